@@ -1,0 +1,30 @@
+cmake_minimum_required(VERSION 3.18)
+project(boardfit VERSION 0.1.0 LANGUAGES C)
+
+option(BOARDFIT_STRICT "Treat warnings as errors" OFF)
+option(BOARDFIT_SANITIZE "Build everything but the QEMU plugin with ASan and UBSan" OFF)
+option(BOARDFIT_TESTS "Build the tests" OFF)
+
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+add_compile_options(-Wall -Wextra $<$<BOOL:${BOARDFIT_STRICT}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 BOARDFIT_VERSION="${PROJECT_VERSION}")
+include_directories(src)
+
+include(cmake/dependencies.cmake)
+include(cmake/stage.cmake)
+
+file(GLOB stages CONFIGURE_DEPENDS src/*/CMakeLists.txt tools/*/CMakeLists.txt profiles/CMakeLists.txt)
+foreach(stage IN LISTS stages)
+  get_filename_component(folder ${stage} DIRECTORY)
+  add_subdirectory(${folder})
+endforeach()
+
+if(BOARDFIT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

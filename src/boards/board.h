@@ -1,0 +1,62 @@
+/* board.h: a board and its clusters of cores. A double may be unknown unless it says otherwise. */
+#pragma once
+
+#include "boards/core.h"
+#include "util/figure.h"
+
+#include <stddef.h>
+
+struct bf_latency_point {
+    double size_bytes;
+    double random_extra_ns;      /* mean time of a random read over the buffer, beyond an L1 hit */
+    double random_dual_extra_ns; /* the same for two independent reads */
+    double chase_ns;             /* a dependent pointer chase, whole */
+};
+
+/* Whose measurements describe a cluster's memory. */
+enum bf_memory_origin { BF_MEMORY_OWN, BF_MEMORY_SAME_SOC, BF_MEMORY_SIMILAR_SOC };
+
+/* One core's view of memory. Always filled in, if need be from another board. */
+struct bf_memory {
+    enum bf_memory_origin origin;
+    const struct bf_cluster *measured_on; /* the cluster itself if they are its own */
+    double measured_mhz;
+    double copy_bytes_per_second; /* each byte counted once */
+    double fill_bytes_per_second;
+    const struct bf_latency_point *latency; /* by size; random_extra_ns is known in each */
+    size_t latency_count;
+};
+
+/* All of a board's cores of one kind. Every figure is known; an absent cache has size 0. */
+struct bf_cluster {
+    const struct bf_board *board;
+    const struct bf_core *core;
+    unsigned cores, cores_per_l2;
+    double mhz; /* stock */
+    double l1i_bytes, l1d_bytes, l2_bytes, l3_bytes;
+    enum bf_basis cache_basis; /* the least trusted among the sizes of L2 and L3 */
+    struct bf_memory memory;
+};
+
+enum { BF_MAX_CLUSTERS = 4, BF_MAX_RAM_OPTIONS = 8 };
+
+struct bf_board {
+    const char *id, *name, *soc, *soc_name;
+    unsigned features; /* those that all its cores have, and crypto if the SoC has it */
+    bool runs_arm64, runs_armhf;
+    bool throttles;                               /* it did so in a published run */
+    bool featured;                                /* always in the default table */
+    double ram_options_bytes[BF_MAX_RAM_OPTIONS]; /* ascending */
+    size_t ram_option_count;                      /* 0 if unknown */
+    double idle_watts, load_watts, price_usd;
+    struct bf_cluster clusters[BF_MAX_CLUSTERS]; /* fastest first */
+    size_t cluster_count;
+};
+
+/* What a SPEC names. */
+struct bf_target {
+    const struct bf_board *board;
+    const struct bf_cluster *cluster; /* the one named, else the fastest */
+    bool whole_board;                 /* no core was named, so threads may use every cluster */
+    double mhz;                       /* of `cluster`; slower clusters run at stock, but no faster than this */
+};

@@ -1,0 +1,20 @@
+/* catalog.h: every board that boardfit knows. It owns all that it hands out. */
+#pragma once
+
+#include "boards/board.h"
+#include "util/error.h"
+
+struct bf_catalog;
+
+struct bf_catalog *bf_catalog_open(struct bf_error *err);
+void bf_catalog_close(struct bf_catalog *catalog); /* accepts NULL */
+
+/* In order of id. */
+size_t bf_catalog_count(const struct bf_catalog *catalog);
+const struct bf_board *bf_catalog_board(const struct bf_catalog *catalog, size_t index);
+
+/* Reads ID[:CORE][@MHZ]. ID may be a SoC's. If there is no such board, the error suggests the nearest. */
+int bf_catalog_resolve(const struct bf_catalog *catalog, const char *spec, struct bf_target *target,
+                       struct bf_error *err);
+/* The whole board at its stock clock. */
+struct bf_target bf_target_of_board(const struct bf_board *board);

@@ -1,0 +1,8 @@
+/* import.h: make a profile from what another tool printed. */
+#pragma once
+
+#include "profile/profile.h"
+#include "util/error.h"
+
+/* Tells the format by its content. `path` may be "-" for standard input. */
+struct bf_profile *bf_import(const char *path, struct bf_error *err);

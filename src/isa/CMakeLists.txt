@@ -1,0 +1,1 @@
+bf_stage(isa bf_util dep::zydis)

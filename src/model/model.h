@@ -1,0 +1,56 @@
+/* model.h: what a board makes of a profile. */
+#pragma once
+
+#include "boards/catalog.h"
+#include "profile/profile.h"
+
+/* Where CPU time goes. */
+enum bf_cause {
+    BF_CAUSE_ISSUE,
+    BF_CAUSE_DEPENDENCIES,
+    BF_CAUSE_BRANCHES,
+    BF_CAUSE_FLOAT, /* floating point, SIMD and crypto: their latency and their pipes */
+    BF_CAUSE_L1,    /* waiting for loads that hit */
+    BF_CAUSE_L2,
+    BF_CAUSE_L3,
+    BF_CAUSE_MEMORY,
+    BF_CAUSE_KERNEL,
+    BF_CAUSE_COUNT
+};
+/* The names in JSON, which are also the values of `bottleneck`. */
+extern const char *const bf_cause_names[BF_CAUSE_COUNT];
+
+/* With `cannot_run`, every figure is unknown and a warning says why. */
+struct bf_estimate {
+    struct bf_target target;
+    enum bf_isa userland;
+    bool cannot_run;
+    double instructions;
+    double seconds, seconds_low, seconds_high; /* wall clock; the range holds the truth in four cases of five */
+    double user_seconds;                       /* summed over threads */
+    double cause_seconds[BF_CAUSE_COUNT];      /* they add up to user and kernel time */
+    double sleep_seconds, outside_seconds;     /* the parts of `seconds` with no core at work */
+    enum bf_cause bottleneck;
+    GPtrArray *warnings;
+};
+
+/* What the estimates of one profile rest on. */
+struct bf_evidence {
+    const char *id;          /* arm-trace, translated-trace, counters, time */
+    const char *description; /* completes "The estimate rests on ..." */
+    const char *next_step;   /* the one command that would narrow it most, or NULL */
+};
+
+struct bf_model;
+
+/* Borrows both for its life. Fails if the profile holds nothing to estimate from. */
+struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_error *err);
+void bf_model_free(struct bf_model *model); /* accepts NULL */
+
+/* `userland` is BF_ISA_AARCH64, BF_ISA_ARM, or BF_ISA_UNKNOWN for the default. */
+struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland);
+void bf_estimate_clear(struct bf_estimate *estimate);
+
+struct bf_evidence bf_model_evidence(const struct bf_model *model);
+/* Those that hold for every board, without the profile's own. Ask after the last estimate. */
+const GPtrArray *bf_model_warnings(const struct bf_model *model);

@@ -1,0 +1,23 @@
+/* schedule.h: from each thread's CPU time and timeline to the run's wall-clock time. */
+#pragma once
+
+#include "profile/trace.h"
+
+/* A board's pace with a given number of threads running at once. */
+struct bf_pace {
+    /* pace[K - 1] is how many seconds of lone work on the fastest core K running threads get through in a second,
+     * between them. With more threads than `cores`, the last entry holds. */
+    const double *pace;
+    unsigned cores;
+};
+
+struct bf_schedule {
+    double seconds;
+    double core_seconds;    /* busy time, summed over cores */
+    double sleep_seconds;   /* no core was at work, and a thread slept */
+    double outside_seconds; /* no core was at work, and a thread waited for the outside world */
+};
+
+/* `thread_seconds[N]` is the CPU time of thread N alone on the fastest core, spread evenly over its instructions.
+ * Running threads share the pace equally. Always ends, even if a damaged timeline has a cycle. */
+struct bf_schedule bf_schedule_run(const struct bf_trace *trace, const double *thread_seconds, struct bf_pace pace);

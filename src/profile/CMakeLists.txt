@@ -1,0 +1,1 @@
+bf_stage(profile bf_isa bf_util dep::sqlite dep::zstd)

@@ -1,0 +1,12 @@
+/* file.h: a profile on disk: one SQLite file, described in docs/profile-format.md. */
+#pragma once
+
+#include "profile/profile.h"
+#include "util/error.h"
+
+/* Fails if bf_profile_write could not write to `path`, and changes nothing, so that it can precede a long run. */
+int bf_profile_check_writable(const char *path, struct bf_error *err);
+/* Replaces `path` whole or not at all. */
+int bf_profile_write(const struct bf_profile *profile, const char *path, struct bf_error *err);
+/* Trusts nothing in the file: in the result, every index is in range and every figure finite or unknown. */
+struct bf_profile *bf_profile_read(const char *path, struct bf_error *err);

@@ -1,0 +1,50 @@
+#include "profile/profile.h"
+
+#include "util/warnings.h"
+
+const char *const bf_method_names[BF_METHOD_COUNT] = {[BF_METHOD_COUNTERS] = "counters",
+                                                      [BF_METHOD_TRACE] = "trace",
+                                                      [BF_METHOD_TIME] = "time",
+                                                      [BF_METHOD_IMPORT] = "import"};
+
+const char *const bf_figure_names[BF_FIGURE_COUNT] = {
+    [BF_FIGURE_INSTRUCTIONS] = "instructions",
+    [BF_FIGURE_CYCLES] = "cycles",
+    [BF_FIGURE_CPU_SECONDS] = "cpu_seconds",
+    [BF_FIGURE_USER_SECONDS] = "user_seconds",
+    [BF_FIGURE_SYSTEM_SECONDS] = "system_seconds",
+    [BF_FIGURE_ELAPSED_SECONDS] = "elapsed_seconds",
+    [BF_FIGURE_BRANCHES] = "branches",
+    [BF_FIGURE_BRANCH_MISSES] = "branch_misses",
+    [BF_FIGURE_L1D_MISSES] = "l1d_misses",
+    [BF_FIGURE_LAST_LEVEL_MISSES] = "last_level_misses",
+    [BF_FIGURE_PAGE_FAULTS] = "page_faults",
+    [BF_FIGURE_PEAK_RSS_BYTES] = "peak_rss_bytes",
+    [BF_FIGURE_PROCESSES] = "processes",
+    [BF_FIGURE_THREADS] = "threads",
+    [BF_FIGURE_UNKNOWN_INSTRUCTIONS] = "unknown_instructions",
+    [BF_FIGURE_EXIT_STATUS] = "exit_status",
+};
+
+struct bf_profile *bf_profile_new(char *const *command)
+{
+    struct bf_profile *profile = g_new0(struct bf_profile, 1);
+    profile->command = command ? g_strdupv((char **)command) : g_new0(char *, 1);
+    for (int figure = 0; figure < BF_FIGURE_COUNT; figure++)
+        profile->figures[figure] = BF_UNKNOWN;
+    for (int kind = 0; kind < BF_MIX_COUNT; kind++)
+        profile->mix[kind] = BF_UNKNOWN;
+    profile->host = bf_host_unknown();
+    profile->warnings = bf_warnings_new();
+    return profile;
+}
+
+void bf_profile_free(struct bf_profile *profile)
+{
+    if (!profile)
+        return;
+    g_strfreev(profile->command);
+    bf_trace_free(profile->trace);
+    g_ptr_array_unref(profile->warnings);
+    g_free(profile);
+}

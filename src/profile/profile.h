@@ -1,0 +1,57 @@
+/* profile.h: everything known about one run of a program, whatever recorded it. */
+#pragma once
+
+#include "isa/isa.h"
+#include "profile/host.h"
+#include "profile/trace.h"
+#include "util/figure.h"
+
+#include <glib.h>
+
+/* A set of methods is an unsigned with bit N for method N. */
+enum bf_method { BF_METHOD_COUNTERS, BF_METHOD_TRACE, BF_METHOD_TIME, BF_METHOD_IMPORT, BF_METHOD_COUNT };
+extern const char *const bf_method_names[BF_METHOD_COUNT];
+
+/* Totals over all threads and processes. Times are native: a trace leaves them unknown. */
+enum bf_figure {
+    BF_FIGURE_INSTRUCTIONS,
+    BF_FIGURE_CYCLES,
+    BF_FIGURE_CPU_SECONDS,
+    BF_FIGURE_USER_SECONDS,
+    BF_FIGURE_SYSTEM_SECONDS,
+    BF_FIGURE_ELAPSED_SECONDS,
+    BF_FIGURE_BRANCHES,
+    BF_FIGURE_BRANCH_MISSES,
+    BF_FIGURE_L1D_MISSES,
+    BF_FIGURE_LAST_LEVEL_MISSES,
+    BF_FIGURE_PAGE_FAULTS,
+    BF_FIGURE_PEAK_RSS_BYTES,
+    BF_FIGURE_PROCESSES,
+    BF_FIGURE_THREADS,
+    BF_FIGURE_UNKNOWN_INSTRUCTIONS, /* executed, but not recognised by the decoder */
+    BF_FIGURE_EXIT_STATUS,          /* 128 + N for signal N */
+    BF_FIGURE_COUNT
+};
+/* The names in a profile and in JSON. */
+extern const char *const bf_figure_names[BF_FIGURE_COUNT];
+
+struct bf_profile {
+    char **command; /* null-terminated; empty if an import does not name it */
+    unsigned methods;
+    enum bf_isa isa;
+    bool partial;       /* the run was cut short, or part of it was not recorded */
+    bool counts_kernel; /* instructions and cycles include kernel mode */
+    double figures[BF_FIGURE_COUNT];
+    double mix[BF_MIX_COUNT];
+    struct bf_host host;
+    struct bf_trace *trace; /* NULL unless traced */
+    GPtrArray *warnings;
+};
+
+/* Starts with every figure unknown. Copies `command`, which may be NULL. */
+struct bf_profile *bf_profile_new(char *const *command);
+void bf_profile_free(struct bf_profile *profile); /* accepts NULL */
+
+/* Folds a second recording of the same command into `profile`, keeping the better source of each figure, and frees
+ * `other`. */
+void bf_profile_merge(struct bf_profile *profile, struct bf_profile *other);

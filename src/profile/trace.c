@@ -1,0 +1,73 @@
+#include "profile/trace.h"
+
+static void clear_block(void *element)
+{
+    struct bf_block *block = element;
+    g_free((void *)block->code.bytes);
+}
+
+static void clear_thread(void *element)
+{
+    struct bf_thread *thread = element;
+    g_array_unref(thread->counts);
+    g_array_unref(thread->segments);
+}
+
+static void clear_window(void *element)
+{
+    struct bf_window *window = element;
+    g_array_unref(window->steps);
+    g_array_unref(window->accesses);
+}
+
+static GArray *array_of(size_t element_bytes, GDestroyNotify clear)
+{
+    GArray *array = g_array_new(FALSE, TRUE, element_bytes);
+    g_array_set_clear_func(array, clear);
+    return array;
+}
+
+struct bf_trace *bf_trace_new(void)
+{
+    struct bf_trace *trace = g_new0(struct bf_trace, 1);
+    trace->modules = g_ptr_array_new_with_free_func(g_free);
+    trace->blocks = array_of(sizeof(struct bf_block), clear_block);
+    trace->threads = array_of(sizeof(struct bf_thread), clear_thread);
+    trace->windows = array_of(sizeof(struct bf_window), clear_window);
+    return trace;
+}
+
+void bf_trace_free(struct bf_trace *trace)
+{
+    if (!trace)
+        return;
+    g_ptr_array_unref(trace->modules);
+    g_array_unref(trace->blocks);
+    g_array_unref(trace->threads);
+    g_array_unref(trace->windows);
+    g_free(trace);
+}
+
+struct bf_thread *bf_trace_add_thread(struct bf_trace *trace)
+{
+    struct bf_thread thread = {.counts = array_of(sizeof(struct bf_block_count), NULL),
+                               .segments = array_of(sizeof(struct bf_segment), NULL)};
+    g_array_append_val(trace->threads, thread);
+    return &g_array_index(trace->threads, struct bf_thread, trace->threads->len - 1);
+}
+
+struct bf_window *bf_trace_add_window(struct bf_trace *trace)
+{
+    struct bf_window window = {.steps = array_of(sizeof(struct bf_step), NULL),
+                               .accesses = array_of(sizeof(struct bf_access), NULL)};
+    g_array_append_val(trace->windows, window);
+    return &g_array_index(trace->windows, struct bf_window, trace->windows->len - 1);
+}
+
+uint32_t bf_trace_add_block(struct bf_trace *trace, const struct bf_code *code, uint32_t module, uint64_t offset)
+{
+    struct bf_block block = {.code = *code, .module = module, .offset = offset};
+    block.code.bytes = g_memdup2(code->bytes, code->size);
+    g_array_append_val(trace->blocks, block);
+    return trace->blocks->len - 1;
+}

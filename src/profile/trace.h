@@ -1,0 +1,120 @@
+/* trace.h: what a traced run leaves: exact block counts, each thread's timeline, and sampled windows. */
+#pragma once
+
+#include "isa/decode.h"
+
+#include <glib.h>
+#include <math.h>
+
+/* No module, or no thread. */
+#define BF_NONE UINT32_MAX
+
+/* Processes that run the same code from the same file share one block. */
+struct bf_block {
+    struct bf_code code; /* owns its bytes */
+    uint32_t module;     /* index into modules, or BF_NONE for code made at run time */
+    uint64_t offset;     /* in the module's file, else the address */
+};
+
+struct bf_block_count {
+    uint32_t block;
+    uint64_t executions;
+};
+
+/* A stretch of one thread's life. It starts once thread `after_thread` has executed `after_instructions`; then it
+ * runs its instructions; then it idles. To bound the timeline, neighbours are merged by adding them up. */
+struct bf_segment {
+    uint32_t after_thread; /* or BF_NONE */
+    uint64_t after_instructions;
+    uint64_t instructions;
+    uint64_t handoff_instructions; /* other threads' work that it waited for, between segments since merged */
+    double sleep_seconds;          /* asked for by the program */
+    double period_seconds;         /* sleeps until deadlines make the segment last at least this long */
+    double outside_seconds;        /* waited for the world outside the program */
+};
+
+struct bf_thread {
+    uint32_t process;
+    uint64_t instructions;
+    uint64_t system_calls;
+    uint64_t kernel_bytes; /* copied by reads and writes */
+    uint64_t page_faults;  /* the program's own, not the emulator's */
+    uint32_t spawns;       /* forks and execs */
+    GArray *counts;        /* struct bf_block_count */
+    GArray *segments;      /* struct bf_segment, in order; their instructions add up to the thread's */
+};
+
+/* A reuse distance is how many other lines or pages this thread touched since it last touched this one. It is coded
+ * in a byte, with eight steps to a doubling. */
+enum { BF_DISTANCE_FAR = 255 }; /* never touched, or longer ago than any cache remembers */
+enum { BF_LINE_BYTES = 64, BF_PAGE_BYTES = 4096 };
+
+static inline uint8_t bf_distance_code(uint64_t distance)
+{
+    return (uint8_t)fmin(8 * log2((double)distance + 1) + 0.5, BF_DISTANCE_FAR);
+}
+
+static inline double bf_distance_of_code(uint8_t code)
+{
+    return exp2(code / 8.0) - 1;
+}
+
+/* The reference branch predictors, from weakest to strongest. A core is placed on this scale. */
+enum bf_predictor {
+    BF_PREDICTOR_TINY,
+    BF_PREDICTOR_SMALL,
+    BF_PREDICTOR_MEDIUM,
+    BF_PREDICTOR_LARGE,
+    BF_PREDICTOR_COUNT
+};
+
+/* One execution of a block. */
+struct bf_step {
+    uint32_t block;
+    uint16_t accesses;     /* how many of the window's accesses, in order, are its own */
+    uint8_t outcome;       /* BF_STEP_TAKEN, and bit N if predictor N got its last branch wrong */
+    uint8_t code_distance; /* among code lines, of the farthest line that it is fetched from */
+    uint8_t code_lines;    /* how many of its lines are not near, that is within BF_NEAR_CODE_LINES */
+};
+enum { BF_STEP_TAKEN = 1 << 7, BF_NEAR_CODE_LINES = 64 };
+
+/* One instruction's reads, or its writes, within one line. */
+struct bf_access {
+    uint32_t address;     /* the low 32 bits of the first byte's */
+    uint16_t instruction; /* within the block */
+    uint8_t bytes;
+    uint8_t flags; /* enum bf_access_flag */
+    uint8_t line_distance;
+    uint8_t page_distance;
+};
+enum bf_access_flag {
+    BF_ACCESS_WRITE = 1 << 0,
+    BF_ACCESS_STREAM = 1 << 1, /* its line continues a run of three or more, a fixed step of 1 to 4 lines apart */
+    BF_ACCESS_STRIDE = 1 << 2  /* this instruction has moved by the same number of bytes three times running */
+};
+
+/* Consecutive steps of one thread. Windows are spread evenly over the instructions of a run. */
+struct bf_window {
+    uint32_t thread;
+    uint64_t position; /* instructions that the thread had executed before it */
+    double weight;     /* instructions of the run that it stands for */
+    GArray *steps;     /* struct bf_step */
+    GArray *accesses;  /* struct bf_access */
+};
+
+struct bf_trace {
+    unsigned features;  /* the ARM features that the program was told of */
+    GPtrArray *modules; /* paths, as the program saw them */
+    GArray *blocks;     /* struct bf_block */
+    GArray *threads;    /* struct bf_thread, in order of creation; an exec starts a new one */
+    GArray *windows;    /* struct bf_window, by thread and then position */
+};
+
+/* Starts empty. Each array frees what its elements own. */
+struct bf_trace *bf_trace_new(void);
+void bf_trace_free(struct bf_trace *trace); /* accepts NULL */
+/* Each appends an empty element. The pointer holds until the next call. */
+struct bf_thread *bf_trace_add_thread(struct bf_trace *trace);
+struct bf_window *bf_trace_add_window(struct bf_trace *trace);
+/* Copies the code, and returns the block's index. */
+uint32_t bf_trace_add_block(struct bf_trace *trace, const struct bf_code *code, uint32_t module, uint64_t offset);

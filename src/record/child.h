@@ -1,0 +1,28 @@
+/* child.h: one run of a command, which keeps its standard streams, with the signals that are meant for it. */
+#pragma once
+
+#include "util/error.h"
+
+#include <stdbool.h>
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct bf_child_hooks {
+    /* Runs in the parent while the child is held before its exec. If it fails, the command never starts. */
+    int (*before_exec)(pid_t pid, void *context, struct bf_error *err);
+    /* Runs about 20 times a second while the child lives. */
+    void (*tick)(pid_t pid, double elapsed_seconds, void *context);
+    void *context;
+};
+
+struct bf_child_result {
+    int exit_status; /* 128 + N for signal N */
+    bool signalled;
+    double elapsed_seconds;
+    struct rusage usage; /* with that of the descendants it waited for */
+};
+
+/* Runs `path` to its end. Either hook may be NULL. Ctrl-C and SIGTERM end the child, not boardfit. On failure sets
+ * `failure_status` as bf_record does. */
+int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,
+                 struct bf_child_result *result, int *failure_status, struct bf_error *err);

@@ -1,0 +1,16 @@
+/* program.h: which file a command runs, and what it is built for. */
+#pragma once
+
+#include "isa/isa.h"
+#include "util/error.h"
+
+struct bf_program {
+    char *path;
+    enum bf_isa isa; /* of a script, its interpreter's; unknown if boardfit cannot model it */
+};
+
+/* Looks `name` up as a shell would. With a `sysroot`, a bare name or an absolute path is tried inside it first.
+ * On failure sets `failure_status` to 127 (missing) or 126 (not executable). */
+int bf_program_find(const char *name, const char *sysroot, struct bf_program *program, int *failure_status,
+                    struct bf_error *err);
+void bf_program_clear(struct bf_program *program);

@@ -1,0 +1,1 @@
+bf_stage(util dep::glib m)

@@ -1,0 +1,17 @@
+/* figure.h: a figure that may be unknown is a double, and unknown is NaN, so that it cannot pass for 0. */
+#pragma once
+
+#include <math.h>
+#include <stdbool.h>
+
+#define BF_UNKNOWN ((double)NAN)
+
+static inline bool bf_known(double figure)
+{
+    return !isnan(figure);
+}
+
+static inline double bf_known_or(double figure, double otherwise)
+{
+    return bf_known(figure) ? figure : otherwise;
+}
