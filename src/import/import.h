@@ -6,3 +6,5 @@
 
 /* Tells the format by its content. `path` may be "-" for standard input. */
 struct bf_profile *bf_import(const char *path, struct bf_error *err);
+/* The same for bytes in memory. Messages call them `name`. */
+struct bf_profile *bf_import_bytes(const char *bytes, size_t size, const char *name, struct bf_error *err);

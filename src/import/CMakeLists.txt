@@ -1,0 +1,1 @@
+bf_stage(import bf_profile bf_util dep::cjson)
