@@ -141,6 +141,14 @@ enum bf_uop_flag {
     BF_UOP_MISPREDICTED = 1 << 6 /* a synthetic branch that stands for one that no core predicts */
 };
 
+/* What lower.h needs to know of arm64 code beyond its timing classes. */
+enum bf_uop_hint {
+    BF_HINT_WIDE = 1 << 0,   /* works on 64-bit general registers, which may hold pointers, sizes or true data */
+    BF_HINT_DATA64 = 1 << 1, /* and only true 64-bit data is treated so: rotated, xored, a constant past 32 bits... */
+    BF_HINT_SAVE = 1 << 2,   /* saves or restores registers on the stack */
+    BF_HINT_NEAR = 1 << 3    /* a branch on a zero register, a short way forward */
+};
+
 struct bf_uop {
     struct bf_registers reads;
     struct bf_registers late_reads; /* needed only at the end: an accumulator, or the data of a store */
@@ -150,4 +158,6 @@ struct bf_uop {
     uint8_t branch;       /* enum bf_branch, for BF_OP_BRANCH */
     uint8_t flags;        /* enum bf_uop_flag */
     uint8_t bytes;        /* loaded or stored; an instruction's loads, and its stores, come in order of address */
+    uint8_t hints;        /* enum bf_uop_hint */
+    uint8_t lanes;        /* of a vector operation that is scalar on armhf, else 0; two lanes of floats are doubles */
 };

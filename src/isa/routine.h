@@ -1,0 +1,16 @@
+/* routine.h: a stand-in for the library routine that a target calls where the recorded code has one instruction. */
+#pragma once
+
+#include "isa/uop.h"
+
+#include <glib.h>
+
+/* The routine's own code is not in the trace, and neither are its operands, so these are for typical operands. */
+struct bf_routine {
+    uint8_t instructions; /* with the call and the return */
+    uint8_t branches;
+    uint8_t mispredicts;
+};
+
+/* Appends integer micro-ops that take the reads of `call` and end in its writes. */
+void bf_append_routine(GArray *uops, const struct bf_uop *call, struct bf_routine routine);
