@@ -158,6 +158,7 @@ struct bf_uop {
     uint8_t branch;       /* enum bf_branch, for BF_OP_BRANCH */
     uint8_t flags;        /* enum bf_uop_flag */
     uint8_t bytes;        /* loaded or stored; an instruction's loads, and its stores, come in order of address */
+    uint8_t width;        /* bytes of an integer operand, or of a lane of a floating-point vector; 0 if not known */
     uint8_t hints;        /* enum bf_uop_hint */
     uint8_t lanes;        /* of a vector operation that is scalar on armhf, else 0; two lanes of floats are doubles */
 };
