@@ -1,0 +1,11 @@
+bf_stage(cli bf_report bf_sysroot)
+
+add_executable(boardfit main.c)
+target_link_libraries(boardfit PRIVATE bf_cli)
+set_target_properties(boardfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+# Beside the program, where `boardfit help cross` finds them.
+foreach(name arm64 armhf common)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/toolchains/${name}.cmake ${PROJECT_BINARY_DIR}/toolchains/${name}.cmake
+                 COPYONLY)
+endforeach()

@@ -1,0 +1,27 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "sysroot/sysroot.h"
+
+static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
+{
+    g_autofree char *root = bf_sysroot_make(arguments->operands[0], arguments->operands + 1, bf_output_progress, err);
+    bf_output_progress_clear();
+    if (!root)
+        return -1;
+    g_string_append_printf(out, "%s\n", root);
+    return BF_EXIT_DONE;
+}
+
+const struct bf_command bf_command_sysroot = {
+    .name = "sysroot",
+    .summary = "unpack Debian's ARM build of a program, without root",
+    .usage = "ARCH PACKAGE...",
+    .details = "Downloads the packages and all that they need from this system's Debian sources, unpacks them in\n"
+               "the cache, and prints the folder. ARCH is arm64, armhf or amd64. The same request gets the same\n"
+               "folder again, with no download; delete the folder to get newer packages.\n",
+    .examples = "  root=$(boardfit sysroot arm64 jq)\n"
+                "  boardfit run --sysroot \"$root\" -- jq length data.json\n",
+    .min_operands = 2,
+    .max_operands = UINT_MAX,
+    .run = run,
+};

@@ -1,0 +1,24 @@
+/* command.h: one of boardfit's commands. Each is defined in cmd_NAME.c and listed in main.c. */
+#pragma once
+
+#include "cli/options.h"
+
+#include <limits.h>
+
+enum { BF_EXIT_DONE = 0, BF_EXIT_DOES_NOT_FIT = 1, BF_EXIT_FAILURE = 2 };
+
+struct bf_command {
+    const char *name;
+    const char *summary;  /* one line, for the list of commands */
+    const char *usage;    /* what follows the name */
+    const char *details;  /* whole lines */
+    const char *examples; /* whole lines, indented by two */
+    unsigned options;
+    unsigned min_operands, max_operands;
+    bool runs_operands; /* they are a command, whose options are its own */
+    /* Appends its standard output to `out`. Returns the exit status, or -1 for BF_EXIT_FAILURE. With any status
+     * but 0, `err` is printed if it is filled. */
+    int (*run)(const struct bf_arguments *arguments, GString *out, struct bf_error *err);
+};
+
+extern const struct bf_command bf_command_sysroot;

@@ -1,0 +1,83 @@
+/* The locale is never set, so that numbers are read and written the same way everywhere. */
+#include "cli/command.h"
+#include "cli/help.h"
+#include "cli/output.h"
+
+#include <errno.h>
+#include <stdio.h>
+
+static const struct bf_command *const commands[] = {
+    &bf_command_sysroot,
+    NULL,
+};
+
+static const struct bf_command *find_command(const char *name)
+{
+    for (size_t i = 0; commands[i]; i++)
+        if (g_str_equal(commands[i]->name, name))
+            return commands[i];
+    return NULL;
+}
+
+static int check_operands(const struct bf_command *command, const struct bf_arguments *arguments, struct bf_error *err)
+{
+    if (arguments->operand_count < command->min_operands)
+        return bf_error_set(err, "an argument is missing\nusage: boardfit %s %s", command->name, command->usage);
+    if (arguments->operand_count > command->max_operands)
+        return bf_error_set(err, "unexpected argument '%s'\nusage: boardfit %s %s",
+                            arguments->operands[command->max_operands], command->name, command->usage);
+    return 0;
+}
+
+static int run_command(const struct bf_command *command, char **words, GString *out, struct bf_error *err)
+{
+    struct bf_arguments arguments;
+    int status = bf_arguments_parse(&arguments, words, command->options, command->runs_operands, err);
+    if (status == 0 && arguments.flags[BF_OPTION_HELP])
+        bf_help_command(command, out);
+    else if (status == 0)
+        status = check_operands(command, &arguments, err) < 0 ? -1 : command->run(&arguments, out, err);
+    bf_arguments_clear(&arguments);
+    return status;
+}
+
+static int help(const char *topic, GString *out, struct bf_error *err)
+{
+    const struct bf_command *command = topic ? find_command(topic) : NULL;
+    if (command)
+        bf_help_command(command, out);
+    else if (topic && topic[0] != '-' && !g_str_equal(topic, "help"))
+        return bf_help_topic(topic, out, err);
+    else
+        bf_help_overview(commands, out);
+    return BF_EXIT_DONE;
+}
+
+static int dispatch(char **words, GString *out, struct bf_error *err)
+{
+    if (!words[0])
+        return bf_error_set(err, "no command was given; try 'boardfit run -- PROGRAM', or 'boardfit --help'");
+    if (g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, words[0]))
+        return help(words[1], out, err);
+    if (g_str_equal(words[0], "--version")) {
+        g_string_append(out, "boardfit " BOARDFIT_VERSION "\n");
+        return BF_EXIT_DONE;
+    }
+    const struct bf_command *command = find_command(words[0]);
+    if (!command)
+        return bf_error_set(err, "there is no command '%s'; 'boardfit --help' lists them", words[0]);
+    return run_command(command, words, out, err);
+}
+
+int main(int argc, char **argv)
+{
+    struct bf_error err = {""};
+    g_autoptr(GString) out = g_string_new(NULL);
+    g_set_prgname("boardfit");
+    int status = dispatch(argv + (argc > 0), out, &err);
+    if (fwrite(out->str, 1, out->len, stdout) != out->len || fflush(stdout) != 0)
+        status = bf_error_set(&err, "cannot write to standard output: %s; send it elsewhere", g_strerror(errno));
+    if (status != BF_EXIT_DONE && err.message[0])
+        bf_output_error(&err);
+    return status < 0 ? BF_EXIT_FAILURE : status;
+}

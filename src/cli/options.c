@@ -1,0 +1,101 @@
+#include "cli/options.h"
+
+#include "cli/output.h"
+#include "report/text.h"
+#include "util/names.h"
+
+static const struct {
+    const char *name;
+    char letter;
+    const char *placeholder; /* NULL for a flag */
+    const char *help;
+} table[BF_OPTION_COUNT] = {
+    [BF_OPTION_METHOD] = {"method", 0, "M[,M]",
+                          "counters, trace, time or auto (the default); the command runs once for each"},
+    [BF_OPTION_SYSROOT] = {"sysroot", 0, "DIR", "where a traced program's loader and libraries are"},
+    [BF_OPTION_FOR] = {"for", 0, "BOARD", "tell a traced program of only the CPU features that this board has"},
+    [BF_OPTION_OUTPUT] = {"output", 'o', "FILE", "the file to write"},
+    [BF_OPTION_BOARD] = {"board", 0, "SPEC", "ID[:CORE][@MHZ], such as rockpro64:cortex-a53@1416; may be repeated"},
+    [BF_OPTION_USERLAND] = {"userland", 0, "ARCH", "the board's operating system: armhf or arm64"},
+    [BF_OPTION_DEADLINE] = {"deadline", 0, "TIME", "how long the run may take, such as 250ms, 1.5s or 2m30s"},
+    [BF_OPTION_MARGIN] = {"margin", 0, "PERCENT", "the share of the deadline to keep in reserve; 0 by default"},
+    [BF_OPTION_CHECK] = {"check", 0, NULL, "exit with 1 unless every --board fits the deadline"},
+    [BF_OPTION_ALL] = {"all", 0, NULL, "leave no rows out of the table"},
+    [BF_OPTION_FORMAT] = {"format", 0, "FORMAT", "table (the default), csv or json"},
+    [BF_OPTION_REPORT] = {"report", 0, "FILE", "write the report there, instead of to standard error"},
+    [BF_OPTION_HELP] = {"help", 'h', NULL, "show this help"},
+};
+
+int bf_arguments_parse(struct bf_arguments *arguments, char **words, unsigned options, bool stop_at_operand,
+                       struct bf_error *err)
+{
+    *arguments = (struct bf_arguments){0};
+    /* Every value is a "filename", the one kind that GLib passes on without converting it from the locale. */
+    GOptionEntry entries[BF_OPTION_COUNT + 2] = {
+        {.long_name = G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &arguments->operands}};
+    GOptionEntry *entry = entries + 1;
+    for (int option = 0; option < BF_OPTION_COUNT; option++) {
+        if (!((options | BF_OPTION(HELP)) & 1U << option))
+            continue;
+        bool flag = !table[option].placeholder;
+        *entry++ = (GOptionEntry){.long_name = table[option].name,
+                                  .short_name = table[option].letter,
+                                  .arg = flag ? G_OPTION_ARG_NONE : G_OPTION_ARG_FILENAME_ARRAY,
+                                  .arg_data = flag ? (void *)&arguments->flags[option] : &arguments->values[option]};
+    }
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_help_enabled(context, FALSE);
+    g_option_context_set_strict_posix(context, stop_at_operand);
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(GStrv) copy = g_strdupv(words);
+    g_autoptr(GError) failure = NULL;
+    if (!g_option_context_parse_strv(context, &copy, &failure))
+        return bf_error_set(err, "%c%s; see 'boardfit %s --help'", g_ascii_tolower(failure->message[0]),
+                            failure->message + 1, words[0]);
+    if (!arguments->operands)
+        arguments->operands = g_new0(char *, 1);
+    arguments->operand_count = g_strv_length(arguments->operands);
+    return 0;
+}
+
+void bf_arguments_clear(struct bf_arguments *arguments)
+{
+    for (int option = 0; option < BF_OPTION_COUNT; option++)
+        g_strfreev(arguments->values[option]);
+    g_strfreev(arguments->operands);
+}
+
+const char *bf_arguments_value(const struct bf_arguments *arguments, enum bf_option option)
+{
+    char **values = arguments->values[option];
+    return values ? values[g_strv_length(values) - 1] : NULL;
+}
+
+int bf_arguments_style(const struct bf_arguments *arguments, int descriptor, struct bf_style *style,
+                       struct bf_error *err)
+{
+    static const char *const names[BF_FORMAT_COUNT] = {
+        [BF_FORMAT_TABLE] = "table", [BF_FORMAT_CSV] = "csv", [BF_FORMAT_JSON] = "json"};
+    const char *name = bf_arguments_value(arguments, BF_OPTION_FORMAT);
+    int format = name ? bf_name_index(names, BF_FORMAT_COUNT, name) : BF_FORMAT_TABLE;
+    if (format < 0)
+        return bf_error_set(err, "there is no format '%s'; --format takes table, csv or json", name);
+    *style = (struct bf_style){
+        .format = format, .colour = bf_output_takes_colour(descriptor), .all = arguments->flags[BF_OPTION_ALL]};
+    return 0;
+}
+
+void bf_options_describe(unsigned options, GString *out)
+{
+    for (int option = 0; option < BF_OPTION_COUNT; option++) {
+        if (!((options | BF_OPTION(HELP)) & 1U << option))
+            continue;
+        g_autoptr(GString) usage = g_string_new(NULL);
+        if (table[option].letter)
+            g_string_append_printf(usage, "-%c, ", table[option].letter);
+        g_string_append_printf(usage, "--%s %s", table[option].name,
+                               table[option].placeholder ? table[option].placeholder : "");
+        g_autofree char *label = g_strdup_printf("  %-19s", usage->str);
+        bf_text_paragraph(out, label, table[option].help);
+    }
+}

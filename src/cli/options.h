@@ -1,0 +1,50 @@
+/* options.h: every option of every command, as typed. A command names those that it takes. */
+#pragma once
+
+#include "report/format.h"
+#include "util/error.h"
+
+enum bf_option {
+    BF_OPTION_METHOD,
+    BF_OPTION_SYSROOT,
+    BF_OPTION_FOR,
+    BF_OPTION_OUTPUT,
+    BF_OPTION_BOARD,
+    BF_OPTION_USERLAND,
+    BF_OPTION_DEADLINE,
+    BF_OPTION_MARGIN,
+    BF_OPTION_CHECK,
+    BF_OPTION_ALL,
+    BF_OPTION_FORMAT,
+    BF_OPTION_REPORT,
+    BF_OPTION_HELP,
+    BF_OPTION_COUNT
+};
+/* A set of options is an unsigned with bit N for option N. */
+#define BF_OPTION(name) (1U << BF_OPTION_##name)
+#define BF_RECORD_OPTIONS                                                                                              \
+    (BF_OPTION(METHOD) | BF_OPTION(SYSROOT) | BF_OPTION(FOR) | BF_OPTION(OUTPUT) | BF_OPTION(REPORT))
+#define BF_ESTIMATE_OPTIONS                                                                                            \
+    (BF_OPTION(BOARD) | BF_OPTION(USERLAND) | BF_OPTION(DEADLINE) | BF_OPTION(MARGIN) | BF_OPTION(CHECK) |             \
+     BF_OPTION(ALL) | BF_OPTION(FORMAT))
+
+struct bf_arguments {
+    char **values[BF_OPTION_COUNT]; /* each one given, in order; NULL if none */
+    gboolean flags[BF_OPTION_COUNT];
+    char **operands; /* null-terminated */
+    unsigned operand_count;
+};
+
+/* `words` starts with the command's name. With `stop_at_operand`, all from the first operand on are operands.
+ * Clear `arguments` even after a failure. */
+int bf_arguments_parse(struct bf_arguments *arguments, char **words, unsigned options, bool stop_at_operand,
+                       struct bf_error *err);
+void bf_arguments_clear(struct bf_arguments *arguments);
+
+/* The last value given, or NULL. */
+const char *bf_arguments_value(const struct bf_arguments *arguments, enum bf_option option);
+/* From --format and --all, for output that goes to `descriptor` (-1 for a file). */
+int bf_arguments_style(const struct bf_arguments *arguments, int descriptor, struct bf_style *style,
+                       struct bf_error *err);
+
+void bf_options_describe(unsigned options, GString *out);

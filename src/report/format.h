@@ -1,0 +1,12 @@
+/* format.h: the forms that output takes. */
+#pragma once
+
+#include <stdbool.h>
+
+enum bf_format { BF_FORMAT_TABLE, BF_FORMAT_CSV, BF_FORMAT_JSON, BF_FORMAT_COUNT };
+
+struct bf_style {
+    enum bf_format format;
+    bool colour;
+    bool all; /* a table leaves no rows out */
+};

@@ -1,0 +1,14 @@
+/* json.h: boardfit's conventions on top of cJSON: null for unknown, exact integers, valid UTF-8. */
+#pragma once
+
+#include <cjson/cJSON.h>
+#include <glib.h>
+
+/* Each adds a member to an object, or an element to an array if `name` is NULL. */
+void bf_json_figure(cJSON *parent, const char *name, double figure);
+void bf_json_text(cJSON *parent, const char *name, const char *text); /* NULL gives null */
+void bf_json_texts(cJSON *parent, const char *name, const GPtrArray *texts);
+cJSON *bf_json_object(cJSON *parent, const char *name);
+
+/* Appends the document, and frees it. */
+void bf_json_finish(cJSON *document, GString *out);

@@ -1,0 +1,26 @@
+/* text.h: figures and users' text, as people read them. Free each result with g_free. */
+#pragma once
+
+#include <glib.h>
+
+enum { BF_PAGE_COLUMNS = 100 };
+
+/* Valid UTF-8 that cannot steer a terminal: other bytes become \xNN. */
+char *bf_text_printable(const char *text);
+/* Printable, and quoted so that a shell reads the same words back. */
+char *bf_text_command(char *const *words);
+/* Terminal columns that printable text takes. */
+size_t bf_text_width(const char *text);
+/* Appends `text` made printable, broken at spaces to fit the page. Later lines are indented as far as `label` is long.
+ */
+void bf_text_paragraph(GString *out, const char *label, const char *text);
+
+/* Each gives "n/a" for an unknown figure. */
+char *bf_text_number(double figure, int digits); /* that many significant digits, but every whole one: 0.81, 5,432 */
+char *bf_text_count(double count);               /* 9.41 G */
+char *bf_text_bytes(double bytes);               /* 38 MiB */
+char *bf_text_percent(double fraction);          /* 27% */
+char *bf_text_seconds(double seconds);           /* 250 ms, 1.9 s, 12 min */
+char *bf_text_seconds_range(double seconds, double low, double high); /* 1.9 s (1.6-2.3) */
+/* With every digit that matters, for programs to read; a whole number has no point and no exponent. */
+char *bf_text_exact(double figure);

@@ -1,0 +1,1 @@
+bf_stage(sysroot bf_isa bf_util)
