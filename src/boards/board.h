@@ -8,9 +8,14 @@
 
 struct bf_latency_point {
     double size_bytes;
-    double random_extra_ns;      /* mean time of a random read over the buffer, beyond an L1 hit */
-    double random_dual_extra_ns; /* the same for two independent reads */
-    double chase_ns;             /* a dependent pointer chase, whole */
+    double random_extra_ns;                 /* mean time of a random read over the buffer, beyond an L1 hit */
+    double random_dual_extra_ns;            /* the same for two independent reads */
+    double chase_ns;                        /* a dependent pointer chase, whole */
+    double chase2_ns, chase4_ns, chase8_ns; /* one step of that many chases at once */
+};
+
+struct bf_read_point {
+    double size_bytes, bytes_per_second;
 };
 
 /* Whose measurements describe a cluster's memory. */
@@ -25,6 +30,22 @@ struct bf_memory {
     double fill_bytes_per_second;
     const struct bf_latency_point *latency; /* by size; random_extra_ns is known in each */
     size_t latency_count;
+    const struct bf_read_point *reads; /* sequential, by size, on this very board; few boards have any */
+    size_t read_count;
+};
+
+enum bf_cluster_figure {
+    BF_CLUSTER_CORES,
+    BF_CLUSTER_CORES_PER_L2,
+    BF_CLUSTER_MHZ,
+    BF_CLUSTER_L1I,
+    BF_CLUSTER_L1D,
+    BF_CLUSTER_L2,
+    BF_CLUSTER_L3,
+    BF_CLUSTER_BANDWIDTH,
+    BF_CLUSTER_LATENCY,
+    BF_CLUSTER_READS,
+    BF_CLUSTER_FIGURE_COUNT
 };
 
 /* All of a board's cores of one kind. Every figure is known; an absent cache has size 0. */
@@ -36,9 +57,30 @@ struct bf_cluster {
     double l1i_bytes, l1d_bytes, l2_bytes, l3_bytes;
     enum bf_basis cache_basis; /* the least trusted among the sizes of L2 and L3 */
     struct bf_memory memory;
+    struct bf_origin origins[BF_CLUSTER_FIGURE_COUNT];
 };
 
-enum { BF_MAX_CLUSTERS = 4, BF_MAX_RAM_OPTIONS = 8 };
+/* A published benchmark result. */
+struct bf_rating {
+    const char *benchmark, *unit;
+    const char *cores;    /* ids joined by | */
+    const char *compiler; /* may be NULL */
+    double value, mhz, threads;
+    struct bf_origin origin;
+};
+
+enum bf_board_figure {
+    BF_BOARD_CRYPTO,
+    BF_BOARD_DRAM,
+    BF_BOARD_BUS,
+    BF_BOARD_RAM,
+    BF_BOARD_IDLE_WATTS,
+    BF_BOARD_LOAD_WATTS,
+    BF_BOARD_PRICE,
+    BF_BOARD_FIGURE_COUNT
+};
+
+enum { BF_MAX_CLUSTERS = 4, BF_MAX_RAM_OPTIONS = 8, BF_MIN_MHZ = 100, BF_MAX_MHZ = 5000 };
 
 struct bf_board {
     const char *id, *name, *soc, *soc_name;
@@ -48,9 +90,14 @@ struct bf_board {
     bool featured;                                /* always in the default table */
     double ram_options_bytes[BF_MAX_RAM_OPTIONS]; /* ascending */
     size_t ram_option_count;                      /* 0 if unknown */
-    double idle_watts, load_watts, price_usd;
+    double idle_watts, load_watts, price_usd, price_year;
+    const char *dram; /* its kind, or NULL */
+    double bus_bits;
     struct bf_cluster clusters[BF_MAX_CLUSTERS]; /* fastest first */
     size_t cluster_count;
+    const struct bf_rating *ratings;
+    size_t rating_count;
+    struct bf_origin origins[BF_BOARD_FIGURE_COUNT]; /* an assumed figure must not be shown as a fact */
 };
 
 /* What a SPEC names. */

@@ -7,11 +7,17 @@
 struct bf_catalog;
 
 struct bf_catalog *bf_catalog_open(struct bf_error *err);
+/* The boards of the reference database at `path`, and no others. */
+struct bf_catalog *bf_catalog_open_path(const char *path, struct bf_error *err);
 void bf_catalog_close(struct bf_catalog *catalog); /* accepts NULL */
 
-/* In order of id. */
+/* Boards are in order of id, cores in that of db/cores.csv. */
 size_t bf_catalog_count(const struct bf_catalog *catalog);
 const struct bf_board *bf_catalog_board(const struct bf_catalog *catalog, size_t index);
+size_t bf_catalog_core_count(const struct bf_catalog *catalog);
+const struct bf_core *bf_catalog_core(const struct bf_catalog *catalog, size_t index);
+/* Takes cortex-a53, Cortex A53 or a53. NULL if there is no such core. */
+const struct bf_core *bf_catalog_find_core(const struct bf_catalog *catalog, const char *name);
 
 /* Reads ID[:CORE][@MHZ]. ID may be a SoC's. If there is no such board, the error suggests the nearest. */
 int bf_catalog_resolve(const struct bf_catalog *catalog, const char *spec, struct bf_target *target,

@@ -8,6 +8,12 @@
 enum bf_basis { BF_BASIS_MEASURED, BF_BASIS_PUBLISHED, BF_BASIS_FITTED, BF_BASIS_ASSUMED, BF_BASIS_COUNT };
 extern const char *const bf_basis_names[BF_BASIS_COUNT];
 
+/* How far to trust a figure, and where it came from. `source` is NULL if the figure is unknown. */
+struct bf_origin {
+    enum bf_basis basis;
+    const char *source;
+};
+
 /* Each parameter's name in db/core_parameters.csv, and its physical bounds. Times are in cycles. */
 #define BF_CORE_PARAMETERS(X)                                                                                          \
     X(WIDTH, "width", 1, 8)                     /* instructions decoded in a cycle */                                  \
@@ -30,6 +36,9 @@ enum bf_core_parameter {
         BF_CORE_PARAMETER_COUNT
 };
 extern const char *const bf_core_parameter_names[BF_CORE_PARAMETER_COUNT];
+extern const struct bf_bounds {
+    double low, high;
+} bf_core_parameter_bounds[BF_CORE_PARAMETER_COUNT];
 
 enum { BF_MAX_PIPES = 16 };
 
@@ -47,8 +56,9 @@ struct bf_core {
     const char *name; /* Cortex-A53 */
     unsigned midr_part;
     bool runs_arm64, runs_armhf;
-    unsigned features; /* without crypto, which each SoC chooses */
-    double dmips_per_mhz;
+    unsigned features;    /* without crypto, which each SoC chooses */
+    double dmips_per_mhz; /* as datasheets quote it */
+    struct bf_origin dmips_origin;
     double parameters[BF_CORE_PARAMETER_COUNT];
     enum bf_basis parameter_basis[BF_CORE_PARAMETER_COUNT];
     struct bf_timing timings[BF_OP_COUNT];

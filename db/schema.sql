@@ -1,0 +1,238 @@
+-- The reference database, and its validator. Each table with a `line` column is filled from the CSV file of its name.
+-- The constraints judge one row at a time; the view `problems` judges rows together. An empty cell is NULL.
+-- In clusters and board_facts a key has a row for each basis, and each figure stands in one of them.
+PRAGMA user_version = 1;
+
+-- Filled from the lists in the C headers.
+CREATE TABLE bases (basis TEXT PRIMARY KEY) STRICT;
+CREATE TABLE features (feature TEXT PRIMARY KEY) STRICT;
+CREATE TABLE ops (op TEXT PRIMARY KEY) STRICT;
+CREATE TABLE parameters (parameter TEXT PRIMARY KEY, low REAL NOT NULL, high REAL NOT NULL) STRICT;
+
+CREATE TABLE cores (
+    line INTEGER PRIMARY KEY,
+    core TEXT NOT NULL UNIQUE CHECK (core NOT GLOB '*[^a-z0-9-]*'),
+    name TEXT NOT NULL,
+    midr_part TEXT NOT NULL UNIQUE CHECK (midr_part GLOB '0x[0-9a-f][0-9a-f][0-9a-f]'),
+    arm64 TEXT NOT NULL CHECK (arm64 IN ('yes', 'no')),
+    armhf TEXT NOT NULL CHECK (armhf IN ('yes', 'no')),
+    features TEXT CHECK (features NOT GLOB '*[^a-z0-9|]*'),
+    dmips_per_mhz REAL NOT NULL CHECK (dmips_per_mhz BETWEEN 0.5 AND 30),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    CHECK (arm64 = 'yes' OR armhf = 'yes')
+) STRICT;
+
+CREATE TABLE core_parameters (
+    line INTEGER PRIMARY KEY,
+    core TEXT NOT NULL, -- or *, for every core without a row of its own
+    parameter TEXT NOT NULL REFERENCES parameters,
+    value REAL NOT NULL,
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    UNIQUE (core, parameter)
+) STRICT;
+
+CREATE TABLE core_timings (
+    line INTEGER PRIMARY KEY,
+    core TEXT NOT NULL REFERENCES cores (core),
+    op TEXT NOT NULL REFERENCES ops,
+    latency REAL NOT NULL CHECK (latency BETWEEN 0 AND 250),
+    late_latency REAL NOT NULL CHECK (late_latency BETWEEN 0 AND latency),
+    per_cycle REAL NOT NULL CHECK (per_cycle BETWEEN 0.004 AND 8),
+    pipes TEXT NOT NULL CHECK (pipes NOT GLOB '*[^A-Z0-9|]*' AND '|' || pipes || '|' NOT GLOB '*||*'),
+    slots INTEGER NOT NULL CHECK (slots IN (1, 2)),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    UNIQUE (core, op)
+) STRICT;
+
+CREATE TABLE socs (
+    line INTEGER PRIMARY KEY,
+    soc TEXT NOT NULL UNIQUE CHECK (soc NOT GLOB '*[^a-z0-9-]*'),
+    name TEXT NOT NULL,
+    crypto TEXT NOT NULL CHECK (crypto IN ('yes', 'no')),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE clusters (
+    line INTEGER PRIMARY KEY,
+    soc TEXT NOT NULL REFERENCES socs (soc),
+    core TEXT NOT NULL REFERENCES cores (core),
+    cores INTEGER CHECK (cores BETWEEN 1 AND 256),
+    cores_per_l2 INTEGER CHECK (cores_per_l2 BETWEEN 1 AND 256),
+    mhz REAL CHECK (mhz BETWEEN 100 AND 5000),
+    l1i_kib REAL CHECK (l1i_kib BETWEEN 4 AND 256),
+    l1d_kib REAL CHECK (l1d_kib BETWEEN 4 AND 256),
+    l2_kib REAL CHECK (l2_kib = 0 OR l2_kib BETWEEN 64 AND 32768),
+    l3_kib REAL CHECK (l3_kib = 0 OR l3_kib BETWEEN 256 AND 524288),
+    dram TEXT,
+    bus_bits INTEGER CHECK (bus_bits BETWEEN 8 AND 1024),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL
+) STRICT;
+CREATE INDEX clusters_by_key ON clusters (soc, core);
+
+CREATE TABLE boards (
+    line INTEGER PRIMARY KEY,
+    board TEXT NOT NULL UNIQUE CHECK (board NOT GLOB '*[^a-z0-9-]*'),
+    name TEXT NOT NULL,
+    soc TEXT NOT NULL REFERENCES socs (soc),
+    featured TEXT NOT NULL CHECK (featured IN ('yes', 'no')),
+    throttled TEXT CHECK (throttled IN ('yes', 'no')),
+    memory_from TEXT REFERENCES boards (board), -- whose memory measurements stand in for its own
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE board_facts (
+    line INTEGER PRIMARY KEY,
+    board TEXT NOT NULL REFERENCES boards (board),
+    mhz REAL CHECK (mhz BETWEEN 100 AND 5000), -- of the fastest cluster, in place of the SoC's
+    ram_mib TEXT CHECK (ram_mib NOT GLOB '*[^0-9|]*'),
+    idle_watts REAL CHECK (idle_watts BETWEEN 0.01 AND 1000),
+    load_watts REAL CHECK (load_watts BETWEEN 0.01 AND 1000),
+    price_usd REAL CHECK (price_usd BETWEEN 1 AND 100000),
+    price_year INTEGER CHECK (price_year BETWEEN 2000 AND 2100),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    CHECK (idle_watts <= load_watts),
+    CHECK ((price_usd IS NULL) = (price_year IS NULL))
+) STRICT;
+
+CREATE TABLE memory_bandwidth (
+    line INTEGER PRIMARY KEY,
+    board TEXT NOT NULL REFERENCES boards (board),
+    core TEXT NOT NULL REFERENCES cores (core),
+    mhz REAL NOT NULL CHECK (mhz BETWEEN 100 AND 5000), -- during this run, and the latency run
+    copy_mb_s REAL NOT NULL CHECK (copy_mb_s BETWEEN 20 AND 500000),
+    fill_mb_s REAL NOT NULL CHECK (fill_mb_s BETWEEN 20 AND 500000),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    UNIQUE (board, core)
+) STRICT;
+
+CREATE TABLE memory_latency (
+    line INTEGER PRIMARY KEY,
+    board TEXT NOT NULL,
+    core TEXT NOT NULL,
+    size_kib INTEGER NOT NULL CHECK (size_kib BETWEEN 1 AND 1048576),
+    random_extra_ns REAL CHECK (random_extra_ns BETWEEN 0 AND 2000),
+    random_dual_extra_ns REAL CHECK (random_dual_extra_ns BETWEEN 0 AND 4000),
+    chase_ns REAL CHECK (chase_ns BETWEEN 0.2 AND 2000),
+    chase2_ns REAL CHECK (chase2_ns BETWEEN 0.2 AND 4000),
+    chase4_ns REAL CHECK (chase4_ns BETWEEN 0.2 AND 8000),
+    chase8_ns REAL CHECK (chase8_ns BETWEEN 0.2 AND 16000),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    UNIQUE (board, core, size_kib),
+    FOREIGN KEY (board, core) REFERENCES memory_bandwidth (board, core)
+) STRICT;
+
+-- Sequential reads on one core, for boards that have no other measurement.
+CREATE TABLE memory_reads (
+    line INTEGER PRIMARY KEY,
+    board TEXT NOT NULL REFERENCES boards (board),
+    core TEXT NOT NULL REFERENCES cores (core),
+    size_kib INTEGER NOT NULL CHECK (size_kib BETWEEN 1 AND 1048576),
+    read_mb_s REAL NOT NULL CHECK (read_mb_s BETWEEN 20 AND 500000),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    UNIQUE (board, core, size_kib)
+) STRICT;
+
+CREATE TABLE ratings (
+    line INTEGER PRIMARY KEY,
+    machine TEXT NOT NULL,
+    board TEXT REFERENCES boards (board), -- NULL if the machine is not a listed board
+    cores TEXT NOT NULL CHECK (cores NOT GLOB '*[^a-z0-9|-]*'),
+    mhz REAL CHECK (mhz BETWEEN 100 AND 5000),
+    benchmark TEXT NOT NULL,
+    threads INTEGER CHECK (threads BETWEEN 1 AND 256),
+    value REAL NOT NULL CHECK (value BETWEEN 1 AND 1e8),
+    unit TEXT NOT NULL,
+    compiler TEXT,
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL
+) STRICT;
+
+-- Every item of every cell that holds a list.
+CREATE TEMP VIEW items AS
+SELECT file, line, owner, json_each.key AS position, json_each.value AS item
+FROM (SELECT 'cores' AS file, line, core AS owner, features AS list FROM cores
+      UNION ALL SELECT 'core_timings', line, core, pipes FROM core_timings
+      UNION ALL SELECT 'board_facts', line, board, ram_mib FROM board_facts
+      UNION ALL SELECT 'ratings', line, board, cores FROM ratings),
+     json_each('["' || replace(list, '|', '","') || '"]');
+
+CREATE TEMP VIEW board_cores AS SELECT DISTINCT boards.line, board, core, memory_from FROM boards JOIN clusters USING (soc);
+
+CREATE TEMP VIEW problems (file, line, message) AS
+SELECT file, line, 'unknown feature ' || quote(item) FROM items WHERE file = 'cores' AND item NOT IN features
+UNION ALL
+SELECT file, line, quote(item) || ' is listed twice' FROM items GROUP BY file, line, item HAVING count(*) > 1
+UNION ALL
+SELECT 'core_parameters', line, 'unknown core ' || quote(core)
+FROM core_parameters WHERE core != '*' AND core NOT IN (SELECT core FROM cores)
+UNION ALL
+SELECT 'core_parameters', line, format('%s must be between %g and %g', parameter, low, high)
+FROM core_parameters JOIN parameters USING (parameter) WHERE value NOT BETWEEN low AND high
+UNION ALL
+SELECT 'cores', c.line, format('%s has no %s; add a row to core_parameters.csv', c.core, p.parameter)
+FROM cores c, parameters p
+WHERE NOT EXISTS (SELECT 1 FROM core_parameters WHERE core IN (c.core, '*') AND parameter = p.parameter)
+UNION ALL
+SELECT 'cores', line, format('%s has no timing for %s; add a row to core_timings.csv', core, op)
+FROM cores, ops WHERE (core, op) NOT IN (SELECT core, op FROM core_timings)
+UNION ALL
+SELECT 'core_timings', line, 'per_cycle exceeds the number of pipes'
+FROM core_timings WHERE per_cycle > length(pipes) - length(replace(pipes, '|', '')) + 1
+UNION ALL
+SELECT 'cores', line, core || ' has more than 16 pipes in core_timings.csv' FROM cores
+WHERE core IN (SELECT owner FROM items WHERE file = 'core_timings' GROUP BY owner HAVING count(DISTINCT item) > 16)
+UNION ALL
+SELECT 'socs', socs.line, soc || ' must have 1 to 4 kinds of core in clusters.csv'
+FROM socs LEFT JOIN clusters USING (soc) GROUP BY soc HAVING count(DISTINCT core) NOT BETWEEN 1 AND 4
+UNION ALL
+SELECT 'clusters', max(line), format('%s %s gives a figure twice; keep one', soc, core) FROM clusters GROUP BY soc, core
+HAVING max(count(cores), count(cores_per_l2), count(mhz), count(l1i_kib), count(l1d_kib), count(l2_kib), count(l3_kib),
+           count(dram), count(bus_bits)) > 1
+UNION ALL
+SELECT 'clusters', min(line), format('%s %s needs cores, cores_per_l2, mhz and each cache size (0 if absent)', soc, core)
+FROM clusters GROUP BY soc, core
+HAVING min(count(cores), count(cores_per_l2), count(mhz), count(l1i_kib), count(l1d_kib), count(l2_kib), count(l3_kib)) = 0
+UNION ALL
+SELECT 'clusters', min(line), 'cores_per_l2 exceeds cores'
+FROM clusters GROUP BY soc, core HAVING max(cores_per_l2) > max(cores)
+UNION ALL
+SELECT 'board_facts', max(line), board || ' gives a figure twice; keep one' FROM board_facts GROUP BY board
+HAVING max(count(mhz), count(ram_mib), count(idle_watts), count(load_watts), count(price_usd)) > 1
+UNION ALL
+SELECT file, line, 'ram_mib must list at most 8 sizes, each from 16 to 4194304'
+FROM items WHERE file = 'board_facts' AND (position >= 8 OR CAST(item AS REAL) NOT BETWEEN 16 AND 4194304)
+UNION ALL
+SELECT 'boards', line, format('%s has no memory measurements for %s; add them, or name a board with that core in memory_from',
+                              board, core)
+FROM board_cores WHERE (coalesce(memory_from, board), core) NOT IN (SELECT board, core FROM memory_bandwidth)
+UNION ALL
+SELECT 'boards', line, board || ' has measurements of its own; clear memory_from'
+FROM boards WHERE memory_from IS NOT NULL AND board IN (SELECT board FROM memory_bandwidth)
+UNION ALL
+SELECT file, line, format('%s has no %s', board, core)
+FROM (SELECT 'memory_bandwidth' AS file, line, board, core FROM memory_bandwidth
+      UNION ALL SELECT 'memory_reads', line, board, core FROM memory_reads
+      UNION ALL SELECT file, line, owner, item FROM items WHERE file = 'ratings' AND owner IS NOT NULL)
+WHERE (board, core) NOT IN (SELECT board, core FROM board_cores)
+UNION ALL
+SELECT file, line, 'unknown core ' || quote(item)
+FROM items WHERE file = 'ratings' AND item NOT IN (SELECT core FROM cores)
+UNION ALL
+SELECT 'memory_bandwidth', line, format('%s %s needs random_extra_ns in memory_latency.csv, from at most 32 KiB to at least 32 MiB',
+                                        board, core)
+FROM memory_bandwidth WHERE (board, core) NOT IN (
+    SELECT board, core FROM memory_latency WHERE random_extra_ns IS NOT NULL
+    GROUP BY board, core HAVING min(size_kib) <= 32 AND max(size_kib) >= 32768)
+UNION ALL
+SELECT 'ratings', max(line), 'this result is listed twice'
+FROM ratings GROUP BY machine, cores, mhz, benchmark, threads, compiler, source HAVING count(*) > 1;

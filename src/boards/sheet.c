@@ -1,0 +1,71 @@
+#include "boards/sheet.h"
+
+#include <csv.h>
+#include <stdbool.h>
+#include <string.h>
+
+struct parse {
+    bf_row_reader *reader;
+    void *context;
+    struct bf_error *err;
+    GPtrArray *cells;
+    unsigned line, row_line;
+    bool has_content;
+    int status;
+};
+
+static void end_cell(void *text, size_t length, void *data)
+{
+    struct parse *parse = data;
+    char *cell = g_strstrip(g_strndup(length ? text : "", length));
+    parse->has_content |= *cell != '\0';
+    g_ptr_array_add(parse->cells, cell);
+}
+
+static void end_row(int terminator G_GNUC_UNUSED, void *data)
+{
+    struct parse *parse = data;
+    const struct bf_row row = {parse->row_line, parse->cells->len, (char **)parse->cells->pdata};
+    if (parse->has_content && parse->status == 0)
+        parse->status = parse->reader(&row, parse->context, parse->err);
+    g_ptr_array_set_size(parse->cells, 0);
+    parse->has_content = false;
+    parse->row_line = parse->line + 1;
+}
+
+/* The length of the first line with its end, which is LF, CRLF or CR. */
+static size_t line_length(const char *text)
+{
+    size_t length = 0;
+    while (text[length] && text[length] != '\n' && text[length] != '\r')
+        length++;
+    length += text[length] == '\r';
+    return length + (text[length] == '\n');
+}
+
+int bf_sheet_parse(const char *name, const char *text, char separator, bf_row_reader *reader, void *context,
+                   struct bf_error *err)
+{
+    g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func(g_free);
+    struct parse parse = {.reader = reader, .context = context, .err = err, .cells = cells, .row_line = 1};
+    struct csv_parser parser;
+    csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_REPALL_NL);
+    csv_set_delim(&parser, separator);
+    csv_set_blk_size(&parser, 1 << 16);
+    bool well_quoted = true;
+    /* libcsv counts no lines, so it gets one at a time. */
+    while (*text && well_quoted && parse.status == 0) {
+        const size_t length = line_length(text);
+        parse.line++;
+        well_quoted = csv_parse(&parser, text, length, end_cell, end_row, &parse) == length;
+        text += length;
+    }
+    well_quoted = well_quoted && csv_fini(&parser, end_cell, end_row, &parse) == 0;
+    csv_free(&parser);
+    if (parse.status == 0 && !well_quoted)
+        return bf_error_set(err,
+                            "%s:%u: a quotation mark is stray or not closed; quote the whole cell, and double "
+                            "each mark inside it",
+                            name, parse.row_line);
+    return parse.status;
+}

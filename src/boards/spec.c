@@ -1,0 +1,190 @@
+/* From the names that people type to boards, cores and clocks. */
+#include "boards/store.h"
+
+#include <string.h>
+
+enum { MAX_SPEC_LENGTH = 200, MAX_SUGGESTIONS = 5 };
+
+/* Lower case, with a hyphen for each space or underscore. */
+static char *as_id(const char *name)
+{
+    return g_strdelimit(g_strstrip(g_ascii_strdown(name, -1)), " _", '-');
+}
+
+/* Whether `id` starts or ends with the whole words of `part`. */
+static bool starts_with_words(const char *id, const char *part)
+{
+    return g_str_has_prefix(id, part) && id[strlen(part)] == '-';
+}
+
+static bool ends_with_words(const char *id, const char *part)
+{
+    return strlen(id) > strlen(part) && g_str_has_suffix(id, part) && id[strlen(id) - strlen(part) - 1] == '-';
+}
+
+const struct bf_core *bf_catalog_find_core(const struct bf_catalog *catalog, const char *name)
+{
+    g_autofree char *id = as_id(name);
+    const char *bare = g_str_has_prefix(id, "arm-") ? id + strlen("arm-") : id;
+    for (size_t i = 0; i < bf_catalog_core_count(catalog); i++) {
+        const struct bf_core *core = bf_catalog_core(catalog, i);
+        if (g_str_equal(core->id, bare) || ends_with_words(core->id, bare))
+            return core;
+    }
+    return NULL;
+}
+
+static bool soc_is(const struct bf_board *board, const char *id)
+{
+    return g_str_equal(board->soc, id);
+}
+
+/* rk3399 for rockchip-rk3399, or baikal-m for "Baikal-M BE-M1000". */
+static bool soc_is_called(const struct bf_board *board, const char *id)
+{
+    g_autofree char *name = as_id(board->soc_name);
+    return ends_with_words(board->soc, id) || g_str_equal(name, id) || (strchr(id, '-') && starts_with_words(name, id));
+}
+
+/* The board that stands for a SoC: a featured one, else the first. NULL unless exactly one SoC matches. */
+static const struct bf_board *board_of_soc(const struct bf_catalog *catalog, const char *id,
+                                           bool (*matches)(const struct bf_board *, const char *))
+{
+    const struct bf_board *found = NULL;
+    for (size_t i = 0; i < bf_catalog_count(catalog); i++) {
+        const struct bf_board *board = bf_catalog_board(catalog, i);
+        if (!matches(board, id))
+            continue;
+        if (found && !g_str_equal(found->soc, board->soc))
+            return NULL;
+        if (!found || (board->featured && !found->featured))
+            found = board;
+    }
+    return found;
+}
+
+/* The fewest edits that turn `typed` into some stretch of `id`, and a little for the rest of `id`. */
+static double distance(const char *typed, const char *id)
+{
+    const size_t length = strlen(typed);
+    size_t edits[MAX_SPEC_LENGTH + 1], best = length;
+    for (size_t i = 0; i <= length; i++)
+        edits[i] = i;
+    for (const char *c = id; *c; c++) {
+        size_t diagonal = 0;
+        for (size_t i = 1; i <= length; i++) {
+            const size_t replace = diagonal + (typed[i - 1] != *c);
+            diagonal = edits[i];
+            edits[i] = MIN(replace, MIN(edits[i], edits[i - 1]) + 1);
+        }
+        best = MIN(best, edits[length]);
+    }
+    return (double)best + fabs((double)strlen(id) - (double)length) / 100;
+}
+
+struct suggestion {
+    const char *id;
+    double distance;
+};
+
+static int nearer_first(const void *left, const void *right)
+{
+    const struct suggestion *a = left, *b = right;
+    return a->distance != b->distance ? (a->distance < b->distance ? -1 : 1) : strcmp(a->id, b->id);
+}
+
+static int refuse_board(const struct bf_catalog *catalog, const char *id, struct bf_error *err)
+{
+    g_autoptr(GArray) near = g_array_new(FALSE, FALSE, sizeof(struct suggestion));
+    const size_t tolerated = strlen(id) / 3;
+    for (size_t i = 0; i < bf_catalog_count(catalog); i++) {
+        const struct bf_board *board = bf_catalog_board(catalog, i);
+        const struct suggestion both[] = {{board->id, distance(id, board->id)}, {board->soc, distance(id, board->soc)}};
+        g_array_append_vals(near, both, G_N_ELEMENTS(both));
+    }
+    g_array_sort(near, nearer_first);
+    const struct suggestion *sorted = (const struct suggestion *)(void *)near->data;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (unsigned i = 0, shown = 0; i < near->len && shown < MAX_SUGGESTIONS; i++) {
+        if (floor(sorted[i].distance) > fmin((double)tolerated, floor(sorted[0].distance) + 1))
+            break;
+        if (i == 0 || !g_str_equal(sorted[i].id, sorted[i - 1].id))
+            g_string_append_printf(list, "%s%s", shown++ ? ", " : "; the nearest: ", sorted[i].id);
+    }
+    return bf_error_set(err, "unknown board '%s'%s; 'boardfit boards list' gives them all", id, list->str);
+}
+
+static const struct bf_board *find_board(const struct bf_catalog *catalog, const char *name, struct bf_error *err)
+{
+    g_autofree char *id = as_id(name);
+    const struct bf_board *board = g_hash_table_lookup(catalog->boards_by_id, id);
+    if (!board)
+        board = board_of_soc(catalog, id, soc_is);
+    if (!board)
+        board = board_of_soc(catalog, id, soc_is_called);
+    if (!board)
+        refuse_board(catalog, id, err);
+    return board;
+}
+
+static int choose_cluster(const struct bf_catalog *catalog, const char *name, struct bf_target *target,
+                          struct bf_error *err)
+{
+    const struct bf_board *board = target->board;
+    const struct bf_cluster *cluster = bf_board_cluster(board, bf_catalog_find_core(catalog, name));
+    if (cluster) {
+        *target = (struct bf_target){.board = board, .cluster = cluster, .mhz = cluster->mhz};
+        return 0;
+    }
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < board->cluster_count; i++)
+        g_string_append_printf(list, "%s%s:%s", i ? " or " : "", board->id, board->clusters[i].core->id);
+    return bf_error_set(err, "%s has no core '%s'; use %s", board->id, name, list->str);
+}
+
+static int choose_clock(const char *clock, struct bf_target *target, struct bf_error *err)
+{
+    g_autofree char *text = g_strdelimit(g_strstrip(g_ascii_strdown(clock, -1)), ",", '.');
+    g_autofree char *number = g_strndup(text, strspn(text, "0123456789."));
+    const char *unit = g_strchug(text + strlen(number));
+    const bool in_ghz = g_str_equal(unit, "ghz") || g_str_equal(unit, "g");
+    char *end = NULL;
+    const double mhz = g_ascii_strtod(number, &end) * (in_ghz ? 1000 : 1);
+    if (end == number || *end || !(in_ghz || !*unit || g_str_equal(unit, "mhz") || g_str_equal(unit, "m")))
+        return bf_error_set(err, "cannot read the clock '%s'; write it as @1416 (MHz) or @1.5GHz", clock);
+    if (mhz < BF_MIN_MHZ || mhz > BF_MAX_MHZ)
+        return bf_error_set(err, "a clock of %g MHz is outside %d to %d MHz; write it as @1416 (MHz) or @1.5GHz", mhz,
+                            BF_MIN_MHZ, BF_MAX_MHZ);
+    target->mhz = round(mhz * 1000) / 1000;
+    return 0;
+}
+
+/* Ends `text` at the first `mark`, and returns what followed it, or NULL. */
+static const char *cut(char *text, char mark)
+{
+    char *found = strchr(text, mark);
+    if (!found)
+        return NULL;
+    *found = '\0';
+    return found + 1;
+}
+
+int bf_catalog_resolve(const struct bf_catalog *catalog, const char *spec, struct bf_target *target,
+                       struct bf_error *err)
+{
+    g_autofree char *id = g_strstrip(g_strdup(spec));
+    const bool too_long = strlen(id) > MAX_SPEC_LENGTH;
+    const char *clock = cut(id, '@');
+    const char *core = cut(id, ':');
+    if (too_long || !*id)
+        return bf_error_set(err, "'%.40s' names no board; write ID[:CORE][@MHZ], as in rockpro64:cortex-a53@1416",
+                            spec);
+    const struct bf_board *board = find_board(catalog, id, err);
+    if (!board)
+        return -1;
+    struct bf_target chosen = bf_target_of_board(board);
+    if ((core && choose_cluster(catalog, core, &chosen, err) != 0) || (clock && choose_clock(clock, &chosen, err) != 0))
+        return -1;
+    *target = chosen;
+    return 0;
+}

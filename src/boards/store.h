@@ -1,0 +1,32 @@
+/* store.h: the inside of a catalog, for the files that fill it. */
+#pragma once
+
+#include "boards/catalog.h"
+
+struct bf_catalog {
+    GPtrArray *cores, *boards;
+    GHashTable *boards_by_id;
+    GStringChunk *strings;
+    GPtrArray *blocks; /* whatever else its boards point to */
+};
+
+/* A copy that lasts as long as the catalog. NULL stays NULL. */
+const char *bf_catalog_keep(struct bf_catalog *catalog, const char *text);
+/* Adds a board with no clusters, and every figure unknown. */
+struct bf_board *bf_catalog_add_board(struct bf_catalog *catalog, const char *id);
+/* Appends to an array that the catalog owns, and returns where it now is. Only the array last added to can grow. */
+const void *bf_catalog_append(struct bf_catalog *catalog, const void *array, size_t *count, const void *item,
+                              size_t item_size);
+
+/* NULL if the board has no such cores. */
+struct bf_cluster *bf_board_cluster(const struct bf_board *board, const struct bf_core *core);
+/* Puts the fastest cluster first. This moves them, so do it before anything points to one. */
+void bf_board_sort_clusters(struct bf_board *board);
+/* Fills in what follows from the clusters: features, userlands and how far to trust the caches. */
+void bf_board_derive(struct bf_board *board, bool crypto);
+/* Keeps the options in order. There must be room. */
+void bf_board_add_ram_option(struct bf_board *board, double bytes);
+/* Gives `cluster` the memory measurements of `lender`, marked as assumed. */
+void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *cluster, const struct bf_cluster *lender);
+
+int bf_read_reference(struct bf_catalog *catalog, const char *path, struct bf_error *err);
