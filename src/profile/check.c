@@ -1,0 +1,122 @@
+/* check.c: the invariants of a profile, on which the later stages rely. */
+#include "profile/format.h"
+
+/* Far beyond any real run, and small enough that no sum or product of figures overflows. */
+static const double max_figure = 1e24;
+static const uint64_t max_instructions = 1ULL << 62;
+
+static bool is_amount(double figure)
+{
+    return figure >= 0 && figure <= max_figure;
+}
+
+static bool are_figures(const double *figures, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (bf_known(figures[i]) && !is_amount(figures[i]))
+            return false;
+    return true;
+}
+
+/* Takes `amount` from `left`, if there is that much. */
+static bool take(uint64_t *left, uint64_t amount)
+{
+    return !__builtin_sub_overflow(*left, amount, left);
+}
+
+static bool thread_reaches(const struct bf_trace *trace, uint32_t thread, uint64_t instructions)
+{
+    return thread < trace->threads->len &&
+           instructions <= g_array_index(trace->threads, struct bf_thread, thread).instructions;
+}
+
+static const char *block_fault(const struct bf_trace *trace, const struct bf_block *block)
+{
+    if (block->code.isa == BF_ISA_UNKNOWN || block->code.isa >= BF_ISA_COUNT ||
+        (block->code.thumb && block->code.isa != BF_ISA_ARM))
+        return "a block is of no known instruction set";
+    if (block->code.size > BF_MAX_BLOCK_BYTES)
+        return "a block is too long";
+    if (block->module != BF_NONE && block->module >= trace->modules->len)
+        return "a block's module is missing";
+    return NULL;
+}
+
+static const char *thread_fault(const struct bf_trace *trace, const struct bf_thread *thread)
+{
+    uint64_t left = thread->instructions;
+    for (unsigned i = 0; i < thread->counts->len; i++) {
+        const struct bf_block_count *count = &g_array_index(thread->counts, struct bf_block_count, i);
+        if (count->block >= trace->blocks->len)
+            return "a counted block is missing";
+        if (!take(&left, count->executions))
+            return "a thread has more blocks than instructions";
+    }
+    left = thread->instructions;
+    bool fits = true;
+    for (unsigned i = 0; i < thread->segments->len; i++) {
+        const struct bf_segment *segment = &g_array_index(thread->segments, struct bf_segment, i);
+        if (segment->after_thread != BF_NONE &&
+            !thread_reaches(trace, segment->after_thread, segment->after_instructions))
+            return "a thread waits for work that is missing";
+        if (!is_amount(segment->sleep_seconds) || !is_amount(segment->period_seconds) ||
+            !is_amount(segment->outside_seconds) || segment->handoff_instructions > max_instructions)
+            return "a wait is out of range";
+        fits &= take(&left, segment->instructions);
+    }
+    return fits && !left ? NULL : "a thread's segments do not add up to its instructions";
+}
+
+static const char *window_fault(const struct bf_trace *trace, const struct bf_window *window)
+{
+    if (!thread_reaches(trace, window->thread, window->position))
+        return "a window lies outside its thread";
+    if (!is_amount(window->weight))
+        return "a window's weight is out of range";
+    uint64_t left = window->accesses->len;
+    const struct bf_access *access = (const struct bf_access *)window->accesses->data;
+    bool fits = true;
+    for (unsigned i = 0; fits && i < window->steps->len; i++) {
+        const struct bf_step *step = &g_array_index(window->steps, struct bf_step, i);
+        if (step->block >= trace->blocks->len)
+            return "a window's block is missing";
+        fits = take(&left, step->accesses);
+        /* No instruction is shorter than a byte. */
+        uint32_t most_instructions = g_array_index(trace->blocks, struct bf_block, step->block).code.size;
+        for (unsigned own = 0; fits && own < step->accesses; own++)
+            if (access++->instruction >= most_instructions)
+                return "an access lies outside its block";
+    }
+    return fits && !left ? NULL : "a window's accesses do not add up";
+}
+
+static const char *trace_fault(const struct bf_trace *trace)
+{
+    const char *fault = NULL;
+    for (unsigned i = 0; !fault && i < trace->blocks->len; i++)
+        fault = block_fault(trace, &g_array_index(trace->blocks, struct bf_block, i));
+    uint64_t left = max_instructions;
+    for (unsigned i = 0; !fault && i < trace->threads->len; i++) {
+        const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
+        fault = take(&left, thread->instructions) ? thread_fault(trace, thread) : "it has too many instructions";
+    }
+    for (unsigned i = 0; !fault && i < trace->windows->len; i++) {
+        const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
+        bool ordered = i == 0 || window[-1].thread < window->thread ||
+                       (window[-1].thread == window->thread && window[-1].position <= window->position);
+        fault = ordered ? window_fault(trace, window) : "its windows are out of order";
+    }
+    return fault;
+}
+
+const char *bf_format_fault(const struct bf_profile *profile)
+{
+    const struct bf_host *host = &profile->host;
+    if (!are_figures(profile->figures, BF_FIGURE_COUNT) || !are_figures(profile->mix, BF_MIX_COUNT) ||
+        !are_figures(host->work_seconds, BF_WORK_COUNT) || !are_figures(&host->mhz, 1) ||
+        !are_figures(&host->last_level_cache_bytes, 1) || profile->figures[BF_FIGURE_EXIT_STATUS] > UINT8_MAX)
+        return "a figure is out of range";
+    if (!profile->methods)
+        return "it names no method";
+    return profile->trace ? trace_fault(profile->trace) : NULL;
+}

@@ -1,0 +1,225 @@
+#include "profile/column.h"
+#include "profile/image.h"
+#include "profile/reader.h"
+#include "util/names.h"
+
+#include <string.h>
+
+static void read_strings(struct bf_reader *reader, const char *column, const char *table, size_t most,
+                         GPtrArray *strings)
+{
+    bf_reader_select(reader, column, table, NULL, most);
+    while (bf_reader_next(reader))
+        g_ptr_array_add(strings, g_strdup(bf_reader_text(reader, 0)));
+}
+
+/* Rows of other names are a later release's, and are passed over. */
+static void read_figures(struct bf_reader *reader, const char *table, const char *const *names, size_t count,
+                         double *figures)
+{
+    bf_reader_select(reader, "name, value", table, NULL, BF_MAX_NAMED_ROWS);
+    while (bf_reader_next(reader)) {
+        int index = bf_name_index(names, count, bf_reader_text(reader, 0));
+        if (index >= 0)
+            figures[index] = bf_reader_real(reader, 1);
+    }
+}
+
+static void read_host(struct bf_reader *reader, struct bf_host *host)
+{
+    for (unsigned i = 0; i < BF_HOST_FIGURES; i++) {
+        g_autofree char *name = bf_format_host_name(i);
+        read_figures(reader, "host", (const char *const *)&name, 1, bf_format_host_figure(host, i));
+    }
+}
+
+static void read_run(struct bf_reader *reader, struct bf_profile *profile)
+{
+    bf_reader_select(reader, "methods, isa, partial, counts_kernel, host_cpu, host_board", "run", NULL, 1);
+    while (bf_reader_next(reader)) {
+        g_auto(GStrv) methods = g_strsplit(bf_reader_text(reader, 0), ",", BF_METHOD_COUNT);
+        for (char **name = methods; *name; name++) {
+            int method = bf_name_index(bf_method_names, BF_METHOD_COUNT, *name);
+            if (method < 0)
+                bf_reader_fail(reader, "it names an unknown method");
+            else
+                profile->methods |= 1U << method;
+        }
+        const char *isa_name = bf_reader_text(reader, 1);
+        int isa = bf_name_index(bf_isa_names, BF_ISA_COUNT, isa_name);
+        if (isa >= 0)
+            profile->isa = isa;
+        else if (*isa_name)
+            bf_reader_fail(reader, "it names an unknown instruction set");
+        profile->partial = bf_reader_integer(reader, 2, 1);
+        profile->counts_kernel = bf_reader_integer(reader, 3, 1);
+        g_strlcpy(profile->host.cpu, bf_reader_text(reader, 4), sizeof profile->host.cpu);
+        g_strlcpy(profile->host.board, bf_reader_text(reader, 5), sizeof profile->host.board);
+    }
+}
+
+/* Frees `arrays`. */
+static void read_list(struct bf_reader *reader, enum bf_list list, GPtrArray *arrays)
+{
+    const struct bf_list_layout *layout = &bf_list_layouts[list];
+    for (const struct bf_field *field = layout->fields; field->name; field++) {
+        g_autofree char *condition = g_strdup_printf("list = '%s' AND field = '%s'", layout->name, field->name);
+        bf_reader_select(reader, "data", "columns", condition, 1);
+        const void *blob = bf_reader_next(reader) ? sqlite3_column_blob(reader->row, 0) : NULL;
+        if (!blob || !bf_column_unpack(blob, sqlite3_column_bytes(reader->row, 0), arrays, field))
+            bf_reader_fail(reader, "column %s.%s is missing or corrupt", layout->name, field->name);
+    }
+    g_ptr_array_unref(arrays);
+}
+
+/* Gives `array` its share of a list, of which `used` counts the elements so far. */
+static void allot(struct bf_reader *reader, enum bf_list list, size_t *used, GArray *array, uint64_t length)
+{
+    const struct bf_list_layout *layout = &bf_list_layouts[list];
+    if (length > layout->max_length - *used)
+        bf_reader_fail(reader, "list %s is over its limit of %zu", layout->name, layout->max_length);
+    if (reader->fault)
+        return;
+    *used += length;
+    g_array_set_size(array, length);
+}
+
+static void read_blocks(struct bf_reader *reader, struct bf_trace *trace, uint64_t count)
+{
+    g_autoptr(GArray) stored = g_array_new(FALSE, FALSE, sizeof(struct bf_stored_block));
+    allot(reader, BF_LIST_BLOCKS, &(size_t){0}, stored, count);
+    read_list(reader, BF_LIST_BLOCKS, bf_list_of(stored));
+    const struct bf_stored_block *blocks = (const struct bf_stored_block *)stored->data;
+
+    uint64_t code_bytes = 0;
+    for (unsigned i = 0; !reader->fault && i < stored->len; i++)
+        code_bytes += blocks[i].size;
+    g_autoptr(GArray) code = g_array_sized_new(FALSE, FALSE, 1, 1);
+    allot(reader, BF_LIST_CODE, &(size_t){0}, code, code_bytes);
+    read_list(reader, BF_LIST_CODE, bf_list_of(code));
+
+    const uint8_t *bytes = (const uint8_t *)code->data;
+    for (unsigned i = 0; !reader->fault && i < stored->len; bytes += blocks[i++].size)
+        bf_trace_add_block(trace, &(struct bf_code){blocks[i].isa, blocks[i].thumb, blocks[i].size, bytes},
+                           blocks[i].module, blocks[i].offset);
+}
+
+static void read_threads(struct bf_reader *reader, struct bf_trace *trace)
+{
+    size_t counts = 0, segments = 0;
+    bf_reader_select(reader, "process, instructions, system_calls, kernel_bytes, page_faults, spawns, counts, segments",
+                     "threads", NULL, BF_MAX_THREADS);
+    while (bf_reader_next(reader)) {
+        struct bf_thread *thread = bf_trace_add_thread(trace);
+        thread->process = bf_reader_integer(reader, 0, UINT32_MAX);
+        thread->instructions = bf_reader_integer(reader, 1, INT64_MAX);
+        thread->system_calls = bf_reader_integer(reader, 2, INT64_MAX);
+        thread->kernel_bytes = bf_reader_integer(reader, 3, INT64_MAX);
+        thread->page_faults = bf_reader_integer(reader, 4, INT64_MAX);
+        thread->spawns = bf_reader_integer(reader, 5, UINT32_MAX);
+        allot(reader, BF_LIST_COUNTS, &counts, thread->counts, bf_reader_integer(reader, 6, INT64_MAX));
+        allot(reader, BF_LIST_SEGMENTS, &segments, thread->segments, bf_reader_integer(reader, 7, INT64_MAX));
+    }
+    read_list(reader, BF_LIST_COUNTS, bf_format_arrays(trace, BF_LIST_COUNTS));
+    read_list(reader, BF_LIST_SEGMENTS, bf_format_arrays(trace, BF_LIST_SEGMENTS));
+}
+
+static void read_windows(struct bf_reader *reader, struct bf_trace *trace)
+{
+    size_t steps = 0, accesses = 0;
+    bf_reader_select(reader, "thread, position, weight, steps, accesses", "windows", NULL, BF_MAX_WINDOWS);
+    while (bf_reader_next(reader)) {
+        struct bf_window *window = bf_trace_add_window(trace);
+        window->thread = bf_reader_integer(reader, 0, UINT32_MAX);
+        window->position = bf_reader_integer(reader, 1, INT64_MAX);
+        window->weight = bf_reader_real(reader, 2);
+        allot(reader, BF_LIST_STEPS, &steps, window->steps, bf_reader_integer(reader, 3, INT64_MAX));
+        allot(reader, BF_LIST_ACCESSES, &accesses, window->accesses, bf_reader_integer(reader, 4, INT64_MAX));
+    }
+    read_list(reader, BF_LIST_STEPS, bf_format_arrays(trace, BF_LIST_STEPS));
+    read_list(reader, BF_LIST_ACCESSES, bf_format_arrays(trace, BF_LIST_ACCESSES));
+}
+
+static struct bf_trace *read_trace(struct bf_reader *reader)
+{
+    bf_reader_select(reader, "features, blocks", "trace", NULL, 1);
+    if (!bf_reader_next(reader))
+        return NULL;
+    struct bf_trace *trace = bf_trace_new();
+    trace->features = bf_reader_integer(reader, 0, UINT32_MAX) & ((1U << BF_FEATURE_COUNT) - 1);
+    read_blocks(reader, trace, bf_reader_integer(reader, 1, INT64_MAX));
+    read_strings(reader, "path", "modules", BF_MAX_STRINGS, trace->modules);
+    read_threads(reader, trace);
+    read_windows(reader, trace);
+    return trace;
+}
+
+static struct bf_profile *read_profile(struct bf_reader *reader)
+{
+    g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
+    read_strings(reader, "argument", "command", BF_MAX_STRINGS, command);
+    g_ptr_array_add(command, NULL);
+    struct bf_profile *profile = bf_profile_new((char **)command->pdata);
+    read_run(reader, profile);
+    read_figures(reader, "figures", bf_figure_names, BF_FIGURE_COUNT, profile->figures);
+    read_figures(reader, "mix", bf_mix_names, BF_MIX_COUNT, profile->mix);
+    read_host(reader, &profile->host);
+    read_strings(reader, "sentence", "warnings", BF_MAX_NAMED_ROWS, profile->warnings);
+    profile->trace = read_trace(reader);
+
+    const char *fault = reader->fault ? NULL : bf_format_fault(profile);
+    if (fault)
+        bf_reader_fail(reader, "%s", fault);
+    if (profile->trace && !reader->fault)
+        bf_addresses_from_deltas(profile->trace);
+    return profile;
+}
+
+static uint32_t big_endian(const uint8_t *bytes)
+{
+    uint32_t value;
+    memcpy(&value, bytes, sizeof value);
+    return GUINT32_FROM_BE(value);
+}
+
+/* Tells the usual mistakes apart, before SQLite sees the file. The offsets are those of SQLite's file header. */
+static int check_header(GBytes *image, const char *name, struct bf_error *err)
+{
+    enum { PAGE_SIZE = 16, PAGE_COUNT = 28, USER_VERSION = 60, APPLICATION_ID = 68, HEADER_BYTES = 100 };
+    static const char magic[] = "SQLite format 3";
+    size_t size;
+    const uint8_t *header = g_bytes_get_data(image, &size);
+    if (size == 0)
+        return bf_error_set(err, "%s is empty, not a profile; make one with 'boardfit record'", name);
+    if (memcmp(header, magic, MIN(size, sizeof magic)) != 0 ||
+        (size >= HEADER_BYTES && big_endian(header + APPLICATION_ID) != BF_FORMAT_APPLICATION_ID))
+        return bf_error_set(err,
+                            "%s is not a boardfit profile; make one with 'boardfit record', or with "
+                            "'boardfit import' from the output of perf stat",
+                            name);
+    if (size < HEADER_BYTES ||
+        size < (uint64_t)(big_endian(header + PAGE_SIZE) >> 16) * big_endian(header + PAGE_COUNT))
+        return bf_error_set(err, "%s is truncated; copy it again, or record a new profile", name);
+    uint32_t version = big_endian(header + USER_VERSION);
+    if (version != BF_FORMAT_VERSION)
+        return bf_error_set(err,
+                            "%s is a profile of version %u, and this boardfit reads version %d; upgrade boardfit, "
+                            "or record again with this one",
+                            name, version, BF_FORMAT_VERSION);
+    return 0;
+}
+
+struct bf_profile *bf_profile_decode(GBytes *image, const char *name, struct bf_error *err)
+{
+    if (check_header(image, name, err) < 0)
+        return NULL;
+    struct bf_reader reader;
+    bf_reader_open(&reader, image);
+    struct bf_profile *profile = read_profile(&reader);
+    if (reader.fault) {
+        bf_error_set(err, "%s is damaged: %s; copy it again, or record a new profile", name, reader.fault);
+        bf_profile_free(g_steal_pointer(&profile));
+    }
+    bf_reader_close(&reader);
+    return profile;
+}

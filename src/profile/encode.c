@@ -1,0 +1,229 @@
+#include "profile/column.h"
+#include "profile/image.h"
+
+#include <sqlite3.h>
+#include <string.h>
+
+/* After a failure, further writes do nothing. */
+struct writer {
+    sqlite3 *db;
+    sqlite3_stmt *insert;
+    const char *overflow; /* what there is too much of */
+    int status;
+};
+
+static void execute(struct writer *writer, const char *sql)
+{
+    if (writer->status == SQLITE_OK)
+        writer->status = sqlite3_exec(writer->db, sql, NULL, NULL, NULL);
+}
+
+static void limit(struct writer *writer, const char *what, size_t amount, size_t most)
+{
+    if (amount > most) {
+        writer->overflow = what;
+        writer->status = SQLITE_TOOBIG;
+    }
+}
+
+static sqlite3_stmt *start_table(struct writer *writer, const char *table, const char *values)
+{
+    g_autofree char *sql = g_strdup_printf("INSERT INTO %s VALUES (%s)", table, values);
+    sqlite3_finalize(g_steal_pointer(&writer->insert));
+    if (writer->status == SQLITE_OK)
+        writer->status = sqlite3_prepare_v2(writer->db, sql, -1, &writer->insert, NULL);
+    return writer->insert;
+}
+
+static void end_row(struct writer *writer)
+{
+    if (writer->status != SQLITE_OK)
+        return;
+    sqlite3_step(writer->insert);
+    writer->status = sqlite3_reset(writer->insert);
+}
+
+static void bind_integers(sqlite3_stmt *row, const uint64_t *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        sqlite3_bind_int64(row, i + 1, MIN(values[i], INT64_MAX));
+}
+
+static void write_strings(struct writer *writer, const char *table, char *const *strings, size_t count, size_t most)
+{
+    limit(writer, table, count, most);
+    sqlite3_stmt *row = start_table(writer, table, "?, ?");
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++) {
+        sqlite3_bind_int64(row, 1, i);
+        sqlite3_bind_text(row, 2, strings[i], -1, SQLITE_STATIC);
+        end_row(writer);
+        bytes += strlen(strings[i]);
+    }
+    limit(writer, table, bytes, BF_MAX_TEXT_BYTES);
+}
+
+static void write_figure(struct writer *writer, const char *table, const char *name, double value)
+{
+    if (!bf_known(value))
+        return;
+    sqlite3_stmt *row = start_table(writer, table, "?, ?");
+    sqlite3_bind_text(row, 1, name, -1, SQLITE_TRANSIENT);
+    sqlite3_bind_double(row, 2, value);
+    end_row(writer);
+}
+
+static void write_figures(struct writer *writer, const struct bf_profile *profile)
+{
+    for (int figure = 0; figure < BF_FIGURE_COUNT; figure++)
+        write_figure(writer, "figures", bf_figure_names[figure], profile->figures[figure]);
+    for (int kind = 0; kind < BF_MIX_COUNT; kind++)
+        write_figure(writer, "mix", bf_mix_names[kind], profile->mix[kind]);
+    struct bf_host host = profile->host;
+    for (unsigned i = 0; i < BF_HOST_FIGURES; i++) {
+        g_autofree char *name = bf_format_host_name(i);
+        write_figure(writer, "host", name, *bf_format_host_figure(&host, i));
+    }
+}
+
+static void write_run(struct writer *writer, const struct bf_profile *profile)
+{
+    g_autoptr(GString) methods = g_string_new(NULL);
+    for (int method = 0; method < BF_METHOD_COUNT; method++)
+        if (profile->methods & 1U << method)
+            g_string_append_printf(methods, "%s%s", methods->len ? "," : "", bf_method_names[method]);
+    sqlite3_stmt *row = start_table(writer, "run", "'boardfit " BOARDFIT_VERSION "', ?, ?, ?, ?, ?, ?");
+    sqlite3_bind_text(row, 1, methods->str, -1, SQLITE_TRANSIENT);
+    sqlite3_bind_text(row, 2, bf_isa_names[profile->isa], -1, SQLITE_STATIC);
+    sqlite3_bind_int(row, 3, profile->partial);
+    sqlite3_bind_int(row, 4, profile->counts_kernel);
+    sqlite3_bind_text(row, 5, profile->host.cpu, -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 6, profile->host.board, -1, SQLITE_STATIC);
+    end_row(writer);
+}
+
+/* Frees `arrays`. */
+static void write_list(struct writer *writer, enum bf_list list, GPtrArray *arrays)
+{
+    const struct bf_list_layout *layout = &bf_list_layouts[list];
+    limit(writer, layout->name, bf_list_length(arrays), layout->max_length);
+    sqlite3_stmt *row = start_table(writer, "columns", "?, ?, ?");
+    for (const struct bf_field *field = layout->fields; row && field->name; field++) {
+        g_autoptr(GBytes) blob = bf_column_pack(arrays, field);
+        sqlite3_bind_text(row, 1, layout->name, -1, SQLITE_STATIC);
+        sqlite3_bind_text(row, 2, field->name, -1, SQLITE_STATIC);
+        sqlite3_bind_blob64(row, 3, g_bytes_get_data(blob, NULL), g_bytes_get_size(blob), SQLITE_TRANSIENT);
+        end_row(writer);
+    }
+    g_ptr_array_unref(arrays);
+}
+
+static void write_blocks(struct writer *writer, const GArray *blocks)
+{
+    g_autoptr(GArray) stored = g_array_sized_new(FALSE, FALSE, sizeof(struct bf_stored_block), blocks->len);
+    g_autoptr(GArray) code = g_array_new(FALSE, FALSE, 1);
+    for (unsigned i = 0; i < blocks->len; i++) {
+        const struct bf_block *block = &g_array_index(blocks, struct bf_block, i);
+        struct bf_stored_block entry = {block->code.isa, block->code.thumb, block->code.size, block->module,
+                                        block->offset};
+        g_array_append_val(stored, entry);
+        g_array_append_vals(code, block->code.bytes, block->code.size);
+    }
+    write_list(writer, BF_LIST_BLOCKS, bf_list_of(stored));
+    write_list(writer, BF_LIST_CODE, bf_list_of(code));
+}
+
+static void write_threads(struct writer *writer, const struct bf_trace *trace)
+{
+    limit(writer, "threads", trace->threads->len, BF_MAX_THREADS);
+    sqlite3_stmt *row = start_table(writer, "threads", "?, ?, ?, ?, ?, ?, ?, ?, ?");
+    for (unsigned i = 0; i < trace->threads->len; i++) {
+        const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
+        uint64_t values[] = {i,
+                             thread->process,
+                             thread->instructions,
+                             thread->system_calls,
+                             thread->kernel_bytes,
+                             thread->page_faults,
+                             thread->spawns,
+                             thread->counts->len,
+                             thread->segments->len};
+        bind_integers(row, values, G_N_ELEMENTS(values));
+        end_row(writer);
+    }
+    write_list(writer, BF_LIST_COUNTS, bf_format_arrays(trace, BF_LIST_COUNTS));
+    write_list(writer, BF_LIST_SEGMENTS, bf_format_arrays(trace, BF_LIST_SEGMENTS));
+}
+
+static void write_windows(struct writer *writer, const struct bf_trace *trace)
+{
+    limit(writer, "windows", trace->windows->len, BF_MAX_WINDOWS);
+    sqlite3_stmt *row = start_table(writer, "windows", "?1, ?2, ?3, ?6, ?4, ?5");
+    for (unsigned i = 0; i < trace->windows->len; i++) {
+        const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
+        uint64_t values[] = {i, window->thread, window->position, window->steps->len, window->accesses->len};
+        bind_integers(row, values, G_N_ELEMENTS(values));
+        sqlite3_bind_double(row, 6, window->weight);
+        end_row(writer);
+    }
+    write_list(writer, BF_LIST_STEPS, bf_format_arrays(trace, BF_LIST_STEPS));
+    write_list(writer, BF_LIST_ACCESSES, bf_addresses_to_deltas(trace));
+}
+
+static void write_trace(struct writer *writer, const struct bf_trace *trace)
+{
+    bind_integers(start_table(writer, "trace", "?, ?"), (uint64_t[]){trace->features, trace->blocks->len}, 2);
+    end_row(writer);
+    write_strings(writer, "modules", (char **)trace->modules->pdata, trace->modules->len, BF_MAX_STRINGS);
+    write_blocks(writer, trace->blocks);
+    write_threads(writer, trace);
+    write_windows(writer, trace);
+}
+
+static void write_profile(struct writer *writer, const struct bf_profile *profile)
+{
+    g_autofree char *header = g_strdup_printf("PRAGMA page_size = 1024; BEGIN; PRAGMA application_id = %d; "
+                                              "PRAGMA user_version = %d",
+                                              BF_FORMAT_APPLICATION_ID, BF_FORMAT_VERSION);
+    execute(writer, header);
+    for (const char *const *table = bf_format_tables; *table; table++)
+        execute(writer, *table);
+    write_run(writer, profile);
+    write_strings(writer, "command", profile->command, g_strv_length(profile->command), BF_MAX_STRINGS);
+    write_figures(writer, profile);
+    write_strings(writer, "warnings", (char **)profile->warnings->pdata, profile->warnings->len, BF_MAX_NAMED_ROWS);
+    if (profile->trace)
+        write_trace(writer, profile->trace);
+    execute(writer, "COMMIT");
+}
+
+GBytes *bf_profile_encode(const struct bf_profile *profile, const char *name, struct bf_error *err)
+{
+    const char *fault = bf_format_fault(profile);
+    if (fault) {
+        bf_error_set(err,
+                     "cannot write %s: the recording makes no sense (%s); record again, and report a bug in "
+                     "boardfit if it recurs",
+                     name, fault);
+        return NULL;
+    }
+    struct writer writer = {0};
+    writer.status = sqlite3_open(":memory:", &writer.db);
+    write_profile(&writer, profile);
+    sqlite3_finalize(writer.insert);
+    sqlite3_int64 size = 0;
+    void *bytes = writer.status == SQLITE_OK ? sqlite3_serialize(writer.db, "main", &size, 0) : NULL;
+    sqlite3_close(writer.db);
+    limit(&writer, "bytes", size, BF_MAX_FILE_BYTES);
+    if (bytes && !writer.overflow)
+        return g_bytes_new_with_free_func(bytes, size, sqlite3_free, bytes);
+
+    sqlite3_free(bytes);
+    if (writer.overflow)
+        bf_error_set(err, "cannot write %s: the run is over a profile's limit on %s; record a smaller part of the job",
+                     name, writer.overflow);
+    else
+        bf_error_set(err, "cannot write %s: %s; free some memory and try again", name,
+                     sqlite3_errstr(writer.status == SQLITE_OK ? SQLITE_NOMEM : writer.status));
+    return NULL;
+}

@@ -1,0 +1,87 @@
+#include "profile/format.h"
+
+const char *const bf_format_tables[] = {
+    "CREATE TABLE run (recorder TEXT, methods TEXT, isa TEXT, partial INTEGER, counts_kernel INTEGER, "
+    "host_cpu TEXT, host_board TEXT)",
+    "CREATE TABLE command (id INTEGER PRIMARY KEY, argument TEXT)",
+    "CREATE TABLE figures (name TEXT, value REAL)",
+    "CREATE TABLE mix (name TEXT, value REAL)",
+    "CREATE TABLE host (name TEXT, value REAL)",
+    "CREATE TABLE warnings (id INTEGER PRIMARY KEY, sentence TEXT)",
+    "CREATE TABLE trace (features INTEGER, blocks INTEGER)",
+    "CREATE TABLE modules (id INTEGER PRIMARY KEY, path TEXT)",
+    "CREATE TABLE threads (id INTEGER PRIMARY KEY, process INTEGER, instructions INTEGER, system_calls INTEGER, "
+    "kernel_bytes INTEGER, page_faults INTEGER, spawns INTEGER, counts INTEGER, segments INTEGER)",
+    "CREATE TABLE windows (id INTEGER PRIMARY KEY, thread INTEGER, position INTEGER, weight REAL, steps INTEGER, "
+    "accesses INTEGER)",
+    "CREATE TABLE columns (list TEXT, field TEXT, data BLOB)",
+    NULL};
+
+char *bf_format_host_name(unsigned index)
+{
+    if (index < BF_WORK_COUNT)
+        return g_strconcat(bf_work_names[index], "_seconds", NULL);
+    return g_strdup(index == BF_WORK_COUNT ? "mhz" : "last_level_cache_bytes");
+}
+
+double *bf_format_host_figure(struct bf_host *host, unsigned index)
+{
+    if (index < BF_WORK_COUNT)
+        return &host->work_seconds[index];
+    return index == BF_WORK_COUNT ? &host->mhz : &host->last_level_cache_bytes;
+}
+
+#define FIELD(type, member) #member, offsetof(struct bf_##type, member), sizeof(((struct bf_##type *)0)->member)
+
+const struct bf_list_layout bf_list_layouts[BF_LISTS] = {
+    [BF_LIST_BLOCKS] = {"blocks",
+                        4 << 20,
+                        {{FIELD(stored_block, isa)},
+                         {FIELD(stored_block, thumb)},
+                         {FIELD(stored_block, size)},
+                         {FIELD(stored_block, module)},
+                         {FIELD(stored_block, offset)}}},
+    [BF_LIST_CODE] = {"code", 128 << 20, {{"byte", 0, 1}}},
+    [BF_LIST_COUNTS] = {"counts", 32 << 20, {{FIELD(block_count, block)}, {FIELD(block_count, executions)}}},
+    [BF_LIST_SEGMENTS] = {"segments",
+                          1 << 19,
+                          {{FIELD(segment, after_thread)},
+                           {FIELD(segment, after_instructions)},
+                           {FIELD(segment, instructions)},
+                           {FIELD(segment, handoff_instructions)},
+                           {FIELD(segment, sleep_seconds)},
+                           {FIELD(segment, period_seconds)},
+                           {FIELD(segment, outside_seconds)}}},
+    [BF_LIST_STEPS] = {"steps",
+                       8 << 20,
+                       {{FIELD(step, block)},
+                        {FIELD(step, accesses)},
+                        {FIELD(step, outcome)},
+                        {FIELD(step, code_distance)},
+                        {FIELD(step, code_lines)}}},
+    [BF_LIST_ACCESSES] = {"accesses",
+                          16 << 20,
+                          {{FIELD(access, address)},
+                           {FIELD(access, instruction)},
+                           {FIELD(access, bytes)},
+                           {FIELD(access, flags)},
+                           {FIELD(access, line_distance)},
+                           {FIELD(access, page_distance)}}},
+};
+
+GPtrArray *bf_format_arrays(const struct bf_trace *trace, enum bf_list list)
+{
+    GPtrArray *arrays = g_ptr_array_new();
+    if (list == BF_LIST_COUNTS || list == BF_LIST_SEGMENTS) {
+        for (unsigned i = 0; i < trace->threads->len; i++) {
+            const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
+            g_ptr_array_add(arrays, list == BF_LIST_COUNTS ? thread->counts : thread->segments);
+        }
+        return arrays;
+    }
+    for (unsigned i = 0; i < trace->windows->len; i++) {
+        const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
+        g_ptr_array_add(arrays, list == BF_LIST_STEPS ? window->steps : window->accesses);
+    }
+    return arrays;
+}

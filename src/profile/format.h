@@ -1,0 +1,60 @@
+/* format.h: what the writer and the reader of a profile agree on. See docs/profile-format.md. */
+#pragma once
+
+#include "profile/profile.h"
+
+enum { BF_FORMAT_APPLICATION_ID = 0x62666974 /* "bfit" */, BF_FORMAT_VERSION = 1 };
+
+enum {
+    BF_MAX_FILE_BYTES = 256 << 20,
+    BF_MAX_TEXT_BYTES = 16 << 20, /* in one table */
+    BF_MAX_NAMED_ROWS = 1 << 10,  /* figures, mix, host and warnings */
+    BF_MAX_STRINGS = 1 << 20,     /* arguments and modules */
+    BF_MAX_THREADS = 1 << 18,
+    BF_MAX_WINDOWS = 1 << 16,
+    BF_MAX_BLOCK_BYTES = 1 << 16
+};
+
+/* Each table's CREATE statement; null-terminated. */
+extern const char *const bf_format_tables[];
+
+enum { BF_HOST_FIGURES = 2 + BF_WORK_COUNT };
+/* The name of the host's Nth figure, to be freed, and where the figure is. */
+char *bf_format_host_name(unsigned index);
+double *bf_format_host_figure(struct bf_host *host, unsigned index);
+
+/* The lists that are too long for rows. Each member of their elements is stored as one compressed column. */
+enum bf_list {
+    BF_LIST_BLOCKS,
+    BF_LIST_CODE,
+    BF_LIST_COUNTS,
+    BF_LIST_SEGMENTS,
+    BF_LIST_STEPS,
+    BF_LIST_ACCESSES,
+    BF_LISTS
+};
+
+struct bf_field {
+    const char *name;
+    size_t offset, bytes;
+};
+
+struct bf_list_layout {
+    const char *name;
+    size_t max_length;
+    struct bf_field fields[8]; /* up to one with no name */
+};
+extern const struct bf_list_layout bf_list_layouts[BF_LISTS];
+
+/* A block without its code, in members that can hold whatever a damaged file has. */
+struct bf_stored_block {
+    uint8_t isa, thumb;
+    uint32_t size, module;
+    uint64_t offset;
+};
+
+/* The arrays that hold counts, segments, steps or accesses, in order. They stay the trace's. */
+GPtrArray *bf_format_arrays(const struct bf_trace *trace, enum bf_list list);
+
+/* What is wrong with the profile, as a phrase, or NULL if its indices, sums and figures all make sense. */
+const char *bf_format_fault(const struct bf_profile *profile);
