@@ -16,11 +16,10 @@ static const struct bf_form forms[] = {
     {"non-zero exit", false, BF_NOTE(FAILED), "^Warning: Ignoring non-zero exit code"},
 };
 
-static double seconds_of(const cJSON *result, const char *key)
+static double number_of(const cJSON *item)
 {
-    const cJSON *item = cJSON_GetObjectItem(result, key);
-    double seconds = cJSON_IsNumber(item) ? item->valuedouble : bf_read_decimal(cJSON_GetStringValue(item));
-    return seconds >= 0 && seconds < 1e12 ? seconds : BF_UNKNOWN;
+    double number = cJSON_IsNumber(item) ? item->valuedouble : bf_read_decimal(cJSON_GetStringValue(item));
+    return number >= 0 && number < 1e12 ? number : BF_UNKNOWN;
 }
 
 static void read_result(const cJSON *result, unsigned line, struct bf_findings *findings)
@@ -30,16 +29,16 @@ static void read_result(const cJSON *result, unsigned line, struct bf_findings *
     struct bf_reading reading = {0};
     bf_reading_open(&reading, line);
     double *figures = reading.profile->figures;
-    figures[BF_FIGURE_ELAPSED_SECONDS] = seconds_of(result, "mean");
-    figures[BF_FIGURE_USER_SECONDS] = seconds_of(result, "user");
-    figures[BF_FIGURE_SYSTEM_SECONDS] = seconds_of(result, "system");
+    figures[BF_FIGURE_ELAPSED_SECONDS] = number_of(cJSON_GetObjectItem(result, "mean"));
+    figures[BF_FIGURE_USER_SECONDS] = number_of(cJSON_GetObjectItem(result, "user"));
+    figures[BF_FIGURE_SYSTEM_SECONDS] = number_of(cJSON_GetObjectItem(result, "system"));
     const char *command = cJSON_GetStringValue(cJSON_GetObjectItem(result, "command"));
     bf_reading_set_command(&reading, command ? command : "");
     const cJSON *codes = cJSON_GetObjectItem(result, "exit_codes"), *code = NULL;
     cJSON_ArrayForEach(code, codes)
     {
-        if (cJSON_IsNumber(code) && code->valueint >= 0 && code->valueint < 256)
-            figures[BF_FIGURE_EXIT_STATUS] = fmax(figures[BF_FIGURE_EXIT_STATUS], code->valueint);
+        if (number_of(code) < 256)
+            figures[BF_FIGURE_EXIT_STATUS] = fmax(figures[BF_FIGURE_EXIT_STATUS], floor(number_of(code)));
         else if (cJSON_IsNull(code))
             reading.notes |= BF_NOTE(FAILED);
     }

@@ -41,10 +41,23 @@ static double read_with_decimals(const char *text, const char *decimals)
     return read_grouped(text, whole) + g_ascii_strtod(decimals, NULL) / pow(10, (double)strlen(decimals));
 }
 
+double bf_read_scientific(const char *text)
+{
+    size_t length = strcspn(text, "eE");
+    if (length < strlen("1.234") || !text[length])
+        return BF_UNKNOWN;
+    g_autofree char *mantissa = g_strndup(text, length);
+    const char *exponent = text + length + 1;
+    double value = bf_read_decimal(mantissa) * pow(10, bf_read_decimal(exponent + (*exponent == '+')));
+    return value <= 0x1p64 ? value : BF_UNKNOWN;
+}
+
 double bf_read_count(const char *text)
 {
     if (!text)
         return BF_UNKNOWN;
+    if (strpbrk(text, "eE"))
+        return round(bf_read_scientific(text));
     const char *decimals = decimals_of(text);
     if (g_str_equal(decimals, "000000") || g_str_equal(decimals, "00") || g_str_equal(decimals, "0"))
         return read_with_decimals(text, decimals);

@@ -10,6 +10,8 @@
 
 /* An integer of up to 64 bits, whose marks group its digits: "1,234,567", "12 34 567", "1234567.000000". */
 double bf_read_count(const char *text);
+/* As a spreadsheet writes a large number, "1.0201E+10", unless it kept fewer than four digits. Counts may be so. */
+double bf_read_scientific(const char *text);
 /* Never grouped, so its one mark is the decimal mark: "2,541". */
 double bf_read_decimal(const char *text);
 /* Grouped, with a last mark that has the two or six decimals of perf's milliseconds: "1.827,28". */

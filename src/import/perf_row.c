@@ -8,6 +8,9 @@
 /* Text is CSV whose separator is a space. Where a comma is also the decimal mark, the unit or the event's name still
  * shows where the value ends. */
 #define SEPARATOR "(?: ?[,;|:] ?| )"
+#define SAME_SEPARATOR " ?\\1 ?"
+#define EXPONENT "(?:e\\+?\\d\\d?)?"
+#define KEY_EVENT "(?:\\w{1,40}/)?(?:instructions|inst_retired|cycles|task-clock)(?![\\w.-])"
 #define MACHINE_PART "CPU\\d{1,5}|[SN]\\d{1,5}(?:-[A-Z0-9]{1,8}){0,5}" SEPARATOR "\\d{1,5}"
 #define ABSENT "<not (?:counted|supported)>"
 #define UNIT_AND_EVENT                                                                                                 \
@@ -15,19 +18,21 @@
     "(?<event>[a-z][\\w.=/-]{0,100}+(?::[a-z][\\w/]{0,40}+){0,3}+)"                                                    \
     "(?: \\[(?<pmu>[a-z]\\w{0,40}+)\\])?(?<rest>.*)"
 
-enum pattern { PERF_ROW, LABELLED_ROW, CSV_TAIL, SHARE, UTILIZED, JSON_PAIR, MANGLED, PATTERN_COUNT };
+enum pattern { PERF_ROW, LABELLED_ROW, CSV_TAIL, SHARE, UTILIZED, JSON_PAIR, MANGLED_TEXT, MANGLED_CSV, PATTERN_COUNT };
 static const char *const patterns[PATTERN_COUNT] = {
     [PERF_ROW] = "^(?:(?:(?<stamp>\\d{1,9}\\.\\d{9})|summary)" SEPARATOR ")?"
                  "(?:(?:(?<cpu>" MACHINE_PART ")|(?<place>.{1,24}?-\\d{1,9}))" SEPARATOR ")??"
-                 "(?<value>" ABSENT "|" BF_COUNT_PATTERN ")" UNIT_AND_EVENT,
+                 "(?<value>" ABSENT "|" BF_COUNT_PATTERN EXPONENT ")" UNIT_AND_EVENT,
     [LABELLED_ROW] = "^(?:(?<place>[^#]{0,60}?\\d) )?(?<value>\\d(?:\\d|[.,](?=\\d)){0,40}+)" UNIT_AND_EVENT,
-    [CSV_TAIL] = "^(?:" SEPARATOR "(?<cgroup>[a-z/][^ ,;|]{0,200}+))?(?:" SEPARATOR BF_DECIMAL_PATTERN "%)?" SEPARATOR
-                 "(?<ran>\\d{1,20}+)" SEPARATOR "(?<share>\\d{1,3}+(?:[.,]\\d\\d?\\b)?)",
+    [CSV_TAIL] = "^(?=(?| ?([,;|:])|( )))(?:" SAME_SEPARATOR "(?<cgroup>[a-z/][^ ,;|]{0,200}+))?"
+                 "(?:" SAME_SEPARATOR BF_DECIMAL_PATTERN "%)?" SAME_SEPARATOR
+                 "(?<ran>\\d(?:\\d|(?!\\1)[.,' ](?=\\d)){0,40}+" EXPONENT ")" SAME_SEPARATOR
+                 "(?<share>\\d{1,3}+(?:[.,]\\d\\d?\\b)?)",
     [SHARE] = "[(\\[](?:scaled from)? ?(?<share>" BF_DECIMAL_PATTERN ") ?% ?[)\\]]",
     [UTILIZED] = "# ?(?<cpus>" BF_DECIMAL_PATTERN ") CPUs",
-    [JSON_PAIR] = "\"([\\w-]{1,20})\" ?: ?(?|\"([^\"]{0,200}+)\"|(" BF_DECIMAL_PATTERN "(?:e[+-]?\\d{1,3})?))",
-    [MANGLED] = "^[^#]{0,120}?[\\d>;][ ,;]{1,2}(?:msec[ ,;])?(?:\\w{1,40}/)?(?:instructions|inst_retired|task-clock)"
-                "(?![\\w.-]| [a-z])[:/a-z]{0,8}(?<csv>[,;]\\d)?",
+    [JSON_PAIR] = "\"([\\w-]{1,20})\" ?: ?(?|\"([^\"]{0,200}+)\"|(" BF_DECIMAL_PATTERN EXPONENT "))",
+    [MANGLED_TEXT] = "^[^#]{0,120}?[\\d>;] (?:msec )?" KEY_EVENT "(?![ ,][a-z])",
+    [MANGLED_CSV] = "^.{0,120}?[,;] ?(?:msec)?[,;] ?" KEY_EVENT "[:/a-z]{0,8}[,;] ?\\d",
 };
 
 struct bf_row_reader {
@@ -57,6 +62,8 @@ static double decimal_group(const GMatchInfo *match, const char *name)
 
 static double read_clock(const char *value, bool labelled_ms, bool json, struct bf_row *row)
 {
+    if (labelled_ms && strpbrk(value, "eE"))
+        return bf_read_scientific(value) / 1e3;
     double milliseconds = bf_read_milliseconds(value), count = bf_read_count(value);
     /* JSON gives nanoseconds six decimals too. */
     if (bf_known(milliseconds) && (labelled_ms || !json || !bf_known(count)))
@@ -107,11 +114,11 @@ static bool read_rest(const struct bf_row_reader *reader, const char *rest, bool
 {
     g_autoptr(GMatchInfo) tail = bf_pattern_match(reader->patterns[CSV_TAIL], rest);
     if (tail) {
-        g_autofree char *cgroup = bf_pattern_group(tail, "cgroup");
+        g_autofree char *cgroup = bf_pattern_group(tail, "cgroup"), *ran = bf_pattern_group(tail, "ran");
         if (cgroup && *rest == ' ')
             return false;
         g_strlcat(row->place, cgroup ? cgroup : "", sizeof row->place);
-        row->run_seconds = decimal_group(tail, "ran") / 1e9;
+        row->run_seconds = bf_read_count(ran) / 1e9;
         row->share = decimal_group(tail, "share") / 100;
         return true;
     }
@@ -160,17 +167,21 @@ static enum bf_row_kind read_json(const struct bf_row_reader *reader, const char
     const char *event = g_hash_table_lookup(pairs, "event"), *value = g_hash_table_lookup(pairs, "counter-value");
     row->stamp = bf_read_decimal(g_hash_table_lookup(pairs, "interval"));
     row->share = bf_read_decimal(g_hash_table_lookup(pairs, "pcnt-running")) / 100;
-    row->run_seconds = bf_read_decimal(g_hash_table_lookup(pairs, "event-runtime")) / 1e9;
+    row->run_seconds = bf_read_count(g_hash_table_lookup(pairs, "event-runtime")) / 1e9;
     row->distinctive = true;
     return event && value ? read_count(event, value, g_hash_table_lookup(pairs, "unit"), true, row) : BF_NO_ROW;
 }
 
+/* As a spreadsheet saves CSV. A quoted comma that groups digits becomes a mark that cannot pass for a separator. */
 static char *without_quotes(const char *line)
 {
     char *copy = g_strdup(line), *end = copy;
-    for (; *line; line++)
-        if (*line != '"')
-            *end++ = *line;
+    for (bool quoted = false; *line; line++) {
+        if (*line == '"')
+            quoted = !quoted;
+        else
+            *end++ = quoted && *line == ',' && strspn(line + 1, "0123456789") == 3 ? '\'' : *line;
+    }
     *end = '\0';
     return copy;
 }
@@ -190,9 +201,9 @@ enum bf_row_kind bf_row_read(const struct bf_row_reader *reader, const char *lin
     g_autofree char *bare = without_quotes(line);
     g_autoptr(GMatchInfo) match = bf_pattern_match(reader->patterns[labelled ? LABELLED_ROW : PERF_ROW], bare);
     enum bf_row_kind kind = match ? read_columns(reader, match, system_wide, row) : BF_NO_ROW;
-    if (kind != BF_NO_ROW || (!strstr(bare, "inst") && !strstr(bare, "task-clock")))
+    if (kind != BF_NO_ROW || (!strstr(bare, "inst") && !strstr(bare, "cycles") && !strstr(bare, "task-clock")))
         return kind;
-    g_autoptr(GMatchInfo) mangled = bf_pattern_match(reader->patterns[MANGLED], bare);
-    g_autofree char *csv = mangled ? bf_pattern_group(mangled, "csv") : NULL;
-    return !mangled ? BF_NO_ROW : csv ? BF_MANGLED_CSV_ROW : BF_MANGLED_TEXT_ROW;
+    if (g_regex_match(reader->patterns[MANGLED_CSV], bare, 0, NULL))
+        return BF_MANGLED_CSV_ROW;
+    return g_regex_match(reader->patterns[MANGLED_TEXT], bare, 0, NULL) ? BF_MANGLED_TEXT_ROW : BF_NO_ROW;
 }

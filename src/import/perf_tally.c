@@ -9,7 +9,7 @@ struct cell {
     int event;
     enum bf_event_mode mode;
     unsigned types, counted, lacking;
-    double sum, weighted_sum, weight, shares;
+    double sum, by_time, time, by_share, shares; /* the sum, and the sums weighted in two ways */
 };
 
 /* Whether the counts are system-wide may show only later, so both ways to combine core types are kept. */
@@ -98,13 +98,13 @@ void bf_tally_add(struct bf_tally *tally, const struct bf_row *row)
     } else if (row->state == BF_ROW_NOT_COUNTED) {
         tally->not_counted |= UINT64_C(1) << cell->event;
     } else if (!(cell->counted & (type ? bit | 1 : ~0U))) {
-        /* A plain event and the same on a named PMU count the same work, so the first stands. The run time is the
-         * better weight, since some releases cut the share to a whole percentage. */
-        double share = bf_known_or(row->share, 1), weight = fmax(bf_known_or(row->run_seconds, share), 1e-12);
+        /* A plain event and the same on a named PMU count the same work, so the first stands. */
+        double share = fmax(bf_known_or(row->share, 1), 1e-9);
         cell->counted |= bit;
         cell->sum += row->value;
-        cell->weighted_sum += row->value * weight;
-        cell->weight += weight;
+        cell->by_time += row->value * row->run_seconds;
+        cell->time += row->run_seconds;
+        cell->by_share += row->value * share;
         cell->shares += share;
         tally->types_that_ran |= bit & ~1U;
     }
@@ -127,7 +127,9 @@ static gboolean fold_cell(gpointer key, gpointer value, gpointer data)
         tally->notes |= BF_NOTE(MULTIPLEXED);
     total->counted = true;
     total->sum += cell->sum;
-    total->mean += mixed ? cell->weighted_sum / cell->weight : cell->sum;
+    /* The run time is the better weight, since some releases cut the share to a whole percentage. */
+    double mean = cell->time > 0 ? cell->by_time / cell->time : cell->by_share / cell->shares;
+    total->mean += mixed ? mean : cell->sum;
     return TRUE;
 }
 
