@@ -1,0 +1,30 @@
+/* blocks.h: the blocks that QEMU has translated in this process. For one thread at a time, as translation is. */
+#pragma once
+
+#include "plugin/records.h"
+
+struct bf_live_block {
+    uint32_t index; /* counts up from 0 within the process */
+    uint32_t instructions;
+    uint64_t address;
+    struct bf_code code;
+    bf_ref record;
+    _Atomic int branch; /* negative until it is first asked for */
+};
+
+struct bf_blocks;
+
+struct bf_blocks *bf_blocks_new(struct bf_arena *arena);
+void bf_blocks_free(struct bf_blocks *blocks);
+/* `code` points into the program's own mapping. The same code at the same address gives the same block. */
+struct bf_live_block *bf_blocks_add(struct bf_blocks *blocks, uint64_t address, const struct bf_code *code,
+                                    uint32_t instructions);
+/* Any thread may say that code may have been mapped anew. */
+void bf_blocks_remapped(struct bf_blocks *blocks);
+
+static inline enum bf_branch bf_live_block_branch(struct bf_live_block *block)
+{
+    if (block->branch < 0)
+        block->branch = bf_code_summarize(&block->code).branch;
+    return block->branch;
+}

@@ -1,0 +1,120 @@
+#include "plugin/launch.h"
+
+#include "plugin/startup.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+enum { MOST_SCRIPTS = 5 }; /* an interpreter may be a script too */
+#define PLUGIN_ARGUMENT "run=%d:%u:%u"
+
+static char *find_in_sysroot(struct bf_arena *arena, const char *path)
+{
+    const struct bf_run_record *run = bf_arena_root(arena);
+    const char *sysroot = bf_arena_string(arena, run->sysroot);
+    return sysroot && g_path_is_absolute(path) ? bf_resolve_in_root(sysroot, path) : NULL;
+}
+
+char *bf_launch_locate(struct bf_arena *arena, const char *path)
+{
+    char *inside = find_in_sysroot(arena, path);
+    return inside ? inside : g_strdup(path);
+}
+
+/* Follows "#!" lines, changing the program's arguments as the kernel does. */
+static void find_program(struct bf_arena *arena, struct bf_launch *launch, GPtrArray *arguments)
+{
+    launch->executable = bf_executable_read(launch->program);
+    for (int depth = 0; depth < MOST_SCRIPTS && !launch->executable.isa && launch->executable.interpreter; depth++) {
+        struct bf_executable script = launch->executable;
+        g_free(arguments->pdata[0]);
+        arguments->pdata[0] = launch->program;
+        if (script.argument)
+            g_ptr_array_insert(arguments, 0, script.argument);
+        g_ptr_array_insert(arguments, 0, script.interpreter);
+        launch->program = bf_launch_locate(arena, script.interpreter);
+        launch->executable = bf_executable_read(launch->program);
+    }
+}
+
+/* A script's shell and the tools that it calls stay with the host's libraries. */
+static void choose_prefix(struct bf_arena *arena, struct bf_launch *launch)
+{
+    const struct bf_run_record *run = bf_arena_root(arena);
+    const char *loader = launch->executable.interpreter;
+    g_autofree char *inside = loader ? find_in_sysroot(arena, loader) : NULL;
+    bool belongs = inside || (run->prefix && launch->executable.isa != BF_ISA_HOST);
+    launch->prefix = belongs ? bf_arena_string(arena, run->prefix) : "/";
+    launch->lacks_loader = loader && !inside && access(loader, R_OK) != 0;
+}
+
+static const char *choose_cpu(const struct bf_run_record *run, const struct bf_executable *executable)
+{
+    /* Told of fast string instructions, a C library copies with `rep movsb`, which QEMU runs a byte at a time. */
+    if (executable->isa == BF_ISA_X86_64)
+        return run->hide_x86_crypto ? "max,erms=off,fsrm=off,aes=off,vaes=off,pclmulqdq=off,vpclmulqdq=off"
+                                    : "max,erms=off,fsrm=off";
+    if (executable->isa == BF_ISA_ARM)
+        return "max";
+    /* Only "max" runs everything, but its `dc zva` clears 512 bytes where real cores clear 64. */
+    bool needs_max = executable->past_armv8_2 || (run->features[BF_ISA_AARCH64] & (BF_FEATURE(SVE) | BF_FEATURE(ARMV9)));
+    return needs_max ? "max,pauth=off,sve-default-vector-length=16" : "neoverse-n1";
+}
+
+static char *plugin_option(struct bf_arena *arena, const char *program, bf_ref execed_by)
+{
+    const struct bf_run_record *run = bf_arena_root(arena);
+    GString *option = g_string_new(bf_arena_string(arena, run->plugin));
+    g_string_replace(option, ",", ",,", 0);
+    g_string_prepend(option, "file=");
+    g_string_append_printf(option, "," PLUGIN_ARGUMENT, bf_arena_id(arena), bf_arena_intern_string(arena, program),
+                           execed_by);
+    return g_string_free(option, FALSE);
+}
+
+bool bf_launch_parse(int argc, char **argv, struct bf_plugin_arguments *arguments)
+{
+    return argc == 1 &&
+           sscanf(argv[0], PLUGIN_ARGUMENT, &arguments->arena_id, &arguments->program, &arguments->execed_by) == 3;
+}
+
+struct bf_launch bf_launch_plan(struct bf_arena *arena, const char *path, char *const *argv, char *const *environment,
+                                bf_ref execed_by)
+{
+    const struct bf_run_record *run = bf_arena_root(arena);
+    struct bf_launch launch = {.program = g_strdup(path)};
+    g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
+    for (; *argv; argv++)
+        g_ptr_array_add(arguments, g_strdup(*argv));
+    if (arguments->len == 0)
+        g_ptr_array_add(arguments, g_strdup(""));
+    find_program(arena, &launch, arguments);
+    const char *qemu = bf_arena_string(arena, run->qemu[launch.executable.isa]);
+    if (!qemu)
+        return launch;
+    choose_prefix(arena, &launch);
+
+    /* QEMU answers for /proc/self/exe from the path that it is given, which must outlast a change of directory. */
+    g_autofree char *folder = g_get_current_dir();
+    g_autofree char *program =
+        g_path_is_absolute(launch.program) ? g_strdup(launch.program) : g_build_filename(folder, launch.program, NULL);
+    g_autofree char *plugin = plugin_option(arena, program, execed_by);
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    g_strv_builder_add_many(command, qemu, "-cpu", choose_cpu(run, &launch.executable), "-L", launch.prefix, "-plugin",
+                            plugin, "-0", arguments->pdata[0], program, NULL);
+    for (guint i = 1; i < arguments->len; i++)
+        g_strv_builder_add(command, arguments->pdata[i]);
+    launch.argv = g_strv_builder_end(command);
+    launch.environment = g_strdupv((char **)environment);
+    for (char **variable = launch.environment; *variable; variable++)
+        bf_startup_disguise(*variable);
+    return launch;
+}
+
+void bf_launch_clear(struct bf_launch *launch)
+{
+    g_free(launch->program);
+    bf_executable_clear(&launch->executable);
+    g_strfreev(launch->argv);
+    g_strfreev(launch->environment);
+}

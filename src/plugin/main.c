@@ -1,0 +1,182 @@
+/* main.c: the plugin's callbacks, and its only use of QEMU's interface. */
+#include "plugin/process.h"
+#include "plugin/qemu_api.h"
+#include "plugin/startup.h"
+#include "plugin/thumb.h"
+#include "util/names.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { STARTUP_BLOCKS = 64, LONGEST_X86_INSTRUCTION = 15 };
+
+QEMU_EXPORT int qemu_plugin_version = 1;
+
+static struct bf_live_process process;
+static unsigned startup_blocks_left = STARTUP_BLOCKS;
+/* QEMU runs each of the program's threads on one of its own. This model makes finding it a single load. */
+static _Thread_local struct bf_live_thread *current __attribute__((tls_model("initial-exec")));
+static _Thread_local struct bf_system_call current_call;
+
+/* QEMU 7.2 refuses a version above 1, and QEMU 9, which brought this function, one below 2. */
+__attribute__((constructor)) static void choose_version(void)
+{
+    if (dlsym(RTLD_DEFAULT, "qemu_plugin_num_vcpus"))
+        qemu_plugin_version = 2;
+}
+
+__attribute__((noinline)) static void on_first_block(struct bf_live_block *block)
+{
+    current = bf_live_process_add_thread(&process);
+    bf_live_thread_enter(current, block);
+}
+
+static void on_block(G_GNUC_UNUSED unsigned cpu, void *block)
+{
+    if (G_LIKELY(current))
+        bf_live_thread_enter(current, block);
+    else
+        on_first_block(block);
+}
+
+__attribute__((noinline)) static void observe_access(uint32_t kind, uint64_t address, void *instruction)
+{
+    bf_observer_access(current->observer, &(struct bf_touch){.address = address,
+                                                             .instruction = GPOINTER_TO_UINT(instruction),
+                                                             .bytes = 1 << qemu_plugin_mem_size_shift(kind),
+                                                             .write = qemu_plugin_mem_is_store(kind)});
+}
+
+static void on_access(G_GNUC_UNUSED unsigned cpu, uint32_t kind, uint64_t address, void *instruction)
+{
+    struct bf_live_thread *thread = current;
+    thread->last_address = address;
+    if (G_UNLIKELY(thread->observing))
+        observe_access(kind, address, instruction);
+    else
+        bf_reuse_touch(&thread->lines, address / BF_LINE_BYTES);
+}
+
+/* QEMU does not report where `dc zva` writes. A memset stores up to a line's end and then clears line after line. */
+static void on_zero_line(G_GNUC_UNUSED unsigned cpu, void *instruction)
+{
+    uint64_t address = current->last_address = (current->last_address | (BF_LINE_BYTES - 1)) + 1;
+    if (current->observing)
+        bf_observer_access(current->observer,
+                           &(struct bf_touch){address, GPOINTER_TO_UINT(instruction), BF_LINE_BYTES, true});
+    else
+        bf_reuse_touch(&current->lines, address / BF_LINE_BYTES);
+}
+
+/* Registers cannot be read, so the stack is found by the program's first use of it. */
+static void on_early_access(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED uint32_t kind, uint64_t address,
+                            G_GNUC_UNUSED void *data)
+{
+    static bool amended;
+    if (!amended && (amended = bf_startup_amend(&process.guest, address, process.run->features[process.guest.isa], environ)))
+        startup_blocks_left = 0;
+}
+
+static bool is_zero_line(const struct qemu_instruction *instruction)
+{
+    return process.guest.isa == BF_ISA_AARCH64 &&
+           (*(const uint32_t *)qemu_plugin_insn_haddr(instruction) & ~0x1fU) == 0xd50b7420;
+}
+
+/* QEMU 7.2 lists an x86 instruction that it began to read and then put off, because it crosses into the next page. */
+static bool was_put_off(const struct qemu_instruction *last)
+{
+    struct bf_code code = {BF_ISA_X86_64, false, qemu_plugin_insn_size(last), qemu_plugin_insn_haddr(last)};
+    bool near_end = BF_PAGE_BYTES - qemu_plugin_insn_vaddr(last) % BF_PAGE_BYTES < LONGEST_X86_INSTRUCTION;
+    return code.size == 0 || (near_end && bf_code_summarize(&code).unknown > 0);
+}
+
+static bool is_thumb(const struct qemu_block *block, size_t count)
+{
+    const struct qemu_instruction *last = NULL;
+    for (size_t i = 0; i < count; i++) {
+        last = qemu_plugin_tb_get_insn(block, i);
+        enum bf_state state =
+            bf_state_proved(qemu_plugin_insn_vaddr(last), qemu_plugin_insn_haddr(last), qemu_plugin_insn_size(last));
+        if (state != BF_STATE_EITHER)
+            return state == BF_STATE_THUMB;
+    }
+    g_autofree char *text = qemu_plugin_insn_disas(last);
+    return bf_state_disassembled(qemu_plugin_insn_vaddr(last), qemu_plugin_insn_haddr(last), text) == BF_STATE_THUMB;
+}
+
+static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
+{
+    size_t count = qemu_plugin_tb_n_insns(block);
+    if (process.guest.isa == BF_ISA_X86_64 && count > 1 && was_put_off(qemu_plugin_tb_get_insn(block, count - 1)))
+        count--;
+    const struct qemu_instruction *first = qemu_plugin_tb_get_insn(block, 0);
+    uint64_t address = qemu_plugin_insn_vaddr(first);
+    struct bf_code code = {.isa = process.guest.isa, .bytes = qemu_plugin_insn_haddr(first)};
+    /* QEMU stands in for the kernel's helper pages, which hold no code. */
+    if (!code.bytes || qemu_plugin_insn_size(first) == 0)
+        return;
+    process.guest.base = (uintptr_t)code.bytes - address;
+    code.thumb = code.isa == BF_ISA_ARM && is_thumb(block, count);
+    for (size_t i = 0; i < count; i++) {
+        struct qemu_instruction *instruction = qemu_plugin_tb_get_insn(block, i);
+        code.size += qemu_plugin_insn_size(instruction);
+        if (is_zero_line(instruction))
+            qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_zero_line, QEMU_NO_REGISTERS, GSIZE_TO_POINTER(i));
+        else
+            qemu_plugin_register_vcpu_mem_cb(instruction, on_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES,
+                                             GSIZE_TO_POINTER(i));
+        if (startup_blocks_left > 0)
+            qemu_plugin_register_vcpu_mem_cb(instruction, on_early_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES,
+                                             NULL);
+    }
+    startup_blocks_left -= startup_blocks_left > 0;
+    qemu_plugin_register_vcpu_tb_exec_cb(block, on_block, QEMU_NO_REGISTERS,
+                                         bf_blocks_add(process.blocks, address, &code, count));
+}
+
+static void on_call(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu, int64_t number, uint64_t a, uint64_t b,
+                    uint64_t c, uint64_t d, uint64_t e, uint64_t f, G_GNUC_UNUSED uint64_t g, G_GNUC_UNUSED uint64_t h)
+{
+    current_call = (struct bf_system_call){number, {a, b, c, d, e, f}};
+    bf_live_process_call(&process, current, &current_call);
+}
+
+static void on_return(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED int64_t number,
+                      int64_t result)
+{
+    bf_live_process_return(&process, current, &current_call, result);
+}
+
+static void on_fork_in_child(void)
+{
+    process.forked = true;
+}
+
+static void on_thread_exit(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu)
+{
+    if (current)
+        bf_live_process_end_thread(&process, g_steal_pointer(&current));
+}
+
+static void on_process_exit(uint64_t id, G_GNUC_UNUSED void *data)
+{
+    on_thread_exit(id, 0);
+}
+
+int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv)
+{
+    struct bf_plugin_arguments arguments;
+    int isa = bf_name_index(bf_isa_names, BF_ISA_COUNT, info->target_name);
+    if (isa < 0 || !bf_launch_parse(argc, argv, &arguments) || !bf_live_process_start(&process, isa, &arguments))
+        return -1;
+    pthread_atfork(NULL, NULL, on_fork_in_child);
+    qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
+    qemu_plugin_register_vcpu_syscall_cb(id, on_call);
+    qemu_plugin_register_vcpu_syscall_ret_cb(id, on_return);
+    qemu_plugin_register_vcpu_exit_cb(id, on_thread_exit);
+    qemu_plugin_register_atexit_cb(id, on_process_exit, NULL);
+    return 0;
+}

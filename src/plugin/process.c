@@ -1,0 +1,124 @@
+#include "plugin/process.h"
+
+#include "plugin/sampling/hash.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+enum { ROOMY_THREADS = 8 };
+
+static const struct numbers {
+    int64_t execve, execveat, mmap;
+} numbers[BF_ISA_COUNT] = {
+    [BF_ISA_X86_64] = {59, 322, 9},
+    [BF_ISA_AARCH64] = {221, 281, 222},
+    [BF_ISA_ARM] = {11, 387, 192},
+};
+
+static void start_record(struct bf_live_process *process, struct bf_process_record record)
+{
+    process->record = bf_arena_alloc(process->arena, sizeof record);
+    *process->record = record;
+    process->record->pid = getpid();
+    bf_arena_push(process->arena, &process->run->processes, process->record);
+}
+
+bool bf_live_process_start(struct bf_live_process *process, enum bf_isa isa,
+                           const struct bf_plugin_arguments *arguments)
+{
+    /* A program that has outlived boardfit, or become another user, must still run: it records for no one. */
+    struct bf_error ignored;
+    struct bf_arena *arena = bf_arena_attach(arguments->arena_id);
+    if (!arena && !(arena = bf_arena_create(sizeof(struct bf_run_record), &ignored)))
+        return false;
+    *process = (struct bf_live_process){
+        .arena = arena, .run = bf_arena_root(arena), .guest.isa = isa, .blocks = bf_blocks_new(arena)};
+    start_record(process, (struct bf_process_record){.execed_by = arguments->execed_by, .program = arguments->program});
+    return true;
+}
+
+static uint64_t next_seed(struct bf_live_process *process)
+{
+    return bf_hash_pair(process->run->threads_started++, 0);
+}
+
+struct bf_live_thread *bf_live_process_add_thread(struct bf_live_process *process)
+{
+    bool roomy = process->threads_alive++ < ROOMY_THREADS;
+    return bf_live_thread_new(process->arena, process->record, next_seed(process), roomy);
+}
+
+void bf_live_process_end_thread(struct bf_live_process *process, struct bf_live_thread *thread)
+{
+    bf_live_thread_flush(thread);
+    bf_live_thread_free(thread);
+    process->threads_alive--;
+}
+
+/* The file that an exec names, by a path that will still lead to it once QEMU has been started again. */
+static char *file_to_run(const struct bf_live_process *process, int folder, const char *name)
+{
+    g_autofree char *own = g_strdup_printf("/proc/%d/exe", getpid());
+    if (g_str_equal(name, "/proc/self/exe") || g_str_equal(name, own))
+        return g_strdup(bf_arena_string(process->arena, process->record->program));
+    g_autofree char *path = folder == AT_FDCWD || g_path_is_absolute(name)
+                                ? g_strdup(name)
+                                : g_strdup_printf("/proc/self/fd/%d%s%s", folder, *name ? "/" : "", name);
+    bool by_descriptor = g_str_has_prefix(path, "/proc/self/fd/") || g_str_has_prefix(path, "/dev/fd/");
+    return by_descriptor ? realpath(path, NULL) : bf_launch_locate(process->arena, path);
+}
+
+/* Whatever this cannot trace is left to QEMU, which runs it natively or gives the program the kernel's error. */
+static void exec(struct bf_live_process *process, struct bf_live_thread *thread, int folder, const uint64_t *arguments)
+{
+    g_autofree char *name = bf_guest_read_string(&process->guest, arguments[0]);
+    g_autofree char *path = name ? file_to_run(process, folder, name) : NULL;
+    process->record->next_program = bf_arena_intern_string(process->arena, name);
+    g_auto(GStrv) argv = bf_guest_read_strings(&process->guest, arguments[1]);
+    g_auto(GStrv) environment = bf_guest_read_strings(&process->guest, arguments[2]);
+    if (!path || !argv || !environment)
+        return;
+    struct bf_launch launch =
+        bf_launch_plan(process->arena, path, argv, environment, bf_arena_ref(process->arena, thread->record));
+    bool runs_natively = launch.executable.isa == BF_ISA_HOST && (launch.lacks_loader || process->run->collected);
+    if (launch.argv && !runs_natively) {
+        bf_live_thread_flush(thread);
+        execve(launch.argv[0], launch.argv, launch.environment);
+    }
+    bf_launch_clear(&launch);
+}
+
+void bf_live_process_call(struct bf_live_process *process, struct bf_live_thread *thread,
+                          const struct bf_system_call *call)
+{
+    const struct numbers *known = &numbers[process->guest.isa];
+    if (call->number == known->execve)
+        exec(process, thread, AT_FDCWD, call->arguments);
+    else if (call->number == known->execveat)
+        exec(process, thread, (int)call->arguments[0], call->arguments + 1);
+}
+
+static void begin_child(struct bf_live_process *process, struct bf_live_thread *thread)
+{
+    start_record(process, (struct bf_process_record){.forked_by = bf_arena_ref(process->arena, thread->record),
+                                                     .program = process->record->program});
+    process->threads_alive = 1;
+    bf_live_thread_restart(thread, process->record, next_seed(process));
+}
+
+void bf_live_process_return(struct bf_live_process *process, struct bf_live_thread *thread,
+                            const struct bf_system_call *call, int64_t result)
+{
+    const struct numbers *known = &numbers[process->guest.isa];
+    if (call->number == known->execve || call->number == known->execveat)
+        process->record->next_program = 0;
+    else if (call->number == known->mmap && (call->arguments[2] & PROT_EXEC))
+        bf_blocks_remapped(process->blocks);
+    else if (result == 0 && process->forked) {
+        process->forked = false;
+        begin_child(process, thread);
+    }
+}

@@ -1,0 +1,34 @@
+/* process.h: the traced process: its threads, and the system calls by which it forks, execs and maps code. */
+#pragma once
+
+#include "plugin/guest.h"
+#include "plugin/launch.h"
+#include "plugin/thread.h"
+
+struct bf_live_process {
+    struct bf_arena *arena;
+    struct bf_run_record *run;
+    struct bf_process_record *record;
+    struct bf_guest guest; /* its base is known from the first translation on */
+    struct bf_blocks *blocks;
+    _Atomic unsigned threads_alive;
+    bool forked; /* to be set in a child as soon as it exists */
+};
+
+struct bf_system_call {
+    int64_t number;
+    uint64_t arguments[6];
+};
+
+/* Fails only if there is no arena and none can be made. */
+bool bf_live_process_start(struct bf_live_process *process, enum bf_isa isa,
+                           const struct bf_plugin_arguments *arguments);
+/* Each of these is called by the thread concerned. */
+struct bf_live_thread *bf_live_process_add_thread(struct bf_live_process *process);
+void bf_live_process_end_thread(struct bf_live_process *process, struct bf_live_thread *thread);
+/* Does not return from an exec that succeeds. */
+void bf_live_process_call(struct bf_live_process *process, struct bf_live_thread *thread,
+                          const struct bf_system_call *call);
+/* A fork returns in both processes. In the child, `process` and `thread` then have new records. */
+void bf_live_process_return(struct bf_live_process *process, struct bf_live_thread *thread,
+                            const struct bf_system_call *call, int64_t result);

@@ -1,0 +1,31 @@
+/* observer.h: the costly view of a thread, taken only in windows and in the stretches that warm up for them: pages,
+ * code lines, access patterns and branch predictors. Its state carries over from one stretch to the next. */
+#pragma once
+
+#include "plugin/blocks.h"
+#include "plugin/sampling/reuse.h"
+
+struct bf_observer;
+
+/* One load or store, as QEMU reports it: a wide one comes in pieces. */
+struct bf_touch {
+    uint64_t address;
+    uint16_t instruction; /* within the block */
+    uint16_t bytes;
+    bool write;
+};
+
+/* It touches `lines` for each access that it is shown; the caller does so for all others. */
+struct bf_observer *bf_observer_new(struct bf_reuse *lines);
+void bf_observer_free(struct bf_observer *observer);
+
+/* Control has passed to `address`. Call it between blocks, and before a window is closed or a stretch ended. */
+void bf_observer_leave(struct bf_observer *observer, uint64_t address);
+void bf_observer_enter(struct bf_observer *observer, struct bf_live_block *block, bool first_execution);
+void bf_observer_access(struct bf_observer *observer, const struct bf_touch *touch);
+
+/* The window starts with the next block entered. */
+void bf_observer_open_window(struct bf_observer *observer);
+bool bf_observer_window_is_full(const struct bf_observer *observer);
+/* Fills in the steps and accesses of `window`, or drops them if it is NULL. */
+void bf_observer_close_window(struct bf_observer *observer, struct bf_window_record *window);

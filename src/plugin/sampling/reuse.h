@@ -1,0 +1,56 @@
+/* reuse.h: reuse distances of lines or pages, at the cost of one comparison for most touches.
+ *
+ * Time is cut into epochs, each of which ends when a fixed number of keys have been stamped with it. A table gives each
+ * key's latest epoch, and a count is kept of the keys that still have each epoch. A key's distance is the sum of the
+ * counts of all later epochs. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { BF_REUSE_EPOCH_BITS = 18, BF_REUSE_GROUP_BITS = 7 };
+#define BF_REUSE_EPOCH_MASK ((1U << BF_REUSE_EPOCH_BITS) - 1)
+#define BF_REUSE_ABSENT UINT32_MAX
+
+struct bf_reuse {
+    uint32_t *table; /* direct-mapped; each word is a tag above an epoch, or 0 */
+    uint32_t table_mask;
+    uint32_t epoch; /* from 1 */
+    uint32_t room;  /* stamps left in this epoch, which the counts already include */
+    uint32_t keys_per_epoch, epoch_limit;
+    uint8_t *counts;
+    uint16_t *group_counts;
+};
+
+/* Remembers up to 2^table_bits keys. A distance is right to within half of `keys_per_epoch`, which is 128 at most. */
+void bf_reuse_init(struct bf_reuse *reuse, unsigned table_bits, unsigned keys_per_epoch);
+void bf_reuse_clear(struct bf_reuse *reuse);
+/* How many other keys were touched since this one was, or BF_REUSE_ABSENT. */
+uint32_t bf_reuse_distance(const struct bf_reuse *reuse, uint64_t key);
+/* Whether the distance is `distance` or more. Quicker, and may err towards yes for a key last touched long ago. */
+bool bf_reuse_is_beyond(const struct bf_reuse *reuse, uint64_t key, uint32_t distance);
+/* How many keys it holds. */
+uint32_t bf_reuse_size(const struct bf_reuse *reuse);
+void bf_reuse_next_epoch(struct bf_reuse *reuse);
+
+/* Neighbours stay neighbours, for the host's caches, but regions a power of two apart do not collide. */
+static inline uint32_t *bf_reuse_slot(const struct bf_reuse *reuse, uint64_t key, uint32_t *tag)
+{
+    uint32_t scrambled = (uint32_t)(key >> 12) * 0x9e3779b1U;
+    *tag = scrambled << BF_REUSE_EPOCH_BITS;
+    return &reuse->table[((uint32_t)key + (scrambled >> 12)) & reuse->table_mask];
+}
+
+static inline void bf_reuse_touch(struct bf_reuse *reuse, uint64_t key)
+{
+    uint32_t tag, *slot = bf_reuse_slot(reuse, key, &tag), old = *slot;
+    if (old == (tag | reuse->epoch))
+        return;
+    *slot = tag | reuse->epoch;
+    /* Empty slots wear down the counts of epoch 0 and its group, which are never summed. */
+    old &= BF_REUSE_EPOCH_MASK;
+    reuse->counts[old]--;
+    reuse->group_counts[old >> BF_REUSE_GROUP_BITS]--;
+    if (--reuse->room == 0)
+        bf_reuse_next_epoch(reuse);
+}

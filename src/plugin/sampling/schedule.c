@@ -1,0 +1,32 @@
+#include "plugin/sampling/schedule.h"
+
+#include "plugin/records.h"
+#include "plugin/sampling/hash.h"
+
+enum { SHORTEST_CELL_BITS = 14 };
+
+unsigned bf_sampling_level(uint64_t run_instructions)
+{
+    unsigned level = 0;
+    while (run_instructions >> (SHORTEST_CELL_BITS + level) >= 2 * BF_WINDOW_BUDGET)
+        level++;
+    return level;
+}
+
+static uint64_t choose(uint64_t seed, unsigned level, uint64_t cell, unsigned bits)
+{
+    return bf_hash_pair(bf_hash_pair(cell, seed), level) >> (64 - bits);
+}
+
+static uint64_t place_in(uint64_t seed, unsigned level, uint64_t cell)
+{
+    for (; level > 0; level--)
+        cell = 2 * cell + choose(seed, level, cell, 1);
+    return (cell << SHORTEST_CELL_BITS) + choose(seed, 0, cell, SHORTEST_CELL_BITS);
+}
+
+uint64_t bf_sampling_next(uint64_t seed, unsigned level, uint64_t position)
+{
+    uint64_t cell = position >> (SHORTEST_CELL_BITS + level), place = place_in(seed, level, cell);
+    return place >= position ? place : place_in(seed, level, cell + 1);
+}

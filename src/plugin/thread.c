@@ -1,0 +1,147 @@
+#include "plugin/thread.h"
+
+#include "plugin/sampling/schedule.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum { WARM_UP_INSTRUCTIONS = 40000, ROOMY_TABLE_BITS = 20, SMALL_TABLE_BITS = 16, LINES_PER_EPOCH = 64 };
+
+/* Keeps only the windows that the thread would have had at its present level. */
+static void thin_windows(struct bf_live_thread *thread)
+{
+    for (guint i = thread->windows->len; i-- > 0;) {
+        struct bf_window_record *window = thread->windows->pdata[i];
+        if (bf_sampling_next(thread->seed, thread->level, window->due) != window->due) {
+            window->steps = 0;
+            g_ptr_array_add(thread->spare_windows, g_ptr_array_remove_index_fast(thread->windows, i));
+        }
+    }
+}
+
+/* The level follows the length of the whole run, so that many threads or processes share one budget. */
+static void plan_window(struct bf_live_thread *thread, uint64_t earliest)
+{
+    struct bf_run_record *run = bf_arena_root(thread->arena);
+    unsigned level = bf_sampling_level(run->instructions += thread->instructions - thread->reported);
+    thread->reported = thread->instructions;
+    if (level != thread->level) {
+        thread->level = level;
+        thin_windows(thread);
+    }
+    thread->due = bf_sampling_next(thread->seed, level, earliest);
+    thread->observe_from = thread->due - MIN(thread->due, WARM_UP_INSTRUCTIONS);
+}
+
+static void start_record(struct bf_live_thread *thread, struct bf_process_record *process, uint64_t seed)
+{
+    struct bf_run_record *run = bf_arena_root(thread->arena);
+    thread->record = bf_arena_alloc(thread->arena, sizeof *thread->record);
+    thread->record->process = bf_arena_ref(thread->arena, process);
+    thread->record->tid = gettid();
+    bf_arena_push(thread->arena, &run->threads, thread->record);
+    thread->instructions = thread->reported = 0;
+    thread->counts_used = BF_COUNTS_PER_RECORD;
+    thread->seed = seed;
+    plan_window(thread, 0);
+}
+
+struct bf_live_thread *bf_live_thread_new(struct bf_arena *arena, struct bf_process_record *process, uint64_t seed,
+                                          bool roomy)
+{
+    struct bf_live_thread *thread = g_new0(struct bf_live_thread, 1);
+    thread->arena = arena;
+    bf_reuse_init(&thread->lines, roomy ? ROOMY_TABLE_BITS : SMALL_TABLE_BITS, LINES_PER_EPOCH);
+    thread->observer = bf_observer_new(&thread->lines);
+    thread->windows = g_ptr_array_new();
+    thread->spare_windows = g_ptr_array_new();
+    start_record(thread, process, seed);
+    return thread;
+}
+
+void bf_live_thread_free(struct bf_live_thread *thread)
+{
+    g_ptr_array_unref(thread->windows);
+    g_ptr_array_unref(thread->spare_windows);
+    bf_observer_free(thread->observer);
+    bf_reuse_clear(&thread->lines);
+    g_free(thread->executions);
+    g_free(thread);
+}
+
+void bf_live_thread_restart(struct bf_live_thread *thread, struct bf_process_record *process, uint64_t seed)
+{
+    g_clear_pointer(&thread->executions, g_free);
+    thread->block_capacity = 0;
+    g_ptr_array_set_size(thread->windows, 0);
+    g_ptr_array_set_size(thread->spare_windows, 0);
+    bf_observer_close_window(thread->observer, NULL);
+    thread->in_window = false;
+    start_record(thread, process, seed);
+}
+
+static struct bf_window_record *take_window(struct bf_live_thread *thread)
+{
+    if (thread->spare_windows->len > 0)
+        return g_ptr_array_remove_index(thread->spare_windows, thread->spare_windows->len - 1);
+    struct bf_window_record *window = bf_arena_alloc(thread->arena, sizeof *window);
+    bf_arena_push(thread->arena, &thread->record->windows, window);
+    return window;
+}
+
+static void close_window(struct bf_live_thread *thread)
+{
+    struct bf_window_record *window = take_window(thread);
+    window->due = thread->due;
+    window->position = thread->window_position;
+    bf_observer_close_window(thread->observer, window);
+    g_ptr_array_add(thread->windows, window);
+    thread->in_window = false;
+    plan_window(thread, thread->due + 1);
+}
+
+void bf_live_thread_flush(struct bf_live_thread *thread)
+{
+    if (thread->in_window)
+        close_window(thread);
+    else
+        plan_window(thread, thread->due);
+}
+
+static void add_count(struct bf_live_thread *thread, const struct bf_live_block *block)
+{
+    if (block->index >= thread->block_capacity) {
+        uint32_t old = thread->block_capacity;
+        thread->block_capacity = 2 * block->index + 64;
+        thread->executions = g_renew(uint64_t *, thread->executions, thread->block_capacity);
+        memset(thread->executions + old, 0, (thread->block_capacity - old) * sizeof *thread->executions);
+    }
+    if (thread->counts_used == BF_COUNTS_PER_RECORD) {
+        thread->counts = bf_arena_alloc(thread->arena, sizeof *thread->counts);
+        thread->counts_used = 0;
+        bf_arena_push(thread->arena, &thread->record->counts, thread->counts);
+    }
+    struct bf_block_count *count = &thread->counts->counts[thread->counts_used++];
+    count->block = block->record;
+    thread->executions[block->index] = &count->executions;
+}
+
+void bf_live_thread_enter_slowly(struct bf_live_thread *thread, struct bf_live_block *block)
+{
+    bool first = block->index >= thread->block_capacity || !thread->executions[block->index];
+    if (first)
+        add_count(thread, block);
+    bf_observer_leave(thread->observer, block->address);
+    if (thread->in_window && bf_observer_window_is_full(thread->observer))
+        close_window(thread);
+    thread->observing = thread->instructions >= thread->observe_from;
+    if (!thread->in_window && thread->instructions >= thread->due) {
+        thread->in_window = true;
+        thread->window_position = thread->instructions;
+        bf_observer_open_window(thread->observer);
+    }
+    if (thread->observing)
+        bf_observer_enter(thread->observer, block, first);
+    ++*thread->executions[block->index];
+    thread->instructions += block->instructions;
+}

@@ -1,0 +1,19 @@
+/* selection.h: which of the recorded windows a profile keeps, and what each stands for. */
+#pragma once
+
+#include <glib.h>
+#include <stdint.h>
+
+/* A thread's windows, which are spread evenly over its instructions. */
+struct bf_candidates {
+    uint64_t instructions;
+    uint32_t windows;
+};
+
+struct bf_choice {
+    uint32_t thread, window;
+    double weight;
+};
+
+/* About `budget` at most of struct bf_choice, in order, whose weights add up to the instructions of all the threads. */
+GArray *bf_select_windows(const struct bf_candidates *threads, uint32_t count, uint32_t budget);
