@@ -8,3 +8,4 @@ target_compile_options(boardfit-plugin PRIVATE -O2 -ffunction-sections -fdata-se
 target_link_options(boardfit-plugin PRIVATE LINKER:--gc-sections LINKER:--as-needed)
 set_target_properties(boardfit-plugin PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+add_dependencies(bf_plugin boardfit-plugin)
