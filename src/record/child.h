@@ -10,7 +10,7 @@
 struct bf_child_hooks {
     /* Runs in the parent while the child is held before its exec. If it fails, the command never starts. */
     int (*before_exec)(pid_t pid, void *context, struct bf_error *err);
-    /* Runs about 20 times a second while the child lives. */
+    /* Runs about 20 times a second while the child lives, and more often at first. */
     void (*tick)(pid_t pid, double elapsed_seconds, void *context);
     void *context;
 };
@@ -18,6 +18,7 @@ struct bf_child_hooks {
 struct bf_child_result {
     int exit_status; /* 128 + N for signal N */
     bool signalled;
+    bool interrupted; /* boardfit was asked to stop, whatever the child made of that */
     double elapsed_seconds;
     struct rusage usage; /* with that of the descendants it waited for */
 };
@@ -26,3 +27,6 @@ struct bf_child_result {
  * `failure_status` as bf_record does. */
 int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,
                  struct bf_child_result *result, int *failure_status, struct bf_error *err);
+
+/* Whether boardfit has been asked to stop during any run so far. */
+bool bf_child_was_interrupted(void);
