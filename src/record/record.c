@@ -1,0 +1,93 @@
+#include "record/record.h"
+
+#include "record/child.h"
+#include "record/native/native.h"
+#include "record/plan.h"
+#include "record/trace/tracer.h"
+#include "util/warnings.h"
+
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Native runs go first, while boardfit is small: a fork's pages blur the peak memory of a small program. */
+static const enum bf_method running_order[] = {BF_METHOD_COUNTERS, BF_METHOD_TIME, BF_METHOD_TRACE};
+
+static struct bf_profile *run_once(enum bf_method method, const struct bf_record_options *options,
+                                   const struct bf_program *program, const struct bf_plan *plan, int *failure_status,
+                                   struct bf_error *err)
+{
+    if (method == BF_METHOD_TRACE)
+        return bf_tracer_record(options, failure_status, err);
+    return bf_native_record(options, program, method == BF_METHOD_COUNTERS ? plan->counters : NULL, failure_status,
+                            err);
+}
+
+/* Gives the next run the input that the first had, where that is possible. */
+static void rewind_input(off_t start, GPtrArray *warnings)
+{
+    struct stat input;
+    if (start >= 0)
+        lseek(STDIN_FILENO, start, SEEK_SET);
+    else if (fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode))
+        bf_warn(warnings, "standard input is a pipe, so the second run got only what the first left unread; if the "
+                          "command reads it, redirect it from a file");
+}
+
+/* A later run that cannot be made does not cost the earlier ones. */
+static struct bf_profile *run_each(const struct bf_record_options *options, const struct bf_program *program,
+                                   const struct bf_plan *plan, int *failure_status, struct bf_error *err)
+{
+    struct bf_profile *profile = NULL;
+    off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    for (size_t i = 0; i < G_N_ELEMENTS(running_order); i++) {
+        enum bf_method method = running_order[i];
+        if (!(plan->methods & 1U << method))
+            continue;
+        if (!profile) {
+            if (!(profile = run_once(method, options, program, plan, failure_status, err)))
+                return NULL;
+        } else if (bf_child_was_interrupted()) {
+            bf_warn(plan->warnings,
+                    "the recording was interrupted before the run for --method %s; record again for "
+                    "that",
+                    bf_method_names[method]);
+        } else {
+            rewind_input(input_start, plan->warnings);
+            struct bf_profile *next = run_once(method, options, program, plan, failure_status, err);
+            if (next)
+                bf_profile_merge(profile, next);
+            else
+                bf_warn(plan->warnings, "the run for --method %s failed: %s", bf_method_names[method], err->message);
+        }
+    }
+    return profile;
+}
+
+static int check_options(const struct bf_record_options *options, struct bf_error *err)
+{
+    if (!options->command || !options->command[0])
+        return bf_error_set(err, "there is no command to record; name it after --");
+    if (options->sysroot && !g_file_test(options->sysroot, G_FILE_TEST_IS_DIR))
+        return bf_error_set(err, "the sysroot '%s' is not a folder; give the one that 'boardfit sysroot' prints",
+                            options->sysroot);
+    return 0;
+}
+
+struct bf_profile *bf_record(const struct bf_record_options *options, int *failure_status, struct bf_error *err)
+{
+    struct bf_program program = {0};
+    struct bf_plan plan = {0};
+    struct bf_profile *profile = NULL;
+    *failure_status = 2;
+    if (check_options(options, err) < 0 ||
+        bf_program_find(options->command[0], options->sysroot, &program, failure_status, err) < 0 ||
+        bf_plan_make(options, &program, &plan, err) < 0)
+        goto out;
+    profile = run_each(options, &program, &plan, failure_status, err);
+    if (profile)
+        bf_warnings_extend(profile->warnings, plan.warnings);
+out:
+    bf_plan_clear(&plan);
+    bf_program_clear(&program);
+    return profile;
+}
