@@ -1,15 +1,16 @@
 #include "record/program.h"
 
+#include "plugin/executable.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <stdbool.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 /* The kernel's own limits. */
-enum { MAX_LINKS = 40, MAX_INTERPRETERS = 4, HEAD_BYTES = 256 };
+enum { MAX_INTERPRETERS = 4, HEAD_BYTES = 256 };
 enum { NOT_EXECUTABLE = 126, MISSING = 127 };
 
 #define STANDARD_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin:/usr/games"
@@ -25,37 +26,10 @@ static const struct machine {
     {EM_PPC64, ELFCLASS64, BF_ISA_UNKNOWN, "POWER"},  {EM_S390, ELFCLASS64, BF_ISA_UNKNOWN, "IBM Z"},
 };
 
-char *bf_path_in_root(const char *root, const char *path)
-{
-    g_autofree char *done = g_strdup("/");
-    g_autofree char *rest = g_strdup(path);
-    for (int links = 0; *rest;) {
-        size_t length = strcspn(rest, "/");
-        g_autofree char *name = g_strndup(rest, length);
-        g_autofree char *next = g_canonicalize_filename(name, done);
-        g_autofree char *outside = g_build_filename(root, next, NULL);
-        g_autofree char *target = length ? g_file_read_link(outside, NULL) : NULL;
-        g_autofree char *old_rest = rest;
-        if (!target) {
-            rest = g_strdup(old_rest + length + (old_rest[length] == '/'));
-            g_free(done);
-            done = g_steal_pointer(&next);
-            continue;
-        }
-        rest = g_strconcat(target, old_rest + length, NULL);
-        if (++links > MAX_LINKS)
-            return NULL;
-        if (g_path_is_absolute(target))
-            done[1] = '\0';
-    }
-    g_autofree char *found = g_build_filename(root, done, NULL);
-    return g_file_test(found, G_FILE_TEST_EXISTS) ? g_steal_pointer(&found) : NULL;
-}
-
 static char *existing(const char *root, const char *path)
 {
     if (root)
-        return bf_path_in_root(root, path);
+        return bf_resolve_in_root(root, path);
     return access(path, F_OK) == 0 ? g_strdup(path) : NULL;
 }
 
@@ -85,8 +59,8 @@ static char *locate_in_sysroot(const char *name, const char *sysroot)
     g_autofree char *root = g_canonicalize_filename(sysroot, NULL);
     g_autofree char *absolute = g_canonicalize_filename(name, NULL);
     if (g_str_has_prefix(absolute, root) && absolute[strlen(root)] == '/')
-        return bf_path_in_root(sysroot, absolute + strlen(root));
-    return g_path_is_absolute(name) ? bf_path_in_root(sysroot, name) : NULL;
+        return bf_resolve_in_root(sysroot, absolute + strlen(root));
+    return g_path_is_absolute(name) ? bf_resolve_in_root(sysroot, name) : NULL;
 }
 
 static char *locate(const char *name, const char *sysroot)

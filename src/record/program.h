@@ -14,7 +14,3 @@ struct bf_program {
 int bf_program_find(const char *name, const char *sysroot, struct bf_program *program, int *failure_status,
                     struct bf_error *err);
 void bf_program_clear(struct bf_program *program);
-
-/* Where `path` leads if `root` is taken for "/", so that no symbolic link escapes it. NULL if nothing is there. Free
- * it with g_free. */
-char *bf_path_in_root(const char *root, const char *path);
