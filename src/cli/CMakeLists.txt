@@ -1,7 +1,8 @@
-bf_stage(cli bf_report bf_sysroot)
+bf_stage(cli bf_boards bf_import bf_record bf_report bf_sizing bf_sysroot)
 
 add_executable(boardfit main.c)
 target_link_libraries(boardfit PRIVATE bf_cli)
+add_dependencies(boardfit reference_database)
 set_target_properties(boardfit PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 # Beside the program, where `boardfit help cross` finds them.

@@ -21,4 +21,9 @@ struct bf_command {
     int (*run)(const struct bf_arguments *arguments, GString *out, struct bf_error *err);
 };
 
+extern const struct bf_command bf_command_run;
+extern const struct bf_command bf_command_record;
+extern const struct bf_command bf_command_import;
+extern const struct bf_command bf_command_show;
+extern const struct bf_command bf_command_estimate;
 extern const struct bf_command bf_command_sysroot;

@@ -38,6 +38,12 @@ cJSON *bf_json_object(cJSON *parent, const char *name)
     return add(parent, name, cJSON_CreateObject());
 }
 
+void bf_json_figures(cJSON *object, const char *const *names, const double *figures, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        bf_json_figure(object, names[i], figures[i]);
+}
+
 void bf_json_finish(cJSON *document, GString *out)
 {
     char *printed = cJSON_Print(document);

@@ -9,6 +9,8 @@ void bf_json_figure(cJSON *parent, const char *name, double figure);
 void bf_json_text(cJSON *parent, const char *name, const char *text); /* NULL gives null */
 void bf_json_texts(cJSON *parent, const char *name, const GPtrArray *texts);
 cJSON *bf_json_object(cJSON *parent, const char *name);
+/* Adds a member for each of `names`. */
+void bf_json_figures(cJSON *object, const char *const *names, const double *figures, size_t count);
 
 /* Appends the document, and frees it. */
 void bf_json_finish(cJSON *document, GString *out);

@@ -90,6 +90,12 @@ void bf_text_paragraph(GString *out, const char *label, const char *text)
     g_string_append_c(out, '\n');
 }
 
+void bf_text_list_add(GString *list, char *text, const char *after)
+{
+    g_string_append_printf(list, "%s%s%s%s", list->len ? ", " : "", text, *after ? " " : "", after);
+    g_free(text);
+}
+
 static int decimals_for(double figure, int digits)
 {
     if (figure == 0 || isinf(figure))

@@ -14,6 +14,8 @@ size_t bf_text_width(const char *text);
 /* Appends `text` made printable, broken at spaces to fit the page. Later lines are indented as far as `label` is long.
  */
 void bf_text_paragraph(GString *out, const char *label, const char *text);
+/* Appends "TEXT AFTER" to a list with commas, and frees `text`. */
+void bf_text_list_add(GString *list, char *text, const char *after);
 
 /* Each gives "n/a" for an unknown figure. */
 char *bf_text_number(double figure, int digits); /* that many significant digits, but every whole one: 0.81, 5,432 */

@@ -1,0 +1,36 @@
+#include "cli/command.h"
+#include "cli/estimating.h"
+#include "profile/file.h"
+
+#include <unistd.h>
+
+static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
+{
+    struct bf_style style;
+    struct bf_estimating estimating;
+    struct bf_profile *profile = NULL;
+    if (bf_estimating_prepare(&estimating, arguments, err) == 0 &&
+        bf_arguments_style(arguments, STDOUT_FILENO, &style, err) == 0)
+        profile = bf_profile_read(arguments->operands[0], err);
+    int status = profile ? bf_estimating_report(&estimating, profile, &style, out, err) : -1;
+    bf_profile_free(profile);
+    bf_estimating_clear(&estimating);
+    return status;
+}
+
+const struct bf_command bf_command_estimate = {
+    .name = "estimate",
+    .summary = "estimate a profile's run time, MIPS and headroom on boards",
+    .usage = "PROFILE [OPTION]...",
+    .details = "Without --board, the table has a dozen boards that span the range, and CSV and JSON have every\n"
+               "board. With up to four boards, the table also says where the time goes. 'boardfit help verdicts'\n"
+               "explains the columns.\n",
+    .examples = "  boardfit estimate encode.bfp --deadline 8s\n"
+                "  boardfit estimate encode.bfp --board cubieboard2 --board rockpro64:cortex-a53@1416\n"
+                "  boardfit estimate encode.bfp --board raspberry-pi-5 --deadline 8s --margin 30% --check\n"
+                "  boardfit estimate encode.bfp --format csv > boards.csv\n",
+    .options = BF_ESTIMATE_OPTIONS,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+};

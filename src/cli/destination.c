@@ -1,0 +1,77 @@
+#include "cli/destination.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static int failure(const char *path, const char *cause, struct bf_error *err)
+{
+    return bf_error_set(err, "cannot write the report to %s: %s; give --report a file in a writable folder", path,
+                        cause);
+}
+
+/* What a rename would break. /dev/stdout may lead to an ordinary file, but one that the command has written to. */
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 &&
+           (!S_ISREG(status.st_mode) || g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, G_REGEX_RAW, 0));
+}
+
+static char *through_links(const char *path)
+{
+    char *real = realpath(path, NULL);
+    return real ? real : g_canonicalize_filename(path, NULL);
+}
+
+int bf_destination_check(const char *path, struct bf_error *err)
+{
+    if (!*path || g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR))
+        return failure(path, g_strerror(EISDIR), err);
+    if (access(path, W_OK) != 0 && errno != ENOENT)
+        return failure(path, g_strerror(errno), err);
+    if (is_stream(path))
+        return 0;
+    g_autofree char *real = through_links(path);
+    g_autofree char *probe = g_strconcat(real, ".XXXXXX", NULL);
+    int descriptor = g_mkstemp(probe);
+    if (descriptor < 0)
+        return failure(path, g_strerror(errno), err);
+    close(descriptor);
+    unlink(probe);
+    return 0;
+}
+
+static bool put(const GString *text, FILE *stream)
+{
+    return fwrite(text->str, 1, text->len, stream) == text->len;
+}
+
+static int append(const char *path, const GString *text, struct bf_error *err)
+{
+    FILE *stream = fopen(path, "ae");
+    if (!stream)
+        return failure(path, g_strerror(errno), err);
+    bool written = put(text, stream);
+    return fclose(stream) == 0 && written ? 0 : failure(path, g_strerror(errno), err);
+}
+
+int bf_destination_write(const char *path, const GString *text, struct bf_error *err)
+{
+    if (!path)
+        return put(text, stderr) ? 0 : failure("standard error", g_strerror(errno), err);
+    if (is_stream(path))
+        return append(path, text, err);
+    g_autofree char *real = through_links(path);
+    g_autoptr(GError) cause = NULL;
+    return g_file_set_contents(real, text->str, (gssize)text->len, &cause) ? 0 : failure(path, cause->message, err);
+}
+
+bool bf_destination_is_same(const char *first, const char *second)
+{
+    g_autofree char *first_real = through_links(first);
+    g_autofree char *second_real = through_links(second);
+    return g_str_equal(first_real, second_real) && !is_stream(first);
+}

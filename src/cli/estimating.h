@@ -1,0 +1,19 @@
+/* estimating.h: what `estimate` and `run` share: from their options to a report and an exit status. */
+#pragma once
+
+#include "cli/options.h"
+#include "sizing/answer.h"
+
+struct bf_estimating {
+    struct bf_catalog *catalog;
+    struct bf_question question;
+    bool check;
+};
+
+/* Checks every option of estimating, and needs no profile. Clear `estimating` even after a failure. */
+int bf_estimating_prepare(struct bf_estimating *estimating, const struct bf_arguments *arguments, struct bf_error *err);
+void bf_estimating_clear(struct bf_estimating *estimating);
+
+/* Appends the report. Returns BF_EXIT_DONE, BF_EXIT_DOES_NOT_FIT or -1. */
+int bf_estimating_report(const struct bf_estimating *estimating, const struct bf_profile *profile,
+                         const struct bf_style *style, GString *out, struct bf_error *err);

@@ -1,0 +1,13 @@
+/* tally.h: a trace's block counts, turned into counts of instructions. */
+#pragma once
+
+#include "profile/trace.h"
+
+struct bf_tally {
+    double instructions;
+    double unknown; /* instructions that the decoder did not recognise */
+    double mix[BF_MIX_COUNT];
+};
+
+/* One for each thread; free them with g_free. */
+struct bf_tally *bf_trace_tally_threads(const struct bf_trace *trace);

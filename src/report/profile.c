@@ -1,0 +1,214 @@
+#include "report/profile.h"
+
+#include "profile/tally.h"
+#include "report/profile_formats.h"
+#include "report/table.h"
+#include "report/text.h"
+
+enum { THREADS_SHOWN = 16, LONGEST_SUMMARY_COMMAND = 160 };
+
+static char *whole_number(double figure)
+{
+    return bf_text_number(round(figure), 1);
+}
+
+static const struct {
+    const char *label;
+    char *(*text)(double);
+} figures[BF_FIGURE_COUNT] = {
+    [BF_FIGURE_INSTRUCTIONS] = {"instructions", whole_number},
+    [BF_FIGURE_CYCLES] = {"cycles", whole_number},
+    [BF_FIGURE_CPU_SECONDS] = {"CPU time", bf_text_seconds},
+    [BF_FIGURE_USER_SECONDS] = {"user time", bf_text_seconds},
+    [BF_FIGURE_SYSTEM_SECONDS] = {"system time", bf_text_seconds},
+    [BF_FIGURE_ELAPSED_SECONDS] = {"elapsed time", bf_text_seconds},
+    [BF_FIGURE_BRANCHES] = {"branches", whole_number},
+    [BF_FIGURE_BRANCH_MISSES] = {"branch misses", whole_number},
+    [BF_FIGURE_L1D_MISSES] = {"L1 data cache misses", whole_number},
+    [BF_FIGURE_LAST_LEVEL_MISSES] = {"last-level cache misses", whole_number},
+    [BF_FIGURE_PAGE_FAULTS] = {"page faults", whole_number},
+    [BF_FIGURE_PEAK_RSS_BYTES] = {"peak memory", bf_text_bytes},
+    [BF_FIGURE_PROCESSES] = {"processes", whole_number},
+    [BF_FIGURE_THREADS] = {"threads", whole_number},
+    [BF_FIGURE_UNKNOWN_INSTRUCTIONS] = {"unrecognised instructions", whole_number},
+    [BF_FIGURE_EXIT_STATUS] = {"exit status", whole_number},
+};
+
+static const char *const mix_labels[BF_MIX_COUNT] = {
+    [BF_MIX_LOAD] = "load",       [BF_MIX_STORE] = "store",          [BF_MIX_BRANCH] = "branch",
+    [BF_MIX_INTEGER] = "integer", [BF_MIX_FLOAT] = "floating point", [BF_MIX_SIMD] = "SIMD",
+    [BF_MIX_CRYPTO] = "crypto"};
+
+static char *command_text(const struct bf_profile *profile)
+{
+    return profile->command[0] ? bf_text_command(profile->command) : g_strdup("An unnamed command");
+}
+
+static void add_known(GString *list, double figure, char *(*text)(double), const char *one, const char *many)
+{
+    if (bf_known(figure))
+        bf_text_list_add(list, text(figure), figure == 1 ? one : many);
+}
+
+static void write_mix(const struct bf_profile *profile, GString *out)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    double sum = 0;
+    for (int kind = 0; kind < BF_MIX_COUNT; kind++) {
+        double share = profile->mix[kind] / profile->figures[BF_FIGURE_INSTRUCTIONS];
+        if (isfinite(share) && share >= 0.005) {
+            bf_text_list_add(list, bf_text_percent(share), mix_labels[kind]);
+            sum += share;
+        }
+    }
+    if (sum > 1.02 && profile->isa == BF_ISA_X86_64)
+        g_string_append(list, " (an x86 instruction can count twice)");
+    if (list->len)
+        bf_text_paragraph(out, "Mix: ", list->str);
+}
+
+void bf_report_profile_summary(const struct bf_profile *profile, GString *out)
+{
+    const double *figure = profile->figures;
+    g_autoptr(GString) list = g_string_new(NULL);
+    add_known(list, figure[BF_FIGURE_INSTRUCTIONS], bf_text_count, "instruction", "instructions");
+    add_known(list, figure[BF_FIGURE_CYCLES], bf_text_count, "cycle", "cycles");
+    add_known(list, figure[BF_FIGURE_CPU_SECONDS], bf_text_seconds, "CPU", "CPU");
+    add_known(list, figure[BF_FIGURE_PEAK_RSS_BYTES], bf_text_bytes, "peak memory", "peak memory");
+    add_known(list, figure[BF_FIGURE_THREADS], bf_text_count, "thread", "threads");
+    if (figure[BF_FIGURE_PROCESSES] > 1)
+        bf_text_list_add(list, bf_text_count(figure[BF_FIGURE_PROCESSES]), "processes");
+    if (list->len == 0)
+        add_known(list, figure[BF_FIGURE_ELAPSED_SECONDS], bf_text_seconds, "elapsed", "elapsed");
+    g_autofree char *command = command_text(profile);
+    bool too_long = g_utf8_strlen(command, -1) > LONGEST_SUMMARY_COMMAND;
+    if (too_long)
+        *g_utf8_offset_to_pointer(command, LONGEST_SUMMARY_COMMAND) = '\0';
+    g_autofree char *methods = bf_report_methods(profile);
+    const char *isa = bf_isa_names[profile->isa];
+    g_autofree char *heading = g_strdup_printf("%s%s (%s%s%s%s):", command, too_long ? "..." : "", isa ? isa : "",
+                                               isa ? ", " : "", methods, profile->partial ? ", partial" : "");
+    bool one_line = bf_text_width(heading) + 1 + list->len <= BF_PAGE_COLUMNS;
+    if (one_line) {
+        g_string_append_printf(out, "%s %s\n", heading, list->str);
+    } else {
+        bf_text_paragraph(out, "", heading);
+        bf_text_paragraph(out, "", list->str);
+    }
+    write_mix(profile, out);
+}
+
+void bf_report_warnings(const GPtrArray *warnings, GString *out)
+{
+    for (unsigned i = 0; i < warnings->len; i++)
+        bf_text_paragraph(out, "warning: ", warnings->pdata[i]);
+}
+
+void bf_report_profile_saved(const struct bf_profile *profile, const char *path, GString *out)
+{
+    g_autofree char *operand = g_strconcat(path[0] == '-' ? "./" : "", path, NULL);
+    g_autofree char *next = bf_text_command((char *[]){"boardfit", "estimate", operand, NULL});
+    bf_report_profile_summary(profile, out);
+    bf_report_warnings(profile->warnings, out);
+    g_string_append_printf(out, "Profile saved. Next: %s\n", next);
+}
+
+static void write_field(const char *label, char *text, GString *out)
+{
+    g_autofree char *padded = g_strdup_printf("%-27s", label);
+    bf_text_paragraph(out, padded, text);
+    g_free(text);
+}
+
+static void write_totals(const struct bf_profile *profile, GString *out)
+{
+    const char *isa = bf_isa_names[profile->isa];
+    write_field("command", command_text(profile), out);
+    write_field("method", bf_report_methods(profile), out);
+    write_field("instruction set", g_strdup(isa ? isa : "n/a"), out);
+    if (profile->partial)
+        write_field("partial", g_strdup("yes: the run was cut short, or part of it was not recorded"), out);
+    if (profile->host.board[0] || profile->host.cpu[0])
+        write_field("machine", g_strdup(profile->host.board[0] ? profile->host.board : profile->host.cpu), out);
+    for (int figure = 0; figure < BF_FIGURE_COUNT; figure++)
+        write_field(figures[figure].label ? figures[figure].label : bf_figure_names[figure],
+                    (figures[figure].text ? figures[figure].text : bf_text_exact)(profile->figures[figure]), out);
+}
+
+static void write_mix_table(const struct bf_profile *profile, const struct bf_style *style, GString *out)
+{
+    struct bf_table *table = bf_table_new();
+    bf_table_column(table, "mix", BF_ALIGN_LEFT);
+    bf_table_column(table, "instructions", BF_ALIGN_RIGHT);
+    bf_table_column(table, "share", BF_ALIGN_RIGHT);
+    bool any = false;
+    for (int kind = 0; kind < BF_MIX_COUNT; kind++) {
+        any |= bf_known(profile->mix[kind]);
+        bf_table_text(table, mix_labels[kind]);
+        bf_table_take(table, whole_number(profile->mix[kind]));
+        bf_table_take(table, bf_text_percent(profile->mix[kind] / profile->figures[BF_FIGURE_INSTRUCTIONS]));
+    }
+    if (any) {
+        g_string_append_c(out, '\n');
+        bf_table_write_text(table, style->colour, out);
+    }
+    bf_table_free(table);
+}
+
+static int busiest_first(const void *a, const void *b, void *tallies)
+{
+    double first = ((struct bf_tally *)tallies)[*(const unsigned *)a].instructions;
+    double second = ((struct bf_tally *)tallies)[*(const unsigned *)b].instructions;
+    return (first < second) - (first > second);
+}
+
+static void write_threads(const struct bf_trace *trace, const struct bf_style *style, GString *out)
+{
+    unsigned count = trace->threads->len, shown = style->all ? count : MIN(count, THREADS_SHOWN);
+    g_autofree struct bf_tally *tallies = bf_trace_tally_threads(trace);
+    g_autofree unsigned *order = g_new(unsigned, count);
+    for (unsigned i = 0; i < count; i++)
+        order[i] = i;
+    if (shown < count)
+        g_qsort_with_data(order, (int)count, sizeof *order, busiest_first, tallies);
+    struct bf_table *table = bf_table_new();
+    bf_table_column(table, "thread", BF_ALIGN_RIGHT);
+    bf_table_column(table, "process", BF_ALIGN_RIGHT);
+    bf_table_column(table, "instructions", BF_ALIGN_RIGHT);
+    for (int kind = 0; kind < BF_MIX_COUNT; kind++)
+        bf_table_column(table, bf_mix_names[kind], BF_ALIGN_RIGHT);
+    for (unsigned i = 0; i < shown; i++) {
+        const struct bf_tally *tally = &tallies[order[i]];
+        bf_table_figure(table, order[i]);
+        bf_table_figure(table, g_array_index(trace->threads, struct bf_thread, order[i]).process);
+        bf_table_take(table, whole_number(tally->instructions));
+        for (int kind = 0; kind < BF_MIX_COUNT; kind++)
+            bf_table_take(table, bf_text_percent(tally->mix[kind] / tally->instructions));
+    }
+    g_string_append_c(out, '\n');
+    bf_table_write_text(table, style->colour, out);
+    bf_table_free(table);
+    if (shown < count)
+        g_string_append_printf(out, "The busiest %u of %u threads are shown; --all lists the rest.\n", shown, count);
+}
+
+static void write_text(const struct bf_profile *profile, const struct bf_style *style, GString *out)
+{
+    write_totals(profile, out);
+    write_mix_table(profile, style, out);
+    if (profile->trace && profile->trace->threads->len > 1)
+        write_threads(profile->trace, style, out);
+    if (profile->warnings->len)
+        g_string_append_c(out, '\n');
+    bf_report_warnings(profile->warnings, out);
+}
+
+void bf_report_profile(const struct bf_profile *profile, const struct bf_style *style, GString *out)
+{
+    if (style->format == BF_FORMAT_JSON)
+        bf_report_profile_json(profile, out);
+    else if (style->format == BF_FORMAT_CSV)
+        bf_report_profile_csv(profile, out);
+    else
+        write_text(profile, style, out);
+}
