@@ -148,6 +148,9 @@ static void add_held_row(struct reader *reader)
     /* Unlike perf, simpleperf does not scale. Its rows for single CPUs share the time out among them. */
     if (report->header == SIMPLEPERF_HEADER && row.share > 0 && !*row.place)
         row.value /= row.share;
+    /* Every thread's row repeats the duration of the whole run. */
+    if (bf_import_events[row.name.event].kind == BF_EVENT_NANOSECONDS)
+        *row.place = '\0';
     bool whole_clock = bf_import_events[row.name.event].quantity == BF_FIGURE_CPU_SECONDS && !*row.place &&
                        !report->intervals && row.state == BF_ROW_COUNTED;
     if (whole_clock)

@@ -84,7 +84,9 @@ static enum bf_row_kind read_count(const char *event, const char *value, const c
     row->distinctive |= kind == BF_EVENT_CLOCK || *value == '<' || strpbrk(event, ":/_") || bf_known(row->stamp) ||
                         bf_known(row->share) || row->system_wide;
     if (!g_ascii_strcasecmp(value, "<not counted>")) {
-        row->state = BF_ROW_NOT_COUNTED;
+        /* perf says this of a user or system time of 0. */
+        row->state = kind == BF_EVENT_NANOSECONDS ? BF_ROW_COUNTED : BF_ROW_NOT_COUNTED;
+        row->value = 0;
     } else if (!g_ascii_strcasecmp(value, "<not supported>")) {
         row->state = BF_ROW_NOT_SUPPORTED;
     } else {

@@ -90,6 +90,8 @@ static void events_become_figures_and_the_mix(void **state)
         {HEAD "900 instructions\n900 inst_retired\n905 instructions\n" TAIL, "instructions=900", NULL, "several"},
         {HEAD "1.00 msec task-clock\n300 instructions:k\n" TAIL, "instructions=nan", "kernel alone", NULL},
         {HEAD "1.00 msec task-clock\n300 r08\n" TAIL, "instructions=nan", "raw event", NULL},
+        {"70000000,ns,user_time,70000000,100.00\n<not counted>,ns,system_time,0,100.00\n", "cpu_seconds=0.07", NULL,
+         "not counted"},
         {HEAD "1500.00 msec cpu-clock\n" TAIL, "cpu_seconds=1.5", NULL, "system-wide"});
 }
 
@@ -109,6 +111,8 @@ static void rows_combine_over_core_types_places_and_intervals(void **state)
          NULL, NULL},
         {"100;;cpu_atom/instructions/;1 000 000;25,00\n500;;cpu_core/instructions/;3.000.000;75,00\n",
          "instructions=400", NULL, NULL},
+        {"a-1,5000,ns,duration_time,5000,100.00\na-2,5000,ns,duration_time,5000,100.00\na-1,7,,instructions,1,100.00\n",
+         "elapsed_seconds=5e-6", NULL, "several"},
         /* The first interval is all on one type, and the second is shared equally. */
         {"1.000000000 <not counted> cpu_atom/instructions/ (0.00%)\n1.000000000 700 cpu_core/instructions/\n"
          "2.000000000 100 cpu_atom/instructions/ (50.00%)\n2.000000000 300 cpu_core/instructions/ (50.00%)\n",
@@ -186,8 +190,7 @@ static void timers_and_valgrind_are_read(void **state)
         "61.500u 0.500s 1:02:03.00 1.6% 0+0k 0+0io 0pf+0w\n",
         "./a 61,50s user 0,50s system 1% cpu 1:02:03,00 total\n",
         "Benchmark 1: ./a\n  Time (mean ± σ): 3723.0 s ± 2.1 s [User: 61.500 s, System: 500.0 ms]\n",
-        "$ cat out.json\n{\"results\":[{\"command\":\"a\",\"parameters\":{\"user\":\"7\"},\"mean\":3.723e3,"
-        "\"user\":61.5,\"system\":0.5}]}$ ",
+        "$ {\"results\":[{\"command\":\"a\",\"parameters\":{\"user\":7},\"mean\":3723,\"user\":61.5,\"system\":0.5}]}$",
         "48,000,000 instructions\nreal 3723.00\nuser 61.50\nsys 0.50\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
