@@ -43,31 +43,29 @@ static void on_block(G_GNUC_UNUSED unsigned cpu, void *block)
 
 __attribute__((noinline)) static void observe_access(uint32_t kind, uint64_t address, void *instruction)
 {
-    bf_observer_access(current->observer, &(struct bf_touch){.address = address,
-                                                             .instruction = GPOINTER_TO_UINT(instruction),
-                                                             .bytes = 1 << qemu_plugin_mem_size_shift(kind),
-                                                             .write = qemu_plugin_mem_is_store(kind)});
+    bf_live_thread_observe(current, &(struct bf_touch){.address = address,
+                                                       .instruction = GPOINTER_TO_UINT(instruction),
+                                                       .bytes = 1 << qemu_plugin_mem_size_shift(kind),
+                                                       .write = qemu_plugin_mem_is_store(kind)});
 }
 
 static void on_access(G_GNUC_UNUSED unsigned cpu, uint32_t kind, uint64_t address, void *instruction)
 {
-    struct bf_live_thread *thread = current;
-    thread->last_address = address;
-    if (G_UNLIKELY(thread->observing))
+    if (G_UNLIKELY(current->detailed))
         observe_access(kind, address, instruction);
     else
-        bf_reuse_touch(&thread->lines, address / BF_LINE_BYTES);
+        bf_live_thread_touch(current, address);
 }
 
 /* QEMU does not report where `dc zva` writes. A memset stores up to a line's end and then clears line after line. */
 static void on_zero_line(G_GNUC_UNUSED unsigned cpu, void *instruction)
 {
-    uint64_t address = current->last_address = (current->last_address | (BF_LINE_BYTES - 1)) + 1;
-    if (current->observing)
-        bf_observer_access(current->observer,
-                           &(struct bf_touch){address, GPOINTER_TO_UINT(instruction), BF_LINE_BYTES, true});
+    uint64_t address = (bf_live_thread_last_line(current) + 1) * BF_LINE_BYTES;
+    if (current->detailed)
+        bf_live_thread_observe(current,
+                               &(struct bf_touch){address, GPOINTER_TO_UINT(instruction), BF_LINE_BYTES, true});
     else
-        bf_reuse_touch(&current->lines, address / BF_LINE_BYTES);
+        bf_live_thread_touch(current, address);
 }
 
 /* Registers cannot be read, so the stack is found by the program's first use of it. */

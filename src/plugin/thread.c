@@ -5,7 +5,9 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { WARM_UP_INSTRUCTIONS = 40000, ROOMY_TABLE_BITS = 20, SMALL_TABLE_BITS = 16, LINES_PER_EPOCH = 64 };
+/* Before a window, a stretch warms the predictors and the reuse of pages and code, and its end the prefetch patterns. */
+enum { WARM_UP_INSTRUCTIONS = 16000, DETAILED_INSTRUCTIONS = 1500 };
+enum { ROOMY_TABLE_BITS = 20, SMALL_TABLE_BITS = 16, LINES_PER_EPOCH = 64 };
 
 /* Keeps only the windows that the thread would have had at its present level. */
 static void thin_windows(struct bf_live_thread *thread)
@@ -126,6 +128,26 @@ static void add_count(struct bf_live_thread *thread, const struct bf_live_block 
     thread->executions[block->index] = &count->executions;
 }
 
+uint64_t bf_live_thread_last_line(const struct bf_live_thread *thread)
+{
+    return thread->batched > 0 ? thread->batch[thread->batched - 1] : thread->last_line;
+}
+
+void bf_live_thread_drain(struct bf_live_thread *thread)
+{
+    thread->last_line = bf_live_thread_last_line(thread);
+    bf_reuse_touch_all(&thread->lines, thread->batch, thread->batched);
+    if (thread->observing)
+        bf_observer_skim(thread->observer, thread->batch, thread->batched);
+    thread->batched = 0;
+}
+
+void bf_live_thread_observe(struct bf_live_thread *thread, const struct bf_touch *touch)
+{
+    thread->last_line = touch->address / BF_LINE_BYTES;
+    bf_observer_access(thread->observer, touch);
+}
+
 void bf_live_thread_enter_slowly(struct bf_live_thread *thread, struct bf_live_block *block)
 {
     bool first = block->index >= thread->block_capacity || !thread->executions[block->index];
@@ -134,7 +156,12 @@ void bf_live_thread_enter_slowly(struct bf_live_thread *thread, struct bf_live_b
     bf_observer_leave(thread->observer, block->address);
     if (thread->in_window && bf_observer_window_is_full(thread->observer))
         close_window(thread);
-    thread->observing = thread->instructions >= thread->observe_from;
+    bool observing = thread->instructions >= thread->observe_from;
+    bool detailed = thread->instructions + DETAILED_INSTRUCTIONS >= thread->due;
+    if (observing != thread->observing || detailed != thread->detailed)
+        bf_live_thread_drain(thread);
+    thread->observing = observing;
+    thread->detailed = detailed;
     if (!thread->in_window && thread->instructions >= thread->due) {
         thread->in_window = true;
         thread->window_position = thread->instructions;

@@ -170,6 +170,13 @@ void bf_observer_access(struct bf_observer *observer, const struct bf_touch *tou
     }
 }
 
+void bf_observer_skim(struct bf_observer *observer, uint64_t *lines, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        observer->page = lines[i] /= BF_PAGE_BYTES / BF_LINE_BYTES;
+    bf_reuse_touch_all(&observer->pages, lines, count);
+}
+
 void bf_observer_open_window(struct bf_observer *observer)
 {
     observer->in_window = true;

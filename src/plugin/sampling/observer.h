@@ -15,7 +15,7 @@ struct bf_touch {
     bool write;
 };
 
-/* It touches `lines` for each access that it is shown; the caller does so for all others. */
+/* It touches `lines` in bf_observer_access; the caller does so for all others. */
 struct bf_observer *bf_observer_new(struct bf_reuse *lines);
 void bf_observer_free(struct bf_observer *observer);
 
@@ -23,6 +23,8 @@ void bf_observer_free(struct bf_observer *observer);
 void bf_observer_leave(struct bf_observer *observer, uint64_t address);
 void bf_observer_enter(struct bf_observer *observer, struct bf_live_block *block, bool first_execution);
 void bf_observer_access(struct bf_observer *observer, const struct bf_touch *touch);
+/* The quick way to be shown accesses, which keeps up only the pages. It overwrites `lines`. */
+void bf_observer_skim(struct bf_observer *observer, uint64_t *lines, size_t count);
 
 /* The window starts with the next block entered. */
 void bf_observer_open_window(struct bf_observer *observer);

@@ -3,13 +3,13 @@
 #include <glib.h>
 #include <string.h>
 
-enum { GROUP_EPOCHS = 1 << BF_REUSE_GROUP_BITS, LONG_AGO_EPOCHS = 32 };
+enum { GROUP_EPOCHS = 1 << BF_REUSE_GROUP_BITS, LONG_AGO_EPOCHS = 32, MOST_KEYS_PER_EPOCH = 128 };
 
 void bf_reuse_init(struct bf_reuse *reuse, unsigned table_bits, unsigned keys_per_epoch)
 {
     uint32_t keys = 1U << table_bits;
     uint32_t limit = CLAMP(16 * keys / keys_per_epoch, GROUP_EPOCHS, BF_REUSE_EPOCH_MASK + 1);
-    g_assert(2 * keys / keys_per_epoch < limit / 2);
+    g_assert(keys_per_epoch <= MOST_KEYS_PER_EPOCH && 2 * keys / keys_per_epoch < limit / 2);
     *reuse = (struct bf_reuse){.table = g_new0(uint32_t, keys),
                                .table_mask = keys - 1,
                                .keys_per_epoch = keys_per_epoch,
@@ -56,6 +56,27 @@ void bf_reuse_next_epoch(struct bf_reuse *reuse)
     reuse->room = reuse->keys_per_epoch;
     reuse->counts[reuse->epoch] = reuse->room;
     reuse->group_counts[reuse->epoch / GROUP_EPOCHS] += reuse->room;
+}
+
+/* Whether a key is new to the epoch cannot be predicted, so nothing here branches on it, and the misses of the table
+ * overlap. */
+void bf_reuse_touch_all(struct bf_reuse *reuse, const uint64_t *keys, size_t count)
+{
+    for (const uint64_t *end = keys + count; keys < end;) {
+        struct bf_reuse now = *reuse;
+        uint32_t replaced[MOST_KEYS_PER_EPOCH];
+        size_t stamped = 0;
+        do {
+            uint32_t tag, *slot = bf_reuse_slot(&now, *keys++, &tag), old = *slot;
+            *slot = tag | now.epoch;
+            replaced[stamped] = old;
+            stamped += old != (tag | now.epoch);
+        } while (keys < end && stamped < now.room);
+        for (size_t i = 0; i < stamped; i++)
+            bf_reuse_forget(&now, replaced[i]);
+        if ((reuse->room -= stamped) == 0)
+            bf_reuse_next_epoch(reuse);
+    }
 }
 
 static uint32_t keys_after(const struct bf_reuse *reuse, uint32_t epoch)

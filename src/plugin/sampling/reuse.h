@@ -6,6 +6,7 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 enum { BF_REUSE_EPOCH_BITS = 18, BF_REUSE_GROUP_BITS = 7 };
@@ -31,6 +32,8 @@ uint32_t bf_reuse_distance(const struct bf_reuse *reuse, uint64_t key);
 bool bf_reuse_is_beyond(const struct bf_reuse *reuse, uint64_t key, uint32_t distance);
 /* How many keys it holds. */
 uint32_t bf_reuse_size(const struct bf_reuse *reuse);
+/* As bf_reuse_touch of each in turn, but several times as fast. */
+void bf_reuse_touch_all(struct bf_reuse *reuse, const uint64_t *keys, size_t count);
 void bf_reuse_next_epoch(struct bf_reuse *reuse);
 
 /* Neighbours stay neighbours, for the host's caches, but regions a power of two apart do not collide. */
@@ -41,16 +44,20 @@ static inline uint32_t *bf_reuse_slot(const struct bf_reuse *reuse, uint64_t key
     return &reuse->table[((uint32_t)key + (scrambled >> 12)) & reuse->table_mask];
 }
 
+static inline void bf_reuse_forget(struct bf_reuse *reuse, uint32_t word)
+{
+    /* Empty slots wear down the counts of epoch 0 and its group, which are never summed. */
+    reuse->counts[word & BF_REUSE_EPOCH_MASK]--;
+    reuse->group_counts[(word & BF_REUSE_EPOCH_MASK) >> BF_REUSE_GROUP_BITS]--;
+}
+
 static inline void bf_reuse_touch(struct bf_reuse *reuse, uint64_t key)
 {
     uint32_t tag, *slot = bf_reuse_slot(reuse, key, &tag), old = *slot;
     if (old == (tag | reuse->epoch))
         return;
     *slot = tag | reuse->epoch;
-    /* Empty slots wear down the counts of epoch 0 and its group, which are never summed. */
-    old &= BF_REUSE_EPOCH_MASK;
-    reuse->counts[old]--;
-    reuse->group_counts[old >> BF_REUSE_GROUP_BITS]--;
+    bf_reuse_forget(reuse, old);
     if (--reuse->room == 0)
         bf_reuse_next_epoch(reuse);
 }
