@@ -16,8 +16,10 @@ QEMU_EXPORT int qemu_plugin_version = 1;
 
 static struct bf_live_process process;
 static unsigned startup_blocks_left = STARTUP_BLOCKS;
+/* Stands in until a thread's first block, for which it fails the quick way. */
+static struct bf_live_thread no_thread;
 /* QEMU runs each of the program's threads on one of its own. This model makes finding it a single load. */
-static _Thread_local struct bf_live_thread *current __attribute__((tls_model("initial-exec")));
+static _Thread_local struct bf_live_thread *current __attribute__((tls_model("initial-exec"))) = &no_thread;
 static _Thread_local struct bf_system_call current_call;
 
 /* QEMU 7.2 refuses a version above 1, and QEMU 9, which brought this function, one below 2. */
@@ -27,18 +29,17 @@ __attribute__((constructor)) static void choose_version(void)
         qemu_plugin_version = 2;
 }
 
-__attribute__((noinline)) static void on_first_block(struct bf_live_block *block)
+__attribute__((noinline)) static void enter_block(struct bf_live_block *block)
 {
-    current = bf_live_process_add_thread(&process);
+    if (current == &no_thread)
+        current = bf_live_process_add_thread(&process);
     bf_live_thread_enter(current, block);
 }
 
 static void on_block(G_GNUC_UNUSED unsigned cpu, void *block)
 {
-    if (G_LIKELY(current))
-        bf_live_thread_enter(current, block);
-    else
-        on_first_block(block);
+    if (!bf_live_thread_enter_quickly(current, block))
+        enter_block(block);
 }
 
 __attribute__((noinline)) static void observe_access(uint32_t kind, uint64_t address, void *instruction)
@@ -51,6 +52,8 @@ __attribute__((noinline)) static void observe_access(uint32_t kind, uint64_t add
 
 static void on_access(G_GNUC_UNUSED unsigned cpu, uint32_t kind, uint64_t address, void *instruction)
 {
+    if (G_LIKELY(bf_live_thread_has_touched(current, address)))
+        return;
     if (G_UNLIKELY(current->detailed))
         observe_access(kind, address, instruction);
     else
@@ -155,8 +158,9 @@ static void on_fork_in_child(void)
 
 static void on_thread_exit(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu)
 {
-    if (current)
-        bf_live_process_end_thread(&process, g_steal_pointer(&current));
+    if (current != &no_thread)
+        bf_live_process_end_thread(&process, current);
+    current = &no_thread;
 }
 
 static void on_process_exit(uint64_t id, G_GNUC_UNUSED void *data)

@@ -140,6 +140,7 @@ void bf_live_thread_drain(struct bf_live_thread *thread)
     if (thread->observing)
         bf_observer_skim(thread->observer, thread->batch, thread->batched);
     thread->batched = 0;
+    memset(thread->filter, 0, sizeof thread->filter);
 }
 
 void bf_live_thread_observe(struct bf_live_thread *thread, const struct bf_touch *touch)
@@ -148,7 +149,7 @@ void bf_live_thread_observe(struct bf_live_thread *thread, const struct bf_touch
     bf_observer_access(thread->observer, touch);
 }
 
-void bf_live_thread_enter_slowly(struct bf_live_thread *thread, struct bf_live_block *block)
+void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *block)
 {
     bool first = block->index >= thread->block_capacity || !thread->executions[block->index];
     if (first)

@@ -3,7 +3,7 @@
 
 #include "plugin/sampling/observer.h"
 
-enum { BF_BATCH_LINES = 512 };
+enum { BF_BATCH_LINES = 128, BF_FILTER_LINES = 256 };
 
 struct bf_live_thread {
     /* What every block or access needs comes first. */
@@ -13,6 +13,9 @@ struct bf_live_thread {
     uint32_t block_capacity; /* of `executions` */
     uint32_t batched;        /* how much of `batch` is filled */
     bool detailed;           /* in a window, or just before one: each access is observed as it comes */
+    /* Outside `detailed`, lines gather in a batch to be stamped. The filter, direct-mapped, holds the batch's lines,
+     * so most accesses end at one comparison. While `detailed` it is empty. */
+    uint32_t filter[BF_FILTER_LINES];
     uint64_t batch[BF_BATCH_LINES];
 
     uint64_t last_line; /* before those of the batch */
@@ -40,28 +43,38 @@ void bf_live_thread_restart(struct bf_live_thread *thread, struct bf_process_rec
 void bf_live_thread_flush(struct bf_live_thread *thread);
 
 void bf_live_thread_drain(struct bf_live_thread *thread);
-/* The line of the latest access. */
+/* The line that the thread has most lately moved on to. */
 uint64_t bf_live_thread_last_line(const struct bf_live_thread *thread);
 /* An access while `detailed`. */
 void bf_live_thread_observe(struct bf_live_thread *thread, const struct bf_touch *touch);
 
+/* Whether an access needs no more attention. */
+static inline bool bf_live_thread_has_touched(const struct bf_live_thread *thread, uint64_t address)
+{
+    uint32_t line = (uint32_t)(address / BF_LINE_BYTES);
+    return thread->filter[line % BF_FILTER_LINES] == line;
+}
+
 /* An access while not `detailed`. */
 static inline void bf_live_thread_touch(struct bf_live_thread *thread, uint64_t address)
 {
-    thread->batch[thread->batched++] = address / BF_LINE_BYTES;
+    uint64_t line = address / BF_LINE_BYTES;
+    thread->filter[line % BF_FILTER_LINES] = (uint32_t)line;
+    thread->batch[thread->batched++] = line;
     if (G_UNLIKELY(thread->batched == BF_BATCH_LINES))
         bf_live_thread_drain(thread);
 }
 
-void bf_live_thread_enter_slowly(struct bf_live_thread *thread, struct bf_live_block *block);
+void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *block);
 
-static inline void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *block)
+/* Counts a block if nothing else is due. If it returns false, call bf_live_thread_enter. */
+static inline bool bf_live_thread_enter_quickly(struct bf_live_thread *thread, const struct bf_live_block *block)
 {
-    if (G_UNLIKELY(thread->instructions >= thread->observe_from || block->index >= thread->block_capacity ||
-                   !thread->executions[block->index])) {
-        bf_live_thread_enter_slowly(thread, block);
-        return;
-    }
-    ++*thread->executions[block->index];
-    thread->instructions += block->instructions;
+    uint64_t instructions = thread->instructions, *executions;
+    if (G_UNLIKELY(instructions >= thread->observe_from || block->index >= thread->block_capacity ||
+                   !(executions = thread->executions[block->index])))
+        return false;
+    thread->instructions = instructions + block->instructions;
+    ++*executions;
+    return true;
 }
