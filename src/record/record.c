@@ -1,5 +1,6 @@
 #include "record/record.h"
 
+#include "calibrate/calibrate.h"
 #include "record/child.h"
 #include "record/native/native.h"
 #include "record/plan.h"
@@ -18,8 +19,13 @@ static struct bf_profile *run_once(enum bf_method method, const struct bf_record
 {
     if (method == BF_METHOD_TRACE)
         return bf_tracer_record(options, failure_status, err);
-    return bf_native_record(options, program, method == BF_METHOD_COUNTERS ? plan->counters : NULL, failure_status,
-                            err);
+    /* Before the run, so that a Ctrl-C during calibration loses nothing. */
+    struct bf_host host = bf_calibrate_host(plan->warnings);
+    struct bf_counters *counters = method == BF_METHOD_COUNTERS ? plan->counters : NULL;
+    struct bf_profile *profile = bf_native_record(options, program, counters, failure_status, err);
+    if (profile)
+        profile->host = host;
+    return profile;
 }
 
 /* Gives the next run the input that the first had, where that is possible. */

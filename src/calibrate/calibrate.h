@@ -1,0 +1,9 @@
+/* calibrate.h: how fast this machine is, so that a time taken on it can be scaled to a board. */
+#pragma once
+
+#include "profile/host.h"
+
+#include <glib.h>
+
+/* Takes about a second the first time, and again if the CPU changes. Warns if the result cannot be kept. */
+struct bf_host bf_calibrate_host(GPtrArray *warnings);
