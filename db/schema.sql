@@ -41,6 +41,7 @@ CREATE TABLE core_timings (
     late_latency REAL NOT NULL CHECK (late_latency BETWEEN 0 AND latency),
     per_cycle REAL NOT NULL CHECK (per_cycle BETWEEN 0.004 AND 8),
     pipes TEXT NOT NULL CHECK (pipes NOT GLOB '*[^A-Z0-9|]*' AND '|' || pipes || '|' NOT GLOB '*||*'),
+    second_pipes TEXT CHECK (second_pipes NOT GLOB '*[^A-Z0-9|]*' AND '|' || second_pipes || '|' NOT GLOB '*||*'),
     slots INTEGER NOT NULL CHECK (slots IN (1, 2)),
     basis TEXT NOT NULL REFERENCES bases,
     source TEXT NOT NULL,

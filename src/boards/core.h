@@ -14,20 +14,41 @@ struct bf_origin {
     const char *source;
 };
 
-/* Each parameter's name in db/core_parameters.csv, and its physical bounds. Times are in cycles. */
+/* Each parameter's name in db/core_parameters.csv, and its physical bounds. docs/model.md says what each means. */
 #define BF_CORE_PARAMETERS(X)                                                                                          \
-    X(WIDTH, "width", 1, 8)                     /* instructions decoded in a cycle */                                  \
-    X(REORDER_WINDOW, "reorder_window", 0, 512) /* micro-ops in flight; 0 for an in-order core */                      \
+    X(WIDTH, "width", 1, 8)                                                                                            \
+    X(FETCH_WIDTH, "fetch_width", 1, 16)                                                                               \
+    X(PAIRING, "pairing", 0.5, 1)                                                                                      \
+    X(REORDER_WINDOW, "reorder_window", 0, 512)                                                                        \
+    X(MISS_RUN_AHEAD, "miss_run_ahead", 1, 64)                                                                         \
+    X(FUSES_CONSTANTS, "fuses_constants", 0, 1)                                                                        \
+    X(FUSES_AES, "fuses_aes", 0, 1)                                                                                    \
+    X(FUSES_COMPARE, "fuses_compare", 0, 1)                                                                            \
+    X(LOAD_TO_ALU_SAVING, "load_to_alu_saving", 0, 1)                                                                  \
+    X(ALU_TO_ADDRESS_DELAY, "alu_to_address_delay", 0, 1)                                                              \
+    X(PREDICTOR, "predictor", 0, 3)                                                                                    \
     X(MISPREDICT_PENALTY, "mispredict_penalty", 4, 24)                                                                 \
     X(TAKEN_BRANCH_BUBBLE, "taken_branch_bubble", 0, 4)                                                                \
+    X(FAST_BRANCH_BUBBLE, "fast_branch_bubble", 0, 2)                                                                  \
+    X(FAST_BRANCH_ENTRIES, "fast_branch_entries", 0, 128)                                                              \
     X(STORE_FORWARDING, "store_forwarding", 1, 12)                                                                     \
+    X(LOADS_PASS_STORES, "loads_pass_stores", 0, 1)                                                                    \
+    X(UNALIGNED_PENALTY, "unaligned_penalty", 0, 8)                                                                    \
     X(LINE_BYTES, "line_bytes", 32, 64)                                                                                \
     X(L1_LATENCY, "l1_latency", 2, 5)                                                                                  \
     X(L2_LATENCY, "l2_latency", 6, 40)                                                                                 \
+    X(L2_BYTES_PER_CYCLE, "l2_bytes_per_cycle", 1, 64)                                                                 \
     X(OUTSTANDING_MISSES, "outstanding_misses", 1, 32)                                                                 \
+    X(DRAM_EXPOSURE, "dram_exposure", 0.5, 1.3)                                                                        \
+    X(STREAM_COVERAGE, "stream_coverage", 0, 1)                                                                        \
+    X(STRIDE_COVERAGE, "stride_coverage", 0, 1)                                                                        \
+    X(PREFETCH_RESIDUAL, "prefetch_residual", 0, 1)                                                                    \
+    X(CODE_MISS_EXPOSURE, "code_miss_exposure", 0.1, 1)                                                                \
     X(L1_TLB_ENTRIES, "l1_tlb_entries", 8, 64)                                                                         \
     X(L1_TLB_MISS, "l1_tlb_miss", 0, 30)                                                                               \
-    X(L2_TLB_ENTRIES, "l2_tlb_entries", 0, 4096)
+    X(L2_TLB_ENTRIES, "l2_tlb_entries", 0, 4096)                                                                       \
+    X(KERNEL_CYCLES_PER_INSTRUCTION, "kernel_cycles_per_instruction", 0.4, 4)                                          \
+    X(SPREAD, "spread", 0.03, 0.5)
 
 enum bf_core_parameter {
 #define BF_CORE_ENUM(id, name, low, high) BF_CORE_##id,
@@ -43,11 +64,12 @@ extern const struct bf_bounds {
 enum { BF_MAX_PIPES = 16 };
 
 struct bf_timing {
-    double latency;      /* from its operands to its result */
-    double late_latency; /* from an accumulator to its result */
-    double per_cycle;    /* with all of its pipes */
-    uint16_t pipes;      /* it takes any one of these; bits follow the order in which a core's rows name them */
-    uint8_t slots;       /* issue slots that it takes on an in-order core: 1, or 2 if nothing pairs with it */
+    double latency;        /* from its operands to its result */
+    double late_latency;   /* from an accumulator to its result */
+    double per_cycle;      /* with all of its pipes */
+    uint16_t pipes;        /* it takes any one of these; bits follow the order in which a core's rows name them */
+    uint16_t second_pipes; /* if not 0, it takes one of these as well */
+    uint8_t slots;         /* issue slots that it takes on an in-order core: 1, or 2 if nothing pairs with it */
     enum bf_basis basis;
 };
 

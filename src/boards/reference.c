@@ -148,6 +148,7 @@ static bool read_timing(struct reading *r)
                                            .pipes = pipe_set(r, core, text(r, 5)),
                                            .slots = sqlite3_column_int(r->row, 6),
                                            .basis = basis(r, 7)};
+    core->timings[op].second_pipes = pipe_set(r, core, text(r, 8));
     r->timing_count++;
     return core->timings[op].pipes != 0;
 }
@@ -306,8 +307,9 @@ static const struct {
     {read_parameter, "SELECT core, parameter, value, basis FROM core_parameters WHERE core != '*' UNION ALL "
                      "SELECT c.core, parameter, value, p.basis FROM core_parameters p, cores c WHERE p.core = '*' AND "
                      "NOT EXISTS (SELECT 1 FROM core_parameters WHERE core = c.core AND parameter = p.parameter)"},
-    {read_timing, "SELECT core, op, latency, late_latency, per_cycle, pipes, slots, basis FROM core_timings "
-                  "ORDER BY core, line"},
+    {read_timing,
+     "SELECT core, op, latency, late_latency, per_cycle, pipes, slots, basis, second_pipes FROM core_timings "
+     "ORDER BY core, line"},
     {read_board, "SELECT board, b.name, soc, s.name, featured, throttled, crypto, s.basis, s.source "
                  "FROM boards b JOIN socs s USING (soc) ORDER BY board"},
     {read_cluster, "SELECT board, core, cores, cores_per_l2, mhz, l1i_kib, l1d_kib, l2_kib, l3_kib, bus_bits, dram, "

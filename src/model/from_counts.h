@@ -1,0 +1,8 @@
+/* from_counts.h: the estimate from totals alone: instructions, cycles, misses and mix, or only CPU time. */
+#pragma once
+
+#include "model/model.h"
+
+/* Fills in the figures of an estimate whose target and userland are set. The profile has an instruction count or a CPU
+ * time. Adds to `warnings` what holds for all boards. */
+void bf_estimate_from_counts(const struct bf_profile *profile, struct bf_estimate *estimate, GPtrArray *warnings);

@@ -1,0 +1,141 @@
+#include "model/from_trace.h"
+
+#include "model/kernel.h"
+#include "model/pace.h"
+#include "model/range.h"
+#include "model/replay/replay.h"
+#include "model/schedule.h"
+#include "model/wording.h"
+
+/* Standard deviations of log(time) for a run that is all translated, or all doubtful. docs/accuracy.md derives the
+ * first two; the last is assumed. */
+static const double translation_spreads[BF_ISA_COUNT] = {[BF_ISA_AARCH64] = 0.14, [BF_ISA_ARM] = 0.20};
+static const double doubtful_spread = 0.7;
+static const double doubtful_share_to_mention = 0.05;
+
+/* The features that change what a compiler or a library would run in place of code of another instruction set. */
+static const unsigned translated_features = BF_FEATURE(CRYPTO);
+
+struct bf_trace_estimator {
+    const struct bf_profile *profile;
+    double parallelism;
+    struct bf_replay *replays[BF_ISA_COUNT][2]; /* by userland and crypto, each made when first needed */
+};
+
+/* How many threads have work on average, given a core for each. */
+static double mean_parallelism(const struct bf_trace *trace)
+{
+    const double nominal_instructions_per_second = 1e9;
+    unsigned threads = trace->threads->len;
+    g_autofree double *seconds = g_new(double, threads), *pace = g_new(double, threads);
+    for (unsigned i = 0; i < threads; i++) {
+        double instructions = (double)g_array_index(trace->threads, struct bf_thread, i).instructions;
+        seconds[i] = instructions / nominal_instructions_per_second;
+        pace[i] = i + 1;
+    }
+    struct bf_schedule run = bf_schedule_run(trace, seconds, (struct bf_pace){pace, threads});
+    return run.core_seconds / fmax(run.seconds - run.sleep_seconds - run.outside_seconds, G_MINDOUBLE);
+}
+
+struct bf_trace_estimator *bf_trace_estimator_new(const struct bf_profile *profile)
+{
+    struct bf_trace_estimator *estimator = g_new0(struct bf_trace_estimator, 1);
+    estimator->profile = profile;
+    estimator->parallelism = mean_parallelism(profile->trace);
+    return estimator;
+}
+
+void bf_trace_estimator_free(struct bf_trace_estimator *estimator)
+{
+    if (!estimator)
+        return;
+    for (int userland = 0; userland < BF_ISA_COUNT; userland++)
+        for (int crypto = 0; crypto < 2; crypto++)
+            bf_replay_free(estimator->replays[userland][crypto]);
+    g_free(estimator);
+}
+
+static struct bf_replay *replay_for(struct bf_trace_estimator *estimator, const struct bf_estimate *estimate)
+{
+    unsigned features = estimate->target.board->features & translated_features;
+    if (estimate->userland == estimator->profile->isa)
+        features = 0;
+    struct bf_replay **replay = &estimator->replays[estimate->userland][features != 0];
+    if (!*replay)
+        *replay = bf_replay_new(estimator->profile, estimate->userland, features);
+    return *replay;
+}
+
+static double kernel_cycles(const struct bf_thread *thread, const struct bf_cluster *cluster,
+                            const struct bf_memory_system *memory)
+{
+    struct bf_kernel_work work = {.system_calls = (double)thread->system_calls,
+                                  .copied_bytes = (double)thread->kernel_bytes,
+                                  .page_faults = (double)thread->page_faults,
+                                  .spawns = thread->spawns};
+    return bf_kernel_cycles(work, cluster->core, memory);
+}
+
+/* The run on one cluster, with kernel time among the causes and in `thread_seconds`, which may be NULL. */
+static struct bf_replay_time run_on(struct bf_replay *replay, const struct bf_trace *trace,
+                                    const struct bf_cluster *cluster, const struct bf_memory_system *memory,
+                                    double *thread_seconds)
+{
+    struct bf_replay_time time = bf_replay_run(replay, cluster, memory, thread_seconds);
+    for (unsigned i = 0; i < trace->threads->len; i++) {
+        double kernel = kernel_cycles(&g_array_index(trace->threads, struct bf_thread, i), cluster, memory);
+        time.cycles[BF_CAUSE_KERNEL] += kernel;
+        time.total_cycles += kernel;
+        if (thread_seconds)
+            thread_seconds[i] = (thread_seconds[i] + kernel) / memory->hertz;
+    }
+    return time;
+}
+
+struct crowded_run {
+    struct bf_replay *replay;
+    const struct bf_trace *trace;
+    const struct bf_cluster *fastest;
+    struct bf_replay_time time; /* on the fastest cluster, as threads usually find it */
+};
+
+static struct bf_thread_cost crowded_cost(void *context, const struct bf_cluster *cluster,
+                                          const struct bf_memory_system *memory)
+{
+    struct crowded_run *run = context;
+    struct bf_replay_time time = run_on(run->replay, run->trace, cluster, memory, NULL);
+    if (cluster == run->fastest)
+        run->time = time;
+    return (struct bf_thread_cost){time.total_cycles / memory->hertz, time.dram_bytes};
+}
+
+void bf_trace_estimator_run(struct bf_trace_estimator *estimator, struct bf_estimate *estimate, GPtrArray *warnings)
+{
+    const struct bf_trace *trace = estimator->profile->trace;
+    const struct bf_target *target = &estimate->target;
+    struct bf_memory_system memory = bf_memory_system_of(target->cluster, target->mhz);
+    g_autofree double *thread_seconds = g_new(double, trace->threads->len);
+    struct crowded_run run = {.replay = replay_for(estimator, estimate), .trace = trace, .fastest = target->cluster};
+    run.time = run_on(run.replay, trace, target->cluster, &memory, thread_seconds);
+
+    struct bf_thread_cost alone = {run.time.total_cycles / memory.hertz, run.time.dram_bytes};
+    g_autofree double *pace = bf_pace_of(target, alone, estimator->parallelism, crowded_cost, &run);
+    struct bf_schedule schedule =
+        bf_schedule_run(trace, thread_seconds, (struct bf_pace){pace, bf_target_cores(target)});
+
+    struct bf_replay_totals totals = bf_replay_totals(run.replay);
+    estimate->instructions = totals.instructions;
+    estimate->seconds = schedule.seconds;
+    estimate->sleep_seconds = schedule.sleep_seconds;
+    estimate->outside_seconds = schedule.outside_seconds;
+    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
+        estimate->cause_seconds[cause] =
+            schedule.core_seconds * run.time.cycles[cause] / fmax(run.time.total_cycles, 1);
+    estimate->user_seconds = schedule.core_seconds - estimate->cause_seconds[BF_CAUSE_KERNEL];
+
+    double translation = translation_spreads[estimate->userland] * totals.translated_share;
+    double doubt = doubtful_spread * sqrt(totals.doubtful_share);
+    bf_estimate_set_range(estimate, hypot(run.time.sampling_error, hypot(translation, doubt)));
+    if (totals.doubtful_share >= doubtful_share_to_mention && totals.translated_share > 0.5)
+        bf_warn_unlike_code(warnings, estimate->userland);
+}

@@ -1,0 +1,128 @@
+#include "model/model.h"
+
+#include "model/from_counts.h"
+#include "model/from_trace.h"
+#include "model/wording.h"
+#include "util/warnings.h"
+
+const char *const bf_cause_names[BF_CAUSE_COUNT] = {
+    [BF_CAUSE_ISSUE] = "issue",       [BF_CAUSE_DEPENDENCIES] = "dependencies",
+    [BF_CAUSE_BRANCHES] = "branches", [BF_CAUSE_FLOAT] = "floating-point",
+    [BF_CAUSE_L1] = "l1-cache",       [BF_CAUSE_L2] = "l2-cache",
+    [BF_CAUSE_L3] = "l3-cache",       [BF_CAUSE_MEMORY] = "memory",
+    [BF_CAUSE_KERNEL] = "kernel"};
+
+struct bf_model {
+    const struct bf_profile *profile;
+    struct bf_trace_estimator *traced; /* NULL if there are only totals */
+    unsigned features_used;
+    GPtrArray *warnings;
+};
+
+static unsigned features_used(const struct bf_profile *profile)
+{
+    unsigned features = 0;
+    for (unsigned i = 0; profile->trace && i < profile->trace->blocks->len; i++) {
+        const struct bf_code *code = &g_array_index(profile->trace->blocks, struct bf_block, i).code;
+        if (code->isa == profile->isa && code->isa != BF_ISA_X86_64)
+            features |= bf_code_summarize(code).features;
+    }
+    return features;
+}
+
+struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_error *err)
+{
+    (void)catalog;
+    const double *figures = profile->figures;
+    if (!bf_known(figures[BF_FIGURE_INSTRUCTIONS]) && !bf_known(figures[BF_FIGURE_CPU_SECONDS])) {
+        bf_error_set(err, "the profile has neither an instruction count nor a CPU time; record the program again");
+        return NULL;
+    }
+    struct bf_model *model = g_new0(struct bf_model, 1);
+    model->profile = profile;
+    model->warnings = bf_warnings_new();
+    model->features_used = features_used(profile);
+    if (profile->trace && profile->trace->windows->len > 0)
+        model->traced = bf_trace_estimator_new(profile);
+    return model;
+}
+
+void bf_model_free(struct bf_model *model)
+{
+    if (!model)
+        return;
+    bf_trace_estimator_free(model->traced);
+    g_ptr_array_unref(model->warnings);
+    g_free(model);
+}
+
+static bool runs(const struct bf_board *board, enum bf_isa userland)
+{
+    return userland == BF_ISA_ARM ? board->runs_armhf : userland == BF_ISA_AARCH64 && board->runs_arm64;
+}
+
+static enum bf_isa default_userland(const struct bf_board *board, enum bf_isa recorded)
+{
+    if (runs(board, recorded))
+        return recorded;
+    return board->runs_arm64 ? BF_ISA_AARCH64 : BF_ISA_ARM;
+}
+
+static struct bf_estimate unknown_estimate(const struct bf_target *target, enum bf_isa userland)
+{
+    struct bf_estimate estimate = {.target = *target, .userland = userland, .warnings = bf_warnings_new()};
+    estimate.instructions = estimate.seconds = estimate.seconds_low = estimate.seconds_high = BF_UNKNOWN;
+    estimate.user_seconds = estimate.sleep_seconds = estimate.outside_seconds = BF_UNKNOWN;
+    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
+        estimate.cause_seconds[cause] = BF_UNKNOWN;
+    return estimate;
+}
+
+static void warn_of_board(const struct bf_model *model, struct bf_estimate *estimate)
+{
+    const struct bf_target *target = &estimate->target;
+    enum bf_isa recorded = model->profile->isa;
+    unsigned missing = model->features_used & ~target->board->features;
+    if (recorded == estimate->userland && missing)
+        bf_warn_missing_features(estimate->warnings, missing);
+    if (recorded != estimate->userland && (recorded == BF_ISA_AARCH64 || recorded == BF_ISA_ARM))
+        bf_warn_rebuilt(estimate->warnings, recorded, estimate->userland);
+    if (target->cluster->memory.origin == BF_MEMORY_SIMILAR_SOC)
+        bf_warn_borrowed_memory(estimate->warnings, target->cluster);
+}
+
+struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland)
+{
+    if (userland == BF_ISA_UNKNOWN)
+        userland = default_userland(target->board, model->profile->isa);
+    struct bf_estimate estimate = unknown_estimate(target, userland);
+    if (!runs(target->board, userland)) {
+        estimate.cannot_run = true;
+        bf_warn_no_such_userland(estimate.warnings, userland);
+        return estimate;
+    }
+    if (model->traced)
+        bf_trace_estimator_run(model->traced, &estimate, model->warnings);
+    else
+        bf_estimate_from_counts(model->profile, &estimate, model->warnings);
+    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
+        if (estimate.cause_seconds[cause] > estimate.cause_seconds[estimate.bottleneck])
+            estimate.bottleneck = cause;
+    warn_of_board(model, &estimate);
+    return estimate;
+}
+
+void bf_estimate_clear(struct bf_estimate *estimate)
+{
+    g_clear_pointer(&estimate->warnings, g_ptr_array_unref);
+}
+
+struct bf_evidence bf_model_evidence(const struct bf_model *model)
+{
+    return bf_evidence_of(model->profile);
+}
+
+const GPtrArray *bf_model_warnings(const struct bf_model *model)
+{
+    return model->warnings;
+}

@@ -1,0 +1,20 @@
+/* code.h: every block of a trace as micro-ops for one kind of target, decoded once. */
+#pragma once
+
+#include "profile/trace.h"
+
+struct bf_block_uops {
+    uint32_t first, count; /* in `uops` */
+    uint32_t recorded_instructions;
+    uint32_t target_instructions;
+    uint32_t doubtful_uops; /* unknown, or with no like-for-like form on the target */
+    uint32_t vector_uops, load_uops, slow_uops;
+};
+
+struct bf_decoded_code {
+    GArray *uops;                 /* struct bf_uop */
+    struct bf_block_uops *blocks; /* one for each of the trace's */
+};
+
+struct bf_decoded_code bf_decoded_code_of(const struct bf_trace *trace, enum bf_isa target, unsigned features);
+void bf_decoded_code_clear(struct bf_decoded_code *code);
