@@ -8,6 +8,7 @@
 #include "record/record.h"
 #include "report/text.h"
 #include "util/names.h"
+#include "util/warnings.h"
 
 #include <unistd.h>
 
@@ -75,6 +76,16 @@ static int check_destinations(const char *output, const char *report, struct bf_
     return report ? bf_destination_check(report, err) : 0;
 }
 
+static void warn_of_failure(struct bf_profile *profile)
+{
+    double status = bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
+    if (status != 0)
+        bf_warn(profile->warnings,
+                "the command failed with exit status %.0f, so it may not have done all its work; "
+                "if that was not meant, mend it and record again",
+                status);
+}
+
 int bf_recording_style(const struct bf_arguments *arguments, struct bf_style *style, struct bf_error *err)
 {
     return bf_arguments_style(arguments, arguments->values[BF_OPTION_REPORT] ? -1 : STDERR_FILENO, style, err);
@@ -90,6 +101,8 @@ struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *
         return NULL;
     struct bf_profile *profile = bf_record(&options, failure_status, err);
     bf_output_progress_clear();
+    if (profile)
+        warn_of_failure(profile);
     if (profile && output && bf_profile_write(profile, output, err) < 0) {
         *failure_status = BF_EXIT_FAILURE;
         g_clear_pointer(&profile, bf_profile_free);
