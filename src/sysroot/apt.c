@@ -65,6 +65,8 @@ static char *distribution_sources(struct bf_error *err)
     for (char **line = lines; *line; line++)
         if (g_regex_match_simple(pattern, *line, G_REGEX_RAW, 0) && !strstr(sources->str, *line))
             g_string_append_printf(sources, "%s\n", *line);
+    /* apt uses a file: source's archives where they lie, but puts those of a copy: source with the rest. */
+    g_string_replace(sources, "deb file:", "deb copy:", 0);
     if (sources->len > 0)
         return g_strdup(sources->str);
     bf_error_set(err, "apt has no source for this system's own release; add one under /etc/apt/sources.list.d");
