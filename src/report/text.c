@@ -165,8 +165,9 @@ char *bf_text_seconds(double seconds)
     const struct unit *unit = time_unit(seconds);
     if (!bf_known(seconds))
         return in_unit(seconds, 3, unit);
+    double figure = seconds / unit->size;
     /* %g drops the zeros that would make a deadline of 8s read 8.00 s. */
-    return g_strdup_printf("%.*g%s", seconds / unit->size < 999 ? 3 : 9, seconds / unit->size, unit->name);
+    return g_strdup_printf("%.*g%s", figure < 999.5 ? 3 : 9, figure < 999.5 ? figure : round(figure), unit->name);
 }
 
 char *bf_text_seconds_range(double seconds, double low, double high)

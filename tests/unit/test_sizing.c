@@ -1,0 +1,169 @@
+#include "sizing/quantity.h"
+#include "sizing/verdict.h"
+#include "unit.h"
+#include "util/warnings.h"
+
+#define MIB 0x1p20
+
+static void durations_are_read_as_people_type_them(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        const char *text;
+        double seconds;
+    } cases[] = {{"1.5s", 1.5},
+                 {"1,5 s", 1.5},
+                 {"2m30s", 150},
+                 {"250ms", 0.25},
+                 {" 2 min 30 sec ", 150},
+                 {"1h", 3600},
+                 {"8S", 8},
+                 {".5s", 0.5},
+                 {"0,250 s", 0.25},
+                 {"1.500s", 1.5},
+                 {"40\u00b5s", 40e-6},
+                 {"40us", 40e-6},
+                 {"1,5\u00a0s", 1.5},
+                 {"1:02:03", 3723},
+                 {"3 seconds", 3},
+                 {"1s500ms", 1.5},
+                 {"1234,567s", 1234.567}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct bf_error err;
+        double seconds;
+        if (bf_parse_duration("--deadline", cases[i].text, &seconds, &err) < 0)
+            fail_msg("%s", err.message);
+        assert_near(seconds, cases[i].seconds, 1e-12);
+    }
+}
+
+static void doubtful_durations_are_refused_with_the_reason(void **state G_GNUC_UNUSED)
+{
+    static const char *const cases[][2] = {{"30", "no unit"},
+                                           {"2m30", "no unit"},
+                                           {"1,500 ms", "thousands"},
+                                           {"1:30", "minutes or hours"},
+                                           {"", "not a duration"},
+                                           {"fast", "not a duration"},
+                                           {"-1s", "not a duration"},
+                                           {"1.2.3s", "not a duration"},
+                                           {"30s2m", "not a duration"},
+                                           {"1s1s", "not a duration"},
+                                           {"1 500 ms", "not a duration"},
+                                           {"5 parsecs", "not a duration"},
+                                           {"inf s", "not a duration"},
+                                           {"1s!", "not a duration"},
+                                           {"\xff"
+                                            "1s",
+                                            "not a duration"},
+                                           {"0s", "out of range"},
+                                           {"99999999999999d", "out of range"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct bf_error err = {""};
+        double seconds;
+        if (bf_parse_duration("--deadline", cases[i][0], &seconds, &err) == 0 || !strstr(err.message, cases[i][1]))
+            fail_msg("'%s' gave '%s'", cases[i][0], err.message);
+    }
+}
+
+static void a_margin_is_a_percentage_below_a_hundred(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        const char *text;
+        double fraction; /* negative if it is refused */
+    } cases[] = {{"30", 0.3}, {"30%", 0.3}, {"12,5 %", 0.125}, {"0", 0},  {"0.5%", 0.005},
+                 {"0.3", -1}, {"100%", -1}, {"-5%", -1},       {"%", -1}, {"nan", -1}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        struct bf_error err;
+        double fraction = -1;
+        assert_int_equal(bf_parse_percent("--margin", cases[i].text, &fraction, &err), cases[i].fraction < 0 ? -1 : 0);
+        assert_true(fabs(fraction - cases[i].fraction) < 1e-12);
+    }
+}
+
+struct trial {
+    double deadline_seconds, margin, peak_mib, processes;
+    enum bf_isa userland;
+    bool cannot_run, ram_unknown;
+};
+
+/* Six billion instructions in 4 s (3 to 5), on a board sold with 512 MiB or 8 GiB. */
+static struct bf_fit judge(struct trial trial, unsigned *warning_count)
+{
+    struct bf_board board = {.ram_options_bytes = {512 * MIB, 8192 * MIB},
+                             .ram_option_count = trial.ram_unknown ? 0 : 2};
+    struct bf_estimate estimate = {.target.board = &board,
+                                   .userland = trial.userland,
+                                   .cannot_run = trial.cannot_run,
+                                   .instructions = 6e9,
+                                   .seconds = 4,
+                                   .seconds_low = 3,
+                                   .seconds_high = 5,
+                                   .warnings = bf_warnings_new()};
+    struct bf_profile *profile = bf_profile_new(NULL);
+    profile->figures[BF_FIGURE_PEAK_RSS_BYTES] = trial.peak_mib * MIB;
+    profile->figures[BF_FIGURE_PROCESSES] = trial.processes;
+    struct bf_fit fit = bf_fit_judge(estimate, profile, &(struct bf_requirement){trial.deadline_seconds, trial.margin});
+    *warning_count = fit.estimate.warnings->len;
+    g_clear_pointer(&fit.estimate.warnings, g_ptr_array_unref);
+    fit.estimate.target.board = NULL;
+    bf_profile_free(profile);
+    return fit;
+}
+
+static void figures_follow_their_definitions(void **state G_GNUC_UNUSED)
+{
+    unsigned warnings;
+    struct bf_fit fit = judge((struct trial){.deadline_seconds = 10, .margin = 0.2}, &warnings);
+    assert_near(fit.mips, 1500, 1e-12);
+    assert_near(fit.required_mips, 600, 1e-12);
+    assert_near(fit.headroom, 0.6, 1e-12);
+    assert_near(fit.ram_bytes, 512 * MIB, 1e-12);
+    assert_near(judge((struct trial){.deadline_seconds = 10, .peak_mib = 700}, &warnings).ram_bytes, 8192 * MIB, 1e-12);
+    fit = judge((struct trial){.deadline_seconds = BF_UNKNOWN, .peak_mib = BF_UNKNOWN}, &warnings);
+    assert_false(bf_known(fit.required_mips) || bf_known(fit.headroom) || bf_known(fit.ram_bytes));
+}
+
+static void each_verdict_has_its_case(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        struct trial trial;
+        enum bf_verdict verdict;
+        unsigned warnings;
+    } cases[] = {
+        {{.deadline_seconds = BF_UNKNOWN}, BF_VERDICT_NONE, 0},
+        {{.deadline_seconds = 5}, BF_VERDICT_FITS, 0},
+        {{.deadline_seconds = 4.99}, BF_VERDICT_MARGINAL, 0},
+        {{.deadline_seconds = 3}, BF_VERDICT_MARGINAL, 0},
+        {{.deadline_seconds = 2.99}, BF_VERDICT_TOO_SLOW, 0},
+        {{.deadline_seconds = 10, .margin = 0.5}, BF_VERDICT_FITS, 0},
+        {{.deadline_seconds = 10, .margin = 0.6}, BF_VERDICT_MARGINAL, 0},
+        {{.deadline_seconds = 10, .margin = 0.8}, BF_VERDICT_TOO_SLOW, 0},
+        {{.deadline_seconds = 10, .peak_mib = 500}, BF_VERDICT_FITS, 1},
+        {{.deadline_seconds = 10, .peak_mib = 8100}, BF_VERDICT_OUT_OF_MEMORY, 1},
+        {{.deadline_seconds = BF_UNKNOWN, .peak_mib = 9000}, BF_VERDICT_OUT_OF_MEMORY, 1},
+        {{.deadline_seconds = 10, .peak_mib = 9000, .ram_unknown = true}, BF_VERDICT_FITS, 1},
+        {{.deadline_seconds = 10, .peak_mib = 20, .ram_unknown = true}, BF_VERDICT_FITS, 0},
+        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_AARCH64}, BF_VERDICT_FITS, 1},
+        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM}, BF_VERDICT_OUT_OF_MEMORY, 1},
+        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM, .processes = 4}, BF_VERDICT_FITS, 2},
+        {{.deadline_seconds = 10, .peak_mib = 9000, .cannot_run = true}, BF_VERDICT_CANNOT_RUN, 0},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        unsigned warnings;
+        enum bf_verdict verdict = judge(cases[i].trial, &warnings).verdict;
+        if (verdict != cases[i].verdict || warnings != cases[i].warnings)
+            fail_msg("case %zu gave verdict %d with %u warnings", i, verdict, warnings);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(durations_are_read_as_people_type_them),
+        cmocka_unit_test(doubtful_durations_are_refused_with_the_reason),
+        cmocka_unit_test(a_margin_is_a_percentage_below_a_hundred),
+        cmocka_unit_test(figures_follow_their_definitions),
+        cmocka_unit_test(each_verdict_has_its_case),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
