@@ -16,6 +16,9 @@ struct bf_arm_decoder {
 };
 
 bool bf_a64_decode(struct bf_arm_decoder *decoder, uint32_t word);
+bool bf_a32_decode(struct bf_arm_decoder *decoder, uint32_t word);
+/* `word` is one halfword, or two with the first in its upper half. */
+bool bf_thumb_decode(struct bf_arm_decoder *decoder, uint32_t word);
 
 static inline unsigned field(uint32_t word, unsigned high, unsigned low)
 {

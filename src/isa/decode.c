@@ -49,10 +49,15 @@ static bool decode_next(struct bf_arm_decoder *decoder, const struct bf_code *co
 {
     const uint8_t *bytes = code->bytes + *offset;
     size_t left = code->size - *offset;
-    *offset += 4;
-    if (left < 4)
+    bool thumb = code->isa == BF_ISA_ARM && code->thumb;
+    size_t length = thumb && left >= 2 && halfword(bytes) < 0xe800 ? 2 : 4;
+    *offset += length;
+    if (left < length)
         return false;
-    return code->isa == BF_ISA_AARCH64 && bf_a64_decode(decoder, halfword(bytes) | halfword(bytes + 2) << 16);
+    if (thumb)
+        return bf_thumb_decode(decoder, length == 2 ? halfword(bytes) : halfword(bytes) << 16 | halfword(bytes + 2));
+    uint32_t word = halfword(bytes) | halfword(bytes + 2) << 16;
+    return code->isa == BF_ISA_ARM ? bf_a32_decode(decoder, word) : bf_a64_decode(decoder, word);
 }
 
 static struct bf_code_summary decode_arm(const struct bf_code *code, GArray *uops)
