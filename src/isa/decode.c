@@ -91,8 +91,10 @@ struct bf_code_summary bf_code_summarize(const struct bf_code *code)
     return decode_arm(code, uops);
 }
 
-void bf_code_to_uops(const struct bf_code *code, enum bf_isa target G_GNUC_UNUSED, unsigned features G_GNUC_UNUSED,
-                     GArray *uops)
+void bf_code_to_uops(const struct bf_code *code, enum bf_isa target, unsigned features, GArray *uops)
 {
-    decode_arm(code, uops);
+    if (code->isa == BF_ISA_X86_64)
+        bf_x86_to_uops(code, target, features, uops);
+    else
+        decode_arm(code, uops);
 }
