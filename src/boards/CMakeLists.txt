@@ -1,4 +1,4 @@
-bf_stage(boards bf_isa bf_util dep::sqlite dep::csv)
+bf_stage(boards bf_profile bf_isa bf_util dep::sqlite dep::csv)
 
 add_executable(load_reference main.c)
 target_link_libraries(load_reference PRIVATE bf_boards)

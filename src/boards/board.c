@@ -2,6 +2,15 @@
 
 #include <stdlib.h>
 
+struct bf_cluster *bf_board_add_cluster(struct bf_board *board, const struct bf_core *core)
+{
+    struct bf_cluster *cluster = &board->clusters[board->cluster_count++];
+    *cluster = (struct bf_cluster){.board = board, .core = core};
+    for (int work = 0; work < BF_WORK_COUNT; work++)
+        cluster->work_seconds[work] = BF_UNKNOWN;
+    return cluster;
+}
+
 struct bf_cluster *bf_board_cluster(const struct bf_board *board, const struct bf_core *core)
 {
     for (size_t i = 0; i < board->cluster_count; i++)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "boards/core.h"
+#include "profile/host.h"
 #include "util/figure.h"
 
 #include <stddef.h>
@@ -45,6 +46,7 @@ enum bf_cluster_figure {
     BF_CLUSTER_BANDWIDTH,
     BF_CLUSTER_LATENCY,
     BF_CLUSTER_READS,
+    BF_CLUSTER_WORK,
     BF_CLUSTER_FIGURE_COUNT
 };
 
@@ -57,6 +59,7 @@ struct bf_cluster {
     double l1i_bytes, l1d_bytes, l2_bytes, l3_bytes;
     enum bf_basis cache_basis; /* the least trusted among the sizes of L2 and L3 */
     struct bf_memory memory;
+    double work_seconds[BF_WORK_COUNT]; /* unknown unless it was calibrated, at `mhz` */
     struct bf_origin origins[BF_CLUSTER_FIGURE_COUNT];
 };
 
@@ -86,6 +89,7 @@ struct bf_board {
     const char *id, *name, *soc, *soc_name;
     unsigned features; /* those that all its cores have, and crypto if the SoC has it */
     bool runs_arm64, runs_armhf;
+    bool own;                                     /* the user imported it */
     bool throttles;                               /* it did so in a published run */
     bool featured;                                /* always in the default table */
     double ram_options_bytes[BF_MAX_RAM_OPTIONS]; /* ascending */

@@ -184,8 +184,7 @@ static bool read_cluster(struct reading *r)
     if (!cluster) {
         if (board->cluster_count == BF_MAX_CLUSTERS)
             return false;
-        cluster = &board->clusters[board->cluster_count++];
-        *cluster = (struct bf_cluster){.board = board, .core = core};
+        cluster = bf_board_add_cluster(board, core);
     }
     struct bf_origin *from = cluster->origins;
     take_count(r, 2, &cluster->cores, &from[BF_CLUSTER_CORES]);

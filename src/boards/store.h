@@ -18,6 +18,8 @@ struct bf_board *bf_catalog_add_board(struct bf_catalog *catalog, const char *id
 const void *bf_catalog_append(struct bf_catalog *catalog, const void *array, size_t *count, const void *item,
                               size_t item_size);
 
+/* With no figure yet. There must be room. */
+struct bf_cluster *bf_board_add_cluster(struct bf_board *board, const struct bf_core *core);
 /* NULL if the board has no such cores. */
 struct bf_cluster *bf_board_cluster(const struct bf_board *board, const struct bf_core *core);
 /* Puts the fastest cluster first. This moves them, so do it before anything points to one. */

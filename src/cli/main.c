@@ -7,7 +7,9 @@
 #include <stdio.h>
 
 static const struct bf_command *const commands[] = {
-    &bf_command_record, &bf_command_import, &bf_command_show, &bf_command_sysroot, NULL,
+    &bf_command_boards,
+    &bf_command_sysroot,
+    NULL,
 };
 
 static const struct bf_command *find_command(const char *name)

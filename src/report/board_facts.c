@@ -1,0 +1,153 @@
+#include "report/board_facts.h"
+
+#include "report/text.h"
+
+#include <string.h>
+
+bool bf_origin_is_assumed(struct bf_origin origin)
+{
+    return origin.source && origin.basis == BF_BASIS_ASSUMED;
+}
+
+static void clear_fact(void *data)
+{
+    struct bf_fact *fact = data;
+    g_free(fact->key);
+    g_free(fact->label);
+    g_free(fact->text);
+}
+
+static GArray *new_facts(void)
+{
+    GArray *facts = g_array_new(FALSE, FALSE, sizeof(struct bf_fact));
+    g_array_set_clear_func(facts, clear_fact);
+    return facts;
+}
+
+/* Takes `text`. */
+static struct bf_fact *add(GArray *facts, const char *key, const char *label, double figure, char *text,
+                           struct bf_origin origin)
+{
+    struct bf_fact fact = {g_strdup(key), g_strdup(label), figure, text, BF_FACT_FIGURE, origin};
+    if (!origin.source)
+        g_clear_pointer(&fact.text, g_free);
+    g_array_append_val(facts, fact);
+    return &g_array_index(facts, struct bf_fact, facts->len - 1);
+}
+
+static char *in_unit(double figure, const char *unit)
+{
+    if (!bf_known(figure))
+        return NULL;
+    g_autofree char *number = figure < 100 ? g_strdup_printf("%.3g", figure) : bf_text_number(figure, 3);
+    return g_strjoin(*unit ? " " : "", number, unit, NULL);
+}
+
+static char *cache_text(double bytes)
+{
+    return bytes > 0 ? bf_text_bytes(bytes) : g_strdup("none");
+}
+
+static char *ram_text(const struct bf_board *board)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < board->ram_option_count; i++)
+        g_string_append_printf(text, "%s%.3g", i ? ", " : "", board->ram_options_bytes[i] / (1 << 30));
+    return g_string_free(g_string_append(text, " GiB"), FALSE);
+}
+
+static char *price_text(const struct bf_board *board)
+{
+    return bf_known(board->price_year) ? g_strdup_printf("%.0f USD in %.0f", board->price_usd, board->price_year)
+                                       : g_strdup_printf("%.0f USD", board->price_usd);
+}
+
+GArray *bf_board_facts(const struct bf_board *board)
+{
+    GArray *facts = new_facts();
+    const struct bf_origin *from = board->origins;
+    const bool crypto = board->features & BF_FEATURE(CRYPTO);
+    add(facts, "crypto", "crypto extension", crypto, g_strdup(crypto ? "yes" : "no"), from[BF_BOARD_CRYPTO])->kind =
+        BF_FACT_FLAG;
+    add(facts, "ram_options_bytes", "RAM", BF_UNKNOWN, ram_text(board), from[BF_BOARD_RAM])->kind = BF_FACT_RAM;
+    add(facts, "dram", "kind of RAM", BF_UNKNOWN, g_strdup(board->dram), from[BF_BOARD_DRAM])->kind = BF_FACT_TEXT;
+    add(facts, "bus_bits", "memory bus", board->bus_bits, in_unit(board->bus_bits, "bits"), from[BF_BOARD_BUS]);
+    add(facts, "idle_watts", "power, idle", board->idle_watts, in_unit(board->idle_watts, "W"),
+        from[BF_BOARD_IDLE_WATTS]);
+    add(facts, "load_watts", "power, under load", board->load_watts, in_unit(board->load_watts, "W"),
+        from[BF_BOARD_LOAD_WATTS]);
+    add(facts, "price_usd", "price", board->price_usd, price_text(board), from[BF_BOARD_PRICE]);
+    return facts;
+}
+
+static void add_throughput(GArray *facts, const struct bf_cluster *cluster)
+{
+    const struct bf_core *core = cluster->core;
+    const struct bf_memory *memory = &cluster->memory;
+    const struct bf_origin *from = cluster->origins;
+    const double dmips = core->dmips_per_mhz * cluster->mhz;
+    const struct bf_origin of_dmips =
+        bf_origin_is_assumed(from[BF_CLUSTER_MHZ]) ? from[BF_CLUSTER_MHZ] : core->dmips_origin;
+    add(facts, "dmips_per_mhz", "Dhrystone rating", core->dmips_per_mhz, in_unit(core->dmips_per_mhz, "DMIPS/MHz"),
+        core->dmips_origin);
+    add(facts, "dmips", "that rating, one core", dmips, in_unit(dmips, "DMIPS"), of_dmips);
+    add(facts, "copy_bytes_per_second", "memory copy, one core", memory->copy_bytes_per_second,
+        in_unit(memory->copy_bytes_per_second / 1e6, "MB/s"), from[BF_CLUSTER_BANDWIDTH]);
+    add(facts, "fill_bytes_per_second", "memory fill, one core", memory->fill_bytes_per_second,
+        in_unit(memory->fill_bytes_per_second / 1e6, "MB/s"), from[BF_CLUSTER_BANDWIDTH]);
+    add(facts, "memory_mhz", "clock of the memory tests", memory->measured_mhz, in_unit(memory->measured_mhz, "MHz"),
+        from[BF_CLUSTER_LATENCY]);
+    for (int work = 0; work < BF_WORK_COUNT; work++) {
+        g_autofree char *key = g_strdup_printf("work_%s_seconds", bf_work_names[work]);
+        g_autofree char *label = g_strdup_printf("unit of %s work", bf_work_names[work]);
+        const double seconds = cluster->work_seconds[work];
+        add(facts, key, label, seconds, bf_text_seconds(seconds),
+            bf_known(seconds) ? from[BF_CLUSTER_WORK] : (struct bf_origin){0});
+    }
+}
+
+GArray *bf_cluster_facts(const struct bf_cluster *cluster)
+{
+    GArray *facts = new_facts();
+    const struct bf_origin *from = cluster->origins;
+    add(facts, "cores", "cores", cluster->cores, in_unit(cluster->cores, ""), from[BF_CLUSTER_CORES]);
+    add(facts, "mhz", "clock", cluster->mhz, in_unit(cluster->mhz, "MHz"), from[BF_CLUSTER_MHZ]);
+    add(facts, "l1i_bytes", "L1 instruction cache", cluster->l1i_bytes, cache_text(cluster->l1i_bytes),
+        from[BF_CLUSTER_L1I]);
+    add(facts, "l1d_bytes", "L1 data cache", cluster->l1d_bytes, cache_text(cluster->l1d_bytes), from[BF_CLUSTER_L1D]);
+    add(facts, "l2_bytes", "L2 cache", cluster->l2_bytes, cache_text(cluster->l2_bytes), from[BF_CLUSTER_L2]);
+    add(facts, "cores_per_l2", "cores that share an L2", cluster->cores_per_l2, in_unit(cluster->cores_per_l2, ""),
+        from[BF_CLUSTER_CORES_PER_L2]);
+    add(facts, "l3_bytes", "L3 cache", cluster->l3_bytes, cache_text(cluster->l3_bytes), from[BF_CLUSTER_L3]);
+    add_throughput(facts, cluster);
+    return facts;
+}
+
+char *bf_board_cores_text(const struct bf_board *board)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < board->cluster_count; i++) {
+        const struct bf_cluster *cluster = &board->clusters[i];
+        const char *hyphen = strchr(cluster->core->name, '-');
+        const bool guess = bf_origin_is_assumed(cluster->origins[BF_CLUSTER_MHZ]);
+        g_string_append_printf(text, "%s%u x %s %.1f%s", i ? " + " : "", cluster->cores,
+                               hyphen ? hyphen + 1 : cluster->core->name, cluster->mhz / 1000, guess ? "?" : "");
+    }
+    return g_string_free(g_string_append(text, " GHz"), FALSE);
+}
+
+char *bf_board_userlands_text(const struct bf_board *board, const char *separator)
+{
+    return g_strconcat(board->runs_arm64 ? bf_userland_names[BF_ISA_AARCH64] : "",
+                       board->runs_arm64 && board->runs_armhf ? separator : "",
+                       board->runs_armhf ? bf_userland_names[BF_ISA_ARM] : "", NULL);
+}
+
+char *bf_board_features_text(const struct bf_board *board, const char *separator)
+{
+    GString *text = g_string_new(NULL);
+    for (int feature = 0; feature < BF_FEATURE_COUNT; feature++)
+        if (board->features & 1U << feature)
+            g_string_append_printf(text, "%s%s", text->len ? separator : "", bf_feature_names[feature]);
+    return g_string_free(text, FALSE);
+}

@@ -1,0 +1,130 @@
+#include "report/board_facts.h"
+#include "report/boards.h"
+#include "report/json.h"
+#include "report/table.h"
+#include "report/text.h"
+
+static const char *doubt(const struct bf_board *board, enum bf_board_figure figure)
+{
+    return bf_origin_is_assumed(board->origins[figure]) ? "?" : "";
+}
+
+static char *ram_span(const struct bf_board *board)
+{
+    if (board->ram_option_count == 0)
+        return NULL;
+    const double least = board->ram_options_bytes[0] / (1 << 30);
+    const double most = board->ram_options_bytes[board->ram_option_count - 1] / (1 << 30);
+    return least == most ? g_strdup_printf("%.3g%s", least, doubt(board, BF_BOARD_RAM))
+                         : g_strdup_printf("%.3g-%.3g%s", least, most, doubt(board, BF_BOARD_RAM));
+}
+
+static void write_text(const struct bf_catalog *catalog, bool colour, GString *out)
+{
+    struct bf_table *table = bf_table_new();
+    bf_table_column(table, "board", BF_ALIGN_LEFT);
+    bf_table_column(table, "SoC", BF_ALIGN_LEFT);
+    bf_table_column(table, "cores", BF_ALIGN_LEFT);
+    bf_table_column(table, "RAM, GiB", BF_ALIGN_RIGHT);
+    bf_table_column(table, "USD", BF_ALIGN_RIGHT);
+    bool any_own = false;
+    for (size_t i = 0; i < bf_catalog_count(catalog); i++) {
+        const struct bf_board *board = bf_catalog_board(catalog, i);
+        any_own |= board->own;
+        bf_table_take(table, g_strconcat(board->id, board->own ? " *" : "", NULL));
+        bf_table_text(table, board->soc);
+        bf_table_take(table, bf_board_cores_text(board));
+        bf_table_take(table, ram_span(board));
+        bf_table_take(table, bf_known(board->price_usd)
+                                 ? g_strdup_printf("%.0f%s", board->price_usd, doubt(board, BF_BOARD_PRICE))
+                                 : NULL);
+    }
+    bf_table_write_text(table, colour, out);
+    bf_table_free(table);
+    g_string_append_printf(out,
+                           "\n%zu boards. %s? marks an assumed figure; 'boardfit boards show ID' gives the sources.\n",
+                           bf_catalog_count(catalog), any_own ? "* marks your own. " : "");
+}
+
+static char *ram_options(const struct bf_board *board)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < board->ram_option_count; i++)
+        g_string_append_printf(text, "%s%.0f", i ? "|" : "", board->ram_options_bytes[i]);
+    return g_string_free(text, FALSE);
+}
+
+static void add_csv_cells(struct bf_table *table, const GArray *facts, const struct bf_board *board, GString *assumed)
+{
+    for (unsigned i = 0; i < facts->len; i++) {
+        const struct bf_fact *fact = &g_array_index(facts, struct bf_fact, i);
+        if (fact->kind == BF_FACT_RAM)
+            bf_table_take(table, ram_options(board));
+        else if (fact->kind == BF_FACT_FIGURE)
+            bf_table_figure(table, fact->figure);
+        else
+            bf_table_text(table, fact->text);
+        if (bf_origin_is_assumed(fact->origin))
+            g_string_append_printf(assumed, "%s%s", assumed->len ? "|" : "", fact->key);
+    }
+}
+
+static void add_csv_row(struct bf_table *table, const struct bf_board *board)
+{
+    g_autoptr(GArray) fastest = bf_cluster_facts(board->clusters), whole = bf_board_facts(board);
+    g_autoptr(GString) assumed = g_string_new(NULL), others = g_string_new(NULL);
+    for (const struct bf_cluster *c = board->clusters + 1; c < board->clusters + board->cluster_count; c++)
+        g_string_append_printf(others, "%s%u x %s@%g", others->len ? "|" : "", c->cores, c->core->id, c->mhz);
+    bf_table_text(table, board->id);
+    bf_table_text(table, board->name);
+    bf_table_text(table, board->soc);
+    bf_table_text(table, board->own ? "yes" : "no");
+    bf_table_take(table, bf_board_userlands_text(board, "|"));
+    bf_table_text(table, board->clusters[0].core->id);
+    add_csv_cells(table, fastest, board, assumed);
+    add_csv_cells(table, whole, board, assumed);
+    bf_table_text(table, others->str);
+    bf_table_text(table, assumed->str);
+}
+
+static void add_csv_columns(struct bf_table *table, const GArray *facts)
+{
+    for (unsigned i = 0; i < facts->len; i++)
+        bf_table_column(table, g_array_index(facts, struct bf_fact, i).key, BF_ALIGN_LEFT);
+}
+
+static void write_csv(const struct bf_catalog *catalog, GString *out)
+{
+    static const char *const leading[] = {"board", "name", "soc", "own", "userlands", "core"};
+    const struct bf_board *any = bf_catalog_board(catalog, 0);
+    g_autoptr(GArray) fastest = bf_cluster_facts(any->clusters), whole = bf_board_facts(any);
+    struct bf_table *table = bf_table_new();
+    for (size_t i = 0; i < G_N_ELEMENTS(leading); i++)
+        bf_table_column(table, leading[i], BF_ALIGN_LEFT);
+    add_csv_columns(table, fastest);
+    add_csv_columns(table, whole);
+    bf_table_column(table, "other_clusters", BF_ALIGN_LEFT);
+    bf_table_column(table, "assumed", BF_ALIGN_LEFT);
+    for (size_t i = 0; i < bf_catalog_count(catalog); i++)
+        add_csv_row(table, bf_catalog_board(catalog, i));
+    bf_table_write_csv(table, out);
+    bf_table_free(table);
+}
+
+static void write_json(const struct bf_catalog *catalog, GString *out)
+{
+    cJSON *document = cJSON_CreateObject(), *boards = cJSON_AddArrayToObject(document, "boards");
+    for (size_t i = 0; i < bf_catalog_count(catalog); i++)
+        bf_board_json(bf_catalog_board(catalog, i), false, bf_json_object(boards, NULL));
+    bf_json_finish(document, out);
+}
+
+void bf_report_boards(const struct bf_catalog *catalog, const struct bf_style *style, GString *out)
+{
+    if (style->format == BF_FORMAT_JSON)
+        write_json(catalog, out);
+    else if (style->format == BF_FORMAT_CSV)
+        write_csv(catalog, out);
+    else
+        write_text(catalog, style->colour, out);
+}

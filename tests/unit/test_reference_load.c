@@ -1,0 +1,150 @@
+/* The validator of db/: each case spoils a copy of the real files in one way. */
+#include "boards/catalog.h"
+#include "boards/load.h"
+#include "unit.h"
+
+#include <glib/gstdio.h>
+#include <string.h>
+
+static char *folder, *output;
+
+static char *original(const char *file)
+{
+    g_autofree char *path = g_build_filename(BF_SOURCE_DIR, "db", file, NULL);
+    char *text = NULL;
+    assert_true(g_file_get_contents(path, &text, NULL, NULL));
+    return text;
+}
+
+static void put(const char *file, const char *text)
+{
+    g_autofree char *path = g_build_filename(folder, file, NULL);
+    assert_true(g_file_set_contents(path, text, -1, NULL));
+}
+
+static void restore(const char *file)
+{
+    g_autofree char *text = original(file);
+    put(file, text);
+}
+
+static int copy_files(void **state G_GNUC_UNUSED)
+{
+    folder = g_dir_make_tmp("boardfit-db-XXXXXX", NULL);
+    output = g_build_filename(folder, "out.db", NULL);
+    g_autoptr(GDir) files = g_dir_open(BF_SOURCE_DIR "/db", 0, NULL);
+    for (const char *file; (file = g_dir_read_name(files));)
+        if (g_str_has_suffix(file, ".csv") || g_str_has_suffix(file, ".sql"))
+            restore(file);
+    return 0;
+}
+
+static int remove_files(void **state G_GNUC_UNUSED)
+{
+    g_autoptr(GDir) files = g_dir_open(folder, 0, NULL);
+    for (const char *file; (file = g_dir_read_name(files));) {
+        g_autofree char *path = g_build_filename(folder, file, NULL);
+        g_unlink(path);
+    }
+    const int status = g_rmdir(folder);
+    g_free(folder);
+    g_free(output);
+    return status;
+}
+
+/* Puts `row` in place of the line that starts with `start`, or at the end if that is NULL. Returns its line. */
+static unsigned edit(const char *file, const char *start, const char *row)
+{
+    g_autofree char *text = original(file);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    unsigned index = 0;
+    while (lines[index + 1] && !(start && g_str_has_prefix(lines[index], start)))
+        index++;
+    assert_true(!start || lines[index + 1]);
+    g_free(lines[index]);
+    lines[index] = g_strdup(row);
+    g_autofree char *edited = g_strjoinv("\n", lines);
+    put(file, edited);
+    return index + 1;
+}
+
+static void assert_refused(const char *place, const char *cause)
+{
+    struct bf_error err;
+    assert_int_equal(bf_load_reference(folder, output, &err), -1);
+    if (!strstr(err.message, place) || !strstr(err.message, cause))
+        fail_msg("wanted %s and %s, got: %s", place, cause, err.message);
+    assert_false(g_file_test(output, G_FILE_TEST_EXISTS));
+}
+
+static void a_bad_row_is_named_by_file_and_line(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        const char *file, *start, *row, *cause;
+    } cases[] = {
+        {"socs.csv", "soc,", "soc,crypto,name,basis,source", "the header must be soc,name,crypto"},
+        {"socs.csv", NULL, "x1,X,1,yes,assumed,s", "6 cells where the header has 5"},
+        {"socs.csv", NULL, "x1,\"X,yes,assumed,s", "quotation mark"},
+        {"socs.csv", NULL, "x1,X,yes,assumed,", "socs.source"},
+        {"socs.csv", NULL, "x1,X,yes,hearsay,s", "unknown basis"},
+        {"socs.csv", NULL, "x1,X,yes,assumed,s", "1 to 4 kinds of core"},
+        {"socs.csv", NULL, "allwinner-a20,X,no,assumed,s", "UNIQUE"},
+        {"cores.csv", "cortex-a7,", "cortex-a7,A7,0xc07,no,yes,warp,1.9,assumed,s", "unknown feature 'warp'"},
+        {"core_parameters.csv", "cortex-a7,width,", "cortex-a7,width,40,assumed,s", "width must be between"},
+        {"core_parameters.csv", NULL, "cortex-a7,colour,2,assumed,s", "unknown parameter"},
+        {"core_parameters.csv", NULL, "cortex-a6,width,2,assumed,s", "unknown core 'cortex-a6'"},
+        {"core_timings.csv", "cortex-a7,load,", "cortex-a7,load,2-3,2,1,S0,1,assumed,s", "core_timings.latency"},
+        {"core_timings.csv", "cortex-a7,load,", "cortex-a7,load,2,3,1,S0,1,assumed,s", "late_latency"},
+        {"core_timings.csv", "cortex-a7,load,", "cortex-a7,load,2,2,2,S0,1,assumed,s", "exceeds the number of pipes"},
+        {"core_timings.csv", "cortex-a7,load,", "cortex-a7,load,2,2,2,S0|S0,1,assumed,s", "listed twice"},
+        {"clusters.csv", NULL, "allwinner-a20,cortex-a7,,,1008,,,,,,,assumed,s", "gives a figure twice"},
+        {"clusters.csv", NULL, "allwinner-a20,cortex-a5,1,,1008,,,,,,,assumed,s", "each cache size"},
+        {"boards.csv", NULL, "b,B,no-such-soc,no,,,assumed,s", "unknown soc"},
+        {"boards.csv", NULL, "b,B,allwinner-a20,no,,rock64,assumed,s", "no memory measurements for cortex-a7"},
+        {"board_facts.csv", NULL, "helios4,1.6,,,,,,assumed,s", "mhz BETWEEN 100 AND 5000"},
+        {"board_facts.csv", NULL, "helios4,,1|2,,,,,assumed,s", "ram_mib"},
+        {"memory_bandwidth.csv", NULL, "helios4,cortex-a7,1000,900,900,measured,s", "helios4 has no cortex-a7"},
+        {"memory_latency.csv", NULL, "helios4,cortex-a7,16,0,0,,,,,measured,s", "unknown board and core"},
+        {"ratings.csv", NULL, "m,,cortex-a6,,b,1,5,u,,measured,s", "unknown core"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        const unsigned line = edit(cases[i].file, cases[i].start, cases[i].row);
+        g_autofree char *place = g_strdup_printf("/%s:%u: ", cases[i].file, line);
+        assert_refused(place, cases[i].cause);
+        restore(cases[i].file);
+    }
+}
+
+static void a_missing_row_is_blamed_on_its_core(void **state G_GNUC_UNUSED)
+{
+    edit("core_timings.csv", "cortex-a5,div32,", "");
+    assert_refused("/cores.csv:2: ", "cortex-a5 has no timing for div32");
+    restore("core_timings.csv");
+    edit("core_parameters.csv", "cortex-a5,width,", "");
+    assert_refused("/cores.csv:2: ", "cortex-a5 has no width");
+    restore("core_parameters.csv");
+}
+
+static void a_default_serves_cores_without_a_row(void **state G_GNUC_UNUSED)
+{
+    struct bf_error err;
+    edit("core_parameters.csv", "cortex-a5,width,", "*,width,7,fitted,s");
+    assert_int_equal(bf_load_reference(folder, output, &err), 0);
+    struct bf_catalog *catalog = bf_catalog_open_path(output, &err);
+    assert_non_null(catalog);
+    const struct bf_core *a5 = bf_catalog_find_core(catalog, "a5"), *a53 = bf_catalog_find_core(catalog, "a53");
+    assert_near(a5->parameters[BF_CORE_WIDTH], 7, 0);
+    assert_int_equal(a5->parameter_basis[BF_CORE_WIDTH], BF_BASIS_FITTED);
+    assert_near(a53->parameters[BF_CORE_WIDTH], 2, 0);
+    bf_catalog_close(catalog);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_bad_row_is_named_by_file_and_line),
+        cmocka_unit_test(a_missing_row_is_blamed_on_its_core),
+        cmocka_unit_test(a_default_serves_cores_without_a_row),
+    };
+    return cmocka_run_group_tests(tests, copy_files, remove_files);
+}
