@@ -1,6 +1,7 @@
 #include "isa/decode.h"
 
 #include "isa/arm.h"
+#include "isa/rebuild.h"
 #include "isa/x86/x86.h"
 
 static enum bf_mix class_of(enum bf_op op)
@@ -93,8 +94,13 @@ struct bf_code_summary bf_code_summarize(const struct bf_code *code)
 
 void bf_code_to_uops(const struct bf_code *code, enum bf_isa target, unsigned features, GArray *uops)
 {
-    if (code->isa == BF_ISA_X86_64)
+    if (code->isa == BF_ISA_X86_64) {
         bf_x86_to_uops(code, target, features, uops);
-    else
+    } else if (code->isa == target) {
         decode_arm(code, uops);
+    } else {
+        g_autoptr(GArray) recorded = g_array_new(FALSE, FALSE, sizeof(struct bf_uop));
+        decode_arm(code, recorded);
+        bf_rebuild((struct bf_uop *)recorded->data, recorded->len, target, features, uops);
+    }
 }

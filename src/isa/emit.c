@@ -9,7 +9,8 @@ struct bf_uop *bf_emit_late(struct bf_emitter *out, enum bf_op op, struct bf_reg
                          .instruction = out->instruction,
                          .op = op,
                          .flags = out->flags | (out->starts ? BF_UOP_FIRST : 0),
-                         .width = out->width};
+                         .hints = out->hints,
+                         .lanes = out->lanes};
     out->starts = false;
     g_array_append_val(out->uops, uop);
     return &g_array_index(out->uops, struct bf_uop, out->uops->len - 1);
@@ -33,6 +34,7 @@ struct bf_uop *bf_emit_writeback(struct bf_emitter *out, struct bf_registers bas
 {
     struct bf_uop *uop = bf_emit(out, offset.general ? BF_OP_INT_ALU : BF_OP_INT_ALU_IMM, base, BF_JOIN(base, offset));
     uop->flags |= BF_UOP_WRITEBACK;
+    uop->hints &= ~BF_HINT_WIDE;
     return uop;
 }
 

@@ -1,5 +1,7 @@
 #include "isa/routine.h"
 
+const struct bf_routine bf_software_crypto = {48, 0, 0};
+
 void bf_append_routine(GArray *uops, const struct bf_uop *call, struct bf_routine routine)
 {
     /* Two chains side by side, as in arithmetic on a pair of words. */

@@ -12,5 +12,8 @@ struct bf_routine {
     uint8_t mispredicts;
 };
 
+/* A round of AES by tables is 16 each of extracts, loads and xors. Multiplying without carries is of the same order. */
+extern const struct bf_routine bf_software_crypto;
+
 /* Appends integer micro-ops that take the reads of `call` and end in its writes. */
 void bf_append_routine(GArray *uops, const struct bf_uop *call, struct bf_routine routine);

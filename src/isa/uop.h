@@ -146,7 +146,8 @@ enum bf_uop_hint {
     BF_HINT_WIDE = 1 << 0,   /* works on 64-bit general registers, which may hold pointers, sizes or true data */
     BF_HINT_DATA64 = 1 << 1, /* and only true 64-bit data is treated so: rotated, xored, a constant past 32 bits... */
     BF_HINT_SAVE = 1 << 2,   /* saves or restores registers on the stack */
-    BF_HINT_NEAR = 1 << 3    /* a branch on a zero register, a short way forward */
+    BF_HINT_NEAR = 1 << 3,   /* a branch on a zero register, a short way forward */
+    BF_HINT_PREDICATED = 1 << 4 /* of AArch32 code, for the way back: runs only if a condition holds */
 };
 
 struct bf_uop {
@@ -158,7 +159,6 @@ struct bf_uop {
     uint8_t branch;       /* enum bf_branch, for BF_OP_BRANCH */
     uint8_t flags;        /* enum bf_uop_flag */
     uint8_t bytes;        /* loaded or stored; an instruction's loads, and its stores, come in order of address */
-    uint8_t width;        /* bytes of an integer operand, or of a lane of a floating-point vector; 0 if not known */
     uint8_t hints;        /* enum bf_uop_hint */
     uint8_t lanes;        /* of a vector operation that is scalar on armhf, else 0; two lanes of floats are doubles */
 };

@@ -125,6 +125,7 @@ void bf_a32_make_conditional(struct bf_arm_decoder *decoder, unsigned first, uns
         uop->reads = BF_JOIN(uop->reads, BF_FLAGS);
         uop->late_reads.general |= uop->writes.general & lasting & ~uop->reads.general;
         uop->late_reads.vector |= uop->writes.vector & ~uop->reads.vector;
+        uop->hints |= BF_HINT_PREDICATED;
         if (uop->op == BF_OP_BRANCH)
             uop->branch = BF_BRANCH_CONDITIONAL;
     }

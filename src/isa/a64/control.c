@@ -18,6 +18,9 @@ static bool branch_on_flags(struct bf_arm_decoder *decoder, uint32_t word)
 
 static bool branch_on_register(struct bf_arm_decoder *decoder, uint32_t word)
 {
+    enum { THUMB_CBZ_REACH = 40 }; /* 126 bytes, in instructions */
+    if (!bit(word, 25) && field(word, 23, 5) <= THUMB_CBZ_REACH)
+        decoder->out.hints = BF_HINT_NEAR;
     bf_emit_branch(&decoder->out, BF_BRANCH_CONDITIONAL, BF_NO_REGISTERS, x(word, RD));
     return true;
 }

@@ -6,6 +6,13 @@ static bool is_64_bit(uint32_t word)
     return bit(word, 31);
 }
 
+/* Notes an operation that compilers do not apply to pointers or sizes. */
+static void hint_data(struct bf_arm_decoder *decoder, uint32_t word, bool telling)
+{
+    if (telling && is_64_bit(word))
+        decoder->out.hints |= BF_HINT_DATA64;
+}
+
 /* The destination of a form that may write sp. When it sets the flags, register 31 is the zero register instead. */
 static struct bf_registers flags_or_sp_target(uint32_t word, bool sets_flags)
 {
@@ -14,7 +21,7 @@ static struct bf_registers flags_or_sp_target(uint32_t word, bool sets_flags)
 
 static bool address(struct bf_arm_decoder *decoder, uint32_t word)
 {
-    decoder->out.width = 8;
+    decoder->out.hints = 0; /* the top bit is not a width here */
     return bf_arm_constant(decoder, x(word, RD), false);
 }
 
@@ -43,6 +50,7 @@ static bool logical_immediate(struct bf_arm_decoder *decoder, uint32_t word)
 static bool move_wide(struct bf_arm_decoder *decoder, uint32_t word)
 {
     unsigned opcode = field(word, 30, 29);
+    hint_data(decoder, word, bit(word, 22));
     return opcode != 1 && bf_arm_constant(decoder, x(word, RD), opcode == 3);
 }
 
@@ -51,6 +59,7 @@ static bool bitfield(struct bf_arm_decoder *decoder, uint32_t word)
     unsigned opcode = field(word, 30, 29), rotation = field(word, 21, 16), top = field(word, 15, 10);
     if (opcode == 1)
         return bf_arm_simple(decoder, BF_OP_INT_BITFIELD_INSERT, x(word, RD), BF_JOIN(x(word, RD), x(word, RN)));
+    hint_data(decoder, word, top == 63 && rotation >= 32 && rotation < 63);
     bool extends = rotation == 0 && (top == 7 || top == 15 || top == 31);
     return opcode != 3 &&
            bf_arm_simple(decoder, extends ? BF_OP_INT_MOVE : BF_OP_INT_SHIFT_IMM, x(word, RD), x(word, RN));
@@ -59,6 +68,7 @@ static bool bitfield(struct bf_arm_decoder *decoder, uint32_t word)
 static bool extract(struct bf_arm_decoder *decoder, uint32_t word)
 {
     bool rotates = number(word, RN) == number(word, RM);
+    hint_data(decoder, word, true);
     return bf_arm_simple(decoder, rotates ? BF_OP_INT_SHIFT_IMM : BF_OP_INT_BITFIELD_INSERT, x(word, RD),
                          BF_JOIN(x(word, RN), x(word, RM)));
 }
@@ -71,7 +81,7 @@ bool bf_a64_immediate(struct bf_arm_decoder *decoder, uint32_t word)
         {0x1f800000, 0x12800000, move_wide}, {0x1f800000, 0x13000000, bitfield},
         {0x7fa00000, 0x13800000, extract},
     };
-    decoder->out.width = is_64_bit(word) ? 8 : 4;
+    decoder->out.hints = is_64_bit(word) ? BF_HINT_WIDE : 0;
     return BF_ARM_DISPATCH(decoder, word, groups);
 }
 
@@ -79,7 +89,9 @@ static bool shifted_register(struct bf_arm_decoder *decoder, uint32_t word)
 {
     bool logical = !bit(word, 24), sets_flags = logical ? field(word, 30, 29) == 3 : bit(word, 29);
     enum bf_op op = bf_arm_shifted_op(logical, field(word, 23, 22), field(word, 15, 10));
-    if (matches(word, 0x7fe0ffe0, 0x2a0003e0)) /* orr with the zero register */
+    hint_data(decoder, word,
+              logical && (field(word, 30, 29) == 2 || field(word, 23, 22) == 3)); /* eor, or a rotation */
+    if (matches(word, 0x7fe0ffe0, 0x2a0003e0))                                    /* orr with the zero register */
         op = BF_OP_INT_MOVE;
     return bf_arm_simple(decoder, op, BF_JOIN(x(word, RD), bf_only_if(sets_flags, BF_FLAGS)),
                          BF_JOIN(x(word, RN), x(word, RM)));
@@ -94,6 +106,7 @@ static bool extended_register(struct bf_arm_decoder *decoder, uint32_t word)
 
 static bool add_with_carry(struct bf_arm_decoder *decoder, uint32_t word)
 {
+    hint_data(decoder, word, true);
     return bf_arm_simple(decoder, BF_OP_INT_ALU, BF_JOIN(x(word, RD), bf_only_if(bit(word, 29), BF_FLAGS)),
                          BF_JOIN(x(word, RN), x(word, RM), BF_FLAGS));
 }
@@ -151,6 +164,9 @@ static bool multiply(struct bf_arm_decoder *decoder, uint32_t word)
     unsigned kind = field(word, 22, 21);
     if (kind == 3)
         return false;
+    hint_data(decoder, word, ops[kind] == BF_OP_MUL_HIGH);
+    if (ops[kind] == BF_OP_MUL_LONG) /* one instruction on armhf too */
+        decoder->out.hints = 0;
     bf_emit_late(&decoder->out, ops[kind], x(word, RD), BF_JOIN(x(word, RN), x(word, RM)), x(word, RA));
     return true;
 }
@@ -164,6 +180,6 @@ bool bf_a64_register(struct bf_arm_decoder *decoder, uint32_t word)
         {0x5fe00000, 0x1ac00000, two_sources},         {0x7fffe000, 0x5ac00000, reverse_or_count},
         {0xffff8000, 0xdac10000, authenticate},        {0x7f000000, 0x1b000000, multiply},
     };
-    decoder->out.width = is_64_bit(word) ? 8 : 4;
+    decoder->out.hints = is_64_bit(word) ? BF_HINT_WIDE : 0;
     return BF_ARM_DISPATCH(decoder, word, groups);
 }

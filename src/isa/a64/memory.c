@@ -12,6 +12,16 @@ static unsigned size_bytes(uint32_t word)
     return 1U << field(word, 31, 30);
 }
 
+static void hint_access(struct bf_arm_decoder *decoder, uint32_t word, bool wide)
+{
+    unsigned rt = number(word, RD);
+    bool callee_saved = is_vector(word) ? rt >= 8 && rt < 16 : rt >= 19 && rt <= LINK_REGISTER;
+    if (wide && !is_vector(word))
+        decoder->out.hints |= BF_HINT_WIDE;
+    if (wide && callee_saved && number(word, RN) == STACK_POINTER)
+        decoder->out.hints |= BF_HINT_SAVE;
+}
+
 static void access_vector(struct bf_arm_decoder *decoder, uint32_t word, bool loads, unsigned bytes,
                           struct bf_registers address)
 {
@@ -25,6 +35,7 @@ static bool access_one(struct bf_arm_decoder *decoder, uint32_t word, struct bf_
 {
     unsigned opcode = field(word, 23, 22), bytes = size_bytes(word);
     enum bf_op load = scaled && bytes > 1 ? BF_OP_LOAD_INDEXED : BF_OP_LOAD;
+    hint_access(decoder, word, bytes == 8);
     if (is_vector(word)) {
         access_vector(decoder, word, opcode & 1, opcode & 2 ? 16 : bytes, address);
         return opcode < 2 || bytes == 1;
@@ -101,6 +112,7 @@ static bool pair(struct bf_arm_decoder *decoder, uint32_t word)
     unsigned opcode = field(word, 31, 30);
     if (opcode == 3)
         return false;
+    hint_access(decoder, word, opcode == (is_vector(word) ? 1 : 2));
     if (is_vector(word))
         bf_simd_transfer(decoder, &(struct bf_simd_transfer){.loads = bit(word, 22),
                                                              .count = 2,

@@ -41,7 +41,11 @@ static enum bf_op scalar_op(struct bf_simd_form form, bool doubles)
 
 static bool emit(struct bf_arm_decoder *decoder, uint32_t word, struct bf_simd_form form, struct bf_registers sources)
 {
-    bool doubles = decoder->out.width == 8;
+    bool doubles = decoder->out.lanes == 2;
+    if (is_scalar(word))
+        decoder->out.lanes = 0;
+    else if (!doubles && (form.op == BF_OP_SIMD128_FP_DIV_S || form.op == BF_OP_SIMD128_REDUCE))
+        decoder->out.lanes = 4;
     if (form.op == BF_OP_SIMD128_FP_DIV_S && doubles)
         form.op = BF_OP_SIMD128_FP_DIV_D;
     if ((form.shape & BF_SIMD_NARROW) && is_quad(word)) /* fills the upper half */
@@ -62,7 +66,7 @@ static bool emit_binary(struct bf_arm_decoder *decoder, uint32_t word, struct bf
 
 static void set_float_lanes(struct bf_arm_decoder *decoder, bool half, bool doubles)
 {
-    decoder->out.width = half ? 2 : 4 << doubles;
+    decoder->out.lanes = doubles && !half ? 2 : 0;
     if (half)
         decoder->features |= BF_FEATURE(FP16);
 }

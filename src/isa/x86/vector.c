@@ -2,9 +2,6 @@
 #include "isa/x86/lifter.h"
 #include "isa/x86/vector_forms.h"
 
-/* A round of AES by tables is 16 each of extracts, loads and xors. Multiplying without carries is of the same order. */
-static const struct bf_routine software_crypto = {48, 0, 0};
-
 static unsigned lanes_of(const ZydisDecodedOperand *operand)
 {
     return CLAMP(128 / MAX(operand->element_size, 1), 2, 16);
@@ -122,7 +119,7 @@ static void lift_half(struct bf_lifter *lifter, const struct bf_vector_form *for
     if (lifter->info->cpu_flags && lifter->info->cpu_flags->modified)
         writes = BF_JOIN(writes, BF_FLAGS);
     if ((form->traits & BF_VECTOR_CRYPTO) && !(lifter->features & BF_FEATURE(CRYPTO))) {
-        bf_lift(lifter, BF_OP_INT_ALU, writes, reads)->routine = software_crypto;
+        bf_lift(lifter, BF_OP_INT_ALU, writes, reads)->routine = bf_software_crypto;
         return;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(form->ops) && form->ops[i]; i++) {
