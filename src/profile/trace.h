@@ -29,7 +29,7 @@ struct bf_segment {
     uint64_t instructions;
     uint64_t handoff_instructions; /* other threads' work that it waited for, between segments since merged */
     double sleep_seconds;          /* asked for by the program */
-    double period_seconds;         /* sleeps until deadlines make the segment last at least this long */
+    double period_seconds;         /* it ends at least this long after the last segment with a period did */
     double outside_seconds;        /* waited for the world outside the program */
 };
 
