@@ -7,12 +7,19 @@ enum { MOST_BOARDS_EXPLAINED = 4 };
 /* Idle time below this share of a run is not worth a sentence. */
 #define NOTABLE_IDLE_SHARE 0.01
 
-static const char *const cause_labels[BF_CAUSE_COUNT] = {
-    [BF_CAUSE_ISSUE] = "issue rate",  [BF_CAUSE_DEPENDENCIES] = "dependencies",
-    [BF_CAUSE_BRANCHES] = "branches", [BF_CAUSE_FLOAT] = "float/SIMD",
-    [BF_CAUSE_L1] = "L1 cache",       [BF_CAUSE_L2] = "L2 cache",
-    [BF_CAUSE_L3] = "L3 cache",       [BF_CAUSE_MEMORY] = "memory",
-    [BF_CAUSE_KERNEL] = "kernel"};
+static const struct {
+    const char *label, *heading;
+} causes[BF_CAUSE_COUNT] = {
+    [BF_CAUSE_ISSUE] = {"issue rate", "issue"},
+    [BF_CAUSE_DEPENDENCIES] = {"dependencies", "dependencies"},
+    [BF_CAUSE_BRANCHES] = {"branches", "branches"},
+    [BF_CAUSE_FLOAT] = {"floating point", "float"},
+    [BF_CAUSE_L1] = {"L1 cache", "L1"},
+    [BF_CAUSE_L2] = {"L2 cache", "L2"},
+    [BF_CAUSE_L3] = {"L3 cache", "L3"},
+    [BF_CAUSE_MEMORY] = {"memory", "memory"},
+    [BF_CAUSE_KERNEL] = {"kernel", "kernel"},
+};
 
 static const enum bf_colour verdict_colours[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] = BF_COLOUR_GREEN,
                                                                  [BF_VERDICT_MARGINAL] = BF_COLOUR_YELLOW,
@@ -79,7 +86,7 @@ static const char *limit_text(const struct bf_estimate *estimate)
         return NULL;
     if (estimate->sleep_seconds + estimate->outside_seconds > estimate->seconds / 2)
         return "waiting";
-    return cause_labels[estimate->bottleneck];
+    return causes[estimate->bottleneck].label;
 }
 
 static void write_boards(const struct bf_answer *answer, const GPtrArray *shown, bool colour, GString *out)
@@ -138,7 +145,7 @@ static void write_causes(const GPtrArray *shown, bool colour, GString *out)
     struct bf_table *table = bf_table_new();
     bf_table_column(table, "CPU time by cause", BF_ALIGN_LEFT);
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
-        bf_table_column(table, cause == BF_CAUSE_DEPENDENCIES ? "depend." : bf_cause_names[cause], BF_ALIGN_RIGHT);
+        bf_table_column(table, causes[cause].heading, BF_ALIGN_RIGHT);
     bf_table_column(table, "total", BF_ALIGN_RIGHT);
     for (unsigned i = 0; i < estimates->len; i++) {
         const struct bf_estimate *estimate = estimates->pdata[i];
