@@ -28,3 +28,4 @@ extern const struct bf_command bf_command_show;
 extern const struct bf_command bf_command_estimate;
 extern const struct bf_command bf_command_boards;
 extern const struct bf_command bf_command_sysroot;
+extern const struct bf_command bf_command_doctor;
