@@ -73,6 +73,7 @@ static struct bf_estimate unknown_estimate(const struct bf_target *target, enum 
     struct bf_estimate estimate = {.target = *target, .userland = userland, .warnings = bf_warnings_new()};
     estimate.instructions = estimate.seconds = estimate.seconds_low = estimate.seconds_high = BF_UNKNOWN;
     estimate.user_seconds = estimate.sleep_seconds = estimate.outside_seconds = BF_UNKNOWN;
+    estimate.rhythm = bf_rhythm_unknown();
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
         estimate.cause_seconds[cause] = BF_UNKNOWN;
     return estimate;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "boards/catalog.h"
+#include "model/rhythm.h"
 #include "profile/profile.h"
 
 /* Where CPU time goes. */
@@ -31,6 +32,7 @@ struct bf_estimate {
     double cause_seconds[BF_CAUSE_COUNT];      /* they add up to user and kernel time */
     double sleep_seconds, outside_seconds;     /* the parts of `seconds` with no core at work */
     enum bf_cause bottleneck;
+    struct bf_rhythm rhythm;
     GPtrArray *warnings;
 };
 

@@ -1,0 +1,43 @@
+/* rhythm.h: how a run is spread over time on a board: its load, and its iterations. Unknown figures are NaN. */
+#pragma once
+
+#include "util/figure.h"
+
+/* The run is cut into this many equal stretches. */
+enum { BF_LOAD_STRETCHES = 50 };
+
+/* Shares from 0 to 1. No thread is taken to move between cores, so the busiest core has at least the busiest thread. */
+struct bf_load_share {
+    double busiest_core, board;
+};
+
+/* Known for every traced run. */
+struct bf_load {
+    struct bf_load_share mean, worst;
+    double worst_stretch_seconds; /* the length over which `worst` is taken: whole periods, where there are any */
+    struct bf_load_share series[BF_LOAD_STRETCHES];
+};
+
+/* Known if the program paces itself: it keeps sleeping, for a fixed time or until the next tick of a clock. */
+struct bf_pacing {
+    double period_seconds; /* what it asks for; unknown if its sleeps do not allow for its work */
+    double cycles;         /* how often its busiest such thread slept */
+    double cpu_seconds;    /* of the whole program, for each of those cycles */
+};
+
+/* Known if the program marks its iterations. Each time is from an iteration's start to its end, less its sleeps and its
+ * waits for the outside world. */
+struct bf_iterations {
+    double count;
+    double median_seconds, p99_seconds, worst_seconds;
+    double worst_seconds_low, worst_seconds_high; /* the range of the worst, as that of the run's time */
+    double cpu_seconds;                           /* the mean for one iteration, over all threads */
+};
+
+struct bf_rhythm {
+    struct bf_load load;
+    struct bf_pacing pacing;
+    struct bf_iterations iterations;
+};
+
+struct bf_rhythm bf_rhythm_unknown(void);
