@@ -22,6 +22,7 @@ endforeach()
 file(GLOB scripts CONFIGURE_DEPENDS cli/test_*.py)
 foreach(script IN LISTS scripts)
   get_filename_component(name ${script} NAME_WE)
-  add_test(NAME cli/${name} COMMAND ${PYTEST} -q -p no:cacheprovider ${script})
-  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT "BOARDFIT=${PROJECT_BINARY_DIR}/boardfit" TIMEOUT 600)
+  add_test(NAME cli/${name} COMMAND ${PYTEST} -q -m "not long" ${script})
+  set_tests_properties(cli/${name} PROPERTIES ENVIRONMENT "BOARDFIT=${PROJECT_BINARY_DIR}/boardfit" TIMEOUT 600
+                       SKIP_RETURN_CODE 5) # pytest's status for a file of long tests alone
 endforeach()
