@@ -29,6 +29,7 @@ struct bf_memory {
     double measured_mhz;
     double copy_bytes_per_second; /* each byte counted once */
     double fill_bytes_per_second;
+    double dram_latency_cut;                /* the share of DRAM's latency that a what-if takes away; else 0 */
     const struct bf_latency_point *latency; /* by size; random_extra_ns is known in each */
     size_t latency_count;
     const struct bf_read_point *reads; /* sequential, by size, on this very board; few boards have any */
@@ -110,4 +111,5 @@ struct bf_target {
     const struct bf_cluster *cluster; /* the one named, else the fastest */
     bool whole_board;                 /* no core was named, so threads may use every cluster */
     double mhz;                       /* of `cluster`; slower clusters run at stock, but no faster than this */
+    unsigned instances;               /* copies of the program that share the board; 0 means one */
 };

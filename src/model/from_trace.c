@@ -139,3 +139,28 @@ void bf_trace_estimator_run(struct bf_trace_estimator *estimator, struct bf_esti
     if (totals.doubtful_share >= doubtful_share_to_mention && totals.translated_share > 0.5)
         bf_warn_unlike_code(warnings, estimate->userland);
 }
+
+static void scale_to(double *parts, unsigned count, double total)
+{
+    double sum = G_MINDOUBLE;
+    for (unsigned i = 0; i < count; i++)
+        sum += parts[i];
+    for (unsigned i = 0; i < count; i++)
+        parts[i] = parts[i] / sum * total;
+}
+
+struct bf_attribution bf_trace_estimator_attribute(struct bf_trace_estimator *estimator,
+                                                   const struct bf_estimate *estimate)
+{
+    const struct bf_trace *trace = estimator->profile->trace;
+    const struct bf_cluster *cluster = estimate->target.cluster;
+    struct bf_memory_system memory = bf_memory_system_of(cluster, estimate->target.mhz);
+    struct bf_replay *replay = replay_for(estimator, estimate);
+    struct bf_attribution parts = {.block_seconds = bf_replay_block_cycles(replay, cluster, &memory),
+                                   .thread_seconds = g_new(double, trace->threads->len)};
+    run_on(replay, trace, cluster, &memory, parts.thread_seconds);
+    scale_to(parts.block_seconds, trace->blocks->len, estimate->user_seconds);
+    scale_to(parts.thread_seconds, trace->threads->len,
+             estimate->user_seconds + estimate->cause_seconds[BF_CAUSE_KERNEL]);
+    return parts;
+}

@@ -12,3 +12,5 @@ void bf_trace_estimator_free(struct bf_trace_estimator *estimator); /* accepts N
 /* Fills in the figures of an estimate whose target and userland are set. Adds to `warnings` what holds for all boards.
  */
 void bf_trace_estimator_run(struct bf_trace_estimator *estimator, struct bf_estimate *estimate, GPtrArray *warnings);
+struct bf_attribution bf_trace_estimator_attribute(struct bf_trace_estimator *estimator,
+                                                   const struct bf_estimate *estimate);

@@ -118,7 +118,7 @@ struct bf_memory_system bf_memory_system_of(const struct bf_cluster *cluster, do
     nominal_capacities(cluster, last_level_scale, memory.capacity_bytes);
 
     /* Caches run with the core's clock. DRAM keeps its own time. */
-    double then = measured->measured_mhz / 1e3, now = mhz / 1e3;
+    double then = measured->measured_mhz / 1e3, now = mhz / 1e3 * (1 - measured->dram_latency_cut);
     memory.extra_cycles[BF_LEVEL_L2] = fit.ns[TERM_L2] * then;
     memory.extra_cycles[BF_LEVEL_L3] = fit.ns[TERM_L3] * then;
     double cache_ns = fit.ns[measured->measured_on->l3_bytes > 0 ? TERM_L3 : TERM_L2];

@@ -2,6 +2,7 @@
 
 #include "model/from_counts.h"
 #include "model/from_trace.h"
+#include "model/variant.h"
 #include "model/wording.h"
 #include "util/warnings.h"
 
@@ -111,6 +112,23 @@ struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_tar
             estimate.bottleneck = cause;
     warn_of_board(model, &estimate);
     return estimate;
+}
+
+struct bf_estimate bf_model_estimate_variant(struct bf_model *model, const struct bf_target *target,
+                                             enum bf_isa userland, struct bf_variant variant)
+{
+    struct bf_board board;
+    struct bf_target changed = bf_variant_target(target, variant, &board);
+    struct bf_estimate estimate = bf_model_estimate(model, &changed, userland);
+    estimate.target = *target;
+    return estimate;
+}
+
+struct bf_attribution bf_model_attribute(struct bf_model *model, const struct bf_estimate *estimate)
+{
+    if (!model->traced || estimate->cannot_run)
+        return (struct bf_attribution){0};
+    return bf_trace_estimator_attribute(model->traced, estimate);
 }
 
 void bf_estimate_clear(struct bf_estimate *estimate)

@@ -53,6 +53,23 @@ void bf_model_free(struct bf_model *model); /* accepts NULL */
 struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland);
 void bf_estimate_clear(struct bf_estimate *estimate);
 
+/* A change to a board or to its use. Zeros change nothing. For another clock, change the target. */
+struct bf_variant {
+    double memory_speed;  /* DRAM has this many times the bandwidth, and its latency is divided by as much */
+    unsigned core_factor; /* each cluster has this many times the cores */
+    unsigned instances;   /* copies run in step, and share cores, caches and bandwidth; the figures are those of one */
+};
+struct bf_estimate bf_model_estimate_variant(struct bf_model *model, const struct bf_target *target,
+                                             enum bf_isa userland, struct bf_variant variant);
+
+/* Where an estimate's CPU time goes. Both are NULL unless the profile has a trace. Free each with g_free. */
+struct bf_attribution {
+    double *block_seconds;  /* for each of the trace's blocks; they add up to user_seconds */
+    double *thread_seconds; /* for each of its threads; they add up to user and kernel time */
+};
+/* Replays every window, so it costs as much as the estimates of some thirty boards. */
+struct bf_attribution bf_model_attribute(struct bf_model *model, const struct bf_estimate *estimate);
+
 struct bf_evidence bf_model_evidence(const struct bf_model *model);
 /* Those that hold for every board, without the profile's own. Ask after the last estimate. */
 const GPtrArray *bf_model_warnings(const struct bf_model *model);

@@ -21,8 +21,8 @@ static double within_bandwidth(double pace, double dram_bytes_per_second, double
     return pace / pow(1 + pow(dram_bytes_per_second / limit, 4), 0.25);
 }
 
-double *bf_pace_of(const struct bf_target *target, struct bf_thread_cost alone, double parallelism,
-                   bf_cost_function *cost, void *context)
+static double *pace_of_threads(const struct bf_target *target, struct bf_thread_cost alone, double parallelism,
+                               bf_cost_function *cost, void *context)
 {
     unsigned cores = bf_target_cores(target), filled = 0;
     double *pace = g_new(double, cores);
@@ -50,5 +50,16 @@ double *bf_pace_of(const struct bf_target *target, struct bf_thread_cost alone, 
         full_pace = threads_pace;
         full_traffic = traffic;
     }
+    return pace;
+}
+
+double *bf_pace_of(const struct bf_target *target, struct bf_thread_cost alone, double parallelism,
+                   bf_cost_function *cost, void *context)
+{
+    size_t cores = bf_target_cores(target), instances = MAX(target->instances, 1);
+    double *pace = pace_of_threads(target, alone, parallelism * (double)instances, cost, context);
+    /* For each thread that one instance runs, every other runs one too. */
+    for (size_t threads = 1; threads <= cores; threads++)
+        pace[threads - 1] = pace[MIN(threads * instances, cores) - 1] / (double)instances;
     return pace;
 }

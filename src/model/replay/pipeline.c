@@ -19,6 +19,7 @@ struct bf_pipeline {
     uint8_t line_level[BF_STREAM_MAX_OPS];
     /* When each operation lets the one a window later start, after a window's worth of zeros. */
     int32_t released[BF_MAX_WINDOW + BF_STREAM_MAX_OPS];
+    int32_t finished[BF_STREAM_MAX_OPS];
     struct bf_pipes pipes;
     struct bf_misses misses;
     int32_t cycles[BF_CAUSE_COUNT];
@@ -216,6 +217,7 @@ HOT void run_op(struct bf_pipeline *pipeline, const struct bf_machine *machine, 
     pipeline->released[BF_MAX_WINDOW + index] = in_order ? blocks_until : clocks->done;
     if (op->flags & BF_STREAM_BRANCH)
         resolve_branch(pipeline, machine, clocks, op, issue, dispatch);
+    pipeline->finished[index] = clocks->done;
 }
 
 /* Even perfect code takes instructions / width cycles. They were booked to whatever was running at the time. */
@@ -259,6 +261,11 @@ struct bf_stream_time bf_pipeline_run(struct bf_pipeline *pipeline, const struct
     memset(&pipeline->misses, 0, sizeof pipeline->misses);
     return machine->in_order ? run_stream(pipeline, machine, stream, true)
                              : run_stream(pipeline, machine, stream, false);
+}
+
+int32_t bf_pipeline_finished(const struct bf_pipeline *pipeline, unsigned index)
+{
+    return pipeline->finished[index];
 }
 
 struct bf_pipeline *bf_pipeline_new(void)

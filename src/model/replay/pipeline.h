@@ -18,3 +18,5 @@ struct bf_pipeline *bf_pipeline_new(void);
 void bf_pipeline_free(struct bf_pipeline *pipeline); /* accepts NULL */
 struct bf_stream_time bf_pipeline_run(struct bf_pipeline *pipeline, const struct bf_machine *machine,
                                       const struct bf_stream *stream);
+/* The cycle of the latest run by which this operation, and all before it, had finished. */
+int32_t bf_pipeline_finished(const struct bf_pipeline *pipeline, unsigned index);

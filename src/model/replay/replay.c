@@ -1,5 +1,6 @@
 #include "model/replay/replay.h"
 
+#include "model/replay/blocks.h"
 #include "model/replay/pipeline.h"
 #include "model/replay/strata.h"
 
@@ -8,6 +9,8 @@ enum { REPLAYED_WINDOWS = 200 };
 
 struct bf_replay {
     const struct bf_trace *trace;
+    struct bf_decoded_code code;
+    double resident_pages;
     struct bf_replay_totals totals;
     struct bf_strata strata;
     struct bf_stream *streams;   /* one for each stratum */
@@ -69,13 +72,13 @@ struct bf_replay *bf_replay_new(const struct bf_profile *profile, enum bf_isa us
     replay->totals = count_totals(trace, &code, userland);
     replay->strata = bf_strata_of(trace, &code, REPLAYED_WINDOWS);
     replay->streams = g_new0(struct bf_stream, replay->strata.count);
-    double pages = bf_known_or(profile->figures[BF_FIGURE_PEAK_RSS_BYTES] / BF_PAGE_BYTES, INFINITY);
+    replay->resident_pages = bf_known_or(profile->figures[BF_FIGURE_PEAK_RSS_BYTES] / BF_PAGE_BYTES, INFINITY);
     for (unsigned i = 0; i < replay->strata.count; i++) {
         const struct bf_window *window =
             &g_array_index(trace->windows, struct bf_window, replay->strata.representative[i]);
-        replay->streams[i] = bf_stream_of(window, &code, pages);
+        replay->streams[i] = bf_stream_of(window, &code, replay->resident_pages);
     }
-    bf_decoded_code_clear(&code);
+    replay->code = code;
     weigh_windows(replay);
     replay->pipeline = bf_pipeline_new();
     return replay;
@@ -90,6 +93,7 @@ void bf_replay_free(struct bf_replay *replay)
     g_free(replay->streams);
     g_free(replay->window_instructions);
     bf_strata_clear(&replay->strata);
+    bf_decoded_code_clear(&replay->code);
     bf_pipeline_free(replay->pipeline);
     g_free(replay);
 }
@@ -145,4 +149,12 @@ struct bf_replay_time bf_replay_run(struct bf_replay *replay, const struct bf_cl
         thread_cycles[thread] = by_thread[thread] > 0 ? by_thread[thread] : mean * instructions;
     }
     return time;
+}
+
+double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster *cluster,
+                               const struct bf_memory_system *memory)
+{
+    struct bf_machine machine;
+    bf_machine_init(&machine, cluster, memory);
+    return bf_block_cycles(replay->trace, &replay->code, replay->resident_pages, &machine, replay->pipeline);
 }

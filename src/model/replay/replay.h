@@ -27,3 +27,6 @@ struct bf_replay_time {
 /* Fills `thread_cycles`, one for each thread, unless it is NULL. */
 struct bf_replay_time bf_replay_run(struct bf_replay *replay, const struct bf_cluster *cluster,
                                     const struct bf_memory_system *memory, double *thread_cycles);
+/* Cycles for each of the trace's blocks, from all windows. Free it with g_free. */
+double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster *cluster,
+                               const struct bf_memory_system *memory);

@@ -256,6 +256,7 @@ struct bf_stream bf_stream_of(const struct bf_window *window, const struct bf_de
     builder->farthest_page = bf_distance_code((uint64_t)fmin(resident_pages, UINT32_MAX));
     builder->random = g_rand_new_with_seed((guint32)(window->position + window->thread));
     struct bf_stream *stream = &builder->stream;
+    stream->step_ends = g_new(uint16_t, step_count);
     unsigned accesses_used = 0;
     for (const struct bf_step *step = steps; step < steps + step_count; step++) {
         if (stream->measured_from < MIN(WARM_UP_OPS, room / 4)) {
@@ -267,6 +268,7 @@ struct bf_stream bf_stream_of(const struct bf_window *window, const struct bf_de
             add_step(builder, step, &g_array_index(code->uops, struct bf_uop, block->first), block->count,
                      step->accesses ? &g_array_index(window->accesses, struct bf_access, accesses_used) : NULL);
         accesses_used += step->accesses;
+        stream->step_ends[stream->steps++] = stream->count - 1;
         stream->measured_instructions += block->recorded_instructions;
     }
     g_rand_free(builder->random);
@@ -276,4 +278,5 @@ struct bf_stream bf_stream_of(const struct bf_window *window, const struct bf_de
 void bf_stream_clear(struct bf_stream *stream)
 {
     g_free(stream->ops);
+    g_free(stream->step_ends);
 }

@@ -49,6 +49,8 @@ struct bf_stream_op {
 struct bf_stream {
     struct bf_stream_op *ops;
     unsigned count;
+    uint16_t *step_ends; /* for each step, the index of the last operation so far */
+    unsigned steps;
     unsigned measured_from;         /* earlier operations only fill the pipeline */
     unsigned measured_instructions; /* as recorded */
 };
