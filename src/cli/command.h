@@ -13,7 +13,7 @@ struct bf_command {
     const char *usage;    /* what follows the name */
     const char *details;  /* whole lines */
     const char *examples; /* whole lines, indented by two */
-    unsigned options;
+    uint64_t options;
     unsigned min_operands, max_operands;
     bool runs_operands; /* they are a command, whose options are its own */
     /* Appends its standard output to `out`. Returns the exit status, or -1 for BF_EXIT_FAILURE. With any status

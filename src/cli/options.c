@@ -26,7 +26,7 @@ static const struct {
     [BF_OPTION_HELP] = {"help", 'h', NULL, "show this help"},
 };
 
-int bf_arguments_parse(struct bf_arguments *arguments, char **words, unsigned options, bool stop_at_operand,
+int bf_arguments_parse(struct bf_arguments *arguments, char **words, uint64_t options, bool stop_at_operand,
                        struct bf_error *err)
 {
     *arguments = (struct bf_arguments){0};
@@ -35,7 +35,7 @@ int bf_arguments_parse(struct bf_arguments *arguments, char **words, unsigned op
         {.long_name = G_OPTION_REMAINING, .arg = G_OPTION_ARG_FILENAME_ARRAY, .arg_data = &arguments->operands}};
     GOptionEntry *entry = entries + 1;
     for (int option = 0; option < BF_OPTION_COUNT; option++) {
-        if (!((options | BF_OPTION(HELP)) & 1U << option))
+        if (!((options | BF_OPTION(HELP)) >> option & 1))
             continue;
         bool flag = !table[option].placeholder;
         *entry++ = (GOptionEntry){.long_name = table[option].name,
@@ -85,10 +85,10 @@ int bf_arguments_style(const struct bf_arguments *arguments, int descriptor, str
     return 0;
 }
 
-void bf_options_describe(unsigned options, GString *out)
+void bf_options_describe(uint64_t options, GString *out)
 {
     for (int option = 0; option < BF_OPTION_COUNT; option++) {
-        if (!((options | BF_OPTION(HELP)) & 1U << option))
+        if (!((options | BF_OPTION(HELP)) >> option & 1))
             continue;
         g_autoptr(GString) usage = g_string_new(NULL);
         if (table[option].letter)

@@ -4,6 +4,8 @@
 #include "report/format.h"
 #include "util/error.h"
 
+#include <stdint.h>
+
 enum bf_option {
     BF_OPTION_METHOD,
     BF_OPTION_SYSROOT,
@@ -20,8 +22,8 @@ enum bf_option {
     BF_OPTION_HELP,
     BF_OPTION_COUNT
 };
-/* A set of options is an unsigned with bit N for option N. */
-#define BF_OPTION(name) (1U << BF_OPTION_##name)
+/* A set of options is a uint64_t with bit N for option N. */
+#define BF_OPTION(name) (UINT64_C(1) << BF_OPTION_##name)
 #define BF_RECORD_OPTIONS                                                                                              \
     (BF_OPTION(METHOD) | BF_OPTION(SYSROOT) | BF_OPTION(FOR) | BF_OPTION(OUTPUT) | BF_OPTION(REPORT))
 #define BF_ESTIMATE_OPTIONS                                                                                            \
@@ -37,7 +39,7 @@ struct bf_arguments {
 
 /* `words` starts with the command's name. With `stop_at_operand`, all from the first operand on are operands.
  * Clear `arguments` even after a failure. */
-int bf_arguments_parse(struct bf_arguments *arguments, char **words, unsigned options, bool stop_at_operand,
+int bf_arguments_parse(struct bf_arguments *arguments, char **words, uint64_t options, bool stop_at_operand,
                        struct bf_error *err);
 void bf_arguments_clear(struct bf_arguments *arguments);
 
@@ -47,4 +49,4 @@ const char *bf_arguments_value(const struct bf_arguments *arguments, enum bf_opt
 int bf_arguments_style(const struct bf_arguments *arguments, int descriptor, struct bf_style *style,
                        struct bf_error *err);
 
-void bf_options_describe(unsigned options, GString *out);
+void bf_options_describe(uint64_t options, GString *out);

@@ -42,6 +42,19 @@ static const char *block_fault(const struct bf_trace *trace, const struct bf_blo
     return NULL;
 }
 
+static const char *functions_fault(const struct bf_trace *trace)
+{
+    for (unsigned i = 0; i < trace->functions->len; i++) {
+        const struct bf_function *function = &g_array_index(trace->functions, struct bf_function, i);
+        if (function->module >= trace->modules->len)
+            return "a function's module is missing";
+        if (i > 0 && (function[-1].module > function->module ||
+                      (function[-1].module == function->module && function[-1].offset > function->offset)))
+            return "its functions are out of order";
+    }
+    return NULL;
+}
+
 static const char *thread_fault(const struct bf_trace *trace, const struct bf_thread *thread)
 {
     uint64_t left = thread->instructions;
@@ -92,7 +105,7 @@ static const char *window_fault(const struct bf_trace *trace, const struct bf_wi
 
 static const char *trace_fault(const struct bf_trace *trace)
 {
-    const char *fault = NULL;
+    const char *fault = functions_fault(trace);
     for (unsigned i = 0; !fault && i < trace->blocks->len; i++)
         fault = block_fault(trace, &g_array_index(trace->blocks, struct bf_block, i));
     uint64_t left = max_instructions;

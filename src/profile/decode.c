@@ -140,6 +140,28 @@ static void read_windows(struct bf_reader *reader, struct bf_trace *trace)
     read_list(reader, BF_LIST_ACCESSES, bf_format_arrays(trace, BF_LIST_ACCESSES));
 }
 
+static char *text_or_null(struct bf_reader *reader, int column)
+{
+    const char *text = bf_reader_text(reader, column);
+    return *text ? g_strdup(text) : NULL;
+}
+
+static void read_functions(struct bf_reader *reader, GArray *functions)
+{
+    if (!bf_reader_has_table(reader, bf_format_functions_table))
+        return;
+    bf_reader_select(reader, "module, start, bytes, name, source, dispatch", "functions", NULL, BF_MAX_FUNCTIONS);
+    while (bf_reader_next(reader)) {
+        struct bf_function function = {.module = bf_reader_integer(reader, 0, UINT32_MAX),
+                                       .offset = bf_reader_integer(reader, 1, INT64_MAX),
+                                       .bytes = bf_reader_integer(reader, 2, INT64_MAX),
+                                       .name = text_or_null(reader, 3),
+                                       .source = text_or_null(reader, 4),
+                                       .dispatch = bf_reader_integer(reader, 5, BF_DISPATCH_COUNT - 1)};
+        g_array_append_val(functions, function);
+    }
+}
+
 static struct bf_trace *read_trace(struct bf_reader *reader)
 {
     bf_reader_select(reader, "features, blocks", "trace", NULL, 1);
@@ -149,6 +171,7 @@ static struct bf_trace *read_trace(struct bf_reader *reader)
     trace->features = bf_reader_integer(reader, 0, UINT32_MAX) & ((1U << BF_FEATURE_COUNT) - 1);
     read_blocks(reader, trace, bf_reader_integer(reader, 1, INT64_MAX));
     read_strings(reader, "path", "modules", BF_MAX_STRINGS, trace->modules);
+    read_functions(reader, trace->functions);
     read_threads(reader, trace);
     read_windows(reader, trace);
     return trace;

@@ -170,12 +170,27 @@ static void write_windows(struct writer *writer, const struct bf_trace *trace)
     write_list(writer, BF_LIST_ACCESSES, bf_addresses_to_deltas(trace));
 }
 
+static void write_functions(struct writer *writer, const GArray *functions)
+{
+    execute(writer, bf_format_functions_table);
+    limit(writer, "functions", functions->len, BF_MAX_FUNCTIONS);
+    sqlite3_stmt *row = start_table(writer, "functions", "?1, ?2, ?3, ?5, ?6, ?4");
+    for (unsigned i = 0; i < functions->len; i++) {
+        const struct bf_function *function = &g_array_index(functions, struct bf_function, i);
+        bind_integers(row, (uint64_t[]){function->module, function->offset, function->bytes, function->dispatch}, 4);
+        sqlite3_bind_text(row, 5, function->name, -1, SQLITE_STATIC);
+        sqlite3_bind_text(row, 6, function->source, -1, SQLITE_STATIC);
+        end_row(writer);
+    }
+}
+
 static void write_trace(struct writer *writer, const struct bf_trace *trace)
 {
     bind_integers(start_table(writer, "trace", "?, ?"), (uint64_t[]){trace->features, trace->blocks->len}, 2);
     end_row(writer);
     write_strings(writer, "modules", (char **)trace->modules->pdata, trace->modules->len, BF_MAX_STRINGS);
     write_blocks(writer, trace->blocks);
+    write_functions(writer, trace->functions);
     write_threads(writer, trace);
     write_windows(writer, trace);
 }

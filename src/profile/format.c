@@ -17,6 +17,9 @@ const char *const bf_format_tables[] = {
     "CREATE TABLE columns (list TEXT, field TEXT, data BLOB)",
     NULL};
 
+const char bf_format_functions_table[] =
+    "CREATE TABLE functions (module INTEGER, start INTEGER, bytes INTEGER, name TEXT, source TEXT, dispatch INTEGER)";
+
 char *bf_format_host_name(unsigned index)
 {
     if (index < BF_WORK_COUNT)

@@ -31,15 +31,19 @@ static int out_of_work(void *data)
     return !reader->work_left || !--reader->work_left;
 }
 
+bool bf_reader_has_table(struct bf_reader *reader, const char *statement)
+{
+    g_autofree char *condition = g_strdup_printf("type = 'table' AND sql = '%s'", statement);
+    bf_reader_select(reader, "1", "sqlite_master", condition, 1);
+    return bf_reader_next(reader);
+}
+
 /* A view, a virtual table or a generated column would run the file's own SQL. */
 static void check_schema(struct bf_reader *reader)
 {
-    for (const char *const *table = bf_format_tables; *table; table++) {
-        g_autofree char *condition = g_strdup_printf("type = 'table' AND sql = '%s'", *table);
-        bf_reader_select(reader, "1", "sqlite_master", condition, 1);
-        if (!bf_reader_next(reader))
+    for (const char *const *table = bf_format_tables; *table; table++)
+        if (!bf_reader_has_table(reader, *table))
             bf_reader_fail(reader, "a table is missing or altered");
-    }
     bf_reader_select(reader, "1", "sqlite_master", "type IN ('view', 'trigger')", 1);
     if (bf_reader_next(reader))
         bf_reader_fail(reader, "it has a view or a trigger");

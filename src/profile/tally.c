@@ -23,3 +23,16 @@ struct bf_tally *bf_trace_tally_threads(const struct bf_trace *trace)
     }
     return tallies;
 }
+
+double *bf_trace_block_executions(const struct bf_trace *trace)
+{
+    double *executions = g_new0(double, trace->blocks->len);
+    for (unsigned thread = 0; thread < trace->threads->len; thread++) {
+        const GArray *counts = g_array_index(trace->threads, struct bf_thread, thread).counts;
+        for (unsigned i = 0; i < counts->len; i++) {
+            const struct bf_block_count *count = &g_array_index(counts, struct bf_block_count, i);
+            executions[count->block] += (double)count->executions;
+        }
+    }
+    return executions;
+}

@@ -11,3 +11,5 @@ struct bf_tally {
 
 /* One for each thread; free them with g_free. */
 struct bf_tally *bf_trace_tally_threads(const struct bf_trace *trace);
+/* How often each block ran, over all threads; free them with g_free. */
+double *bf_trace_block_executions(const struct bf_trace *trace);

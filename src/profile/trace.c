@@ -1,9 +1,18 @@
 #include "profile/trace.h"
 
+#include <stdlib.h>
+
 static void clear_block(void *element)
 {
     struct bf_block *block = element;
     g_free((void *)block->code.bytes);
+}
+
+static void clear_function(void *element)
+{
+    struct bf_function *function = element;
+    g_free(function->name);
+    g_free(function->source);
 }
 
 static void clear_thread(void *element)
@@ -32,6 +41,7 @@ struct bf_trace *bf_trace_new(void)
     struct bf_trace *trace = g_new0(struct bf_trace, 1);
     trace->modules = g_ptr_array_new_with_free_func(g_free);
     trace->blocks = array_of(sizeof(struct bf_block), clear_block);
+    trace->functions = array_of(sizeof(struct bf_function), clear_function);
     trace->threads = array_of(sizeof(struct bf_thread), clear_thread);
     trace->windows = array_of(sizeof(struct bf_window), clear_window);
     return trace;
@@ -43,6 +53,7 @@ void bf_trace_free(struct bf_trace *trace)
         return;
     g_ptr_array_unref(trace->modules);
     g_array_unref(trace->blocks);
+    g_array_unref(trace->functions);
     g_array_unref(trace->threads);
     g_array_unref(trace->windows);
     g_free(trace);
@@ -70,4 +81,21 @@ uint32_t bf_trace_add_block(struct bf_trace *trace, const struct bf_code *code, 
     block.code.bytes = g_memdup2(code->bytes, code->size);
     g_array_append_val(trace->blocks, block);
     return trace->blocks->len - 1;
+}
+
+static int compare_with_function(const void *key, const void *element)
+{
+    const struct bf_block *block = key;
+    const struct bf_function *function = element;
+    if (block->module != function->module)
+        return block->module > function->module ? 1 : -1;
+    return block->offset < function->offset ? -1 : block->offset - function->offset >= function->bytes;
+}
+
+uint32_t bf_trace_function_of(const struct bf_trace *trace, const struct bf_block *block)
+{
+    const struct bf_function *all = (const struct bf_function *)trace->functions->data;
+    const struct bf_function *found =
+        all ? bsearch(block, all, trace->functions->len, sizeof *all, compare_with_function) : NULL;
+    return found ? (uint32_t)(found - all) : BF_NONE;
 }

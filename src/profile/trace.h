@@ -16,6 +16,23 @@ struct bf_block {
     uint64_t offset;     /* in the module's file, else the address */
 };
 
+/* Whether code was chosen for the CPU at run time, so that another CPU would have run other code. */
+enum bf_dispatch {
+    BF_DISPATCH_FIXED,
+    BF_DISPATCH_UNSURE, /* its file asks which features the CPU has */
+    BF_DISPATCH_CHOSEN,
+    BF_DISPATCH_COUNT
+};
+
+/* A stretch of a module in which some block starts. */
+struct bf_function {
+    uint32_t module;
+    uint64_t offset, bytes;
+    char *name;   /* demangled; NULL where the file is stripped */
+    char *source; /* "file.c:12", or NULL */
+    enum bf_dispatch dispatch;
+};
+
 struct bf_block_count {
     uint32_t block;
     uint64_t executions;
@@ -106,6 +123,7 @@ struct bf_trace {
     unsigned features;  /* the ARM features that the program was told of */
     GPtrArray *modules; /* paths, as the program saw them */
     GArray *blocks;     /* struct bf_block */
+    GArray *functions;  /* struct bf_function, by module and then offset; may be empty */
     GArray *threads;    /* struct bf_thread, in order of creation; an exec starts a new one */
     GArray *windows;    /* struct bf_window, by thread and then position */
 };
@@ -118,3 +136,5 @@ struct bf_thread *bf_trace_add_thread(struct bf_trace *trace);
 struct bf_window *bf_trace_add_window(struct bf_trace *trace);
 /* Copies the code, and returns the block's index. */
 uint32_t bf_trace_add_block(struct bf_trace *trace, const struct bf_code *code, uint32_t module, uint64_t offset);
+/* The index of the function in which the block starts, or BF_NONE. */
+uint32_t bf_trace_function_of(const struct bf_trace *trace, const struct bf_block *block);

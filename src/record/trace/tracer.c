@@ -4,6 +4,7 @@
 #include "record/trace/collect.h"
 #include "record/trace/diagnosis.h"
 #include "record/trace/view.h"
+#include "symbols/symbols.h"
 #include "util/paths.h"
 
 #include <stdlib.h>
@@ -123,6 +124,7 @@ struct bf_profile *bf_tracer_record(const struct bf_record_options *options, int
         profile->figures[BF_FIGURE_EXIT_STATUS] = result.exit_status;
         bf_note_gaps(session.arena, &result, profile);
         bf_collect(session.arena, profile);
+        bf_symbols_name(profile->trace, session.sysroot);
     }
     bf_launch_clear(&session.launch);
     bf_program_clear(&session.program);
