@@ -1,6 +1,7 @@
 #include "boards/store.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 struct bf_cluster *bf_board_add_cluster(struct bf_board *board, const struct bf_core *core)
 {
@@ -84,6 +85,43 @@ void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *clu
         g_strconcat(latency, capped ? ", scaled down to this board's own reading speed" : "", NULL);
     cluster->origins[BF_CLUSTER_LATENCY] = (struct bf_origin){BF_BASIS_ASSUMED, bf_catalog_keep(catalog, latency)};
     cluster->origins[BF_CLUSTER_BANDWIDTH] = (struct bf_origin){BF_BASIS_ASSUMED, bf_catalog_keep(catalog, bandwidth)};
+}
+
+static void add_assumption(GPtrArray *sources, GPtrArray *figures, const char *figure, struct bf_origin origin)
+{
+    if (origin.basis != BF_BASIS_ASSUMED)
+        return;
+    unsigned index = 0;
+    if (!g_ptr_array_find_with_equal_func(sources, origin.source, g_str_equal, &index)) {
+        g_ptr_array_add(sources, (char *)origin.source);
+        g_ptr_array_add(figures, g_strdup(figure));
+    } else if (!strstr(figures->pdata[index], figure)) {
+        g_autofree char *earlier = figures->pdata[index];
+        figures->pdata[index] = g_strjoin(", ", earlier, figure, NULL);
+    }
+}
+
+char *bf_board_assumptions(const struct bf_board *board)
+{
+    static const char *const names[] = {[BF_CLUSTER_CORES] = "number of cores",
+                                        [BF_CLUSTER_CORES_PER_L2] = "sharing of L2",
+                                        [BF_CLUSTER_MHZ] = "clock",
+                                        [BF_CLUSTER_L1I] = "L1 size",
+                                        [BF_CLUSTER_L1D] = "L1 size",
+                                        [BF_CLUSTER_L2] = "L2 size",
+                                        [BF_CLUSTER_L3] = "L3 size",
+                                        [BF_CLUSTER_BANDWIDTH] = "memory bandwidth",
+                                        [BF_CLUSTER_LATENCY] = "memory latency"};
+    g_autoptr(GPtrArray) sources = g_ptr_array_new(), figures = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < board->cluster_count; i++)
+        for (size_t figure = 0; figure < G_N_ELEMENTS(names); figure++)
+            add_assumption(sources, figures, names[figure], board->clusters[i].origins[figure]);
+    add_assumption(sources, figures, board->features & BF_FEATURE(CRYPTO) ? "crypto extension" : "no crypto extension",
+                   board->origins[BF_BOARD_CRYPTO]);
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < sources->len; i++)
+        g_string_append_printf(text, "%s%s (%s)", i ? "; " : "", (char *)figures->pdata[i], (char *)sources->pdata[i]);
+    return g_string_free(text, sources->len == 0);
 }
 
 struct bf_target bf_target_of_board(const struct bf_board *board)

@@ -155,7 +155,9 @@ static bool read_timing(struct reading *r)
 
 static bool read_board(struct reading *r)
 {
-    struct bf_board *board = bf_catalog_add_board(r->catalog, text(r, 0));
+    struct bf_board *board = bf_catalog_new_board(r->catalog, text(r, 0));
+    g_ptr_array_add(r->catalog->boards, board);
+    g_hash_table_insert(r->catalog->boards_by_id, (char *)board->id, board);
     board->name = kept(r, 1);
     board->soc = kept(r, 2);
     board->soc_name = kept(r, 3);

@@ -33,8 +33,7 @@ static void end_row(int terminator G_GNUC_UNUSED, void *data)
     parse->row_line = parse->line + 1;
 }
 
-/* The length of the first line with its end, which is LF, CRLF or CR. */
-static size_t line_length(const char *text)
+size_t bf_sheet_line_length(const char *text)
 {
     size_t length = 0;
     while (text[length] && text[length] != '\n' && text[length] != '\r')
@@ -55,7 +54,7 @@ int bf_sheet_parse(const char *name, const char *text, char separator, bf_row_re
     bool well_quoted = true;
     /* libcsv counts no lines, so it gets one at a time. */
     while (*text && well_quoted && parse.status == 0) {
-        const size_t length = line_length(text);
+        const size_t length = bf_sheet_line_length(text);
         parse.line++;
         well_quoted = csv_parse(&parser, text, length, end_cell, end_row, &parse) == length;
         text += length;

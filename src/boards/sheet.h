@@ -12,6 +12,9 @@ struct bf_row {
 /* Called for each row that has a cell with something in it. Returns 0 to go on, or -1 having filled `err`. */
 typedef int bf_row_reader(const struct bf_row *row, void *context, struct bf_error *err);
 
+/* The length of the first line with its end, which is LF, CRLF or CR. */
+size_t bf_sheet_line_length(const char *text);
+
 /* `name` is the file's, for messages. */
 int bf_sheet_parse(const char *name, const char *text, char separator, bf_row_reader *reader, void *context,
                    struct bf_error *err);

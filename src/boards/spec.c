@@ -5,8 +5,7 @@
 
 enum { MAX_SPEC_LENGTH = 200, MAX_SUGGESTIONS = 5 };
 
-/* Lower case, with a hyphen for each space or underscore. */
-static char *as_id(const char *name)
+char *bf_as_id(const char *name)
 {
     return g_strdelimit(g_strstrip(g_ascii_strdown(name, -1)), " _", '-');
 }
@@ -24,7 +23,7 @@ static bool ends_with_words(const char *id, const char *part)
 
 const struct bf_core *bf_catalog_find_core(const struct bf_catalog *catalog, const char *name)
 {
-    g_autofree char *id = as_id(name);
+    g_autofree char *id = bf_as_id(name);
     const char *bare = g_str_has_prefix(id, "arm-") ? id + strlen("arm-") : id;
     for (size_t i = 0; i < bf_catalog_core_count(catalog); i++) {
         const struct bf_core *core = bf_catalog_core(catalog, i);
@@ -42,11 +41,16 @@ static bool soc_is(const struct bf_board *board, const char *id)
 /* rk3399 for rockchip-rk3399, or baikal-m for "Baikal-M BE-M1000". */
 static bool soc_is_called(const struct bf_board *board, const char *id)
 {
-    g_autofree char *name = as_id(board->soc_name);
+    g_autofree char *name = bf_as_id(board->soc_name);
     return ends_with_words(board->soc, id) || g_str_equal(name, id) || (strchr(id, '-') && starts_with_words(name, id));
 }
 
-/* The board that stands for a SoC: a featured one, else the first. NULL unless exactly one SoC matches. */
+static int standing(const struct bf_board *board)
+{
+    return board->featured ? 2 : !board->own;
+}
+
+/* A featured board, else the first, and a user's only if there is no other. NULL unless exactly one SoC matches. */
 static const struct bf_board *board_of_soc(const struct bf_catalog *catalog, const char *id,
                                            bool (*matches)(const struct bf_board *, const char *))
 {
@@ -57,10 +61,16 @@ static const struct bf_board *board_of_soc(const struct bf_catalog *catalog, con
             continue;
         if (found && !g_str_equal(found->soc, board->soc))
             return NULL;
-        if (!found || (board->featured && !found->featured))
+        if (!found || standing(board) > standing(found))
             found = board;
     }
     return found;
+}
+
+const struct bf_board *bf_catalog_board_of_soc(const struct bf_catalog *catalog, const char *id)
+{
+    const struct bf_board *board = board_of_soc(catalog, id, soc_is);
+    return board ? board : board_of_soc(catalog, id, soc_is_called);
 }
 
 /* The fewest edits that turn `typed` into some stretch of `id`, and a little for the rest of `id`. */
@@ -116,12 +126,15 @@ static int refuse_board(const struct bf_catalog *catalog, const char *id, struct
 
 static const struct bf_board *find_board(const struct bf_catalog *catalog, const char *name, struct bf_error *err)
 {
-    g_autofree char *id = as_id(name);
+    g_autofree char *id = bf_as_id(name);
+    const char *reason = g_hash_table_lookup(catalog->not_targets, id);
+    if (reason) {
+        bf_error_set(err, "%s", reason);
+        return NULL;
+    }
     const struct bf_board *board = g_hash_table_lookup(catalog->boards_by_id, id);
     if (!board)
-        board = board_of_soc(catalog, id, soc_is);
-    if (!board)
-        board = board_of_soc(catalog, id, soc_is_called);
+        board = bf_catalog_board_of_soc(catalog, id);
     if (!board)
         refuse_board(catalog, id, err);
     return board;

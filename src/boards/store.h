@@ -6,14 +6,18 @@
 struct bf_catalog {
     GPtrArray *cores, *boards;
     GHashTable *boards_by_id;
+    GHashTable *hosts;       /* id to struct bf_host */
+    GHashTable *not_targets; /* the id of a host, or of a board that cannot be used, to the reason */
     GStringChunk *strings;
-    GPtrArray *blocks; /* whatever else its boards point to */
+    GPtrArray *blocks; /* the boards, listed or not, and whatever they point to */
 };
 
 /* A copy that lasts as long as the catalog. NULL stays NULL. */
 const char *bf_catalog_keep(struct bf_catalog *catalog, const char *text);
-/* Adds a board with no clusters, and every figure unknown. */
-struct bf_board *bf_catalog_add_board(struct bf_catalog *catalog, const char *id);
+/* A board with no clusters and every figure unknown, which the catalog owns but does not list yet. */
+struct bf_board *bf_catalog_new_board(struct bf_catalog *catalog, const char *id);
+/* Lists the boards, each in place of any of the same id. */
+void bf_catalog_list(struct bf_catalog *catalog, const GPtrArray *boards);
 /* Appends to an array that the catalog owns, and returns where it now is. Only the array last added to can grow. */
 const void *bf_catalog_append(struct bf_catalog *catalog, const void *array, size_t *count, const void *item,
                               size_t item_size);
@@ -31,4 +35,11 @@ void bf_board_add_ram_option(struct bf_board *board, double bytes);
 /* Gives `cluster` the memory measurements of `lender`, marked as assumed. */
 void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *cluster, const struct bf_cluster *lender);
 
+/* Lower case, with a hyphen for each space or underscore. Free it with g_free. */
+char *bf_as_id(const char *name);
+/* The board that stands for the SoC of this id or short name, or NULL. */
+const struct bf_board *bf_catalog_board_of_soc(const struct bf_catalog *catalog, const char *id);
+
+/* The shipped boards, without the user's. */
+struct bf_catalog *bf_catalog_open_reference(struct bf_error *err);
 int bf_read_reference(struct bf_catalog *catalog, const char *path, struct bf_error *err);

@@ -1,28 +1,59 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "report/boards.h"
+#include "report/text.h"
+#include "util/warnings.h"
 
 #include <unistd.h>
 
 struct request {
-    const struct bf_catalog *catalog;
     char **operands; /* those after the action */
     struct bf_style style;
 };
 
-static int list(const struct request *request, GString *out, struct bf_error *err G_GNUC_UNUSED)
+static int list(const struct request *request, GString *out, struct bf_error *err)
 {
-    bf_report_boards(request->catalog, &request->style, out);
+    struct bf_catalog *catalog = bf_catalog_open(err);
+    if (!catalog)
+        return -1;
+    bf_report_boards(catalog, &request->style, out);
+    bf_catalog_close(catalog);
     return BF_EXIT_DONE;
 }
 
 static int show(const struct request *request, GString *out, struct bf_error *err)
 {
+    struct bf_catalog *catalog = bf_catalog_open(err);
     struct bf_target target;
-    if (bf_catalog_resolve(request->catalog, request->operands[0], &target, err) != 0)
+    const int status = catalog ? bf_catalog_resolve(catalog, request->operands[0], &target, err) : -1;
+    if (status == 0)
+        bf_report_board(target.board, &request->style, out);
+    bf_catalog_close(catalog);
+    return status;
+}
+
+static int import(const struct request *request, GString *out, struct bf_error *err)
+{
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free), warnings = bf_warnings_new();
+    const int status = bf_own_import(request->operands[0], notes, warnings, err);
+    bf_output_warnings(warnings);
+    for (unsigned i = 0; status == 0 && i < notes->len; i++)
+        bf_text_paragraph(out, "Imported ", notes->pdata[i]);
+    return status;
+}
+
+static int export(const struct request *request, GString *out, struct bf_error *err)
+{
+    g_autoptr(GPtrArray) rows = bf_own_rows_new();
+    if (bf_own_export(request->operands, rows, err) != 0)
         return -1;
-    bf_report_board(target.board, &request->style, out);
+    bf_report_own_rows(rows, out);
     return BF_EXIT_DONE;
+}
+
+static int remove_own(const struct request *request, GString *out G_GNUC_UNUSED, struct bf_error *err)
+{
+    return bf_own_remove(request->operands, err);
 }
 
 #define FORMAT(name) (1U << BF_FORMAT_##name)
@@ -34,6 +65,9 @@ static const struct action {
 } actions[] = {
     {"list", "[--format table|csv|json]", 0, 0, FORMAT(TABLE) | FORMAT(CSV) | FORMAT(JSON), list},
     {"show", "ID [--format table|json]", 1, 1, FORMAT(TABLE) | FORMAT(JSON), show},
+    {"import", "FILE.csv", 1, 1, FORMAT(TABLE), import},
+    {"export", "[ID...]", 0, UINT_MAX, FORMAT(TABLE) | FORMAT(CSV), export},
+    {"remove", "ID...", 1, UINT_MAX, FORMAT(TABLE), remove_own},
 };
 
 static const struct action *find_action(const char *name)
@@ -65,23 +99,25 @@ static int run(const struct bf_arguments *arguments, GString *out, struct bf_err
     const char *fault = misuse(action, arguments->operand_count - 1, request.style.format);
     if (fault)
         return bf_error_set(err, "%s\nusage: boardfit boards %s %s", fault, action->name, action->usage);
-    struct bf_catalog *catalog = bf_catalog_open(err);
-    if (!catalog)
-        return -1;
-    request.catalog = catalog;
-    const int status = action->run(&request, out, err);
-    bf_catalog_close(catalog);
-    return status;
+    return action->run(&request, out, err);
 }
 
 const struct bf_command bf_command_boards = {
     .name = "boards",
-    .summary = "list the boards, or show one",
-    .usage = "list | show ID",
+    .summary = "list and show boards, and keep your own",
+    .usage = "list | show ID | import FILE.csv | export [ID...] | remove ID...",
     .details = "list gives every board. show gives one board's cores, caches, memory, power, price and ratings,\n"
-               "and where each figure came from. ID may be a SoC's.\n",
+               "and where each figure came from. ID may be a SoC's.\n"
+               "\n"
+               "import stores boards of your own, from CSV with one row for each kind of core. It needs the columns\n"
+               "board, core, cores and mhz, or board and based_on, and assumes what is left out of these:\n"
+               "  name, soc, crypto, ram_mib, idle_watts, load_watts, price_usd, l1i_kib, l1d_kib, l2_kib,\n"
+               "  cores_per_l2, l3_kib, copy_mb_s, fill_mb_s, latency_kib, random_extra_ns, random_dual_extra_ns,\n"
+               "  chase_ns, work_KIND_seconds, basis, source\n"
+               "export prints the same CSV, of all your boards or of any that you name. remove forgets yours.\n",
     .examples = "  boardfit boards list --format csv\n"
-                "  boardfit boards show allwinner-a20\n",
+                "  boardfit boards show allwinner-a20\n"
+                "  printf 'board,core,cores,mhz\\nam625,cortex-a53,4,1400\\n' | boardfit boards import -\n",
     .options = BF_OPTION(FORMAT),
     .min_operands = 1,
     .max_operands = UINT_MAX,

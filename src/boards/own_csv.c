@@ -1,0 +1,170 @@
+#include "boards/own_csv.h"
+
+#include "boards/own_cell.h"
+#include "boards/sheet.h"
+#include "util/warnings.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MAX_BYTES = 64 << 20, MAX_LINE_BYTES = 1 << 20, MAX_ROWS = 10000, MAX_COLUMNS = 256, MAX_TITLE_LINES = 100 };
+
+struct reading {
+    const char *path;
+    char separator;
+    int columns[MAX_COLUMNS]; /* enum bf_own_column, or -1 for one that is ignored */
+    unsigned width;           /* up to the last title; 0 before the header */
+    GPtrArray *rows, *warnings;
+};
+
+static GString *read_bytes(const char *path, struct bf_error *err)
+{
+    FILE *file = g_str_equal(path, "-") ? stdin : fopen(path, "rbe");
+    GString *bytes = g_string_new(NULL);
+    char block[1 << 16];
+    for (size_t got; file && bytes->len <= MAX_BYTES && (got = fread(block, 1, sizeof block, file)) > 0;)
+        g_string_append_len(bytes, block, got);
+    int status = 0;
+    if (!file || ferror(file))
+        status = bf_error_set(err, "cannot read %s: %s; check the path", path, g_strerror(errno));
+    else if (bytes->len > MAX_BYTES)
+        status = bf_error_set(err, "%s is over %d MiB; check that it is a CSV file of boards", path, MAX_BYTES >> 20);
+    if (file && file != stdin)
+        fclose(file);
+    if (status == 0)
+        return bytes;
+    g_string_free(bytes, TRUE);
+    return NULL;
+}
+
+static char *read_text(const char *path, GPtrArray *warnings, struct bf_error *err)
+{
+    g_autoptr(GString) bytes = read_bytes(path, err);
+    if (!bytes)
+        return NULL;
+    const bool utf16 = g_str_has_prefix(bytes->str, "\xFF\xFE") || g_str_has_prefix(bytes->str, "\xFE\xFF");
+    char *text = NULL;
+    if (utf16) {
+        text = g_convert(bytes->str, bytes->len, "UTF-8", "UTF-16", NULL, NULL, NULL);
+    } else if (strlen(bytes->str) == bytes->len) {
+        text = g_utf8_make_valid(bytes->str + (g_str_has_prefix(bytes->str, "\xEF\xBB\xBF") ? 3 : 0), -1);
+        if (!g_utf8_validate(bytes->str, -1, NULL))
+            bf_warn(warnings, "%s is not UTF-8, so letters beyond ASCII are lost; save it as CSV UTF-8", path);
+    }
+    if (!text)
+        bf_error_set(err, "%s is not text; save the sheet as CSV UTF-8", path);
+    return text;
+}
+
+static int check_line_lengths(const char *path, const char *text, struct bf_error *err)
+{
+    for (unsigned line = 1; *text; line++) {
+        const size_t length = bf_sheet_line_length(text);
+        if (length > MAX_LINE_BYTES)
+            return bf_error_set(err, "%s:%u: the line is over 1 MiB; check that this is a CSV file of boards", path,
+                                line);
+        text += length;
+    }
+    return 0;
+}
+
+/* The separator that makes a header of this line, or 0. */
+static char header_separator(const char *line)
+{
+    for (const char *separator = ",;\t|"; *separator; separator++) {
+        g_auto(GStrv) titles = g_strsplit(line, (const char[]){*separator, '\0'}, MAX_COLUMNS);
+        bool board = false, more = false;
+        for (char **title = titles; *title; title++) {
+            const int column = bf_own_find_column(*title);
+            board |= column == BF_OWN_BOARD;
+            more |= column > BF_OWN_BOARD;
+        }
+        if (board && more)
+            return *separator;
+    }
+    return 0;
+}
+
+/* Blanks the titles above the header, which need not be CSV at all. Returns the separator, or 0. */
+static char find_header(char *text)
+{
+    for (int lines = 0; *text && lines < MAX_TITLE_LINES; lines++) {
+        const size_t length = bf_sheet_line_length(text);
+        g_autofree char *line = g_strndup(text, length);
+        const char separator = header_separator(line);
+        if (separator)
+            return separator;
+        memset(text, ' ', strcspn(line, "\r\n"));
+        text += length;
+    }
+    return 0;
+}
+
+static int read_header(struct reading *r, const struct bf_row *row, struct bf_error *err)
+{
+    bool seen[BF_OWN_COLUMN_COUNT] = {false};
+    for (unsigned i = 0; i < MIN(row->count, MAX_COLUMNS); i++) {
+        const int column = r->columns[i] = bf_own_find_column(row->cells[i]);
+        if (*row->cells[i])
+            r->width = i + 1;
+        if (column >= 0 && seen[column])
+            return bf_error_set(err, "%s:%u: column %s stands twice; keep one", r->path, row->line,
+                                bf_own_column_name(column));
+        if (column >= 0)
+            seen[column] = true;
+        else if (*row->cells[i])
+            bf_warn(r->warnings, "%s:%u: column '%.60s' is ignored; 'boardfit help boards' lists those that are read",
+                    r->path, row->line, row->cells[i]);
+    }
+    return 0;
+}
+
+/* A comment, or the header again where two files were joined. */
+static bool is_aside(const struct reading *r, const struct bf_row *row)
+{
+    if (row->cells[0][0] == '#')
+        return true;
+    for (unsigned i = 0; i < r->width; i++)
+        if (i >= row->count || bf_own_find_column(row->cells[i]) != r->columns[i])
+            return false;
+    return true;
+}
+
+static int read_row(const struct bf_row *row, void *context, struct bf_error *err)
+{
+    struct reading *r = context;
+    if (r->width == 0)
+        return read_header(r, row, err);
+    if (is_aside(r, row))
+        return 0;
+    if (r->rows->len == MAX_ROWS)
+        return bf_error_set(err, "%s has over %d rows; import the boards that you need", r->path, MAX_ROWS);
+    struct bf_own_row *own = bf_own_rows_add(r->rows);
+    own->line = row->line;
+    for (unsigned i = r->width; i < row->count; i++)
+        if (*row->cells[i])
+            return bf_error_set(err, "%s:%u: column %u has no title; quote any cell that holds a '%c'", r->path,
+                                row->line, i + 1, r->separator);
+    for (unsigned i = 0; i < MIN(row->count, r->width); i++) {
+        const int column = r->columns[i];
+        struct bf_error cause;
+        if (column >= 0 && bf_own_read_cell(column, row->cells[i], r->separator, &own->cells[column], &cause) != 0)
+            return bf_error_set(err, "%s:%u: column %s: %s", r->path, row->line, bf_own_column_name(column),
+                                cause.message);
+    }
+    if (!own->cells[BF_OWN_BOARD])
+        return bf_error_set(err, "%s:%u: column board: it is empty; give every row its board's id", r->path, row->line);
+    return 0;
+}
+
+int bf_own_read_csv(const char *path, GPtrArray *rows, GPtrArray *warnings, struct bf_error *err)
+{
+    g_autofree char *text = read_text(path, warnings, err);
+    if (!text || check_line_lengths(path, text, err) != 0)
+        return -1;
+    struct reading reading = {.path = path, .separator = find_header(text), .rows = rows, .warnings = warnings};
+    if (!reading.separator)
+        return bf_error_set(err, "%s has no header; start it with the line board,core,cores,mhz", path);
+    return bf_sheet_parse(path, text, reading.separator, read_row, &reading, err);
+}

@@ -1,0 +1,10 @@
+/* own_db.h: the user's database of boards. It keeps the cells as given, so that a later boardfit assumes the rest
+ * afresh. Each change is one transaction. */
+#pragma once
+
+#include "boards/own.h"
+
+/* Adds every stored row, by board. A database that does not exist has none. */
+int bf_own_db_read(GPtrArray *rows, struct bf_error *err);
+/* Stores the rows in place of those of the same boards. */
+int bf_own_db_write(const GPtrArray *rows, struct bf_error *err);

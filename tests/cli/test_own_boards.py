@@ -1,0 +1,192 @@
+"""`boards import`, `export` and `remove`."""
+
+import contextlib
+import sqlite3
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+HEADER = "board,core,cores,mhz"
+FIXTURE = Path(__file__).parents[1] / "fixtures" / "own-boards-v1.sql"
+CALIBRATED = (f"{HEADER},name,l2_kib,copy_mb_s,fill_mb_s,latency_kib,random_extra_ns,work_float_seconds,basis,source\n"
+              'desk,a53,4,1200,"=Плата, ""rev B""",512,1100.5,4000,16|1024|65536,0|80.125|190,2.5e-05,measured,bench\n'
+              "desk,a72,2,1800,,,,,,,,,\n")
+
+
+def load(boardfit, content, status=0):
+    (boardfit.folder / "own.csv").write_bytes(content if isinstance(content, bytes) else content.encode())
+    return boardfit("boards", "import", "own.csv", status=status)
+
+
+def show(boardfit, board):
+    return boardfit.json("boards", "show", board)
+
+
+def export(boardfit, *ids):
+    return boardfit("boards", "export", *ids).stdout
+
+
+def database(boardfit):
+    path = boardfit.folder / "data" / "boardfit" / "boards.db"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+def run_sql(boardfit, script):
+    with contextlib.closing(sqlite3.connect(database(boardfit))) as db:
+        db.executescript(script)
+
+
+def test_four_columns_make_a_board_and_the_rest_is_called_assumed(boardfit):
+    assert "Assumed: " in boardfit("boards", "import", "-", input=f"{HEADER}\nAM625,A53,4,1400\n").stdout
+    board = show(boardfit, "am625")
+    [cluster] = board["clusters"]
+    assert board["own"] and board["userlands"] == ["arm64", "armhf"] and board["ram_options_bytes"] is None
+    assert (cluster["core"], cluster["cores"], cluster["mhz"]) == ("cortex-a53", 4, 1400)
+    assert {"l2_bytes", "copy_bytes_per_second", "latency"} <= set(cluster["assumed"])
+    assert "mhz" not in cluster["assumed"]
+    assert "cortex-a53" in [each["core"] for each in show(boardfit, cluster["memory_measured_on"])["clusters"]]
+
+
+def test_based_on_keeps_what_the_row_leaves_out(boardfit):
+    load(boardfit, "board,based_on,core,mhz\nfast,rockpro64,,2000\nlittle,rk3399,a53,\n")
+    fast, little = show(boardfit, "fast"), show(boardfit, "little")
+    assert [(c["cores"], c["mhz"], c["l2_bytes"]) for c in fast["clusters"]] == [(2, 2000, 1 << 20), (4, 1416, 1 << 19)]
+    assert fast["soc"] == "rockchip-rk3399" and fast["price_usd"] is None
+    assert "latency" in fast["clusters"][0]["assumed"] and "l2_bytes" not in fast["clusters"][0]["assumed"]
+    assert [(c["core"], c["mhz"]) for c in little["clusters"]] == [("cortex-a53", 1416)]
+    assert show(boardfit, "rk3399")["board"] == "rockpro64"
+
+
+def test_measurements_are_the_boards_own(boardfit):
+    load(boardfit, CALIBRATED)
+    board = show(boardfit, "desk")
+    big, little = board["clusters"]
+    assert board["name"] == '=Плата, "rev B"' and big["core"] == "cortex-a72" and big["memory_measured_on"] != "desk"
+    assert little["memory_measured_on"] == "desk" and little["copy_bytes_per_second"] == 1100.5e6
+    assert [point["random_extra_seconds"] for point in little["latency"]] == pytest.approx([0, 80.125e-9, 190e-9])
+    assert (little["work_float_seconds"], little["work_simd_seconds"]) == (2.5e-5, None)
+    assert little["origins"]["latency"] == {"basis": "measured", "source": "bench"}
+
+
+def test_export_then_import_changes_nothing(boardfit):
+    load(boardfit, export(boardfit))
+    load(boardfit, CALIBRATED)
+    exported, shown = export(boardfit), show(boardfit, "desk")
+    assert "'=Плата" in exported and exported == export(boardfit, "Desk", "desk")
+    load(boardfit, exported)
+    assert (export(boardfit), show(boardfit, "desk")) == (exported, shown)
+
+
+def test_listed_boards_survive_export_and_import(boardfit):
+    before = boardfit.json("boards", "list")["boards"]
+    load(boardfit, export(boardfit, *[board["board"] for board in before]))
+    assert boardfit.json("boards", "list")["boards"] == [{**board, "own": True} for board in before]
+
+
+def test_remove_restores_a_listed_board_and_is_all_or_nothing(boardfit):
+    load(boardfit, f"{HEADER}\ncubieboard2,a7,2,912\n")
+    assert "not a board of your own" in boardfit("boards", "remove", "cubieboard2", "rock64", status=2).stderr
+    assert show(boardfit, "cubieboard2")["clusters"][0]["mhz"] == 912
+    boardfit("boards", "remove", "Cubieboard2")
+    assert show(boardfit, "cubieboard2")["clusters"][0]["mhz"] == 960
+
+
+def test_an_x86_host_is_stored_but_is_no_target(boardfit):
+    assert "host" in load(boardfit, f"{HEADER}\nlaptop,x86_64,8,5400\n").stdout
+    assert "laptop,x86-64,8,5400" in export(boardfit, "laptop")
+    assert "laptop" not in boardfit("boards", "list").stdout
+    assert "not a target" in boardfit("boards", "show", "laptop", status=2).stderr
+
+
+@pytest.mark.parametrize("content", [
+    "\ufeffBoard;Core;Cores;Clock (MHz);Idle watts\r\nb;A53;4;1.416;1,5\r\n;;;;\r\n",
+    'sep=;\n"My" boards, May\n\nid;core;cores;mhz;idle_watts;notes\nB;a53;4,0;1\u00a0416;1,5 W;"two\nlines"\n',
+    "board\tcore\tcores\tmhz\tidle_watts\rb\ta53\t4\t1.416 GHz\t1.5\r".encode("utf-16"),
+    ',mhz,idle_watts,board,cores,core,price_usd,\n# spare\n, "1,416" ,1.5E+00,b,4,a53,N/A,\n',
+    f"{HEADER},idle_watts,notes\nb,a53,4,1416,1.5,café\n{HEADER},idle_watts,notes".encode("cp1252"),
+])
+def test_files_as_spreadsheets_save_them(boardfit, content):
+    load(boardfit, content)
+    assert export(boardfit) == "board,idle_watts,core,cores,mhz\nb,1.5,a53,4,1416\n"
+
+
+@pytest.mark.parametrize("more, row, message", [
+    ("", "b,a53,4,1.4", "column mhz: '1.4' must be a number from 100"),
+    ("", "b,a53,4,6000", "column mhz: no ARM core"),
+    ("", "b,a53,4,nan", "column mhz: 'nan' is not a number"),
+    ("", "b,a53,4,14 00", "column mhz: '14 00' is not a number"),
+    ("", "b,a53,4,1400,5", "column 5 has no title"),
+    ("", "b,a53,2.5,1400", "column cores: '2.5' must be a whole number"),
+    ("", "b,a53,,1400", "column cores: it is empty"),
+    ("", "b,m4,1,180", "column core: unknown core 'm4'"),
+    ("", "good,cortex-a53,2,900", "column core: good has a row for cortex-a53 already"),
+    ("", "good,x86_64,2,900", "column board: good has both"),
+    ("", "a:b,a53,4,1400", "column board: 'a:b' is not an id"),
+    ("", ",a53,4,1400", "column board: it is empty"),
+    ("", 'b,"a53,4,1400', "a quotation mark"),
+    (",price_usd", 'b,a53,4,1400,"1,999"', "column price_usd: '1,999' could be 1.999 or 1999"),
+    (",based_on", "b,a53,4,1400,rok64", "column based_on: "),
+    (",crypto", "b,a7,4,1400,yes", "column crypto: no ARMv7 core"),
+    (",copy_mb_s", "b,a7,4,1400,500", "column fill_mb_s: it is empty"),
+    (",latency_kib,random_extra_ns", "b,a7,4,1400,16|65536,0", "column random_extra_ns: it needs one number for each"),
+])
+def test_a_bad_row_is_named_and_nothing_is_stored(boardfit, more, row, message):
+    done = load(boardfit, f"Title\r\n{HEADER}{more}\r\n\r\ngood,a53,4,1000\r\n{row}\r\n", status=2)
+    assert f"own.csv:5: {message}" in " ".join(done.stderr.split()) and not done.stdout
+    assert export(boardfit) == HEADER + "\n"
+
+
+@pytest.mark.parametrize("content, message", [
+    (b"", "no header"),
+    (b"PK\x03\x04\x00\x00", "not text"),
+    (f"{HEADER},MHz\n", "stands twice"),
+    (f"{HEADER}\n{'x' * (2 << 20)}\n", "over 1 MiB"),
+], ids=["empty", "xlsx", "twice", "long"])
+def test_a_file_that_is_no_sheet_of_boards(boardfit, content, message):
+    assert message in load(boardfit, content, status=2).stderr
+
+
+def test_an_endless_file_is_refused(boardfit):
+    assert "over 64 MiB" in boardfit("boards", "import", "/dev/zero", status=2).stderr
+
+
+def test_imports_at_once_all_land(boardfit):
+    for number in range(6):
+        (boardfit.folder / f"{number}.csv").write_text(f"{HEADER}\nb{number},a53,4,1000\n")
+    running = [subprocess.Popen([boardfit.path, "boards", "import", f"{number}.csv"], cwd=boardfit.folder,
+                                env=boardfit.env, stdout=subprocess.DEVNULL) for number in range(6)]
+    assert [process.wait() for process in running] == [0] * 6
+    assert len(export(boardfit).splitlines()) == 7
+
+
+def test_a_writer_that_died_leaves_the_boards_as_they_were(boardfit):
+    load(boardfit, CALIBRATED)
+    before = export(boardfit)
+    # With so small a cache, the unfinished change reaches the file.
+    die = ("import os, sqlite3, sys; db = sqlite3.connect(sys.argv[1]); db.execute('PRAGMA cache_size = 1'); "
+           "db.execute('UPDATE cells SET value = zeroblob(99999)'); os._exit(0)")
+    subprocess.run([sys.executable, "-c", die, database(boardfit)], check=True)
+    assert database(boardfit).stat().st_size > 99999
+    assert export(boardfit) == before
+
+
+def test_version_1_is_read(boardfit):
+    run_sql(boardfit, FIXTURE.read_text())
+    board = show(boardfit, "gateway")
+    assert [(c["core"], c["mhz"]) for c in board["clusters"]] == [("cortex-a72", 1600), ("cortex-a53", 1400)]
+    assert board["ram_options_bytes"] == [1 << 29, 1 << 31]
+    assert "based_on" in boardfit("boards", "show", "orphan", status=2).stderr
+    assert "listed-no-more" in export(boardfit, "orphan")
+
+
+@pytest.mark.parametrize("script, message", [
+    ("PRAGMA user_version = 2", "newer boardfit"),
+    ("PRAGMA application_id = 7", "another program"),
+    ("UPDATE cells SET value = '0' WHERE name = 'cores'", "move that file away"),
+])
+def test_a_database_that_cannot_be_used_says_why(boardfit, script, message):
+    run_sql(boardfit, FIXTURE.read_text() + script)
+    assert message in " ".join(boardfit("boards", "list", status=2).stderr.split())
