@@ -134,6 +134,10 @@ static bool two_registers(struct bf_arm_decoder *decoder, uint32_t word)
     struct bf_simd_form form = forms[field(word, 17, 16)][nibble(word, 7)];
     if (matches(word, 0x000307c0, 0x00020240)) /* vqmovun */
         form = FORM(SHIFT_NARROW);
+    if (matches(word, 0x000307c0, 0x00020640)) /* vcvt.bf16 */
+        form.features = BF_FEATURE(ARMV9);
+    if (matches(word, 0x000f0700, 0x00050700)) /* vabs.f16, vneg.f16 */
+        form.features = BF_FEATURE(FP16);
     note_half_precision(decoder, form, field(word, 19, 18) == 1 && !(form.shape & (BF_SIMD_LONG | BF_SIMD_NARROW)));
     return emit_unary(decoder, word, form);
 }

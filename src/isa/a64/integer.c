@@ -148,6 +148,8 @@ static bool two_sources(struct bf_arm_decoder *decoder, uint32_t word)
 
 static bool reverse_or_count(struct bf_arm_decoder *decoder, uint32_t word)
 {
+    if (field(word, 12, 11) == 3) /* ctz, cnt */
+        decoder->features |= BF_FEATURE(ARMV9);
     return bf_arm_simple(decoder, BF_OP_INT_SHIFT_IMM, x(word, RD), x(word, RN));
 }
 

@@ -112,6 +112,8 @@ static bool pair(struct bf_arm_decoder *decoder, uint32_t word)
     unsigned opcode = field(word, 31, 30);
     if (opcode == 3)
         return false;
+    if (opcode == 1 && !is_vector(word) && !bit(word, 22)) /* stgp */
+        decoder->features |= BF_FEATURE(ARMV9);
     hint_access(decoder, word, opcode == (is_vector(word) ? 1 : 2));
     if (is_vector(word))
         bf_simd_transfer(decoder, &(struct bf_simd_transfer){.loads = bit(word, 22),
@@ -157,6 +159,13 @@ static bool acquire_or_release(struct bf_arm_decoder *decoder, uint32_t word)
     bf_emit_access(&decoder->out, bit(word, 22) ? BF_OP_LOAD : BF_OP_STORE, size_bytes(word), x(word, RD),
                    x_or_sp(word, RN));
     return true;
+}
+
+/* ldlar and stllr came with the atomics of ARMv8.1. */
+static bool limited_ordering(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    decoder->features |= BF_FEATURE(LSE);
+    return acquire_or_release(decoder, word);
 }
 
 static bool acquire_weakly(struct bf_arm_decoder *decoder, uint32_t word)
@@ -228,6 +237,7 @@ bool bf_a64_memory(struct bf_arm_decoder *decoder, uint32_t word)
         {0x3f200c00, 0x38200000, atomic},
         {0xbfa00000, 0x08200000, compare_and_swap_pair},
         {0x3fa00000, 0x08a00000, compare_and_swap},
+        {0x3fa08000, 0x08800000, limited_ordering},
         {0x3fa00000, 0x08800000, acquire_or_release},
         {0x3f800000, 0x08000000, exclusive},
         {0x3f200c00, 0x19000000, ordered_offset},
