@@ -40,8 +40,8 @@ def written_back(find, operands):
 
 SIZES = {"b": 1, "h": 2, "s": 4, "w": 4, "d": 8, "x": 8, "q": 16}
 A64_ATOMIC = r"(ld|st)(add|clr|eor|set|[su]max|[su]min)a?l?[bh]? | swpa?l?[bh]?"
-A64_MERGES = r"""movk|bfi|bfxil|bfc|f?ml[as]|[su]ml[as]l2?|sqdml[as]l2?|sqrdml[as]h|[su]aba|[su]abal2?|[su]adalp|[su]r?sra
-    |s[lr]i|bsl|bi[tf]|tbx|suqadd|usqadd|[su]dot|aes[ed]|sha1(c|p|m|su.)|sha256.*|.*n2"""
+A64_MERGES = r"""movk|bfi|bfxil|bfc|f?ml[as]|[su]ml[as]l2?|sqdml[as]l2?|sqrdml[as]h|[su]aba|[su]abal2?|[su]adalp
+    |[su]r?sra|s[lr]i|bsl|bi[tf]|tbx|suqadd|usqadd|[su]dot|aes[ed]|sha1(c|p|m|su.)|sha256.*|.*n2"""
 
 
 def a64_registers(operand):
@@ -89,9 +89,10 @@ def a64_effects(mnemonic, text):
 
 CONDITIONS = "eq|ne|cs|cc|mi|pl|vs|vc|hi|ls|ge|lt|gt|le"
 # Names that only seem to end in a condition.
-A32_WHOLE = r"""teq|svc|v?n?mls|smmls|vfn?ms|vcls|va?c(eq|ge|gt|le|lt)|vsel..|hlt|[su]mlals|muls|[su]mulls|lsls|movs|bics
-    |adcs|sbcs|rscs|hvc"""
-A32_SETS_FLAGS = r"(and|eor|sub|rsb|add|adc|sbc|rsc|orr|orn|mov|bic|mvn|neg|lsl|lsr|asr|ror|rrx|mul|mla|[su]mull|[su]mlal)s"
+A32_WHOLE = r"""teq|svc|v?n?mls|smmls|vfn?ms|vcls|va?c(eq|ge|gt|le|lt)|vsel..|hlt|[su]mlals|muls|[su]mulls|lsls|movs
+    |bics|adcs|sbcs|rscs|hvc"""
+A32_SETS_FLAGS = r"""(and|eor|sub|rsb|add|adc|sbc|rsc|orr|orn|mov|bic|mvn|neg|lsl|lsr|asr|ror|rrx|mul|mla
+    |[su]mull|[su]mlal)s"""
 A32_MERGES = r"""movt|bf[ic]|[su]mlal.*|smlsld.*|umaal|vn?ml[as]l?|vfn?m[as]|vqdml[as]l|vqrdml[as]h|vabal?|vpadal|vr?sra
     |vs[lr]i|vbsl|vbi[tf]|vtbx|v[su]dot|aes[ed]|sha1(c|p|m|su.)|sha256.*|vins"""
 GE = "r16"
@@ -150,7 +151,8 @@ def a32_roles(name, operands, thumb):
         return operands, operands
     two = matches(r"ld(r|rex|aex)d|[su]m(ull|lal|lsld).*|umaal", name) or (
         name == "vmov" and len(operands) > 2 and operands[0][0] == operands[1][0])
-    short_form = thumb and len(operands) == 2 and matches(r"(add|sub|and|eor|lsl|lsr|asr|ror|adc|sbc|orr|bic|mul)s?", name)
+    short_form = thumb and len(operands) == 2 and matches(
+        r"(add|sub|and|eor|lsl|lsr|asr|ror|adc|sbc|orr|bic|mul)s?", name)
     merges = matches(A32_MERGES, name) or short_form or (name in ("vorr", "vbic") and operands[1].startswith("#"))
     return operands[:1 + two], operands if merges else operands[1 + two:]
 

@@ -27,11 +27,11 @@ ARCHITECTURES = {
                 "armv8.2-a+aes+sha2+rcpc+dotprod+fp16": "crc32 crypto lse rdm rcpc dotprod fp16"},
     "arm": A32_ARCHITECTURES, "thumb": A32_ARCHITECTURES}
 # System instructions, whose operands are no guide, and those that a program cannot run.
-SYSTEM = re.compile(r"""(msr|mrs|sys|svc|hvc|smc|brk|bkpt|hlt|udf|dcps|d[ms]b|isb|[di]c\b|at\b|tlbi|hint|nop|yield|wf[ei]|sev
-    |bti|xpac|pac|aut|csdb|dbg|clrex|it|mc?rr?c?|cdp|ldc|stc|srs|rfe|cps|setend|bxj|bl?x(ns|aut)|clrm|ld[cf]|stf|eret|swpb?\ r|f(ld|st)m|vm[sr]{2}\ (?!.*fpscr\b)
-    )|.*\^""", re.VERBOSE)
-# SVE, which no board has and which is only flagged, and offsets that are rotated through the carry.
-NOT_COMPARED = re.compile(r"cnt[bhwd] |.*\b[zp]\d+\b|(ld|st|pl).*rrx")
+SYSTEM = re.compile(r"""(msr|mrs|sys|svc|hvc|smc|brk|bkpt|hlt|udf|dcps|d[ms]b|isb|[di]c\b|at\b|tlbi|hint|nop|yield
+    |wf[ei]|sev|bti|xpac|pac|aut|csdb|dbg|clrex|it|mc?rr?c?|cdp|ldc|stc|srs|rfe|cps|setend|bxj|bl?x(ns|aut)|clrm|ld[cf]|stf
+    |eret|swpb?\ r|f(ld|st)m|vm[sr]{2}\ (?!.*fpscr\b))|.*\^""", re.VERBOSE)
+# SVE and SHA-512, which no board has and which are only flagged, and offsets that are rotated through the carry.
+NOT_COMPARED = re.compile(r"sha512|cnt[bhwd] |.*\b[zp]\d+\b|(ld|st|pl).*rrx")
 BRANCH = re.compile(r"(bl?x?(..)?(\.\w+)?|[ct]bn?z|adrp?) (?!.*(#|, \w+$))|[ct]bn?z|(ldr|prfm)[^[]*$|adr")
 
 

@@ -80,7 +80,7 @@ def command_line(program: Program, root: str = "") -> list[str]:
 
 
 def native_commands() -> Iterator[tuple[Program, list[str]]]:
-    """Run each with ENVIRONMENT in a scratch folder, where some leave a file, and discard its standard output."""
+    """Run each with ENVIRONMENT in a scratch folder, with its output in a file: grep stops early for /dev/null."""
     for program in programs():
         yield program, command_line(program)
 
@@ -96,8 +96,8 @@ def trace(program: Program, architecture: str) -> Path:
               "-o", str(partial), "--", *command_line(program, root)]
     print(f"tracing {program.name} for {architecture}", file=sys.stderr)
     CACHE.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory() as scratch:
-        done = subprocess.run(record, cwd=scratch, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL,
+    with TemporaryDirectory() as scratch, open(f"{scratch}/stdout", "wb") as output:
+        done = subprocess.run(record, cwd=scratch, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=output,
                               stderr=subprocess.PIPE, text=True, errors="replace")
     if done.returncode:
         partial.unlink(missing_ok=True)
