@@ -2,6 +2,7 @@
 #include "cli/command.h"
 #include "cli/help.h"
 #include "cli/output.h"
+#include "record/guard.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -32,6 +33,8 @@ static int check_operands(const struct bf_command *command, const struct bf_argu
 
 static int run_command(const struct bf_command *command, char **words, GString *out, struct bf_error *err)
 {
+    if (command->runs_operands)
+        bf_guard_begin();
     struct bf_arguments arguments;
     int status = bf_arguments_parse(&arguments, words, command->options, command->runs_operands, err);
     if (status == 0 && arguments.flags[BF_OPTION_HELP])
@@ -70,11 +73,18 @@ static int dispatch(char **words, GString *out, struct bf_error *err)
     return run_command(command, words, out, err);
 }
 
+/* A write beyond `ulimit -f` then fails, and is cleared up. Unlike SIG_IGN, a handler does not reach the command. */
+static void do_nothing(int number G_GNUC_UNUSED)
+{
+}
+
 int main(int argc, char **argv)
 {
     struct bf_error err = {""};
     g_autoptr(GString) out = g_string_new(NULL);
     g_set_prgname("boardfit");
+    if (signal(SIGXFSZ, do_nothing) == SIG_IGN)
+        signal(SIGXFSZ, SIG_IGN);
     int status = dispatch(argv + (argc > 0), out, &err);
     if (fwrite(out->str, 1, out->len, stdout) != out->len || fflush(stdout) != 0)
         status = bf_error_set(&err, "cannot write to standard output: %s; send it elsewhere", g_strerror(errno));

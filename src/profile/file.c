@@ -5,6 +5,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -53,14 +54,17 @@ static int replace(const char *path, const struct stat *old, GBytes *image)
     g_autofree char *target = follow_links(path);
     g_autofree char *folder = g_path_get_dirname(target);
     g_autofree char *temporary = g_build_filename(folder, ".boardfit-XXXXXX", NULL);
+    /* A signal waits until the temporary file has gone. */
+    sigset_t all, old_mask;
+    sigfillset(&all);
+    sigprocmask(SIG_BLOCK, &all, &old_mask);
     int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, old ? old->st_mode & ACCESSPERMS : DEFFILEMODE);
-    if (descriptor < 0)
-        return errno;
-    int code = write_and_close(descriptor, image, true);
+    int code = descriptor < 0 ? errno : write_and_close(descriptor, image, true);
     if (!code && image && rename(temporary, target) < 0)
         code = errno;
-    if (code || !image)
+    if (descriptor >= 0 && (code || !image))
         unlink(temporary);
+    sigprocmask(SIG_SETMASK, &old_mask, NULL);
     return code;
 }
 

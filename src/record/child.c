@@ -1,5 +1,8 @@
 #include "record/child.h"
 
+#include "record/guard.h"
+#include "record/strays.h"
+
 #include <elf.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -8,11 +11,13 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #define FIRST_TICK_SECONDS 0.001
 #define TICK_SECONDS 0.05
+#define GRACE_SECONDS 3.0
 
 struct signals {
     sigset_t awaited;
@@ -20,20 +25,13 @@ struct signals {
     struct sigaction old_child_action;
 };
 
-/* Signals belong to the process, so this does too. */
-static bool was_interrupted;
+/* Signals belong to the process, so these do too. */
+static bool was_interrupted, was_abandoned;
 
 static void take_signals(struct signals *signals)
 {
-    static const int requests_to_stop[] = {SIGINT, SIGQUIT, SIGTERM, SIGHUP};
-    sigemptyset(&signals->awaited);
-    sigaddset(&signals->awaited, SIGCHLD);
-    for (size_t i = 0; i < G_N_ELEMENTS(requests_to_stop); i++) {
-        struct sigaction action;
-        sigaction(requests_to_stop[i], NULL, &action);
-        if (action.sa_handler != SIG_IGN) /* as under nohup */
-            sigaddset(&signals->awaited, requests_to_stop[i]);
-    }
+    signals->awaited = bf_guard_signals();
+    sigaddset(&signals->awaited, BF_SIGNAL_ABANDONED);
     sigprocmask(SIG_BLOCK, &signals->awaited, &signals->old_mask);
     /* While SIGCHLD is ignored, the kernel discards a child's status. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signals->old_child_action);
@@ -49,8 +47,10 @@ static void restore_signals(const struct signals *signals)
 static bool take_pending(const struct signals *signals)
 {
     bool asked_to_stop = false;
-    for (int number; (number = sigtimedwait(&signals->awaited, NULL, &(struct timespec){0})) > 0;)
+    for (int number; (number = sigtimedwait(&signals->awaited, NULL, &(struct timespec){0})) > 0;) {
         asked_to_stop |= number != SIGCHLD;
+        was_abandoned |= number == BF_SIGNAL_ABANDONED;
+    }
     return asked_to_stop;
 }
 
@@ -112,25 +112,45 @@ static double seconds_since(gint64 start)
     return (double)(g_get_monotonic_time() - start) / G_USEC_PER_SEC;
 }
 
-static void pass_on(const siginfo_t *signal, pid_t pid)
+static void add_usage(struct rusage *total, const struct rusage *usage)
 {
-    /* The terminal sends its keys to the whole foreground group, so the child has those already. */
-    bool from_keyboard = signal->si_code == SI_KERNEL && signal->si_signo != SIGHUP;
-    if (!from_keyboard)
-        kill(pid, signal->si_signo);
+    timeradd(&total->ru_utime, &usage->ru_utime, &total->ru_utime);
+    timeradd(&total->ru_stime, &usage->ru_stime, &total->ru_stime);
+    total->ru_minflt += usage->ru_minflt;
+    total->ru_majflt += usage->ru_majflt;
+    total->ru_maxrss = MAX(total->ru_maxrss, usage->ru_maxrss);
+}
+
+/* Reaps whatever has ended, adopted orphans too, whose work nobody else adds up. Returns whether `pid` has. */
+static bool reap(pid_t pid, struct bf_child_result *result)
+{
+    bool ended = false;
+    int status;
+    struct rusage usage;
+    for (pid_t reaped; (reaped = wait4(-1, &status, WNOHANG, &usage)) > 0;) {
+        add_usage(&result->usage, &usage);
+        if (reaped != pid)
+            continue;
+        ended = true;
+        result->signalled = WIFSIGNALED(status);
+        result->exit_status = result->signalled ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
+    }
+    return ended;
 }
 
 static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, const struct signals *signals,
                   struct bf_child_result *result)
 {
-    int status = 0;
     double pause = FIRST_TICK_SECONDS;
-    while (wait4(pid, &status, WNOHANG, &result->usage) == 0) {
+    while (!reap(pid, result)) {
         siginfo_t signal;
         int number = sigtimedwait(&signals->awaited, &signal, &(struct timespec){.tv_nsec = (long)(pause * 1e9)});
-        if (number > 0 && number != SIGCHLD) {
+        if (number == BF_SIGNAL_ABANDONED) {
+            was_abandoned = true;
+            kill(pid, SIGKILL);
+        } else if (number > 0 && number != SIGCHLD) {
             result->interrupted = true;
-            pass_on(&signal, pid);
+            bf_guard_pass_on(&signal, pid);
         }
         if (number < 0 && hooks->tick)
             hooks->tick(pid, seconds_since(start), hooks->context);
@@ -138,9 +158,11 @@ static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, c
     }
     result->elapsed_seconds = seconds_since(start);
     result->interrupted |= take_pending(signals);
+    if (result->interrupted || result->signalled) {
+        bf_strays_end(was_abandoned ? 0 : GRACE_SECONDS);
+        result->interrupted |= take_pending(signals);
+    }
     was_interrupted |= result->interrupted;
-    result->signalled = WIFSIGNALED(status);
-    result->exit_status = result->signalled ? 128 + WTERMSIG(status) : WEXITSTATUS(status);
 }
 
 /* Takes a held child to its end. On failure the caller must still reap it. */
@@ -155,7 +177,7 @@ static int supervise(const char *path, pid_t pid, int channel, const struct bf_c
     if (cause)
         return explain_failed_exec(path, cause, failure_status, err);
     await(pid, start, hooks, signals, result);
-    return 0;
+    return was_abandoned ? bf_error_set(err, "killed, so the command was ended and nothing was written") : 0;
 }
 
 int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,
@@ -170,6 +192,7 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
 
     struct signals signals;
     take_signals(&signals);
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t pid = fork();
     if (pid == 0) {
         close(channel[0]);
@@ -192,4 +215,9 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
 bool bf_child_was_interrupted(void)
 {
     return was_interrupted;
+}
+
+bool bf_child_was_abandoned(void)
+{
+    return was_abandoned;
 }

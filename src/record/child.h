@@ -20,13 +20,15 @@ struct bf_child_result {
     bool signalled;
     bool interrupted; /* boardfit was asked to stop, whatever the child made of that */
     double elapsed_seconds;
-    struct rusage usage; /* with that of the descendants it waited for */
+    struct rusage usage; /* with that of the descendants that ended before it */
 };
 
-/* Runs `path` to its end. Either hook may be NULL. Ctrl-C and SIGTERM end the child, not boardfit. On failure sets
- * `failure_status` as bf_record does. */
+/* Runs `path` to its end. Either hook may be NULL. Ctrl-C and SIGTERM end the child, not boardfit; what a child
+ * that was cut short leaves behind is ended too. On failure sets `failure_status` as bf_record does. */
 int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,
                  struct bf_child_result *result, int *failure_status, struct bf_error *err);
 
 /* Whether boardfit has been asked to stop during any run so far. */
 bool bf_child_was_interrupted(void);
+/* Whether its guard has been killed, so that nobody waits for a profile. */
+bool bf_child_was_abandoned(void);

@@ -90,6 +90,8 @@ struct bf_profile *bf_record(const struct bf_record_options *options, int *failu
         bf_plan_make(options, &program, &plan, err) < 0)
         goto out;
     profile = run_each(options, &program, &plan, failure_status, err);
+    if (bf_child_was_abandoned())
+        g_clear_pointer(&profile, bf_profile_free);
     if (profile)
         bf_warnings_extend(profile->warnings, plan.warnings);
 out:

@@ -34,6 +34,8 @@ static void summarize(struct bf_answer *answer)
 static GPtrArray *common_warnings(const struct bf_answer *answer)
 {
     GPtrArray *warnings = bf_warnings_new();
+    if (answer->profile->partial)
+        bf_warn(warnings, "the profile is partial, so these times cover only part of the job; record a whole run");
     bf_warnings_extend(warnings, answer->profile->warnings);
     bf_warnings_extend(warnings, bf_model_warnings(answer->model));
     if (answer->slowest_fit && !bf_known(answer->profile->figures[BF_FIGURE_PEAK_RSS_BYTES]))

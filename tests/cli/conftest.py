@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+pytest.register_assert_rewrite("methods")
+from methods import *  # noqa: E402, F401, F403 (its fixtures)
+
 ROOT = Path(__file__).resolve().parents[2]
 PROGRAMS = ROOT / "tests" / "programs"
 HOST_ISA = platform.machine()
@@ -42,6 +45,12 @@ class Boardfit:
 @pytest.fixture
 def boardfit(tmp_path):
     return Boardfit(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def boardfit_in():
+    """boardfit_in(FOLDER), for fixtures that outlive a test."""
+    return Boardfit
 
 
 @pytest.fixture(scope="session")
