@@ -1,0 +1,161 @@
+"""Translation to ARM. Beside each case is the code that GCC emits for the same work, from which its classes follow."""
+
+import pytest
+
+from machine_code import block, names
+
+
+def instructions(source, target, isa="x86_64", features=()):
+    """The first micro-op of each ARM instruction."""
+    return [uop for uop in block(isa, source, target, features)["uops"] if "first" in uop["flags"]]
+
+
+def classes(source, target, isa="x86_64", features=()):
+    """In any order, since the translation schedules them."""
+    return sorted(uop["branch"] or uop["op"] for uop in instructions(source, target, isa, features))
+
+
+def inputs(source, register, target="aarch64"):
+    """The registers at the start of the block on which `register` depends at its end."""
+    kind, number = "rv".index(register[0]), int(register[1:])
+    wanted = [0, 0]
+    wanted[kind] = 1 << number
+    for uop in reversed(block("x86_64", source, target)["uops"]):
+        if any(a & b for a, b in zip(wanted, uop["writes"])):
+            wanted = [bits & ~writes | reads | late
+                      for bits, writes, reads, late in zip(wanted, uop["writes"], uop["reads"], uop["late_reads"])]
+    return " ".join(sorted(names(wanted)))
+
+
+ARM64 = {
+    "offset": ("mov eax, [rdi+40]", "load"),  # ldr w0, [x0, 40]
+    "scaled index": ("mov eax, [rdi+rsi*4]", "load_indexed"),  # ldr w0, [x0, x1, lsl 2]
+    "index and offset": ("mov eax, [rdi+rsi*8+4]", "int_alu_shift_small load"),  # add; ldr
+    "index shared by two fields": ("mov al, [rdi+rsi+1]; mov cl, [rdi+rsi+9]", "int_alu load load"),
+    "far offset": ("mov eax, [rdi+0x123450]", "int_alu_imm load"),  # add x0, x0, 0x123000; ldr
+    "static data": ("mov eax, [rip+0x2000]", "int_move load"),  # adrp; ldr
+    "lea": ("lea rax, [rdi+rsi*4+1]", "int_alu_imm int_alu_shift_small"),
+    "post-increment": ("movzx eax, byte ptr [rdi]; add rdi, 1", "load"),  # ldrb w0, [x0], 1
+    "pair": ("mov rax, [rdi]; mov rdx, [rdi+8]", "load_pair"),
+    "load and operate": ("add eax, [rdi]", "int_alu load"),
+    "read, modify and write": ("add dword ptr [rdi], 1", "int_alu_imm load store"),
+    "store of zero": ("mov qword ptr [rdi], 0", "store"),  # str xzr
+    "store of a constant": ("mov dword ptr [rdi], 7", "int_move store"),
+    "long constant": ("movabs rax, 0x123456789abcdef1", "int_move " * 4),  # mov, and three of movk
+    "compare": ("cmp eax, esi; jl .Lend", "conditional int_alu"),
+    "test of zero": ("test eax, eax; je .Lend", "conditional"),  # cbz
+    "test of a bit": ("test al, 4; jne .Lend", "conditional"),  # tbnz
+    "set": ("xor eax, eax; cmp edi, esi; setl al", "cond_select int_alu"),  # cmp; cset
+    "select": ("cmp edi, esi; cmovl eax, edx", "cond_select int_alu"),
+    "copy for two operands": ("mov eax, edi; sub eax, esi", "int_alu"),
+    "argument": ("mov rdi, rbx; call .Lend", "direct int_move"),
+    "shifted operand": ("mov eax, edi; shr eax, 7; xor eax, esi", "int_logic_shift"),
+    "bit field": ("shr eax, 8; movzx eax, al", "int_shift_imm"),  # ubfx
+    "multiply and add": ("imul eax, esi; add eax, edx", "mul32"),
+    "spill": ("mov [rsp+8], rax; add rcx, [rsp+16]", "int_alu"),
+    "prologue": ("push rbp; push rbx; sub rsp, 24", "int_move store_pair store_pair"),  # stp x29, x30; mov x29; stp
+    "quotient": ("cdq; idiv esi; mov [rdi], eax", "div32 store"),
+    "remainder": ("xor edx, edx; div rsi; mov [rdi], rdx", "div64 mul64 store"),  # udiv; msub
+    "string": ("rep stosq", "store"),
+    "padding": ("endbr64; nop dword ptr [rax]", ""),
+    "fused": ("mulsd xmm0, xmm1; addsd xmm0, xmm2", "fp_fma_d"),
+    "conversion": ("pxor xmm0, xmm0; cvtsi2sd xmm0, eax", "fp_convert_from_gpr"),
+    "sse": ("movups xmm0, [rdi]; addps xmm0, xmm1", "simd128_fp_add simd128_load"),
+    "avx": ("vmovups ymm0, [rdi]; vaddps ymm0, ymm0, ymm1", "simd128_fp_add simd128_fp_add simd128_load"),  # ldp
+    "population count": ("popcnt rax, rdi", "move_fp_to_gpr move_gpr_to_fp simd128_reduce simd64_int_alu"),
+}
+ARMHF = {
+    "static data": ("mov eax, [rip+0x2000]", "int_alu_imm load load"),  # ldr from the pool; add pc; ldr
+    "pointers": ("mov rax, [rdi]; add rax, rsi; mov [rdx], rax", "int_alu load store"),
+    "64-bit data": ("xor rax, rdi; add rax, rsi", "int_alu " * 4),  # eor; eor; adds; adc
+    "store of zero": ("mov dword ptr [rdi], 0", "int_move store"),
+    "far test of zero": ("test eax, eax; je .Lend+300", "conditional int_alu_imm"),  # cbz does not reach
+    "select": ("cmp edi, esi; cmovl eax, edx", "cond_select int_alu nop"),  # cmp; it lt; movlt
+    "spill": ("add ecx, [rsp+16]", "int_alu load"),
+    "epilogue": ("pop rbx; pop rbp; ret", "load"),  # pop {r4, r5, pc}
+    "long product": ("movsxd rax, edi; movsxd rsi, esi; imul rax, rsi", "mul_long"),
+    "unfused": ("mulsd xmm0, xmm1; addsd xmm0, xmm2", "fp_mla_unfused_d"),
+    "float compare": ("comisd xmm0, xmm1; ja .Lend", "conditional fp_compare move_fp_to_gpr"),  # vcmp; vmrs
+    "packed doubles": ("mulpd xmm0, xmm1", "fp_mul_d fp_mul_d"),
+    "compiler's vectors": ("addps xmm0, xmm1", "fp_add_s " * 4),  # Debian's armhf does not assume NEON
+    "hand-written vectors": ("pavgb xmm0, xmm1", "simd128_int_alu"),
+    "x87": ("fmul st, st(1)", "fp_mul_d"),
+}
+
+
+@pytest.mark.parametrize("target, source, expected", [
+    pytest.param(target, *case, id=f"{target} {name}")
+    for target, cases in [("aarch64", ARM64), ("arm", ARMHF)] for name, case in cases.items()])
+def test_x86_becomes_what_an_arm_compiler_emits(target, source, expected):
+    assert classes(source, target) == sorted(expected.split())
+
+
+@pytest.mark.parametrize("target", ["aarch64", "arm"])
+@pytest.mark.parametrize("source, register, expected", [
+    ("mov eax, edi; sub eax, esi; mov edi, 1", "r0", "r6 r7"),
+    ("xor eax, eax", "r0", ""),
+    ("add eax, [rbx+rcx*8+4]", "r0", "r0 r1 r3"),
+    ("cmp edi, esi; cmovl eax, edx", "r0", "r0 r2 r6 r7"),
+    ("mov ecx, edi; shl ecx, 3; add eax, ecx; mov ecx, 1", "r0", "r0 r7"),
+    ("xchg eax, ecx", "r0", "r1"),
+    ("xchg eax, ecx", "r1", "r0"),
+    ("cdq; idiv esi", "r0", "r0 r6"),
+    ("mov al, [rdi]; add rdi, 1; mov cl, [rdi]", "r1", "r7"),
+    ("movapd xmm3, xmm0; mulsd xmm3, xmm1; addsd xmm2, xmm3", "v2", "v0 v1 v2"),
+    ("sqrtsd xmm0, xmm1", "v0", "v1"),
+])
+def test_dependencies_survive_translation(source, register, expected, target):
+    assert inputs(source, register, target) == expected
+
+
+@pytest.mark.parametrize("isa, source", [("x86_64", "cdq; idiv esi"), ("aarch64", "sdiv w0, w0, w1")])
+def test_armhf_divides_in_a_library_routine(isa, source):
+    found = classes(source, "arm", isa)
+    assert "div32" not in found and "conditional" in found and len(found) > 15
+
+
+def test_long_double_is_a_library_routine_on_arm64():
+    found = instructions("fmul st, st(1)", "aarch64")
+    assert len(found) > 30 and all("unlike" in uop["flags"] for uop in found)
+
+
+def test_atomic_is_one_access_with_lse_and_fenced_on_armhf():
+    source = "lock xadd [rdi], eax"
+    exclusive, lse = classes(source, "aarch64"), classes(source, "aarch64", features=["lse"])
+    assert exclusive.count("atomic") == lse.count("atomic") == 1 and len(exclusive) == len(lse) + 3  # ldxr; add; cbnz
+    assert classes(source, "arm").count("barrier") == 2
+
+
+@pytest.mark.parametrize("isa, source, target, expected", [
+    ("x86_64", "aesenc xmm0, xmm1", "aarch64", ["aes_mix", "aes_round"]),
+    ("aarch64", "aese v0.16b, v1.16b; aesmc v0.16b, v0.16b", "arm", ["aes_mix", "aes_round"])])
+def test_aes_needs_the_crypto_extension(isa, source, target, expected):
+    assert classes(source, target, isa, ["crypto"]) == expected
+    in_software = instructions(source, target, isa)
+    assert len(in_software) > 30 and all("unlike" in uop["flags"] for uop in in_software)
+
+
+@pytest.mark.parametrize("source, unlike", [("vpaddd ymm0, ymm1, ymm2", True), ("pmovmskb eax, xmm0", True),
+                                            ("pext eax, edi, esi", True), ("paddd xmm0, xmm1", False)])
+def test_code_without_a_like_form_is_marked(source, unlike):
+    assert {"unlike" in uop["flags"] for uop in instructions(source, "aarch64")} == {unlike}
+
+
+def test_x86_mix_counts_a_load_and_its_operation():
+    source = "add eax, [rdi]; mov [rsi], eax; mulsd xmm0, xmm1; paddd xmm0, [rdi]; aesenc xmm0, xmm1; ret"
+    assert block("x86_64", source, "aarch64")["mix"] == dict(load=3, store=1, branch=1, integer=1, float=1, simd=1,
+                                                             crypto=1)
+
+
+@pytest.mark.parametrize("isa, source, target, expected", [
+    ("aarch64", "ldr x0, [x1]; add x0, x0, 8; str x0, [x1]", "arm", "int_alu_imm load store"),
+    ("aarch64", "eor x0, x0, x1; add x0, x0, x2", "arm", "int_alu " * 4),
+    ("aarch64", "fmul v0.2d, v0.2d, v1.2d", "arm", "fp_mul_d fp_mul_d"),
+    ("aarch64", "scvtf d0, w0", "arm", "fp_convert move_gpr_to_fp"),
+    ("aarch64", "ldp x19, x20, [sp, 16]; ldp x29, x30, [sp], 32; ret", "arm", "load_pair32"),
+    ("thumb", "adds r0, r0, r2; adc r1, r1, r3", "aarch64", "int_alu"),
+    ("thumb", "it lt; movlt r0, r1", "aarch64", "cond_select"),
+    ("thumb", "vcmp.f64 d0, d1; vmrs APSR_nzcv, fpscr", "aarch64", "fp_compare"),
+])
+def test_one_arm_userland_becomes_the_other(isa, source, target, expected):
+    assert classes(source, target, isa) == sorted(expected.split())
