@@ -15,8 +15,8 @@ from conftest import COMPILERS, ROOT, Boardfit
 GUEST = ROOT / "tests" / "guest"
 PACKAGES = ["libglib2.0-0", "libpfm4", "linux-image-cloud-arm64"]
 LIBRARIES = ["libglib-2.0.so.0", "libpfm.so.4", "libpcre2-8.so.0", "libm.so.6", "libc.so.6", "ld-linux-aarch64.so.1"]
-SOURCES = ["record/child.c", "record/native/*.c", "record/counters/*.c", "util/error.c", "util/warnings.c",
-           "util/kernel_file.c", "profile/profile.c", "profile/host.c", "profile/trace.c", "isa/isa.c"]
+SOURCES = ["record/child.c", "record/guard.c", "record/strays.c", "record/native/*.c", "record/counters/*.c",
+           "util/error.c", "util/warnings.c", "util/kernel_file.c", "profile/profile.c", "profile/host.c", "isa/isa.c"]
 TURNS = 10_000_000
 LOOP = 4 * TURNS
 SCRIPT = f"""\
@@ -50,7 +50,7 @@ def fill(tree, sysroot):
     glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
     sources = [path for pattern in SOURCES for path in (ROOT / "src").glob(pattern)]
     subprocess.run([*compiler, "-I", ROOT / "src", *glib, "-idirafter", "/usr/include", GUEST / "count.c", *sources,
-                    *libraries, "-o", tree / "count"], check=True)
+                    *libraries, "-ffunction-sections", "-Wl,--gc-sections", "-o", tree / "count"], check=True)
     shutil.copy(tree / "spin", tree / "setuid-spin")
     (tree / "script").write_text(SCRIPT)
     for path in [tree, *tree.rglob("*")]:

@@ -37,7 +37,7 @@ int main(G_GNUC_UNUSED int argc, char **argv)
         print_profile(profile);
     else
         printf("\"error\": \"%s\", ", err.message);
-    bf_profile_free(profile);
+    /* The profile is not freed, which would link in all that a trace needs. */
     struct bf_pmus pmus;
     bf_pmus_discover("", &pmus);
     g_autofree char *capability = bf_capability_describe(pmus.pmus);

@@ -132,10 +132,11 @@ int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error 
     for (unsigned i = 0; i < counters->pmus.count; i++) {
         for (int role = 0; role < BF_ROLE_COUNT; role++) {
             const struct bf_encoding *event = &counters->pmus.pmus[i].events[role];
-            /* The instruction count matters most, so it alone never takes turns, whatever the watchdog holds. */
-            bool essential = role == BF_ROLE_INSTRUCTIONS;
+            /* These two matter most, so they never take turns. Even beside the watchdog, every PMU has room for them.
+             */
+            bool essential = role == BF_ROLE_INSTRUCTIONS, pinned = essential || role == BF_ROLE_CYCLES;
             if (event->present)
-                counters->events[i][role] = open_on_command(counters, event, essential, pid);
+                counters->events[i][role] = open_on_command(counters, event, pinned, pid);
             if (essential && counters->events[i][role] < 0)
                 return explain(counters, event->present ? errno : ENOENT, err);
         }
