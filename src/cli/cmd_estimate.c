@@ -22,13 +22,14 @@ const struct bf_command bf_command_estimate = {
     .name = "estimate",
     .summary = "estimate a profile's run time, MIPS and headroom on boards",
     .usage = "PROFILE [OPTION]...",
-    .details = "Without --board, the table has a dozen boards that span the range, and CSV and JSON have every\n"
-               "board. With up to four boards, the table also says where the time goes. 'boardfit help verdicts'\n"
-               "explains the columns.\n",
+    .details = "Without --board or a filter, the table has a dozen boards that span the range, and CSV and JSON have\n"
+               "every board. With up to four boards, it also says where the time goes and what would help.\n"
+               "'boardfit help verdicts' explains the columns.\n",
     .examples = "  boardfit estimate encode.bfp --deadline 8s\n"
+                "  boardfit estimate encode.bfp --realtime 60s --margin 30% --min-ram 2GB\n"
                 "  boardfit estimate encode.bfp --board cubieboard2 --board rockpro64:cortex-a53@1416\n"
-                "  boardfit estimate encode.bfp --board raspberry-pi-5 --deadline 8s --margin 30% --check\n"
-                "  boardfit estimate encode.bfp --format csv > boards.csv\n",
+                "  boardfit estimate encode.bfp --board raspberry-pi-5 --rate 30/s --items 900 --check\n"
+                "  boardfit estimate encode.bfp --deadline 8s --format html > report.html\n",
     .options = BF_ESTIMATE_OPTIONS,
     .min_operands = 1,
     .max_operands = 1,

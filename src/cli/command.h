@@ -26,6 +26,7 @@ extern const struct bf_command bf_command_record;
 extern const struct bf_command bf_command_import;
 extern const struct bf_command bf_command_show;
 extern const struct bf_command bf_command_estimate;
+extern const struct bf_command bf_command_compare;
 extern const struct bf_command bf_command_boards;
 extern const struct bf_command bf_command_sysroot;
 extern const struct bf_command bf_command_doctor;

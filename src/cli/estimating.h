@@ -1,4 +1,4 @@
-/* estimating.h: what `estimate` and `run` share: from their options to a report and an exit status. */
+/* estimating.h: what `estimate`, `compare` and `run` share: from their options to a report and an exit status. */
 #pragma once
 
 #include "cli/options.h"
@@ -6,6 +6,7 @@
 
 struct bf_estimating {
     struct bf_catalog *catalog;
+    GArray *targets; /* struct bf_target, which the question borrows */
     struct bf_question question;
     bool check;
 };
@@ -14,6 +15,8 @@ struct bf_estimating {
 int bf_estimating_prepare(struct bf_estimating *estimating, const struct bf_arguments *arguments, struct bf_error *err);
 void bf_estimating_clear(struct bf_estimating *estimating);
 
+/* BF_EXIT_DONE, or with --check perhaps BF_EXIT_DOES_NOT_FIT. */
+int bf_estimating_status(const struct bf_estimating *estimating, const struct bf_answer *answer);
 /* Appends the report. Returns BF_EXIT_DONE, BF_EXIT_DOES_NOT_FIT or -1. */
 int bf_estimating_report(const struct bf_estimating *estimating, const struct bf_profile *profile,
                          const struct bf_style *style, GString *out, struct bf_error *err);

@@ -8,9 +8,8 @@
 #include <stdio.h>
 
 static const struct bf_command *const commands[] = {
-    &bf_command_run,     &bf_command_record,   &bf_command_import,
-    &bf_command_show,    &bf_command_estimate, &bf_command_boards,
-    &bf_command_sysroot, &bf_command_doctor,   NULL,
+    &bf_command_run,     &bf_command_record, &bf_command_import,  &bf_command_show,   &bf_command_estimate,
+    &bf_command_compare, &bf_command_boards, &bf_command_sysroot, &bf_command_doctor, NULL,
 };
 
 static const struct bf_command *find_command(const char *name)

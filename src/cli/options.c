@@ -16,12 +16,25 @@ static const struct {
     [BF_OPTION_FOR] = {"for", 0, "BOARD", "tell a traced program of only the CPU features that this board has"},
     [BF_OPTION_OUTPUT] = {"output", 'o', "FILE", "the file to write"},
     [BF_OPTION_BOARD] = {"board", 0, "SPEC", "ID[:CORE][@MHZ], such as rockpro64:cortex-a53@1416; may be repeated"},
+    [BF_OPTION_CORE] = {"core", 0, "CORE[,CORE]", "only boards with such a core, as in a53 or cortex-a76"},
+    [BF_OPTION_SOC] = {"soc", 0, "SOC[,SOC]", "only boards with such a SoC, as in rk3588 or allwinner"},
+    [BF_OPTION_MIN_RAM] = {"min-ram", 0, "SIZE", "only boards sold with that much RAM or more, as in 2GB"},
+    [BF_OPTION_MAX_PRICE] = {"max-price", 0, "USD", "only boards known to cost no more"},
     [BF_OPTION_USERLAND] = {"userland", 0, "ARCH", "the board's operating system: armhf or arm64"},
-    [BF_OPTION_DEADLINE] = {"deadline", 0, "TIME", "how long the run may take, such as 250ms, 1.5s or 2m30s"},
+    [BF_OPTION_SUSTAINED_CLOCK] = {"sustained-clock", 0, "CLOCK", "what a hot board keeps up, such as 80% or 1.2GHz"},
+    [BF_OPTION_DEADLINE] = {"deadline", 0, "TIME",
+                            "how long the run, or each marked iteration, may take: 250ms, 1.5s, 2m30s"},
+    [BF_OPTION_REALTIME] = {"realtime", 0, "TIME", "the length of the sound or video that the run handled"},
+    [BF_OPTION_RATE] = {"rate", 0, "RATE", "how many items it must handle, such as 30/s; needs --items"},
+    [BF_OPTION_ITEMS] = {"items", 0, "COUNT", "how many frames, requests or the like the run handled"},
     [BF_OPTION_MARGIN] = {"margin", 0, "PERCENT", "the share of the deadline to keep in reserve; 0 by default"},
+    [BF_OPTION_INSTANCES] = {"instances", 0, "COUNT", "judge that many copies of the program, running at once"},
     [BF_OPTION_CHECK] = {"check", 0, NULL, "exit with 1 unless every --board fits the deadline"},
+    [BF_OPTION_EXPLAIN] = {"explain", 0, NULL, "say where the time goes on every --board, or on the slowest that fits"},
+    [BF_OPTION_BY] = {"by", 0, "board|soc", "a row for each board (the default), or for each SoC"},
     [BF_OPTION_ALL] = {"all", 0, NULL, "leave no rows out of the table"},
     [BF_OPTION_FORMAT] = {"format", 0, "FORMAT", "table (the default), csv or json"},
+    [BF_OPTION_ANSWER_FORMAT] = {"format", 0, "FORMAT", "table (the default), csv, json, md or html"},
     [BF_OPTION_REPORT] = {"report", 0, "FILE", "write the report there, instead of to standard error"},
     [BF_OPTION_HELP] = {"help", 'h', NULL, "show this help"},
 };
@@ -74,12 +87,17 @@ const char *bf_arguments_value(const struct bf_arguments *arguments, enum bf_opt
 int bf_arguments_style(const struct bf_arguments *arguments, int descriptor, struct bf_style *style,
                        struct bf_error *err)
 {
-    static const char *const names[BF_FORMAT_COUNT] = {
-        [BF_FORMAT_TABLE] = "table", [BF_FORMAT_CSV] = "csv", [BF_FORMAT_JSON] = "json"};
-    const char *name = bf_arguments_value(arguments, BF_OPTION_FORMAT);
-    int format = name ? bf_name_index(names, BF_FORMAT_COUNT, name) : BF_FORMAT_TABLE;
+    static const char *const names[BF_FORMAT_COUNT] = {[BF_FORMAT_TABLE] = "table",
+                                                       [BF_FORMAT_CSV] = "csv",
+                                                       [BF_FORMAT_JSON] = "json",
+                                                       [BF_FORMAT_MARKDOWN] = "md",
+                                                       [BF_FORMAT_HTML] = "html"};
+    enum bf_option option = arguments->values[BF_OPTION_FORMAT] ? BF_OPTION_FORMAT : BF_OPTION_ANSWER_FORMAT;
+    const char *name = bf_arguments_value(arguments, option);
+    size_t count = option == BF_OPTION_FORMAT ? BF_FORMAT_MARKDOWN : BF_FORMAT_COUNT;
+    int format = name ? bf_name_index(names, count, name) : BF_FORMAT_TABLE;
     if (format < 0)
-        return bf_error_set(err, "there is no format '%s'; --format takes table, csv or json", name);
+        return bf_error_set(err, "there is no format '%s'; --format takes %s", name, table[option].help);
     *style = (struct bf_style){
         .format = format, .colour = bf_output_takes_colour(descriptor), .all = arguments->flags[BF_OPTION_ALL]};
     return 0;
@@ -95,7 +113,7 @@ void bf_options_describe(uint64_t options, GString *out)
             g_string_append_printf(usage, "-%c, ", table[option].letter);
         g_string_append_printf(usage, "--%s %s", table[option].name,
                                table[option].placeholder ? table[option].placeholder : "");
-        g_autofree char *label = g_strdup_printf("  %-19s", usage->str);
+        g_autofree char *label = g_strdup_printf("  %-24s", usage->str);
         bf_text_paragraph(out, label, table[option].help);
     }
 }

@@ -12,12 +12,24 @@ enum bf_option {
     BF_OPTION_FOR,
     BF_OPTION_OUTPUT,
     BF_OPTION_BOARD,
+    BF_OPTION_CORE,
+    BF_OPTION_SOC,
+    BF_OPTION_MIN_RAM,
+    BF_OPTION_MAX_PRICE,
     BF_OPTION_USERLAND,
+    BF_OPTION_SUSTAINED_CLOCK,
     BF_OPTION_DEADLINE,
+    BF_OPTION_REALTIME,
+    BF_OPTION_RATE,
+    BF_OPTION_ITEMS,
     BF_OPTION_MARGIN,
+    BF_OPTION_INSTANCES,
     BF_OPTION_CHECK,
+    BF_OPTION_EXPLAIN,
+    BF_OPTION_BY,
     BF_OPTION_ALL,
     BF_OPTION_FORMAT,
+    BF_OPTION_ANSWER_FORMAT, /* --format, for the commands that also write documents */
     BF_OPTION_REPORT,
     BF_OPTION_HELP,
     BF_OPTION_COUNT
@@ -27,8 +39,10 @@ enum bf_option {
 #define BF_RECORD_OPTIONS                                                                                              \
     (BF_OPTION(METHOD) | BF_OPTION(SYSROOT) | BF_OPTION(FOR) | BF_OPTION(OUTPUT) | BF_OPTION(REPORT))
 #define BF_ESTIMATE_OPTIONS                                                                                            \
-    (BF_OPTION(BOARD) | BF_OPTION(USERLAND) | BF_OPTION(DEADLINE) | BF_OPTION(MARGIN) | BF_OPTION(CHECK) |             \
-     BF_OPTION(ALL) | BF_OPTION(FORMAT))
+    (BF_OPTION(BOARD) | BF_OPTION(CORE) | BF_OPTION(SOC) | BF_OPTION(MIN_RAM) | BF_OPTION(MAX_PRICE) |                 \
+     BF_OPTION(USERLAND) | BF_OPTION(SUSTAINED_CLOCK) | BF_OPTION(DEADLINE) | BF_OPTION(REALTIME) | BF_OPTION(RATE) |  \
+     BF_OPTION(ITEMS) | BF_OPTION(MARGIN) | BF_OPTION(INSTANCES) | BF_OPTION(CHECK) | BF_OPTION(EXPLAIN) |             \
+     BF_OPTION(BY) | BF_OPTION(ALL) | BF_OPTION(ANSWER_FORMAT))
 
 struct bf_arguments {
     char **values[BF_OPTION_COUNT]; /* each one given, in order; NULL if none */

@@ -16,20 +16,8 @@ const char *const bf_cause_names[BF_CAUSE_COUNT] = {
 struct bf_model {
     const struct bf_profile *profile;
     struct bf_trace_estimator *traced; /* NULL if there are only totals */
-    unsigned features_used;
     GPtrArray *warnings;
 };
-
-static unsigned features_used(const struct bf_profile *profile)
-{
-    unsigned features = 0;
-    for (unsigned i = 0; profile->trace && i < profile->trace->blocks->len; i++) {
-        const struct bf_code *code = &g_array_index(profile->trace->blocks, struct bf_block, i).code;
-        if (code->isa == profile->isa && code->isa != BF_ISA_X86_64)
-            features |= bf_code_summarize(code).features;
-    }
-    return features;
-}
 
 struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_error *err)
 {
@@ -42,7 +30,6 @@ struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_
     struct bf_model *model = g_new0(struct bf_model, 1);
     model->profile = profile;
     model->warnings = bf_warnings_new();
-    model->features_used = features_used(profile);
     if (profile->trace && profile->trace->windows->len > 0)
         model->traced = bf_trace_estimator_new(profile);
     return model;
@@ -69,7 +56,7 @@ static enum bf_isa default_userland(const struct bf_board *board, enum bf_isa re
     return board->runs_arm64 ? BF_ISA_AARCH64 : BF_ISA_ARM;
 }
 
-static struct bf_estimate unknown_estimate(const struct bf_target *target, enum bf_isa userland)
+struct bf_estimate bf_estimate_unknown(const struct bf_target *target, enum bf_isa userland)
 {
     struct bf_estimate estimate = {.target = *target, .userland = userland, .warnings = bf_warnings_new()};
     estimate.instructions = estimate.seconds = estimate.seconds_low = estimate.seconds_high = BF_UNKNOWN;
@@ -84,9 +71,6 @@ static void warn_of_board(const struct bf_model *model, struct bf_estimate *esti
 {
     const struct bf_target *target = &estimate->target;
     enum bf_isa recorded = model->profile->isa;
-    unsigned missing = model->features_used & ~target->board->features;
-    if (recorded == estimate->userland && missing)
-        bf_warn_missing_features(estimate->warnings, missing);
     if (recorded != estimate->userland && (recorded == BF_ISA_AARCH64 || recorded == BF_ISA_ARM))
         bf_warn_rebuilt(estimate->warnings, recorded, estimate->userland);
     if (target->cluster->memory.origin == BF_MEMORY_SIMILAR_SOC)
@@ -97,7 +81,7 @@ struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_tar
 {
     if (userland == BF_ISA_UNKNOWN)
         userland = default_userland(target->board, model->profile->isa);
-    struct bf_estimate estimate = unknown_estimate(target, userland);
+    struct bf_estimate estimate = bf_estimate_unknown(target, userland);
     if (!runs(target->board, userland)) {
         estimate.cannot_run = true;
         bf_warn_no_such_userland(estimate.warnings, userland);

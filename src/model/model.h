@@ -51,6 +51,8 @@ void bf_model_free(struct bf_model *model); /* accepts NULL */
 
 /* `userland` is BF_ISA_AARCH64, BF_ISA_ARM, or BF_ISA_UNKNOWN for the default. */
 struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland);
+/* With no figure known, and no warning. */
+struct bf_estimate bf_estimate_unknown(const struct bf_target *target, enum bf_isa userland);
 void bf_estimate_clear(struct bf_estimate *estimate);
 
 /* A change to a board or to its use. Zeros change nothing. For another clock, change the target. */

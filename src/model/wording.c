@@ -49,15 +49,3 @@ void bf_warn_borrowed_memory(GPtrArray *warnings, const struct bf_cluster *clust
     bf_warn(warnings, "its memory latency is a guess from %s, a similar design, so the range is wider",
             cluster->memory.measured_on->board->id);
 }
-
-void bf_warn_missing_features(GPtrArray *warnings, unsigned features)
-{
-    g_autoptr(GString) names = g_string_new(NULL);
-    for (int feature = 0; feature < BF_FEATURE_COUNT; feature++)
-        if (features >> feature & 1)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", bf_feature_names[feature]);
-    bf_warn(warnings,
-            "the recording used instructions that it lacks (%s), and they are timed as if it had them; record "
-            "with --for and this board, and rebuild if they remain",
-            names->str);
-}

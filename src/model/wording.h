@@ -10,4 +10,3 @@ void bf_warn_rebuilt(GPtrArray *warnings, enum bf_isa recorded, enum bf_isa user
 void bf_warn_unlike_code(GPtrArray *warnings, enum bf_isa userland);
 void bf_warn_assumed_host(GPtrArray *warnings, double hertz);
 void bf_warn_borrowed_memory(GPtrArray *warnings, const struct bf_cluster *cluster);
-void bf_warn_missing_features(GPtrArray *warnings, unsigned features);

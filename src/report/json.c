@@ -38,6 +38,12 @@ cJSON *bf_json_object(cJSON *parent, const char *name)
     return add(parent, name, cJSON_CreateObject());
 }
 
+cJSON *bf_json_array_if(cJSON *parent, const char *name, bool known)
+{
+    cJSON *item = add(parent, name, known ? cJSON_CreateArray() : cJSON_CreateNull());
+    return known ? item : NULL;
+}
+
 void bf_json_figures(cJSON *object, const char *const *names, const double *figures, size_t count)
 {
     for (size_t i = 0; i < count; i++)

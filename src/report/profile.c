@@ -67,10 +67,10 @@ static void write_mix(const struct bf_profile *profile, GString *out)
         bf_text_paragraph(out, "Mix: ", list->str);
 }
 
-void bf_report_profile_summary(const struct bf_profile *profile, GString *out)
+char *bf_report_totals(const struct bf_profile *profile)
 {
     const double *figure = profile->figures;
-    g_autoptr(GString) list = g_string_new(NULL);
+    GString *list = g_string_new(NULL);
     add_known(list, figure[BF_FIGURE_INSTRUCTIONS], bf_text_count, "instruction", "instructions");
     add_known(list, figure[BF_FIGURE_CYCLES], bf_text_count, "cycle", "cycles");
     add_known(list, figure[BF_FIGURE_CPU_SECONDS], bf_text_seconds, "CPU", "CPU");
@@ -80,20 +80,30 @@ void bf_report_profile_summary(const struct bf_profile *profile, GString *out)
         bf_text_list_add(list, bf_text_count(figure[BF_FIGURE_PROCESSES]), "processes");
     if (list->len == 0)
         add_known(list, figure[BF_FIGURE_ELAPSED_SECONDS], bf_text_seconds, "elapsed", "elapsed");
-    g_autofree char *command = command_text(profile);
-    bool too_long = g_utf8_strlen(command, -1) > LONGEST_SUMMARY_COMMAND;
-    if (too_long)
-        *g_utf8_offset_to_pointer(command, LONGEST_SUMMARY_COMMAND) = '\0';
-    g_autofree char *methods = bf_report_methods(profile);
+    return g_string_free(list, FALSE);
+}
+
+char *bf_report_command(const struct bf_profile *profile)
+{
+    return bf_text_shortened(command_text(profile), LONGEST_SUMMARY_COMMAND);
+}
+
+char *bf_report_heading(const struct bf_profile *profile)
+{
+    g_autofree char *command = bf_report_command(profile), *methods = bf_report_methods(profile);
     const char *isa = bf_isa_names[profile->isa];
-    g_autofree char *heading = g_strdup_printf("%s%s (%s%s%s%s):", command, too_long ? "..." : "", isa ? isa : "",
-                                               isa ? ", " : "", methods, profile->partial ? ", partial" : "");
-    bool one_line = bf_text_width(heading) + 1 + list->len <= BF_PAGE_COLUMNS;
-    if (one_line) {
-        g_string_append_printf(out, "%s %s\n", heading, list->str);
+    return g_strdup_printf("%s (%s%s%s%s):", command, isa ? isa : "", isa ? ", " : "", methods,
+                           profile->partial ? ", partial" : "");
+}
+
+void bf_report_profile_summary(const struct bf_profile *profile, GString *out)
+{
+    g_autofree char *heading = bf_report_heading(profile), *totals = bf_report_totals(profile);
+    if (bf_text_width(heading) + 1 + strlen(totals) <= BF_PAGE_COLUMNS) {
+        g_string_append_printf(out, "%s %s\n", heading, totals);
     } else {
         bf_text_paragraph(out, "", heading);
-        bf_text_paragraph(out, "", list->str);
+        bf_text_paragraph(out, "", totals);
     }
     write_mix(profile, out);
 }
@@ -135,7 +145,7 @@ static void write_totals(const struct bf_profile *profile, GString *out)
                     (figures[figure].text ? figures[figure].text : bf_text_exact)(profile->figures[figure]), out);
 }
 
-static void write_mix_table(const struct bf_profile *profile, const struct bf_style *style, GString *out)
+static void write_mix_table(const struct bf_profile *profile, struct bf_page *page)
 {
     struct bf_table *table = bf_table_new();
     bf_table_column(table, "mix", BF_ALIGN_LEFT);
@@ -146,13 +156,19 @@ static void write_mix_table(const struct bf_profile *profile, const struct bf_st
         any |= bf_known(profile->mix[kind]);
         bf_table_text(table, mix_labels[kind]);
         bf_table_take(table, whole_number(profile->mix[kind]));
-        bf_table_take(table, bf_text_percent(profile->mix[kind] / profile->figures[BF_FIGURE_INSTRUCTIONS]));
+        bf_table_share(table, profile->mix[kind] / profile->figures[BF_FIGURE_INSTRUCTIONS]);
     }
-    if (any) {
-        g_string_append_c(out, '\n');
-        bf_table_write_text(table, style->colour, out);
-    }
-    bf_table_free(table);
+    if (any)
+        bf_page_table(page, table);
+    else
+        bf_table_free(table);
+}
+
+void bf_report_profile_section(const struct bf_profile *profile, struct bf_page *page)
+{
+    g_autofree char *heading = bf_report_heading(profile), *totals = bf_report_totals(profile);
+    bf_page_say(page, "%s %s.", heading, totals);
+    write_mix_table(profile, page);
 }
 
 static int busiest_first(const void *a, const void *b, void *tallies)
@@ -195,7 +211,7 @@ static void write_threads(const struct bf_trace *trace, const struct bf_style *s
 static void write_text(const struct bf_profile *profile, const struct bf_style *style, GString *out)
 {
     write_totals(profile, out);
-    write_mix_table(profile, style, out);
+    write_mix_table(profile, &(struct bf_page){.style = *style, .out = out});
     if (profile->trace && profile->trace->threads->len > 1)
         write_threads(profile->trace, style, out);
     if (profile->warnings->len)

@@ -1,5 +1,6 @@
 #include "report/table.h"
 
+#include "report/markup.h"
 #include "report/text.h"
 #include "util/figure.h"
 
@@ -8,10 +9,13 @@
 
 enum { GAP_COLUMNS = 2, NARROWEST_FIRST_COLUMN = 12 };
 
+const char *const bf_colour_names[BF_COLOUR_COUNT] = {"plain", "plain", "green", "yellow", "red"};
+
 struct cell {
     char *text;    /* printable; NULL if unknown */
     double figure; /* unknown unless the cell is one */
     enum bf_colour colour;
+    bool share; /* the figure is from 0 to 1, and can be drawn */
 };
 
 struct bf_table {
@@ -73,9 +77,21 @@ void bf_table_figure(struct bf_table *table, double figure)
     g_array_append_val(table->cells, cell);
 }
 
+void bf_table_share(struct bf_table *table, double share)
+{
+    struct cell cell = {
+        .text = bf_known(share) ? bf_text_share(share) : NULL, .figure = share, .share = bf_known(share)};
+    g_array_append_val(table->cells, cell);
+}
+
 void bf_table_colour_last(struct bf_table *table, enum bf_colour colour)
 {
     cell_at(table, table->cells->len - 1)->colour = colour;
+}
+
+static enum bf_align align_at(const struct bf_table *table, unsigned index)
+{
+    return g_array_index(table->aligns, enum bf_align, index % table->aligns->len);
 }
 
 static const char *shown(const struct cell *cell)
@@ -112,7 +128,7 @@ static void write_row(const struct bf_table *table, unsigned first, const size_t
     for (unsigned column = 0; column < table->aligns->len; column++) {
         const struct cell *cell = cell_at(table, first + column);
         size_t width = bf_text_width(shown(cell)), at = start;
-        if (g_array_index(table->aligns, enum bf_align, column) == BF_ALIGN_RIGHT && width < widths[column])
+        if (align_at(table, column) == BF_ALIGN_RIGHT && width < widths[column])
             at += widths[column] - width;
         if (width > 0) {
             if (column > 0 && cursor + GAP_COLUMNS > at) {
@@ -162,4 +178,46 @@ void bf_table_write_csv(const struct bf_table *table, GString *out)
         }
         g_string_append_c(out, (i + 1) % table->aligns->len ? ',' : '\n');
     }
+}
+
+void bf_table_write_markdown(const struct bf_table *table, GString *out)
+{
+    unsigned columns = table->aligns->len;
+    for (unsigned i = 0; i < table->cells->len; i++) {
+        g_string_append(out, "| ");
+        bf_markup_markdown(out, shown(cell_at(table, i)));
+        g_string_append(out, (i + 1) % columns ? " " : " |\n");
+        for (unsigned column = 0; i + 1 == columns && column < columns; column++)
+            g_string_append_printf(out, "|%s%s", align_at(table, column) == BF_ALIGN_RIGHT ? "--:" : "---",
+                                   column + 1 < columns ? "" : "|\n");
+    }
+}
+
+static void append_html_cell(const struct bf_table *table, unsigned index, GString *out)
+{
+    static const char *const aligns[] = {
+        [BF_ALIGN_LEFT] = "left", [BF_ALIGN_RIGHT] = "right", [BF_ALIGN_PROSE] = "prose"};
+    const struct cell *cell = cell_at(table, index);
+    const char *tag = index < table->aligns->len ? "th" : "td";
+    g_string_append_printf(out, "<%s class=\"%s", tag, aligns[align_at(table, index)]);
+    if (cell->share)
+        g_string_append_printf(out, " share\" style=\"--share:%.1f%%", 100 * cell->figure);
+    else if (cell->colour > BF_COLOUR_BOLD)
+        g_string_append_printf(out, " %s", bf_colour_names[cell->colour]);
+    g_string_append(out, "\">");
+    bf_markup_html(out, shown(cell));
+    g_string_append_printf(out, "</%s>", tag);
+}
+
+void bf_table_write_html(const struct bf_table *table, GString *out)
+{
+    unsigned columns = table->aligns->len;
+    g_string_append(out, "<div class=\"scroll\"><table>\n<thead>");
+    for (unsigned first = 0; first < table->cells->len; first += columns) {
+        g_string_append(out, "<tr>");
+        for (unsigned column = 0; column < columns; column++)
+            append_html_cell(table, first + column, out);
+        g_string_append(out, first ? "</tr>\n" : "</tr></thead>\n<tbody>\n");
+    }
+    g_string_append(out, "</tbody></table></div>\n");
 }

@@ -69,6 +69,23 @@ size_t bf_text_width(const char *text)
     return width;
 }
 
+char *bf_text_shortened(char *text, size_t columns)
+{
+    char *printable = bf_text_printable(text);
+    g_free(text);
+    if (bf_text_width(printable) <= columns)
+        return printable;
+    for (long kept = MIN((long)columns, g_utf8_strlen(printable, -1));; kept--) {
+        const char *tail = g_utf8_offset_to_pointer(printable + strlen(printable), -kept / 3);
+        int head = (int)(g_utf8_offset_to_pointer(printable, kept - kept / 3) - printable);
+        g_autofree char *shorter = g_strdup_printf("%.*s...%s", head, printable, tail);
+        if (kept == 0 || bf_text_width(shorter) <= columns) {
+            g_free(printable);
+            return g_steal_pointer(&shorter);
+        }
+    }
+}
+
 void bf_text_paragraph(GString *out, const char *label, const char *text)
 {
     g_autofree char *printable = bf_text_printable(text);
@@ -151,6 +168,11 @@ char *bf_text_percent(double fraction)
 {
     static const struct unit percent = {"%", 1, 0};
     return in_unit(round(100 * fraction), 1, &percent);
+}
+
+char *bf_text_share(double fraction)
+{
+    return fabs(fraction) < 0.0995 ? g_strdup_printf("%.1f%%", 100 * fraction) : bf_text_percent(fraction);
 }
 
 static const struct unit *time_unit(double seconds)

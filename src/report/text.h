@@ -11,6 +11,8 @@ char *bf_text_printable(const char *text);
 char *bf_text_command(char *const *words);
 /* Terminal columns that printable text takes. */
 size_t bf_text_width(const char *text);
+/* Printable, with "..." in place of the middle if it is wider than `columns`. Frees `text`. */
+char *bf_text_shortened(char *text, size_t columns);
 /* Appends `text` made printable, broken at spaces to fit the page. Later lines are indented as far as `label` is long.
  */
 void bf_text_paragraph(GString *out, const char *label, const char *text);
@@ -22,6 +24,7 @@ char *bf_text_number(double figure, int digits); /* that many significant digits
 char *bf_text_count(double count);               /* 9.41 G */
 char *bf_text_bytes(double bytes);               /* 38 MiB */
 char *bf_text_percent(double fraction);          /* 27% */
+char *bf_text_share(double fraction);            /* 27%, 2.7% */
 char *bf_text_seconds(double seconds);           /* 250 ms, 1.9 s, 12 min */
 char *bf_text_seconds_range(double seconds, double low, double high); /* 1.9 s (1.6-2.3) */
 /* With every digit that matters, for programs to read; a whole number has no point and no exponent. */

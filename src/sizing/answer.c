@@ -1,6 +1,96 @@
 #include "sizing/answer.h"
 
+#include "sizing/capacity.h"
+#include "sizing/extensions.h"
 #include "util/warnings.h"
+
+/* What-ifs take several estimates for each board, so without --explain they are made for only this many. */
+enum { MOST_BOARDS_EXPLAINED = 4, MOST_BOARDS_FILLED = 16 };
+
+static void judge_all(struct bf_answer *answer)
+{
+    struct bf_requirement *requirement = &answer->question.requirement;
+    g_autofree struct bf_estimate *estimates = g_new(struct bf_estimate, answer->count);
+    struct bf_variant variant = {.instances = requirement->instances};
+    for (size_t i = 0; i < answer->count; i++) {
+        estimates[i] =
+            bf_model_estimate_variant(answer->model, &answer->question.targets[i], answer->question.userland, variant);
+        enum bf_scope scope = bf_scope_of(requirement, &estimates[i]);
+        requirement->scope = MAX(requirement->scope, scope);
+    }
+    struct bf_extensions *extensions = bf_extensions_new(answer->profile);
+    for (size_t i = 0; i < answer->count; i++) {
+        char *obstacle = bf_extensions_check(extensions, &estimates[i]);
+        answer->fits[i] = bf_fit_judge(estimates[i], obstacle, answer->profile, requirement);
+        answer->verdict_counts[answer->fits[i].verdict]++;
+    }
+    bf_extensions_free(extensions);
+}
+
+/* A program that paces itself takes as long on any board, so its work sets boards apart. */
+static double slowness(const struct bf_fit *fit)
+{
+    return bf_known_or(fit->span.seconds - fit->span.idle_seconds, INFINITY);
+}
+
+static int fastest_first(const void *left, const void *right)
+{
+    double a = slowness(*(const struct bf_fit *const *)left), b = slowness(*(const struct bf_fit *const *)right);
+    return (a > b) - (a < b);
+}
+
+static double price_usd(const struct bf_fit *fit)
+{
+    return fit ? fit->estimate.target.board->price_usd : INFINITY;
+}
+
+static void rank(struct bf_answer *answer)
+{
+    for (size_t i = 0; i < answer->count; i++)
+        g_ptr_array_add(answer->ranking, &answer->fits[i]);
+    g_ptr_array_sort(answer->ranking, fastest_first);
+    for (unsigned i = 0; i < answer->count; i++) {
+        struct bf_fit *fit = answer->ranking->pdata[i];
+        fit->rank = fit->estimate.cannot_run ? BF_UNKNOWN : i + 1;
+        if (fit->verdict != BF_VERDICT_FITS)
+            continue;
+        answer->slowest_fit = fit;
+        if (price_usd(fit) < price_usd(answer->cheapest_fit))
+            answer->cheapest_fit = fit;
+    }
+}
+
+static int faster_soc_first(const void *left, const void *right)
+{
+    return fastest_first(&((const struct bf_soc_fit *)left)->typical, &((const struct bf_soc_fit *)right)->typical);
+}
+
+static GArray *group_by_soc(const GPtrArray *ranking)
+{
+    GArray *socs = g_array_new(FALSE, FALSE, sizeof(struct bf_soc_fit));
+    g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    for (unsigned first = 0; first < ranking->len; first++) {
+        const char *id = ((const struct bf_fit *)ranking->pdata[first])->estimate.target.board->soc;
+        if (!g_hash_table_add(seen, (char *)id))
+            continue;
+        g_autoptr(GPtrArray) boards = g_ptr_array_new();
+        struct bf_soc_fit soc = {0};
+        for (unsigned i = first; i < ranking->len; i++) {
+            struct bf_fit *fit = ranking->pdata[i];
+            if (!g_str_equal(fit->estimate.target.board->soc, id))
+                continue;
+            g_ptr_array_add(boards, fit);
+            soc.boards_that_fit += fit->verdict == BF_VERDICT_FITS;
+        }
+        soc.boards = boards->len;
+        soc.fastest = boards->pdata[0];
+        soc.typical = boards->pdata[boards->len / 2];
+        soc.slowest = boards->pdata[boards->len - 1];
+        g_array_append_val(socs, soc);
+    }
+    g_array_sort(socs, faster_soc_first);
+    return socs;
+}
 
 static int ascending(const void *a, const void *b)
 {
@@ -19,16 +109,44 @@ static double median_required_mips(const struct bf_answer *answer, enum bf_isa u
     return figures->len ? g_array_index(figures, double, figures->len / 2) : BF_UNKNOWN;
 }
 
-static void summarize(struct bf_answer *answer)
+static void shortlist(struct bf_answer *answer)
 {
-    for (const struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++) {
-        answer->verdict_counts[fit->verdict]++;
-        if (fit->verdict == BF_VERDICT_FITS &&
-            (!answer->slowest_fit || fit->estimate.seconds > answer->slowest_fit->estimate.seconds))
-            answer->slowest_fit = fit;
+    const struct bf_question *question = &answer->question;
+    size_t shown = 0;
+    for (struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++) {
+        fit->shown = question->show_all || question->choice != BF_CHOICE_ALL || fit->estimate.target.board->featured ||
+                     fit == answer->slowest_fit || fit == answer->cheapest_fit;
+        shown += fit->shown;
     }
-    for (int userland = 0; userland < BF_ISA_COUNT; userland++)
-        answer->required_mips[userland] = median_required_mips(answer, userland);
+    if (!question->explain && (shown > MOST_BOARDS_FILLED || question->by_soc))
+        return;
+    for (struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++)
+        if (fit->shown)
+            fit->max_instances = bf_max_instances(answer->model, answer->profile, fit, &question->requirement);
+}
+
+void bf_answer_explain(struct bf_answer *answer, size_t index)
+{
+    struct bf_fit *fit = &answer->fits[index];
+    if (!fit->explanation && !fit->estimate.cannot_run)
+        fit->explanation = bf_explanation_new(answer->model, answer->profile, fit, &answer->question.requirement);
+}
+
+static void explain(struct bf_answer *answer)
+{
+    const struct bf_question *question = &answer->question;
+    if (question->choice == BF_CHOICE_NAMED && (question->explain || answer->count <= MOST_BOARDS_EXPLAINED)) {
+        for (size_t i = 0; i < answer->count; i++)
+            bf_answer_explain(answer, i);
+    } else if (question->explain || question->explain_one) {
+        g_autoptr(GPtrArray) shown = bf_answer_shown(answer);
+        const struct bf_fit *chosen = answer->slowest_fit;
+        for (unsigned i = 0; !chosen && i < shown->len; i++)
+            if (!((const struct bf_fit *)shown->pdata[i])->estimate.cannot_run)
+                chosen = shown->pdata[i];
+        if (chosen)
+            bf_answer_explain(answer, chosen - answer->fits);
+    }
 }
 
 static GPtrArray *common_warnings(const struct bf_answer *answer)
@@ -49,22 +167,23 @@ struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct b
     struct bf_model *model = bf_model_new(profile, catalog, err);
     if (!model)
         return NULL;
-    bool named = question->target_count > 0;
     struct bf_answer *answer = g_new(struct bf_answer, 1);
     *answer = (struct bf_answer){.profile = profile,
-                                 .requirement = question->requirement,
-                                 .boards_named = named,
-                                 .count = named ? question->target_count : bf_catalog_count(catalog),
+                                 .question = *question,
+                                 .fits = g_new(struct bf_fit, question->target_count),
+                                 .count = question->target_count,
+                                 .ranking = g_ptr_array_new(),
                                  .model = model};
-    answer->fits = g_new(struct bf_fit, answer->count);
-    for (size_t i = 0; i < answer->count; i++) {
-        struct bf_target target = named ? question->targets[i] : bf_target_of_board(bf_catalog_board(catalog, i));
-        answer->fits[i] =
-            bf_fit_judge(bf_model_estimate(model, &target, question->userland), profile, &question->requirement);
-    }
-    summarize(answer);
+    judge_all(answer);
+    rank(answer);
+    answer->socs = question->by_soc ? group_by_soc(answer->ranking) : NULL;
+    for (int userland = 0; userland < BF_ISA_COUNT; userland++)
+        answer->required_mips[userland] = median_required_mips(answer, userland);
+    /* Before the what-ifs, whose doubts are not the answer's. */
     answer->evidence = bf_model_evidence(model);
     answer->warnings = common_warnings(answer);
+    shortlist(answer);
+    explain(answer);
     return answer;
 }
 
@@ -72,10 +191,25 @@ void bf_answer_free(struct bf_answer *answer)
 {
     if (!answer)
         return;
-    for (size_t i = 0; i < answer->count; i++)
-        bf_estimate_clear(&answer->fits[i].estimate);
+    for (size_t i = 0; i < answer->count; i++) {
+        bf_explanation_free(answer->fits[i].explanation);
+        bf_fit_clear(&answer->fits[i]);
+    }
     g_free(answer->fits);
+    g_ptr_array_unref(answer->ranking);
+    g_clear_pointer(&answer->socs, g_array_unref);
     g_ptr_array_unref(answer->warnings);
     bf_model_free(answer->model);
     g_free(answer);
+}
+
+GPtrArray *bf_answer_shown(const struct bf_answer *answer)
+{
+    GPtrArray *shown = g_ptr_array_new();
+    for (unsigned i = 0; i < answer->count; i++) {
+        struct bf_fit *fit = answer->question.choice == BF_CHOICE_NAMED ? &answer->fits[i] : answer->ranking->pdata[i];
+        if (fit->shown)
+            g_ptr_array_add(shown, fit);
+    }
+    return shown;
 }

@@ -9,7 +9,8 @@
 #define MINUTES "(?:m|mins?|minutes?)"
 #define HOURS "(?:h|hrs?|hours?)"
 #define DAYS "(?:d|days?)"
-/* "/", "per" or "frames per". Only a plural passes for what is counted, since "M" or "million" would change the figure. */
+/* "/", "per" or "frames per". Only a plural passes for what is counted, since "M" or "million" would change the figure.
+ */
 #define PER "(?:\\pL{2,}s\\s*)?(?:/|per\\s)\\s*"
 
 struct unit {
@@ -136,12 +137,8 @@ static double amount(const char *text, const struct unit *choices, size_t count)
 int bf_parse_rate(const char *option, const char *text, double *per_second, struct bf_error *err)
 {
     static const struct unit rates[] = {
-        {"hz|fps|" PER SECONDS, 1},
-        {"khz|k\\s*" PER SECONDS, 1e3},
-        {PER MILLISECONDS, 1e3},
-        {PER MINUTES, 1 / 60.0},
-        {PER HOURS, 1 / 3600.0},
-        {PER DAYS, 1 / 86400.0},
+        {"hz|fps|" PER SECONDS, 1}, {"khz|k\\s*" PER SECONDS, 1e3}, {PER MILLISECONDS, 1e3},
+        {PER MINUTES, 1 / 60.0},    {PER HOURS, 1 / 3600.0},        {PER DAYS, 1 / 86400.0},
     };
     *per_second = amount(text, rates, G_N_ELEMENTS(rates));
     if (!bf_known(*per_second))
@@ -188,6 +185,8 @@ int bf_parse_sustained_clock(const char *option, const char *text, struct bf_sus
                                          .mhz = amount(text, clocks, G_N_ELEMENTS(clocks))};
     if (clock->share_of_stock <= 1 || clock->mhz > BF_MIN_MHZ)
         return 0;
-    return bf_error_set(err, "%s '%s' is neither a share of the stock clock nor a clock over %d MHz; write one such "
-                        "as 80%% or 1.2GHz", option, text, BF_MIN_MHZ);
+    return bf_error_set(err,
+                        "%s '%s' is neither a share of the stock clock nor a clock over %d MHz; write one such "
+                        "as 80%% or 1.2GHz",
+                        option, text, BF_MIN_MHZ);
 }

@@ -1,15 +1,7 @@
 #include "sizing/verdict.h"
 
+#include "sizing/ram.h"
 #include "util/warnings.h"
-
-#define MIB 0x1p20
-/* Assumed, for a headless system: the kernel and firmware keep a share of RAM, and services take a fixed amount. */
-#define SYSTEM_RAM_SHARE 0.05
-#define SYSTEM_RAM_BYTES (100 * MIB)
-/* A program that fits in this much gets no warning on a board whose RAM is unknown. */
-#define SMALLEST_BOARD_BYTES (256 * MIB)
-/* What a 32-bit ARM kernel leaves to a process by default. */
-#define ADDRESS_SPACE_BYTES (3072 * MIB)
 
 const char *const bf_verdict_names[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] = "fits",
                                                         [BF_VERDICT_MARGINAL] = "marginal",
@@ -17,82 +9,95 @@ const char *const bf_verdict_names[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] = "fit
                                                         [BF_VERDICT_OUT_OF_MEMORY] = "out-of-memory",
                                                         [BF_VERDICT_CANNOT_RUN] = "cannot-run"};
 
-static bool holds(double ram_bytes, double peak_bytes)
+/* Shares are rounded outwards, so that one on the wrong side of the deadline never reads 100%. */
+static void judge_time(struct bf_fit *fit, double allowed_seconds)
 {
-    return peak_bytes <= ram_bytes * (1 - SYSTEM_RAM_SHARE) - SYSTEM_RAM_BYTES;
-}
-
-static bool fits_address_space(struct bf_fit *fit, double peak_bytes, double processes)
-{
-    if (fit->estimate.userland != BF_ISA_ARM || peak_bytes <= ADDRESS_SPACE_BYTES)
-        return true;
-    bf_warn(fit->estimate.warnings,
-            "peak memory of %.0f MiB is more than one 32-bit process can address; choose a 64-bit system, or keep each "
-            "process under %.0f MiB",
-            peak_bytes / MIB, ADDRESS_SPACE_BYTES / MIB);
-    /* Each process has an address space of its own. */
-    return processes > 1;
-}
-
-static bool fits_ram(struct bf_fit *fit, double peak_bytes)
-{
-    const struct bf_board *board = fit->estimate.target.board;
-    GPtrArray *warnings = fit->estimate.warnings;
-    if (board->ram_option_count == 0) {
-        if (!holds(SMALLEST_BOARD_BYTES, peak_bytes))
-            bf_warn(warnings,
-                    "the board's RAM options are unknown; check that one has room for %.0f MiB and the system",
-                    peak_bytes / MIB);
-        return true;
+    double low = 100 * fit->span.seconds_low / allowed_seconds, high = 100 * fit->span.seconds_high / allowed_seconds;
+    if (!bf_known(high))
+        return;
+    if (fit->span.seconds_high <= allowed_seconds) {
+        fit->verdict = BF_VERDICT_FITS;
+        fit->reason = g_strdup_printf("even the slow end of its range takes only %.0f%% of the time allowed",
+                                      fmin(ceil(high), 100));
+    } else if (fit->span.seconds_low <= allowed_seconds) {
+        fit->verdict = BF_VERDICT_MARGINAL;
+        fit->reason =
+            g_strdup_printf("its range runs from %.0f%% to %.0f%% of the time allowed", floor(low), ceil(high));
+    } else {
+        fit->verdict = BF_VERDICT_TOO_SLOW;
+        fit->reason =
+            fit->span.idle_seconds > allowed_seconds
+                ? g_strdup("the program's sleeps and waits alone take more than the time allowed")
+                : g_strdup_printf("even the fast end of its range takes %.0f%% of the time allowed", ceil(low));
     }
-    for (size_t i = 0; i < board->ram_option_count; i++) {
-        if (!holds(board->ram_options_bytes[i], peak_bytes))
-            continue;
-        fit->ram_bytes = board->ram_options_bytes[i];
-        if (i > 0)
-            bf_warn(warnings,
-                    "peak memory of %.0f MiB is too much for the smallest model; choose %.0f MiB of RAM or more",
-                    peak_bytes / MIB, fit->ram_bytes / MIB);
-        return true;
-    }
-    bf_warn(warnings,
-            "peak memory of %.0f MiB does not fit beside the system in %.0f MiB of RAM; choose a larger board",
-            peak_bytes / MIB, board->ram_options_bytes[board->ram_option_count - 1] / MIB);
-    return false;
 }
 
-static bool fits_memory(struct bf_fit *fit, const struct bf_profile *profile)
+/* Neither waiting nor DRAM keeps step with the core's clock. */
+static double required_mhz(const struct bf_fit *fit, double deadline_seconds)
 {
-    double peak_bytes = profile->figures[BF_FIGURE_PEAK_RSS_BYTES];
-    return !bf_known(peak_bytes) ||
-           (fits_address_space(fit, peak_bytes, profile->figures[BF_FIGURE_PROCESSES]) && fits_ram(fit, peak_bytes));
+    double busy_seconds = fit->span.seconds - fit->span.idle_seconds;
+    double memory_seconds =
+        busy_seconds * fit->estimate.cause_seconds[BF_CAUSE_MEMORY] / bf_cpu_seconds(&fit->estimate);
+    double left_seconds = deadline_seconds - fit->span.idle_seconds - memory_seconds;
+    return left_seconds > 0 ? fit->estimate.target.mhz * (busy_seconds - memory_seconds) / left_seconds : BF_UNKNOWN;
 }
 
-static enum bf_verdict verdict_on_time(const struct bf_estimate *estimate, const struct bf_requirement *requirement)
+static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requirement)
 {
-    double allowed_seconds = requirement->deadline_seconds * (1 - requirement->margin);
-    if (!bf_known(allowed_seconds))
-        return BF_VERDICT_NONE;
-    if (estimate->seconds_high <= allowed_seconds)
-        return BF_VERDICT_FITS;
-    return estimate->seconds_low > allowed_seconds ? BF_VERDICT_TOO_SLOW : BF_VERDICT_MARGINAL;
+    const struct bf_estimate *estimate = &fit->estimate;
+    double deadline_seconds = requirement->deadline_seconds;
+    double dmips_per_mhz = estimate->target.cluster->core->dmips_per_mhz;
+    fit->span = bf_span_of(estimate, requirement->scope);
+    fit->headroom = 1 - fit->span.seconds / deadline_seconds;
+    fit->mips = fit->span.seconds > 0 ? fit->span.instructions / fit->span.seconds / 1e6 : BF_UNKNOWN;
+    fit->required_mips = fit->span.instructions / deadline_seconds / 1e6;
+    fit->required_mhz = required_mhz(fit, deadline_seconds);
+    fit->dmips = dmips_per_mhz * estimate->target.mhz;
+    fit->required_dmips = dmips_per_mhz * fit->required_mhz;
+    fit->realtime_factor =
+        requirement->demand == BF_DEMAND_REALTIME ? fit->span.seconds / deadline_seconds : BF_UNKNOWN;
+    fit->items_per_second = requirement->items / fit->span.seconds;
 }
 
-struct bf_fit bf_fit_judge(struct bf_estimate estimate, const struct bf_profile *profile,
+static void warn_of_throttling(struct bf_estimate *estimate)
+{
+    if (estimate->target.board->throttles && estimate->target.mhz >= estimate->target.cluster->mhz)
+        bf_warn(estimate->warnings, "it throttled under full load in a published run; cool it, or see the answer "
+                                    "with --sustained-clock 80%%");
+}
+
+struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const struct bf_profile *profile,
                            const struct bf_requirement *requirement)
 {
     struct bf_fit fit = {
-        .estimate = estimate,
-        .mips = estimate.seconds > 0 ? estimate.instructions / estimate.seconds / 1e6 : BF_UNKNOWN,
-        .required_mips = estimate.instructions / requirement->deadline_seconds / 1e6,
-        .headroom = 1 - estimate.seconds / requirement->deadline_seconds,
-        .ram_bytes = BF_UNKNOWN,
-    };
-    if (estimate.cannot_run)
+        .estimate = estimate, .rank = BF_UNKNOWN, .max_instances = BF_UNKNOWN, .ram_bytes = BF_UNKNOWN};
+    if (obstacle) {
+        fit.estimate = bf_estimate_unknown(&estimate.target, estimate.userland);
+        fit.estimate.cannot_run = true;
+        bf_estimate_clear(&estimate);
+    }
+    derive_figures(&fit, requirement);
+    if (fit.estimate.cannot_run) {
         fit.verdict = BF_VERDICT_CANNOT_RUN;
-    else if (!fits_memory(&fit, profile))
+        fit.reason = obstacle ? obstacle : g_strdup(fit.estimate.warnings->pdata[0]);
+    } else if ((fit.reason = bf_ram_check(&fit.estimate, profile, requirement->instances, &fit.ram_bytes))) {
         fit.verdict = BF_VERDICT_OUT_OF_MEMORY;
-    else
-        fit.verdict = verdict_on_time(&estimate, requirement);
+    } else {
+        judge_time(&fit, bf_allowed_seconds(requirement));
+        warn_of_throttling(&fit.estimate);
+    }
+    if (bf_fit_is_ruled_out(&fit))
+        bf_warn(fit.estimate.warnings, "%s", fit.reason);
     return fit;
+}
+
+void bf_fit_clear(struct bf_fit *fit)
+{
+    bf_estimate_clear(&fit->estimate);
+    g_clear_pointer(&fit->reason, g_free);
+}
+
+bool bf_fit_is_ruled_out(const struct bf_fit *fit)
+{
+    return fit->verdict == BF_VERDICT_CANNOT_RUN || fit->verdict == BF_VERDICT_OUT_OF_MEMORY;
 }

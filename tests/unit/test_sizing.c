@@ -80,20 +80,66 @@ static void a_margin_is_a_percentage_below_a_hundred(void **state G_GNUC_UNUSED)
     }
 }
 
+static void rates_counts_and_sizes_are_read_as_people_type_them(void **state G_GNUC_UNUSED)
+{
+    static const struct {
+        int (*parse)(const char *, const char *, double *, struct bf_error *);
+        const char *text;
+        double value; /* 0 if it is refused */
+    } cases[] = {
+        {bf_parse_rate, "30/s", 30},
+        {bf_parse_rate, "29,97 fps", 29.97},
+        {bf_parse_rate, "1500 frames per minute", 25},
+        {bf_parse_rate, "48kHz", 48000},
+        {bf_parse_rate, "7200 / h", 2},
+        {bf_parse_rate, "2k/s", 2000},
+        {bf_parse_rate, "30", 0},
+        {bf_parse_rate, "2M/s", 0},
+        {bf_parse_rate, "2 million/s", 0},
+        {bf_parse_rate, "1,500/s", 0},
+        {bf_parse_rate, "0/s", 0},
+        {bf_parse_rate, "-1/s", 0},
+        {bf_parse_ram, "2GB", 2048 * MIB},
+        {bf_parse_ram, "512 MiB", 512 * MIB},
+        {bf_parse_ram, "1,5g", 1536 * MIB},
+        {bf_parse_ram, "2", 0},
+        {bf_parse_price, "$49.99", 49.99},
+        {bf_parse_price, "50 USD", 50},
+        {bf_parse_price, "50 EUR", 0},
+        {bf_parse_price, "", 0},
+    };
+    struct bf_error err;
+    double value;
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        if (cases[i].parse("--option", cases[i].text, &value, &err) < 0)
+            value = 0;
+        if (!(fabs(value - cases[i].value) <= 1e-12 * cases[i].value))
+            fail_msg("'%s' gave %g", cases[i].text, value);
+    }
+    assert_int_equal(bf_parse_count("--items", "1,000 000", 1e9, &value, &err), 0);
+    assert_near(value, 1e6, 1e-12);
+    for (const char *const *text = (const char *const[]){"0", "1.5", "1,5", "1e3", "-2", "", "1001", NULL}; *text;
+         text++)
+        assert_int_equal(bf_parse_count("--items", *text, 1000, &value, &err), -1);
+}
+
 struct trial {
     double deadline_seconds, margin, peak_mib, processes;
     enum bf_isa userland;
+    unsigned instances;
     bool cannot_run, ram_unknown;
 };
 
-/* Six billion instructions in 4 s (3 to 5), on a board sold with 512 MiB or 8 GiB. */
+/* Six billion instructions in 4 s (3 to 5), one of them waiting for DRAM, on a 1 GHz board of 2,000 DMIPS that is sold
+ * with 512 MiB or 8 GiB. */
 static struct bf_fit judge(struct trial trial, unsigned *warning_count)
 {
     struct bf_board board = {.ram_options_bytes = {512 * MIB, 8192 * MIB},
                              .ram_option_count = trial.ram_unknown ? 0 : 2};
-    struct bf_estimate estimate = {.target.board = &board,
+    struct bf_cluster cluster = {.core = &(struct bf_core){.dmips_per_mhz = 2}, .mhz = 1000};
+    struct bf_estimate estimate = {.target = {.board = &board, .cluster = &cluster, .mhz = 1000},
+                                   .cause_seconds = {[BF_CAUSE_ISSUE] = 3, [BF_CAUSE_MEMORY] = 1},
                                    .userland = trial.userland,
-                                   .cannot_run = trial.cannot_run,
                                    .instructions = 6e9,
                                    .seconds = 4,
                                    .seconds_low = 3,
@@ -102,10 +148,14 @@ static struct bf_fit judge(struct trial trial, unsigned *warning_count)
     struct bf_profile *profile = bf_profile_new(NULL);
     profile->figures[BF_FIGURE_PEAK_RSS_BYTES] = trial.peak_mib * MIB;
     profile->figures[BF_FIGURE_PROCESSES] = trial.processes;
-    struct bf_fit fit = bf_fit_judge(estimate, profile, &(struct bf_requirement){trial.deadline_seconds, trial.margin});
+    struct bf_requirement requirement = {
+        .deadline_seconds = trial.deadline_seconds, .margin = trial.margin, .instances = MAX(trial.instances, 1)};
+    struct bf_fit fit =
+        bf_fit_judge(estimate, trial.cannot_run ? g_strdup("it lacks SVE") : NULL, profile, &requirement);
+    assert_int_equal(fit.reason != NULL, fit.verdict != BF_VERDICT_NONE);
     *warning_count = fit.estimate.warnings->len;
-    g_clear_pointer(&fit.estimate.warnings, g_ptr_array_unref);
-    fit.estimate.target.board = NULL;
+    bf_fit_clear(&fit);
+    fit.estimate.target = (struct bf_target){0};
     bf_profile_free(profile);
     return fit;
 }
@@ -117,6 +167,10 @@ static void figures_follow_their_definitions(void **state G_GNUC_UNUSED)
     assert_near(fit.mips, 1500, 1e-12);
     assert_near(fit.required_mips, 600, 1e-12);
     assert_near(fit.headroom, 0.6, 1e-12);
+    /* The core's 3 s may stretch to 9 s. */
+    assert_near(fit.required_mhz, 1000 / 3.0, 1e-12);
+    assert_near(fit.required_dmips, 2000 / 3.0, 1e-12);
+    assert_false(bf_known(judge((struct trial){.deadline_seconds = 0.9}, &warnings).required_mhz));
     assert_near(fit.ram_bytes, 512 * MIB, 1e-12);
     assert_near(judge((struct trial){.deadline_seconds = 10, .peak_mib = 700}, &warnings).ram_bytes, 8192 * MIB, 1e-12);
     fit = judge((struct trial){.deadline_seconds = BF_UNKNOWN, .peak_mib = BF_UNKNOWN}, &warnings);
@@ -146,7 +200,9 @@ static void each_verdict_has_its_case(void **state G_GNUC_UNUSED)
         {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_AARCH64}, BF_VERDICT_FITS, 1},
         {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM}, BF_VERDICT_OUT_OF_MEMORY, 1},
         {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM, .processes = 4}, BF_VERDICT_FITS, 2},
-        {{.deadline_seconds = 10, .peak_mib = 9000, .cannot_run = true}, BF_VERDICT_CANNOT_RUN, 0},
+        {{.deadline_seconds = 10, .peak_mib = 9000, .cannot_run = true}, BF_VERDICT_CANNOT_RUN, 1},
+        {{.deadline_seconds = 10, .peak_mib = 2000, .instances = 3, .userland = BF_ISA_ARM}, BF_VERDICT_FITS, 1},
+        {{.deadline_seconds = 10, .peak_mib = 2000, .instances = 4}, BF_VERDICT_OUT_OF_MEMORY, 1},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         unsigned warnings;
@@ -162,6 +218,7 @@ int main(void)
         cmocka_unit_test(durations_are_read_as_people_type_them),
         cmocka_unit_test(doubtful_durations_are_refused_with_the_reason),
         cmocka_unit_test(a_margin_is_a_percentage_below_a_hundred),
+        cmocka_unit_test(rates_counts_and_sizes_are_read_as_people_type_them),
         cmocka_unit_test(figures_follow_their_definitions),
         cmocka_unit_test(each_verdict_has_its_case),
     };

@@ -1,4 +1,4 @@
-#include "report/answer_formats.h"
+#include "report/answer_parts.h"
 #include "report/text.h"
 #include "util/warnings.h"
 
@@ -9,43 +9,43 @@ static bool has_warning(const struct bf_fit *fit, const char *warning)
     return g_ptr_array_find_with_equal_func(fit->estimate.warnings, warning, g_str_equal, NULL);
 }
 
-static void write_warning(const GPtrArray *fits, const char *warning, GString *out)
+static void write_warning(const GPtrArray *fits, const char *label, const char *warning, struct bf_page *page)
 {
     g_autoptr(GString) boards = g_string_new(NULL);
-    unsigned count = 0;
+    unsigned count = 0, listed = bf_page_is_document(page) ? fits->len : BOARDS_LISTED;
     for (unsigned i = 0; i < fits->len; i++) {
         const struct bf_fit *fit = fits->pdata[i];
-        if (has_warning(fit, warning) && count++ < BOARDS_LISTED)
-            bf_text_list_add(boards, bf_report_spec(&fit->estimate.target), "");
+        if (has_warning(fit, warning) && count++ < listed)
+            bf_text_list_add(boards, bf_report_spec(fit), "");
     }
     if (count > BOARDS_LISTED && count == fits->len)
         g_string_assign(boards, "every board shown");
-    else if (count > BOARDS_LISTED)
-        g_string_append_printf(boards, " and %u more", count - BOARDS_LISTED);
+    else if (count > listed)
+        g_string_append_printf(boards, " and %u more", count - listed);
     g_string_append_printf(boards, ": %s", warning);
-    bf_text_paragraph(out, "warning: ", boards->str);
+    bf_page_labelled(page, label, boards->str);
 }
 
 static void collect(GPtrArray *distinct, const GPtrArray *fits, bool ruled_out)
 {
     for (unsigned i = 0; i < fits->len; i++) {
         const struct bf_fit *fit = fits->pdata[i];
-        if (ruled_out == (fit->verdict == BF_VERDICT_CANNOT_RUN || fit->verdict == BF_VERDICT_OUT_OF_MEMORY))
+        if (ruled_out == bf_fit_is_ruled_out(fit))
             bf_warnings_extend(distinct, fit->estimate.warnings);
     }
 }
 
-void bf_report_board_warnings(const GPtrArray *fits, bool all, GString *out)
+void bf_report_board_warnings(const GPtrArray *fits, const char *label, bool all, struct bf_page *page)
 {
     g_autoptr(GPtrArray) distinct = bf_warnings_new();
     /* The reasons why boards are ruled out come first, so that they are the last to be cut. */
     collect(distinct, fits, true);
     collect(distinct, fits, false);
-    unsigned shown = all || distinct->len <= WARNINGS_SHOWN + 1 ? distinct->len : WARNINGS_SHOWN;
+    all |= bf_page_is_document(page) || distinct->len <= WARNINGS_SHOWN + 1;
+    unsigned shown = all ? distinct->len : WARNINGS_SHOWN;
     for (unsigned i = 0; i < shown; i++)
-        write_warning(fits, distinct->pdata[i], out);
+        write_warning(fits, label, distinct->pdata[i], page);
     if (shown < distinct->len)
-        g_string_append_printf(out,
-                               "%u more warnings concern single boards; name a board with --board to see its own.\n",
-                               distinct->len - shown);
+        bf_page_say(page, "%u more warnings concern single boards; name a board with --board to see its own.",
+                    distinct->len - shown);
 }

@@ -1,0 +1,29 @@
+/* comparison.h: two builds or versions of a program, put to the same question. */
+#pragma once
+
+#include "sizing/answer.h"
+
+enum bf_side { BF_SIDE_OLD, BF_SIDE_NEW, BF_SIDE_COUNT };
+extern const char *const bf_side_names[BF_SIDE_COUNT];
+
+struct bf_function_change {
+    char *name;
+    double seconds[BF_SIDE_COUNT]; /* 0 on a side that did not run it */
+};
+
+struct bf_board_change {
+    const struct bf_fit *fits[BF_SIDE_COUNT];
+    double ratio;      /* of the new judged time to the old; may be unknown */
+    GArray *functions; /* struct bf_function_change, largest change first; NULL unless both sides are explained */
+};
+
+struct bf_comparison {
+    struct bf_answer *answers[BF_SIDE_COUNT];
+    struct bf_board_change *boards; /* in the order of each answer's fits */
+};
+
+/* Borrows as bf_answer_new does. */
+struct bf_comparison *bf_comparison_new(const struct bf_profile *old, const struct bf_profile *new,
+                                        const struct bf_catalog *catalog, const struct bf_question *question,
+                                        struct bf_error *err);
+void bf_comparison_free(struct bf_comparison *comparison); /* accepts NULL */

@@ -1,0 +1,39 @@
+/* requirement.h: what a board must achieve, and which stretch of a run is held against it. */
+#pragma once
+
+#include "model/model.h"
+
+/* How the user put it. Each comes down to a deadline. */
+enum bf_demand { BF_DEMAND_NONE, BF_DEMAND_DEADLINE, BF_DEMAND_RATE, BF_DEMAND_REALTIME };
+
+/* What the deadline applies to. */
+enum bf_scope {
+    BF_SCOPE_RUN,
+    BF_SCOPE_WORK, /* the run less its waiting: a program that keeps to real time takes as long on any board */
+    BF_SCOPE_ITERATION,
+    BF_SCOPE_COUNT
+};
+extern const char *const bf_scope_names[BF_SCOPE_COUNT];
+
+struct bf_requirement {
+    enum bf_demand demand;
+    double deadline_seconds; /* unknown with no demand */
+    double items;            /* that the run handled; unknown unless a rate is demanded */
+    double margin;           /* the fraction of the deadline that is kept in reserve */
+    unsigned instances;      /* copies of the program that run at once, from 1 */
+    enum bf_scope scope;     /* follows from the profile: see bf_scope_of */
+};
+
+/* The stretch of a run that is held against the deadline. */
+struct bf_span {
+    double seconds, seconds_low, seconds_high;
+    double idle_seconds; /* the part of `seconds` with no core at work */
+    double instructions;
+};
+
+enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct bf_estimate *estimate);
+struct bf_span bf_span_of(const struct bf_estimate *estimate, enum bf_scope scope);
+/* The deadline less the margin. */
+double bf_allowed_seconds(const struct bf_requirement *requirement);
+/* User and kernel time, summed over threads. */
+double bf_cpu_seconds(const struct bf_estimate *estimate);

@@ -1,0 +1,106 @@
+#include "sizing/selection.h"
+
+/* Letters and digits alone, so that "RK 3588", "rk3588" and "Rockchip RK3588" meet. */
+static char *squeezed(const char *name)
+{
+    GString *text = g_string_new(NULL);
+    for (; *name; name++)
+        if (g_ascii_isalnum(*name) || *name & 0x80)
+            g_string_append_c(text, g_ascii_tolower(*name));
+    return g_string_free(text, FALSE);
+}
+
+/* Whether `name` is some of the words of `whole`, in a row: a20 is in allwinner-a20, but h6 is not in allwinner-h616.
+ */
+static bool has_words(const char *whole, const char *name)
+{
+    g_autofree char *wanted = squeezed(name);
+    g_auto(GStrv) words = g_strsplit_set(whole, " -/", -1);
+    for (char **first = words; *first && *wanted; first++) {
+        g_autoptr(GString) run = g_string_new(NULL);
+        for (char **word = first; *word; word++) {
+            g_autofree char *plain = squeezed(*word);
+            if (g_str_equal(g_string_append(run, plain)->str, wanted))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool has_soc(const struct bf_board *board, char *const *names)
+{
+    for (; *names; names++)
+        if (has_words(board->soc, *names) || has_words(board->soc_name, *names))
+            return true;
+    return false;
+}
+
+static int check_names(const struct bf_catalog *catalog, const struct bf_filter *filter, struct bf_error *err)
+{
+    for (char *const *name = filter->cores; name && *name; name++) {
+        if (bf_catalog_find_core(catalog, *name))
+            continue;
+        g_autoptr(GString) known = g_string_new(NULL);
+        for (size_t i = 0; i < bf_catalog_core_count(catalog); i++)
+            g_string_append_printf(known, "%s%s", i ? ", " : "", bf_catalog_core(catalog, i)->id);
+        return bf_error_set(err, "there is no core '%s'; --core takes %s", *name, known->str);
+    }
+    for (char *const *name = filter->socs; name && *name; name++) {
+        size_t i = 0;
+        while (i < bf_catalog_count(catalog) && !has_soc(bf_catalog_board(catalog, i), (char *[]){*name, NULL}))
+            i++;
+        if (i == bf_catalog_count(catalog))
+            return bf_error_set(err, "no board has the SoC '%s'; 'boardfit boards list' gives each board's", *name);
+    }
+    return 0;
+}
+
+static bool within_limits(const struct bf_board *board, const struct bf_filter *filter)
+{
+    double ram_bytes = board->ram_option_count ? board->ram_options_bytes[board->ram_option_count - 1] : BF_UNKNOWN;
+    return (!filter->socs || has_soc(board, filter->socs)) &&
+           (!bf_known(filter->min_ram_bytes) || ram_bytes >= filter->min_ram_bytes) &&
+           (!bf_known(filter->max_price_usd) || board->price_usd <= filter->max_price_usd);
+}
+
+/* The fastest cluster of a wanted core, or NULL. */
+static const struct bf_cluster *wanted_cluster(const struct bf_catalog *catalog, const struct bf_board *board,
+                                               char *const *cores)
+{
+    if (!cores)
+        return board->clusters;
+    for (const struct bf_cluster *cluster = board->clusters; cluster < board->clusters + board->cluster_count;
+         cluster++)
+        for (char *const *name = cores; *name; name++)
+            if (cluster->core == bf_catalog_find_core(catalog, *name))
+                return cluster;
+    return NULL;
+}
+
+int bf_select_targets(const struct bf_catalog *catalog, const struct bf_filter *filter, GArray *targets,
+                      struct bf_error *err)
+{
+    if (check_names(catalog, filter, err) < 0)
+        return -1;
+    for (size_t i = 0; i < bf_catalog_count(catalog); i++) {
+        const struct bf_board *board = bf_catalog_board(catalog, i);
+        const struct bf_cluster *cluster = wanted_cluster(catalog, board, filter->cores);
+        if (!cluster || !within_limits(board, filter))
+            continue;
+        struct bf_target target = bf_target_of_board(board);
+        if (cluster != target.cluster)
+            target = (struct bf_target){.board = board, .cluster = cluster, .mhz = cluster->mhz};
+        g_array_append_val(targets, target);
+    }
+    if (targets->len == 0)
+        return bf_error_set(err, "no board passes all of the filters; loosen one, and see 'boardfit boards list'");
+    return 0;
+}
+
+void bf_target_sustain(struct bf_target *target, struct bf_sustained_clock clock)
+{
+    /* fmin passes over an unknown figure. */
+    double sustained = fmin(round(clock.share_of_stock * target->cluster->mhz), clock.mhz);
+    if (bf_known(sustained))
+        target->mhz = fmin(target->mhz, fmax(sustained, BF_MIN_MHZ));
+}
