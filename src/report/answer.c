@@ -48,7 +48,9 @@ static void write_grounds(const struct bf_answer *answer, const GPtrArray *shown
     bf_report_evidence(answer, page);
     for (unsigned i = 0; i < answer->warnings->len; i++)
         bf_page_labelled(page, "warning: ", answer->warnings->pdata[i]);
-    bf_report_board_warnings(shown, "warning: ", answer->question.choice == BF_CHOICE_NAMED, page);
+    enum bf_warning_detail detail = answer->question.choice == BF_CHOICE_NAMED ? BF_WARNINGS_ALL : BF_WARNINGS_FEW;
+    bf_report_board_warnings(shown, "warning: ", bf_report_gives_reasons(answer) ? BF_WARNINGS_BUT_REASONS : detail,
+                             page);
 }
 
 static void write_terminal(const struct bf_answer *answer, const GPtrArray *shown, struct bf_page *page)

@@ -13,6 +13,7 @@ char *bf_report_span(const struct bf_fit *fit); /* "1.9 s (1.6-2.3)" */
 char *bf_report_price(const struct bf_board *board);
 void bf_report_requirement(const struct bf_answer *answer, struct bf_page *page);
 void bf_report_choice(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page);
+bool bf_report_gives_reasons(const struct bf_answer *answer); /* whether the choice has each board's */
 void bf_report_idle(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page);
 void bf_report_evidence(const struct bf_answer *answer, struct bf_page *page);
 void bf_report_assumptions(const struct bf_answer *answer, struct bf_page *page);
@@ -30,5 +31,8 @@ void bf_report_functions(const struct bf_fit *fit, struct bf_page *page);
 void bf_report_threads(const struct bf_fit *fit, struct bf_page *page);
 void bf_report_gains(const GPtrArray *fits, struct bf_page *page);
 
-/* answer_warnings.c: each once, with the boards that it holds for */
-void bf_report_board_warnings(const GPtrArray *fits, const char *label, bool all, struct bf_page *page);
+/* answer_warnings.c */
+enum bf_warning_detail { BF_WARNINGS_FEW, BF_WARNINGS_ALL, BF_WARNINGS_BUT_REASONS };
+/* Each once, with the boards that it holds for. */
+void bf_report_board_warnings(const GPtrArray *fits, const char *label, enum bf_warning_detail detail,
+                              struct bf_page *page);

@@ -60,16 +60,8 @@ static char *limit(const struct bf_fit *fit)
 static char *needed_clock(const struct bf_fit *fit)
 {
     if (bf_known(fit->headroom) && !bf_known(fit->required_mhz))
-        return g_strdup("none");
+        return g_strdup("too high");
     return if_known(fit->required_mhz, number);
-}
-
-static char *dmips(const struct bf_fit *fit)
-{
-    if (!bf_known(fit->headroom) || !bf_known(fit->dmips))
-        return NULL;
-    g_autofree char *needed = number(fit->required_dmips), *rated = number(fit->dmips);
-    return g_strdup_printf("%s of %s", needed, rated);
 }
 
 static char *instances(const struct bf_fit *fit)
@@ -100,6 +92,7 @@ static char *watts(const struct bf_fit *fit)
     }
 CELL(mips, mips, number)
 CELL(needed_mips, required_mips, number)
+CELL(needed_dmips, required_dmips, number)
 CELL(realtime_factor, realtime_factor, number)
 CELL(items_per_second, items_per_second, number)
 CELL(ram, ram_bytes, bf_text_bytes)
@@ -218,10 +211,10 @@ void bf_report_socs(const struct bf_answer *answer, struct bf_page *page)
 
 void bf_report_needs(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
 {
-    static const struct column columns[] = {{"needs", BF_ALIGN_LEFT, bf_report_spec},
-                                            {"MIPS", BF_ALIGN_RIGHT, needed_mips},
-                                            {"MHz", BF_ALIGN_RIGHT, needed_clock},
-                                            {"datasheet DMIPS", BF_ALIGN_RIGHT, dmips},
+    static const struct column columns[] = {{"board", BF_ALIGN_LEFT, bf_report_spec},
+                                            {"req. MIPS", BF_ALIGN_RIGHT, needed_mips},
+                                            {"req. MHz", BF_ALIGN_RIGHT, needed_clock},
+                                            {"as DMIPS", BF_ALIGN_RIGHT, needed_dmips},
                                             {"RAM", BF_ALIGN_RIGHT, ram},
                                             {"RTF", BF_ALIGN_RIGHT, realtime_factor},
                                             {"items/s", BF_ALIGN_RIGHT, items_per_second},
@@ -232,17 +225,16 @@ void bf_report_needs(const struct bf_answer *answer, const GPtrArray *fits, stru
     if (!first_known(fits, headroom))
         return;
     write_table(columns, fits, page);
-    bf_page_legend(page, "MIPS counts this program's instructions. MHz is the clock that would just meet the deadline, "
-                         "and DMIPS is one core's Dhrystone rating at that clock and at its own: not a count of MIPS.");
-    g_autoptr(GString) legend = g_string_new(NULL);
+    g_autoptr(GString) legend = g_string_new(
+        "Required MIPS counts this program's instructions, and required MHz is the clock that would just do. DMIPS is "
+        "another unit: what a datasheet would say of one such core at that clock. ");
     if (answer->question.requirement.demand == BF_DEMAND_REALTIME)
         g_string_append(legend, "RTF is the real-time factor: under 1 keeps up. ");
     if (first_known(fits, instances))
         g_string_append(legend, "Instances is how many copies fit at once. ");
     if (first_known(fits, price) || first_known(fits, watts))
         g_string_append(legend, facts_legend);
-    if (legend->len)
-        bf_page_legend(page, g_strchomp(legend->str));
+    bf_page_legend(page, g_strchomp(legend->str));
 }
 
 void bf_report_iterations(const GPtrArray *fits, struct bf_page *page)

@@ -35,13 +35,20 @@ static void collect(GPtrArray *distinct, const GPtrArray *fits, bool ruled_out)
     }
 }
 
-void bf_report_board_warnings(const GPtrArray *fits, const char *label, bool all, struct bf_page *page)
+void bf_report_board_warnings(const GPtrArray *fits, const char *label, enum bf_warning_detail detail,
+                              struct bf_page *page)
 {
     g_autoptr(GPtrArray) distinct = bf_warnings_new();
     /* The reasons why boards are ruled out come first, so that they are the last to be cut. */
     collect(distinct, fits, true);
     collect(distinct, fits, false);
-    all |= bf_page_is_document(page) || distinct->len <= WARNINGS_SHOWN + 1;
+    unsigned index;
+    for (unsigned i = 0; detail == BF_WARNINGS_BUT_REASONS && i < fits->len; i++) {
+        const char *reason = ((const struct bf_fit *)fits->pdata[i])->reason;
+        if (reason && g_ptr_array_find_with_equal_func(distinct, reason, g_str_equal, &index))
+            g_ptr_array_remove_index(distinct, index);
+    }
+    bool all = detail != BF_WARNINGS_FEW || bf_page_is_document(page) || distinct->len <= WARNINGS_SHOWN + 1;
     unsigned shown = all ? distinct->len : WARNINGS_SHOWN;
     for (unsigned i = 0; i < shown; i++)
         write_warning(fits, label, distinct->pdata[i], page);

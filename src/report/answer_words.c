@@ -97,7 +97,7 @@ static void write_best(const struct bf_answer *answer, struct bf_page *page)
     g_autofree char *slowest = bf_report_spec(answer->slowest_fit);
     bf_page_verdict(page, BF_COLOUR_GREEN, "Slowest board that fits: %s (%zu of %zu fit).", slowest,
                     answer->verdict_counts[BF_VERDICT_FITS], answer->count);
-    if (!answer->cheapest_fit)
+    if (!answer->cheapest_fit || answer->verdict_counts[BF_VERDICT_FITS] == 1)
         return;
     const struct bf_board *board = answer->cheapest_fit->estimate.target.board;
     g_autofree char *cheapest = bf_report_spec(answer->cheapest_fit), *price = bf_report_price(board);
@@ -132,10 +132,15 @@ static void write_extremes(const struct bf_answer *answer, struct bf_page *page)
                     first, most, last);
 }
 
+bool bf_report_gives_reasons(const struct bf_answer *answer)
+{
+    return answer->question.choice != BF_CHOICE_ALL && answer->count <= MOST_REASONS;
+}
+
 void bf_report_choice(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
 {
     bool demand = answer->question.requirement.demand != BF_DEMAND_NONE;
-    bool few = answer->question.choice != BF_CHOICE_ALL && answer->count <= MOST_REASONS;
+    bool few = bf_report_gives_reasons(answer);
     for (unsigned i = 0; few && i < fits->len; i++)
         write_reason(fits->pdata[i], page);
     if (answer->count > 1 && answer->slowest_fit)

@@ -124,7 +124,8 @@ static void write_grounds(const struct bf_comparison *comparison, const GPtrArra
         for (unsigned i = 0; i < warnings->len; i++)
             bf_page_labelled(page, label, warnings->pdata[i]);
     }
-    bf_report_board_warnings(shown, "warning: new: ", new->question.choice == BF_CHOICE_NAMED, page);
+    bf_report_board_warnings(
+        shown, "warning: new: ", new->question.choice == BF_CHOICE_NAMED ? BF_WARNINGS_ALL : BF_WARNINGS_FEW, page);
 }
 
 static void write_page(const struct bf_comparison *comparison, struct bf_page *page)

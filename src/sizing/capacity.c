@@ -25,7 +25,8 @@ double bf_max_instances(struct bf_model *model, const struct bf_profile *profile
     double failing = fitting ? BF_MAX_INSTANCES + 1 : requirement->instances;
     failing = fmin(failing, bf_ram_instances(target->board, profile) + 1);
     /* Each try costs an estimate. Once every core is busy, time grows with the copies, so few tries are needed. */
-    double guess = MAX(requirement->instances, bf_target_cores(target)) * slack(&fit->span, allowed_seconds);
+    unsigned cores = bf_target_cores(target);
+    double guess = MAX(requirement->instances, cores) * slack(&fit->span, allowed_seconds);
     for (int tries = 0; failing - fitting > 1; tries++) {
         if (tries >= PROPORTIONAL_TRIES || !isfinite(guess))
             guess = (fitting + failing) / 2;
@@ -36,6 +37,8 @@ double bf_max_instances(struct bf_model *model, const struct bf_profile *profile
         bf_estimate_clear(&estimate);
         *(span.seconds_high <= allowed_seconds ? &fitting : &failing) = instances;
         guess = instances * slack(&span, allowed_seconds);
+        if (instances >= cores && span.idle_seconds == 0 && floor(guess) == fitting)
+            break;
     }
     return fitting;
 }

@@ -1,0 +1,183 @@
+"""Requirements, the choice of a board, explanations and comparisons."""
+
+import csv
+import io
+import re
+
+import pytest
+from conftest import ROOT, Boardfit
+
+PI4 = ["--board", "raspberry-pi-4b"]
+
+
+@pytest.fixture(scope="module")
+def loops(tmp_path_factory, build):
+    """Profiles of four million sums and a million divisions, and of the same with half of the divisions."""
+    boardfit = Boardfit(tmp_path_factory.mktemp("loops"))
+    return [boardfit.record(build("two_loops.c", "aarch64"), 4_000_000, quotients, 0, name=f"{quotients}.bfp")
+            for quotients in (1_000_000, 500_000)]
+
+
+def one(boardfit, *words):
+    [row] = boardfit.json("estimate", *words)["estimates"]
+    return row
+
+
+def test_a_rate_and_real_time_come_down_to_a_deadline(boardfit, loops):
+    plain = one(boardfit, loops[0], *PI4, "--deadline", "30s")
+    rate = one(boardfit, loops[0], *PI4, "--rate", "30/s", "--items", "900")
+    realtime = one(boardfit, loops[0], *PI4, "--realtime", "0,5 min")
+    for row in (rate, realtime):
+        assert (row["headroom"], row["required_mips"]) == (plain["headroom"], plain["required_mips"])
+    assert rate["items_per_second"] == pytest.approx(900 / plain["seconds"])
+    assert realtime["realtime_factor"] == pytest.approx(plain["seconds"] / 30)
+    assert plain["items_per_second"] is None and plain["realtime_factor"] is None
+
+
+@pytest.mark.parametrize("words, cause", [
+    ("--rate 30/s", "--items"), ("--items 9", "--rate"), ("--rate 30 --items 9", "30/s"),
+    ("--rate 30/s --items 1.5", "whole number"), ("--deadline 1s --realtime 1s", "only one"),
+    ("--realtime 60", "no unit"), ("--instances 0", "from 1"), ("--core a54", "cortex-a55"),
+    ("--soc rk9999", "boards list"), ("--core a7 --soc rk3588", "loosen"), ("--min-ram 2", "2GB"),
+    ("--core a53 --board rockpro64", "ID:CORE"), ("--sustained-clock 80", "80%"), ("--sustained-clock 120%", "80%"),
+    ("--by core", "board or soc"), ("--format pdf", "md or html"), ("--check --realtime 1s", "--board")])
+def test_a_bad_option_is_refused_before_the_command_runs(boardfit, words, cause):
+    assert cause in boardfit("run", *words.split(), "--", "touch", "ran", status=2).stderr
+    assert not (boardfit.folder / "ran").exists()
+
+
+def test_the_required_clock_just_meets_the_deadline(boardfit, loops):
+    deadline = 2 * one(boardfit, loops[0], *PI4)["seconds"]
+    row = one(boardfit, loops[0], *PI4, "--deadline", f"{deadline:.9f}s")
+    slowed = one(boardfit, loops[0], "--board", f"raspberry-pi-4b@{row['required_mhz']:.0f}")
+    assert slowed["seconds"] == pytest.approx(deadline, rel=0.02)
+    # A Cortex-A72 is rated at 4.7 DMIPS for each MHz.
+    assert row["core_dmips"] == pytest.approx(4.7 * 1500)
+    assert row["required_core_dmips"] == pytest.approx(4.7 * row["required_mhz"])
+
+
+@pytest.mark.parametrize("board", ["raspberry-pi-4b", "rockpro64", "cubieboard2"])
+@pytest.mark.parametrize("times", [1.7, 12])
+def test_the_most_instances_fit_and_one_more_does_not(boardfit, loops, board, times):
+    words = [loops[0], "--board", board]
+    words += ["--deadline", f"{times * one(boardfit, *words)['seconds_high']:.9f}s"]
+    most = one(boardfit, *words)["max_instances"]
+    fitting, crowded = (one(boardfit, *words, "--instances", count) for count in (most, most + 1))
+    assert (fitting["verdict"], crowded["verdict"] != "fits", crowded["max_instances"]) == ("fits", True, most)
+    if board == "raspberry-pi-4b":
+        assert most == pytest.approx(4 * times, rel=0.1, abs=1)
+
+
+def test_boards_are_ranked_and_the_slowest_and_cheapest_named(boardfit, loops):
+    deadline = f"{one(boardfit, loops[0], *PI4)['seconds_high'] * 1.01:.9f}s"
+    answer = boardfit.json("estimate", loops[0], "--deadline", deadline)
+    ranked = sorted(answer["estimates"], key=lambda row: row["rank"])
+    assert [row["seconds"] for row in ranked] == sorted(row["seconds"] for row in ranked)
+    fitting = [row for row in ranked if row["verdict"] == "fits"]
+    cheapest = min((row for row in fitting if row["price_usd"]), key=lambda row: row["price_usd"])
+    assert (answer["slowest_that_fits"], answer["cheapest_that_fits"]) == (fitting[-1]["board"], cheapest["board"])
+    text = boardfit("estimate", loops[0], "--deadline", deadline).stdout
+    assert f"price: {cheapest['board']} (" in text and max(map(len, text.splitlines())) <= 100
+
+
+def test_filters_pick_boards_and_their_cores(boardfit, loops):
+    def picked(*filters):
+        return {row["board"]: row for row in boardfit.json("estimate", loops[0], *filters)["estimates"]}
+
+    small = picked("--core", "A53")
+    assert {row["core"] for row in small.values()} == {"cortex-a53"} and {"rockpro64", "raspberry-pi-3b"} <= set(small)
+    assert {row["soc"] for row in picked("--soc", "A20,RK 3399").values()} == {"allwinner-a20", "rockchip-rk3399"}
+    roomy = picked("--soc", "broadcom", "--min-ram", "8GB")
+    assert {"raspberry-pi-4b", "raspberry-pi-5"} <= set(roomy) and not {"raspberry-pi-3b", "rock-5b"} & set(roomy)
+    assert all(row["price_usd"] <= 30 for row in picked("--max-price", "$30").values())
+
+
+def test_socs_are_compared_by_their_middle_board(boardfit, loops):
+    words = ["estimate", loops[0], "--by", "soc", "--soc", "rockchip,allwinner", "--deadline", "20ms"]
+    answer = boardfit.json(*words)
+    assert sum(soc["boards"] for soc in answer["socs"]) == len(answer["estimates"])
+    text = boardfit(*words).stdout
+    for soc in answer["socs"]:
+        rows = sorted((row for row in answer["estimates"] if row["soc"] == soc["soc"]), key=lambda row: row["rank"])
+        assert soc["typical"]["board"] == rows[len(rows) // 2]["board"] and soc["fastest"] == rows[0]["board"]
+        assert soc["boards_that_fit"] == sum(row["verdict"] == "fits" for row in rows)
+        assert re.search(f"^{soc['soc']} .* {soc['boards_that_fit']} of {len(rows)}", text, re.M)
+    table = csv.DictReader(io.StringIO(boardfit(*words, "--format", "csv").stdout))
+    assert [row["soc"] for row in table] == [soc["soc"] for soc in answer["socs"]]
+
+
+def test_a_board_that_throttles_says_so_and_can_be_slowed(boardfit, loops):
+    words = [loops[0], "--board", "raspberry-pi-3b-plus"]
+    stock, hot = one(boardfit, *words), one(boardfit, *words, "--sustained-clock", "50%")
+    assert stock["throttles"] and any("--sustained-clock" in warning for warning in stock["warnings"])
+    assert hot["mhz"] == 700 and hot["seconds"] == pytest.approx(2 * stock["seconds"], rel=0.05)
+    assert [one(boardfit, *words, "--sustained-clock", clock)["mhz"] for clock in ("1.2GHz", "2000")] == [1200, 1400]
+
+
+def test_the_hot_function_is_not_the_one_with_most_instructions(boardfit, loops):
+    row = one(boardfit, loops[0], "--board", "raspberry-pi-5")
+    hot, second = row["by_function"][:2]
+    assert (hot["name"], second["name"]) == ("divide", "audio::sum(long)")
+    assert second["recorded_instructions"] == pytest.approx(4 * 4e6, rel=0.01)
+    assert hot["recorded_instructions"] < second["recorded_instructions"]
+    assert sum(function["seconds"] for function in row["by_function"]) == pytest.approx(row["user_seconds"], rel=1e-3)
+    assert "audio::sum(long)" in boardfit("estimate", loops[0], "--board", "raspberry-pi-5").stdout
+
+
+def test_debug_information_gives_the_line_and_stripping_the_offset(boardfit, build):
+    def hottest(flag):
+        profile = boardfit.record(build("two_loops.c", "aarch64", flag), 0, 1_000_000, 0)
+        return one(boardfit, profile, *PI4)["by_function"][0]
+
+    full, stripped = hottest("-g"), hottest("-s")
+    assert re.fullmatch(r"two_loops\.c:2\d", full["source"])
+    assert (stripped["name"], stripped["offset"]) == (None, full["offset"])
+    assert f"{stripped['file']}+0x{stripped['offset']:x}" in boardfit("estimate", "run.bfp", *PI4).stdout
+
+
+def test_what_would_help_follows_the_program(boardfit, loops):
+    serial = one(boardfit, loops[0], *PI4, "--userland", "armhf")
+    gains = {change: seconds / serial["seconds"] for change, seconds in serial["seconds_with"].items()}
+    assert [gains[name] for name in ("faster-clock", "more-cores", "faster-memory")] == pytest.approx(
+        [0.8, 1, 1], abs=0.02)
+    assert serial["seconds_with"]["64-bit"] == one(boardfit, loops[0], *PI4)["seconds"]
+
+    threaded = one(boardfit, ROOT / "profiles" / "route_batch.bfp", "--board", "cubieboard2")
+    assert threaded["seconds_with"]["more-cores"] < 0.8 * threaded["seconds"]
+    assert threaded["seconds_with"]["64-bit"] is None and len(threaded["by_thread"]) == 5
+    assert sum(thread["seconds"] for thread in threaded["by_thread"]) == pytest.approx(
+        sum(threaded["cause_seconds"].values()))
+
+
+def test_compare_finds_the_function_that_changed(boardfit, loops):
+    [board] = boardfit.json("compare", *loops, *PI4)["comparisons"]
+    old, new = (one(boardfit, profile, *PI4) for profile in loops)
+    assert board["ratio"] == pytest.approx(new["seconds"] / old["seconds"])
+    changed = board["by_function"][0]
+    assert changed["name"] == "divide" and changed["new_seconds"] == pytest.approx(changed["old_seconds"] / 2, rel=0.05)
+
+    between = ["--deadline", f"{(old['seconds_high'] + new['seconds_high']) / 2:.9f}s", "--check"]
+    assert "fit only the new: 1" in boardfit("compare", *loops, *PI4, *between).stdout
+    assert "fit only the old: 1" in boardfit("compare", *reversed(loops), *PI4, *between, status=1).stdout
+
+    text = boardfit("compare", *loops).stdout
+    assert re.search(r"-(4[89]|5[012])%  divide", text) and max(map(len, text.splitlines())) <= 100
+    [row] = csv.DictReader(io.StringIO(boardfit("compare", *loops, *PI4, "--format", "csv").stdout))
+    assert (float(row["old_seconds"]), float(row["new_seconds"])) == (old["seconds"], new["seconds"])
+
+
+def test_compare_warns_of_unlike_evidence(boardfit, loops):
+    timed = boardfit.record("true", method="time")
+    assert boardfit.json("compare", loops[0], timed, *PI4)["comparisons"][0]["by_function"] is None
+    assert "same way" in " ".join(boardfit("compare", loops[0], timed, *PI4).stdout.split())
+
+
+def test_the_manual_has_every_field(boardfit, loops):
+    def names(value):
+        if isinstance(value, dict):
+            return set(value).union(*map(names, value.values()))
+        return set().union(*map(names, value)) if isinstance(value, list) else set()
+
+    documented = set(re.findall(r"`([\w-]+)`", (ROOT / "docs" / "commands.md").read_text()))
+    for words in (["estimate", loops[0], *PI4, "--by", "soc"], ["compare", *loops, *PI4], ["show", loops[0]]):
+        assert names(boardfit.json(*words)) - documented == set()

@@ -1,0 +1,92 @@
+"""Each verdict, from a real recording."""
+
+import subprocess
+
+import pytest
+from conftest import COMPILERS, PROGRAMS
+
+AES = '-DINSTRUCTION=".arch armv8-a+crypto; aese v0.16b, v1.16b"'
+LINKS = {"static": ["-static"], "dynamic": [], "static-stripped": ["-static", "-s"], "dynamic-stripped": ["-s"]}
+
+
+def estimates(boardfit, profile, boards, *options):
+    words = [word for board in boards.split() for word in ("--board", board)]
+    return boardfit.json("estimate", profile, *words, *options)["estimates"]
+
+
+def record_extension(boardfit, *flags, isa="aarch64", link="static", options=()):
+    subprocess.run([COMPILERS[isa], "-O2", PROGRAMS / "extension.c", *LINKS[link], *flags, "-o", "program"],
+                   cwd=boardfit.folder, check=True)
+    loader = subprocess.check_output([COMPILERS[isa], "-print-file-name=libc.so.6"], text=True).strip()
+    sysroot = ["--sysroot", loader.rpartition("/lib/")[0]] if "dynamic" in link and "gcc-cross" in loader else []
+    return boardfit.record("./program", options=[*sysroot, *options])
+
+
+def test_a_loop_fits_a_loose_deadline_and_misses_a_tight_one(boardfit, build):
+    # Ten million dependent steps take one to four cycles each: 7 to 27 ms at 1.5 GHz.
+    profile = boardfit.record(build("two_loops.c", "aarch64"), 10_000_000, 0, 0)
+    [loose] = estimates(boardfit, profile, "raspberry-pi-4b", "--deadline", "100ms")
+    [tight] = estimates(boardfit, profile, "raspberry-pi-4b", "--deadline", "2ms")
+    [close] = estimates(boardfit, profile, "raspberry-pi-4b", "--deadline", f"{loose['seconds']:.9f}s")
+    assert [row["verdict"] for row in (loose, tight, close)] == ["fits", "too-slow", "marginal"]
+    assert "slow end" in loose["reason"] and "fast end" in tight["reason"] and "runs from" in close["reason"]
+
+
+@pytest.mark.parametrize("method", ["trace", "time"])
+def test_700_mib_is_too_much_for_a_zero_2_w(boardfit, build, method):
+    profile = boardfit.record(build("two_loops.c"), 0, 0, 700, method=method)
+    small, large = estimates(boardfit, profile, "raspberry-pi-zero-2w raspberry-pi-4b", "--deadline", "1h")
+    assert (small["verdict"], small["ram_bytes"], small["max_instances"]) == ("out-of-memory", None, 0)
+    assert "512 MiB" in small["reason"] and small["reason"] in small["warnings"]
+    # 8 GiB less the system's share is 7,682 MiB, which holds ten copies.
+    assert (large["verdict"], large["ram_bytes"], large["max_instances"]) == ("fits", 2**30, 10)
+    [three] = estimates(boardfit, profile, "raspberry-pi-4b", "--instances", "3")
+    assert three["ram_bytes"] == 4 * 2**30
+
+
+@pytest.mark.parametrize("link", LINKS)
+def test_an_unconditional_aese_cannot_run_without_crypto(boardfit, link):
+    profile = record_extension(boardfit, AES, link=link)
+    *lacking, able = estimates(boardfit, profile, "raspberry-pi-4b baikal-m-tf307 raspberry-pi-5", "--deadline", "1s")
+    assert able["verdict"] == "fits"
+    for row in lacking:
+        assert (row["verdict"], row["seconds"], row["seconds_high"], row["rank"]) == ("cannot-run", None, None, None)
+        assert "crypto" in row["reason"] and row["reason"] in row["warnings"]
+        assert ("program+0x" if "stripped" in link else "use_extension") in row["reason"]
+    text = boardfit("estimate", profile, "--board", "raspberry-pi-4b", "--deadline", "1s", "--check", status=1).stdout
+    assert text.count("crypto extension") == 1
+
+
+@pytest.mark.parametrize("isa, instruction, name, lacking, able", [
+    ("aarch64", ".arch armv8.1-a; stadd wzr, [%0]", "LSE", "raspberry-pi-4b", "raspberry-pi-5"),
+    ("aarch64", ".arch armv8.2-a+dotprod; udot v0.4s, v1.16b, v1.16b", "dot product", "rockpro64", "odroid-c4"),
+    ("aarch64", ".arch armv8.2-a+fp16; fadd h0, h1, h1", "FP16", "raspberry-pi-4b", "raspberry-pi-5"),
+    ("aarch64", ".arch armv8.2-a+sve; ptrue p0.b", "SVE", "raspberry-pi-5", "radxa-orion-o6"),
+    ("arm", ".arch armv7ve; udiv r0, %0, %0", "hardware divide", "olimex-a10-lime", "cubieboard2")])
+def test_the_missing_extension_is_named(boardfit, isa, instruction, name, lacking, able):
+    profile = record_extension(boardfit, f'-DINSTRUCTION="{instruction}"', isa=isa)
+    without, with_it = estimates(boardfit, profile, f"{lacking} {able}")
+    assert (without["verdict"], with_it["verdict"]) == ("cannot-run", None)
+    assert name in without["reason"] and "use_extension" in without["reason"]
+
+
+@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("flags", [["-DOUTLINE_ATOMIC"], ["-DIFUNC", AES], ["-DASKS_FIRST", AES]], ids=lambda f: f[0])
+def test_code_chosen_at_run_time_only_warns(boardfit, flags, link):
+    profile = record_extension(boardfit, *flags, link=link, options=["--for", "radxa-orion-o6"])
+    [row] = estimates(boardfit, profile, "raspberry-pi-4b", "--deadline", "1s")
+    assert row["verdict"] == "fits"
+    [warning] = [warning for warning in row["warnings"] if "--for raspberry-pi-4b" in warning]
+    assert ("crypto" if AES in flags else "LSE") in warning
+
+
+def test_recording_for_the_board_ends_the_warning(boardfit):
+    profile = record_extension(boardfit, "-DASKS_FIRST", AES, options=["--for", "raspberry-pi-4b"])
+    [row] = estimates(boardfit, profile, "raspberry-pi-4b")
+    assert row["verdict"] is None and not any("lacks" in warning for warning in row["warnings"])
+
+
+def test_a_plain_build_runs_on_every_board(boardfit):
+    for isa in ("aarch64", "arm"):
+        rows = boardfit.json("estimate", record_extension(boardfit, isa=isa, link="dynamic"))["estimates"]
+        assert {row["verdict"] for row in rows} == {None}
