@@ -25,6 +25,7 @@ foreach(stage IN LISTS stages)
   get_filename_component(folder ${stage} DIRECTORY)
   add_subdirectory(${folder})
 endforeach()
+include(cmake/install.cmake)
 
 if(BOARDFIT_TESTS)
   enable_testing()

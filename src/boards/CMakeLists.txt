@@ -10,4 +10,3 @@ add_custom_command(
   DEPENDS load_reference ${data}
   COMMENT "Checking and loading the reference database")
 add_custom_target(reference_database ALL DEPENDS ${PROJECT_BINARY_DIR}/boardfit.db)
-install(FILES ${PROJECT_BINARY_DIR}/boardfit.db DESTINATION lib/boardfit)

@@ -56,11 +56,35 @@ static const char verdicts_text[] =
     "Headroom is 1 - time / deadline. MIPS is the millions of this program's instructions that the\n"
     "board executes in a second, and required MIPS is what the deadline takes. Neither is DMIPS.\n";
 
+static const char status_text[] =
+    "boardfit exits with one of these:\n"
+    "\n"
+    "  0        done\n"
+    "  1        with --check, a named board does not fit\n"
+    "  2        bad usage or input, or a failure of boardfit's own\n"
+    "  126      the command cannot be executed\n"
+    "  127      the command, or its loader or a library, is missing\n"
+    "\n"
+    "If the command fails, run and record keep the profile, and exit with the command's status: 128 + N\n"
+    "for signal N. Ctrl-C and SIGTERM end the command, and the profile then says that it is partial.\n";
+
+static const char files_text[] =
+    "Besides the files that you name, boardfit writes only under these:\n"
+    "\n"
+    "  $XDG_DATA_HOME/boardfit    your boards, and this machine's calibration (~/.local/share)\n"
+    "  $XDG_CACHE_HOME/boardfit   downloads, such as sysroots, which may be deleted (~/.cache)\n"
+    "  $TMPDIR                    while a command runs (/tmp)\n"
+    "\n"
+    "A profile holds the command line, the names of the program's files and functions, and pieces of its\n"
+    "code. It never holds the environment or the program's data. NO_COLOR turns colour off.\n";
+
 static const struct {
     const char *name, *summary, *text;
 } topics[] = {
     {"cross", "build your program for ARM, for the narrowest estimate", cross_text},
     {"verdicts", "what the verdicts, headroom and MIPS mean", verdicts_text},
+    {"status", "exit statuses", status_text},
+    {"files", "where boardfit keeps things, and what a profile holds", files_text},
 };
 
 void bf_help_overview(const struct bf_command *const *commands, GString *out)

@@ -95,6 +95,11 @@ static void idle(void)
     _exit(1);
 }
 
+static void rest(void)
+{
+    sleep(number());
+}
+
 static void helper(void)
 {
     if (fork() == 0)
@@ -185,7 +190,7 @@ static const struct {
     {"exec-bare", exec_bare}, {"orphan", orphan},       {"helper", helper},
     {"daemon", leave_daemon}, {"ready", ready},         {"catch-term", catch_term},
     {"crash", crash},         {"threads", threads},     {"processes", processes},
-    {"mebibytes", mebibytes},
+    {"mebibytes", mebibytes}, {"sleep", rest},
 };
 
 int main(int argc, char **argv)

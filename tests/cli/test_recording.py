@@ -1,0 +1,172 @@
+"""Choosing a method, the native methods, doctor, and commands that cannot start."""
+
+import errno
+import json
+import os
+import shutil
+import struct
+from pathlib import Path
+
+import pytest
+from conftest import HOST_ISA
+
+MIB = 1 << 20
+FOREIGN_ISA = "aarch64" if HOST_ISA == "x86_64" else "x86_64"
+
+
+def record(boardfit, method, *command, **options):
+    done = boardfit("record", "--method", method, "-o", "run.bfp", "--", *command, **options)
+    return {**boardfit.json("show", "run.bfp"), "output": done.stdout}
+
+
+def said(profile):
+    return " ".join(profile["warnings"])
+
+
+@pytest.fixture
+def no_pmu(mock_pmu):
+    return {**mock_pmu, "MOCK_PMU_ERRNO": str(errno.ENOENT)}
+
+
+@pytest.fixture
+def no_tools(tmp_path):
+    """A PATH with no QEMU, apt or compiler."""
+    return {"PATH": str(tmp_path / "empty")}
+
+
+def test_auto_takes_counters_where_there_is_a_pmu(calibrated, pmu, awkward):
+    profile = record(calibrated, "auto", awkward, "work", 20, env=pmu)
+    assert profile["method"] == "counters" and "because this machine has a PMU" in said(profile)
+    assert profile["instructions"] > 0 and profile["cycles"] > 0 and profile["cpu_seconds"] >= 0.019
+
+
+def test_auto_falls_back_and_says_why(calibrated, no_pmu, no_tools, awkward):
+    traced = record(calibrated, "auto", awkward, env=no_pmu)
+    assert traced["method"] == "trace" and "no hardware counters" in said(traced)
+    timed = record(calibrated, "auto", awkward, env={**no_pmu, **no_tools})
+    assert timed["method"] == "time" and "no hardware counters" in said(timed) and "qemu-" in said(timed)
+
+
+def test_auto_traces_a_foreign_program_and_the_native_methods_refuse_it(calibrated, pmu, build):
+    program = build("awkward.c", FOREIGN_ISA)
+    profile = record(calibrated, "auto", program, env=pmu)
+    assert (profile["method"], profile["isa"]) == ("trace", FOREIGN_ISA)
+    for method in ("time", "counters", "counters,trace"):
+        done = calibrated("record", "--method", method, "-o", "run.bfp", "--", program, env=pmu, status=2)
+        assert "use --method trace" in done.stderr
+
+
+@pytest.mark.parametrize("method, cause, fix", [("counters", "no hardware counters", "--method trace"),
+                                                ("trace", "qemu-", "qemu"), ("time,trace", "qemu-", "qemu")])
+def test_a_named_method_fails_before_the_command_starts(calibrated, no_pmu, no_tools, method, cause, fix):
+    done = calibrated("record", "--method", method, "-o", "run.bfp", "--", shutil.which("touch"), "ran",
+                      env={**no_pmu, **no_tools}, status=2)
+    assert cause in done.stderr and fix in done.stderr.partition(";")[2]
+    assert not list(calibrated.folder.glob("r[au]n*"))
+
+
+def test_two_methods_run_the_command_twice_on_the_same_input(calibrated, pmu):
+    (calibrated.folder / "input").write_text("line\n")
+    with open(calibrated.folder / "input") as typed:
+        both = record(calibrated, "counters,trace", "cat", stdin=typed, env=pmu)
+    assert both["output"] == "line\nline\n" and both["method"] == "counters,trace"
+    assert both["cycles"] > 0 and both["cpu_seconds"] > 0 and both["mix"]["integer"] > 0
+    piped = record(calibrated, "time,trace", "cat", input="line\n")
+    assert piped["output"] == "line\n" and "standard input is a pipe" in said(piped)
+
+
+def test_time_gives_times_and_leaves_counts_unknown(calibrated, awkward):
+    profile = record(calibrated, "time", "sh", "-c", f"{awkward} work 100; sleep 0.3")
+    assert 0.099 <= profile["cpu_seconds"] <= profile["elapsed_seconds"] - 0.25
+    assert profile["cpu_seconds"] == pytest.approx(profile["user_seconds"] + profile["system_seconds"])
+    assert {profile["instructions"], profile["cycles"], *profile["mix"].values()} == {None}
+
+
+def test_a_small_programs_memory_is_not_boardfits(calibrated, awkward):
+    assert record(calibrated, "time", awkward, "mebibytes", 2, "work", 200)["peak_rss_bytes"] \
+        == pytest.approx(3 * MIB, abs=MIB)
+
+
+def test_processes_that_run_together_need_their_memory_together(calibrated, awkward):
+    profile = record(calibrated, "time", "sh", "-c", f"for i in 1 2; do {awkward} mebibytes 40 sleep 2 & done; wait")
+    assert profile["peak_rss_bytes"] == pytest.approx(82 * MIB, rel=0.05)
+
+
+def test_threads_are_found_without_perf_event_open(calibrated, no_pmu, awkward):
+    profile = record(calibrated, "time", "sh", "-c", f"{awkward} sleep 1 & {awkward} sleep 1; wait", env=no_pmu)
+    assert (profile["processes"], profile["threads"]) == (3, 3)
+
+
+def test_the_calibration_is_kept_and_a_damaged_one_is_made_again(calibrated):
+    kept = calibrated.folder / "data" / "boardfit" / "host.ini"
+    first = kept.read_text()
+    record(calibrated, "time", "true")
+    assert kept.read_text() == first
+    kept.write_text(first[:len(first) // 2])
+    record(calibrated, "time", "true")
+    assert kept.read_text().count("=") == first.count("=")
+
+
+def elf_header(machine, kind=2):
+    return b"\x7fELF\x02\x01\x01" + bytes(9) + struct.pack("<HHI", kind, machine, 1) + bytes(200)
+
+
+@pytest.mark.parametrize("method", ["time", "trace"])
+@pytest.mark.parametrize("content, status, cause, fix", [
+    (b"#!/bin/sh\r\ntrue\r\n", 127, "carriage return", "Unix line ends"),
+    (b"#!/no/such/shell\n", 127, "/no/such/shell is missing", "install"),
+    (b"#!./program\n", 126, "nested too deep", "#! line"),
+    (b"MZ\x90\0\3\0\0\0", 126, "not a Linux program", "build it again"),
+    (b"\x7fELF\2\1", 126, "damaged", "build it again"),
+    (elf_header(243), 126, "RISC-V", "arm64"),
+    (elf_header(62, kind=1), 126, "object file", "linked program"),
+], ids=["crlf", "interpreter", "loop", "windows", "truncated", "risc-v", "object"])
+def test_a_file_that_cannot_run_gets_cause_and_fix(boardfit, method, content, status, cause, fix):
+    program = boardfit.folder / "program"
+    program.write_bytes(content)
+    program.chmod(0o755)
+    done = boardfit("record", "--method", method, "-o", "run.bfp", "--", "./program", status=status)
+    assert cause in done.stderr and fix in done.stderr and not (boardfit.folder / "run.bfp").exists()
+
+
+@pytest.mark.parametrize("command, status, fix", [
+    ("", 127, "name a program"), ("here", 127, "write ./here"), ("ls -l", 127, "sh -c"), ("./here", 126, "chmod +x"),
+    ("./gone", 127, "check the path"), ("/usr", 126, "it is a folder"), (os.devnull, 126, "not a regular file")])
+def test_a_mistyped_command_gets_its_fix(boardfit, command, status, fix):
+    (boardfit.folder / "here").touch()
+    assert fix in boardfit("run", "--", command, status=status).stderr
+
+
+@pytest.mark.parametrize("method", ["time", "trace"])
+def test_a_missing_loader_is_named_as_the_cause(calibrated, method):
+    program = calibrated.folder / "program"
+    program.write_bytes(Path(shutil.which("true")).read_bytes().replace(b"/ld-linux", b"/no-linux", 1))
+    program.chmod(0o755)
+    done = calibrated("record", "--method", method, "-o", "run.bfp", "--", program, status=127)
+    assert "loader" in done.stderr and "--sysroot" in done.stderr
+
+
+def test_a_script_without_a_first_line_runs_in_the_shell(recorder):
+    (recorder.folder / "script").write_text('echo "$1"\n')
+    (recorder.folder / "script").chmod(0o755)
+    assert recorder("./script", "two words")["output"] == "two words\n"
+
+
+def test_doctor_agrees_with_what_works(boardfit, no_pmu, no_tools):
+    def examine(env):
+        return {finding["subject"]: finding
+                for finding in json.loads(boardfit("doctor", "--format", "json", env=env).stdout)["findings"]}
+
+    here, bare = examine({}), examine({**no_pmu, **no_tools})
+    counted = boardfit("record", "--method", "counters", "-o", "run.bfp", "--", "true", status=None)
+    assert here["counters"]["works"] == (counted.returncode == 0) and here["pmu"]["detail"]
+    assert all(here[f"trace {isa}"]["works"] for isa in ("x86_64", "aarch64", "arm"))
+    assert {subject for subject, finding in bare.items() if finding["works"]} - {"pmu"} == {"time"}
+    assert all("; " in finding["detail"] for subject, finding in bare.items() if subject not in ("pmu", "time"))
+
+
+def test_without_qemu_or_apt_the_rest_works(calibrated, no_pmu, no_tools, awkward):
+    env = {**no_pmu, **no_tools}
+    assert "cubieboard2" in calibrated("run", "-o", "run.bfp", "--", awkward, "work", 20, env=env).stderr
+    assert "cubieboard2" in calibrated("estimate", "run.bfp", env=env).stdout
+    assert "apt" in calibrated("sysroot", "arm64", "jq", env=env, status=2).stderr
