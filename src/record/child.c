@@ -3,12 +3,9 @@
 #include "record/guard.h"
 #include "record/strays.h"
 
-#include <elf.h>
 #include <errno.h>
-#include <fcntl.h>
 #include <math.h>
 #include <signal.h>
-#include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -54,17 +51,6 @@ static bool take_pending(const struct signals *signals)
     return asked_to_stop;
 }
 
-static bool is_elf(const char *path)
-{
-    char magic[SELFMAG];
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return false;
-    bool elf = read(file, magic, SELFMAG) == SELFMAG && memcmp(magic, ELFMAG, SELFMAG) == 0;
-    close(file);
-    return elf;
-}
-
 /* Waits for a byte on `channel`, then becomes the command. A failed exec sends its errno back. */
 static G_NORETURN void become_command(const char *path, char *const *argv, int channel, const struct signals *signals)
 {
@@ -73,11 +59,7 @@ static G_NORETURN void become_command(const char *path, char *const *argv, int c
     if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
         _exit(2);
     restore_signals(signals);
-    /* execvp hands whatever the kernel refuses to the shell, which suits only a script that has no #! line. */
-    if (is_elf(path))
-        execv(path, argv);
-    else
-        execvp(path, argv);
+    execv(path, argv);
     int cause = errno;
     send(channel, &cause, sizeof cause, MSG_NOSIGNAL);
     _exit(126);

@@ -132,20 +132,20 @@ static int identify_binary(const char *path, const GElf_Ehdr *header, enum bf_is
         *isa = machine->isa;
         name = machine->name;
     }
-    bool runs_here = header->e_machine == EM_386 && BF_ISA_HOST == BF_ISA_X86_64;
+    const enum bf_isa host = BF_ISA_HOST;
+    bool runs_here = header->e_machine == EM_386 && host == BF_ISA_X86_64;
     if (*isa != BF_ISA_UNKNOWN || runs_here)
         return 0;
     return bf_error_set(err, "cannot run %s: it is built for %s; build it for x86-64, arm64 or armhf", path, name);
 }
 
-/* The interpreter of a script that starts with `head`. Without a #! line that is the shell. */
+/* The interpreter of a script that starts with `head`. Empty if it names none. */
 static char *interpreter_of(const char *head)
 {
     if (!g_str_has_prefix(head, "#!"))
-        return g_strdup("/bin/sh");
+        return g_strdup("");
     const char *start = head + 2 + strspn(head + 2, " \t");
-    size_t length = strcspn(start, " \t\n");
-    return length ? g_strndup(start, length) : g_strdup("/bin/sh");
+    return g_strndup(start, strcspn(start, " \t\n"));
 }
 
 /* Sets `isa` for a binary, or `interpreter` for a script. */
@@ -181,15 +181,17 @@ static int explain_missing_interpreter(const char *script, const char *interpret
                         interpreter);
 }
 
-static int identify(const char *path, const char *sysroot, enum bf_isa *isa, int *failure_status, struct bf_error *err)
+static int identify(struct bf_program *program, const char *sysroot, int *failure_status, struct bf_error *err)
 {
+    const char *path = program->path;
     g_autofree char *current = g_strdup(path);
     *failure_status = NOT_EXECUTABLE;
     for (int depth = 0; depth <= MAX_INTERPRETERS; depth++) {
         g_autofree char *interpreter = NULL;
-        if (inspect(current, isa, &interpreter, err) < 0)
+        if (inspect(current, &program->isa, &interpreter, err) < 0)
             return -1;
-        if (!interpreter)
+        program->needs_shell = interpreter && !*interpreter;
+        if (!interpreter || program->needs_shell)
             return 0;
         g_autofree char *script = current;
         current = strchr(interpreter, '/') ? locate(interpreter, sysroot) : existing(NULL, interpreter);
@@ -208,7 +210,7 @@ int bf_program_find(const char *name, const char *sysroot, struct bf_program *pr
     if (!program->path)
         return explain_missing(name, sysroot, failure_status, err);
     int status = 0;
-    if (identify(program->path, sysroot, &program->isa, &status, err) == 0)
+    if (identify(program, sysroot, &status, err) == 0)
         return 0;
     *failure_status = status;
     bf_program_clear(program);

@@ -79,17 +79,34 @@ static int check_options(const struct bf_record_options *options, struct bf_erro
     return 0;
 }
 
+/* Hands a script without a #! line to sh, as a shell would. `words` then holds the new command. */
+static int find_program(struct bf_record_options *options, GStrv *words, struct bf_program *program,
+                        int *failure_status, struct bf_error *err)
+{
+    if (bf_program_find(options->command[0], options->sysroot, program, failure_status, err) < 0)
+        return -1;
+    if (!program->needs_shell)
+        return 0;
+    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_strv_builder_add_many(builder, "/bin/sh", program->path, NULL);
+    g_strv_builder_addv(builder, (const char **)options->command + 1);
+    options->command = *words = g_strv_builder_end(builder);
+    bf_program_clear(program);
+    return bf_program_find(options->command[0], options->sysroot, program, failure_status, err);
+}
+
 struct bf_profile *bf_record(const struct bf_record_options *options, int *failure_status, struct bf_error *err)
 {
+    struct bf_record_options actual = *options;
+    g_auto(GStrv) words = NULL;
     struct bf_program program = {0};
     struct bf_plan plan = {0};
     struct bf_profile *profile = NULL;
     *failure_status = 2;
-    if (check_options(options, err) < 0 ||
-        bf_program_find(options->command[0], options->sysroot, &program, failure_status, err) < 0 ||
-        bf_plan_make(options, &program, &plan, err) < 0)
+    if (check_options(&actual, err) < 0 || find_program(&actual, &words, &program, failure_status, err) < 0 ||
+        bf_plan_make(&actual, &program, &plan, err) < 0)
         goto out;
-    profile = run_each(options, &program, &plan, failure_status, err);
+    profile = run_each(&actual, &program, &plan, failure_status, err);
     if (bf_child_was_abandoned())
         g_clear_pointer(&profile, bf_profile_free);
     if (profile)
