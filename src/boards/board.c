@@ -9,6 +9,8 @@ struct bf_cluster *bf_board_add_cluster(struct bf_board *board, const struct bf_
     *cluster = (struct bf_cluster){.board = board, .core = core};
     for (int work = 0; work < BF_WORK_COUNT; work++)
         cluster->work_seconds[work] = BF_UNKNOWN;
+    for (int peak = 0; peak < BF_PEAK_COUNT; peak++)
+        cluster->peak_per_second[peak] = BF_UNKNOWN;
     return cluster;
 }
 
@@ -87,6 +89,32 @@ void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *clu
     cluster->origins[BF_CLUSTER_BANDWIDTH] = (struct bf_origin){BF_BASIS_ASSUMED, bf_catalog_keep(catalog, bandwidth)};
 }
 
+/* Half of a buffer's random reads miss when it is twice the size of the caches. Unknown if the curve is flat. */
+static double cached_bytes(const struct bf_memory *memory)
+{
+    const struct bf_latency_point *first = memory->latency, *beyond = first, *point = first;
+    while (beyond->size_bytes < BF_BEYOND_CACHES_BYTES && beyond + 1 < first + memory->latency_count)
+        beyond++;
+    const double half_ns = beyond->random_extra_ns / 2;
+    while (point->random_extra_ns < half_ns)
+        point++;
+    if (point == first)
+        return BF_UNKNOWN;
+    const double share = (half_ns - point[-1].random_extra_ns) / (point->random_extra_ns - point[-1].random_extra_ns);
+    return point[-1].size_bytes * pow(point->size_bytes / point[-1].size_bytes, share) / 2;
+}
+
+void bf_cluster_size_last_cache(struct bf_cluster *cluster)
+{
+    const bool has_l3 = cluster->l3_bytes > 0;
+    struct bf_origin *from = &cluster->origins[has_l3 ? BF_CLUSTER_L3 : BF_CLUSTER_L2];
+    const double bytes = cached_bytes(&cluster->memory) - (has_l3 ? cluster->l2_bytes : 0);
+    if (from->basis != BF_BASIS_ASSUMED || !(bytes > 2 * cluster->l1d_bytes))
+        return;
+    *(has_l3 ? &cluster->l3_bytes : &cluster->l2_bytes) = exp2(round(log2(bytes)));
+    from->source = "from its latency curve";
+}
+
 static void add_assumption(GPtrArray *sources, GPtrArray *figures, const char *figure, struct bf_origin origin)
 {
     if (origin.basis != BF_BASIS_ASSUMED)
@@ -113,9 +141,15 @@ char *bf_board_assumptions(const struct bf_board *board)
                                         [BF_CLUSTER_BANDWIDTH] = "memory bandwidth",
                                         [BF_CLUSTER_LATENCY] = "memory latency"};
     g_autoptr(GPtrArray) sources = g_ptr_array_new(), figures = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < board->cluster_count; i++)
+    for (const struct bf_cluster *c = board->clusters; c < board->clusters + board->cluster_count; c++) {
+        if (c->stands_for) {
+            g_autofree char *like = g_strdup_printf("%s performs like a %s", c->stands_for, c->core->name);
+            add_assumption(sources, figures, like,
+                           (struct bf_origin){BF_BASIS_ASSUMED, "the nearest that is modelled"});
+        }
         for (size_t figure = 0; figure < G_N_ELEMENTS(names); figure++)
-            add_assumption(sources, figures, names[figure], board->clusters[i].origins[figure]);
+            add_assumption(sources, figures, names[figure], c->origins[figure]);
+    }
     add_assumption(sources, figures, board->features & BF_FEATURE(CRYPTO) ? "crypto extension" : "no crypto extension",
                    board->origins[BF_BOARD_CRYPTO]);
     GString *text = g_string_new(NULL);

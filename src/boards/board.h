@@ -15,6 +15,9 @@ struct bf_latency_point {
     double chase2_ns, chase4_ns, chase8_ns; /* one step of that many chases at once */
 };
 
+/* Every curve reaches at least this size. */
+enum { BF_BEYOND_CACHES_BYTES = 16 << 20 };
+
 struct bf_read_point {
     double size_bytes, bytes_per_second;
 };
@@ -47,6 +50,7 @@ enum bf_cluster_figure {
     BF_CLUSTER_BANDWIDTH,
     BF_CLUSTER_LATENCY,
     BF_CLUSTER_READS,
+    BF_CLUSTER_PEAK,
     BF_CLUSTER_WORK,
     BF_CLUSTER_FIGURE_COUNT
 };
@@ -55,12 +59,16 @@ enum bf_cluster_figure {
 struct bf_cluster {
     const struct bf_board *board;
     const struct bf_core *core;
+    const char *stands_for; /* the real core, if `core` is only the nearest that is modelled; else NULL */
     unsigned cores, cores_per_l2;
     double mhz; /* stock */
     double l1i_bytes, l1d_bytes, l2_bytes, l3_bytes;
     enum bf_basis cache_basis; /* the least trusted among the sizes of L2 and L3 */
     struct bf_memory memory;
-    double work_seconds[BF_WORK_COUNT]; /* unknown unless it was calibrated, at `mhz` */
+    /* Unknown unless it was calibrated, at `mhz`. The work was built for that userland. */
+    double peak_per_second[BF_PEAK_COUNT], work_seconds[BF_WORK_COUNT];
+    enum bf_isa work_userland;
+    unsigned work_version;
     struct bf_origin origins[BF_CLUSTER_FIGURE_COUNT];
 };
 

@@ -15,6 +15,7 @@ enum bf_own_column {
     BF_OWN_LOAD_WATTS,
     BF_OWN_PRICE,
     BF_OWN_CORE,
+    BF_OWN_STANDS_FOR,
     BF_OWN_CORES,
     BF_OWN_MHZ,
     BF_OWN_L1I,
@@ -28,8 +29,11 @@ enum bf_own_column {
     BF_OWN_RANDOM,
     BF_OWN_RANDOM_DUAL,
     BF_OWN_CHASE,
-    BF_OWN_WORK, /* one for each enum bf_work */
-    BF_OWN_BASIS = BF_OWN_WORK + BF_WORK_COUNT,
+    BF_OWN_PEAK,                               /* one for each enum bf_peak */
+    BF_OWN_WORK = BF_OWN_PEAK + BF_PEAK_COUNT, /* one for each enum bf_work */
+    BF_OWN_WORK_USERLAND = BF_OWN_WORK + BF_WORK_COUNT,
+    BF_OWN_WORK_VERSION,
+    BF_OWN_BASIS,
     BF_OWN_SOURCE,
     BF_OWN_COLUMN_COUNT
 };

@@ -2,6 +2,7 @@
 
 #include "boards/own_cell.h"
 #include "boards/store.h"
+#include "util/names.h"
 
 enum { KIB = 1024, MIB = 1024 * 1024, MB = 1000 * 1000 };
 
@@ -147,7 +148,7 @@ static int take_latency(const struct build *b, struct bf_cluster *cluster)
     for (size_t i = 1; i < counts[SIZES]; i++)
         if (lists[SIZES][i] <= lists[SIZES][i - 1])
             return refuse(b, BF_OWN_LATENCY_SIZES, "the sizes are out of order; list them from small to large");
-    if (lists[SIZES][0] > 32 || lists[SIZES][counts[SIZES] - 1] < 16384)
+    if (lists[SIZES][0] > 32 || lists[SIZES][counts[SIZES] - 1] * KIB < BF_BEYOND_CACHES_BYTES)
         return refuse(b, BF_OWN_LATENCY_SIZES, "the sizes must reach from 32 or less to 16384 or more");
 
     struct bf_memory *memory = &cluster->memory;
@@ -167,6 +168,29 @@ static int take_latency(const struct build *b, struct bf_cluster *cluster)
     memory->measured_on = NULL; /* itself, once the clusters have their places */
     memory->measured_mhz = cluster->mhz;
     cluster->origins[BF_CLUSTER_LATENCY] = given(b);
+    if (!cell(b, cluster->l3_bytes > 0 ? BF_OWN_L3 : BF_OWN_L2))
+        bf_cluster_size_last_cache(cluster);
+    return 0;
+}
+
+static int take_throughput(const struct build *b, struct bf_cluster *cluster)
+{
+    struct bf_origin *from = cluster->origins;
+    for (int peak = 0; peak < BF_PEAK_COUNT; peak++)
+        cluster->peak_per_second[peak] = take(b, BF_OWN_PEAK + peak, 1e6, BF_UNKNOWN, &from[BF_CLUSTER_PEAK]);
+    for (int work = 0; work < BF_WORK_COUNT; work++)
+        cluster->work_seconds[work] = take(b, BF_OWN_WORK + work, 1, BF_UNKNOWN, &from[BF_CLUSTER_WORK]);
+    if (!from[BF_CLUSTER_WORK].source)
+        return 0;
+    for (int column = BF_OWN_WORK; column <= BF_OWN_WORK_VERSION; column++)
+        if (!cell(b, column))
+            return refuse(b, column, "it is empty or missing; keep all the work_ columns of calibrate, or none");
+    const int userland = bf_name_index(bf_userland_names, BF_ISA_COUNT, cell(b, BF_OWN_WORK_USERLAND));
+    if (!(userland == BF_ISA_ARM && cluster->core->runs_armhf) &&
+        !(userland == BF_ISA_AARCH64 && cluster->core->runs_arm64))
+        return refuse(b, BF_OWN_WORK_USERLAND, "a %s does not run that; write arm64 or armhf", cluster->core->name);
+    cluster->work_userland = userland;
+    cluster->work_version = (unsigned)number(b, BF_OWN_WORK_VERSION);
     return 0;
 }
 
@@ -186,15 +210,14 @@ static int take_figures(const struct build *b, struct bf_cluster *cluster)
         take(b, BF_OWN_COPY, MB, memory->copy_bytes_per_second, &from[BF_CLUSTER_BANDWIDTH]);
     memory->fill_bytes_per_second =
         take(b, BF_OWN_FILL, MB, memory->fill_bytes_per_second, &from[BF_CLUSTER_BANDWIDTH]);
-    for (int work = 0; work < BF_WORK_COUNT; work++)
-        cluster->work_seconds[work] = take(b, BF_OWN_WORK + work, 1, BF_UNKNOWN, &from[BF_CLUSTER_WORK]);
+    cluster->stands_for = bf_catalog_keep(b->catalog, cell(b, BF_OWN_STANDS_FOR));
     if (cluster->mhz > BF_MAX_MHZ)
         return refuse(b, BF_OWN_MHZ, "no ARM core runs above %d MHz; check the clock", BF_MAX_MHZ);
     if (cluster->cores_per_l2 > cluster->cores)
         return refuse(b, BF_OWN_CORES_PER_L2, "it exceeds cores; lower it");
     if (!cell(b, BF_OWN_COPY) != !cell(b, BF_OWN_FILL))
         return refuse(b, cell(b, BF_OWN_COPY) ? BF_OWN_FILL : BF_OWN_COPY, "it is empty; give both speeds, or neither");
-    return take_latency(b, cluster);
+    return take_latency(b, cluster) == 0 ? take_throughput(b, cluster) : -1;
 }
 
 static int refuse_core(const struct build *b)
@@ -202,7 +225,8 @@ static int refuse_core(const struct build *b)
     g_autoptr(GString) list = g_string_new(NULL);
     for (size_t i = 0; i < bf_catalog_core_count(b->catalog); i++)
         g_string_append_printf(list, "%s%s", i ? ", " : "", bf_catalog_core(b->catalog, i)->id);
-    return refuse(b, BF_OWN_CORE, "unknown core '%s'; take the nearest of %s", cell(b, BF_OWN_CORE), list->str);
+    return refuse(b, BF_OWN_CORE, "unknown core '%s'; name it under stands_for, and here the nearest of %s",
+                  cell(b, BF_OWN_CORE), list->str);
 }
 
 static int add_cluster(const struct build *b)

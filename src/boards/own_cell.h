@@ -5,11 +5,22 @@
 
 enum { BF_OWN_MAX_LIST = 32 };
 
-/* The column that a title names, or -1. */
-int bf_own_find_column(const char *title);
+struct bf_own_title {
+    int column;    /* enum bf_own_column, or -1 if it names none */
+    char unit[12]; /* in lower case, of numbers that have none of their own; empty for the column's */
+};
+struct bf_own_title bf_own_read_title(const char *title);
 
-/* Sets `cell` to a new string, or to NULL if the text says nothing. The error gives the cause, but not the place. */
-int bf_own_read_cell(enum bf_own_column column, const char *text, char separator, char **cell, struct bf_error *err);
+/* What a file's numbers show of its decimal mark. */
+struct bf_own_marks {
+    bool needs_point, needs_comma, has_comma;
+};
+void bf_own_note_marks(const struct bf_own_title *title, const char *text, struct bf_own_marks *marks);
+
+/* Sets `cell` to a new string, or to NULL if the UTF-8 text says nothing. `decimal_mark` is 0 if it is not known. The
+ * error gives the cause, but not the place. */
+int bf_own_read_cell(const struct bf_own_title *title, const char *text, char decimal_mark, char **cell,
+                     struct bf_error *err);
 
 /* The numbers of a cell that bf_own_read_cell made, in its column's unit. NULL has none. */
 size_t bf_own_numbers(const char *cell, double numbers[BF_OWN_MAX_LIST]);

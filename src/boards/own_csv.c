@@ -13,9 +13,11 @@ enum { MAX_BYTES = 64 << 20, MAX_LINE_BYTES = 1 << 20, MAX_ROWS = 10000, MAX_COL
 struct reading {
     const char *path;
     char separator;
-    int columns[MAX_COLUMNS]; /* enum bf_own_column, or -1 for one that is ignored */
-    unsigned width;           /* up to the last title; 0 before the header */
-    GPtrArray *rows, *warnings;
+    struct bf_own_title titles[MAX_COLUMNS];
+    unsigned width; /* up to the last title; 0 before the header */
+    unsigned row_count;
+    struct bf_own_marks marks;
+    GPtrArray *rows, *warnings; /* the first of the two passes has no rows: it only looks for the decimal mark */
 };
 
 static GString *read_bytes(const char *path, struct bf_error *err)
@@ -38,11 +40,8 @@ static GString *read_bytes(const char *path, struct bf_error *err)
     return NULL;
 }
 
-static char *read_text(const char *path, GPtrArray *warnings, struct bf_error *err)
+static char *as_text(const char *path, const GString *bytes, GPtrArray *warnings, struct bf_error *err)
 {
-    g_autoptr(GString) bytes = read_bytes(path, err);
-    if (!bytes)
-        return NULL;
     const bool utf16 = g_str_has_prefix(bytes->str, "\xFF\xFE") || g_str_has_prefix(bytes->str, "\xFE\xFF");
     char *text = NULL;
     if (utf16) {
@@ -76,7 +75,7 @@ static char header_separator(const char *line)
         g_auto(GStrv) titles = g_strsplit(line, (const char[]){*separator, '\0'}, MAX_COLUMNS);
         bool board = false, more = false;
         for (char **title = titles; *title; title++) {
-            const int column = bf_own_find_column(*title);
+            const int column = bf_own_read_title(*title).column;
             board |= column == BF_OWN_BOARD;
             more |= column > BF_OWN_BOARD;
         }
@@ -105,7 +104,8 @@ static int read_header(struct reading *r, const struct bf_row *row, struct bf_er
 {
     bool seen[BF_OWN_COLUMN_COUNT] = {false};
     for (unsigned i = 0; i < MIN(row->count, MAX_COLUMNS); i++) {
-        const int column = r->columns[i] = bf_own_find_column(row->cells[i]);
+        r->titles[i] = bf_own_read_title(row->cells[i]);
+        const int column = r->titles[i].column;
         if (*row->cells[i])
             r->width = i + 1;
         if (column >= 0 && seen[column])
@@ -120,26 +120,42 @@ static int read_header(struct reading *r, const struct bf_row *row, struct bf_er
     return 0;
 }
 
-/* A comment, or the header again where two files were joined. */
+/* A comment, a Markdown fence, or the header again where two files were joined. */
 static bool is_aside(const struct reading *r, const struct bf_row *row)
 {
-    if (row->cells[0][0] == '#')
+    if (row->cells[0][0] == '#' || g_str_has_prefix(row->cells[0], "```"))
         return true;
     for (unsigned i = 0; i < r->width; i++)
-        if (i >= row->count || bf_own_find_column(row->cells[i]) != r->columns[i])
+        if (i >= row->count || bf_own_read_title(row->cells[i]).column != r->titles[i].column)
             return false;
     return true;
 }
 
-static int read_row(const struct bf_row *row, void *context, struct bf_error *err)
+/* The row under the header may hold units: it names no board, and has no digit. */
+static bool take_units(struct reading *r, const struct bf_row *row)
 {
-    struct reading *r = context;
-    if (r->width == 0)
-        return read_header(r, row, err);
-    if (is_aside(r, row))
-        return 0;
-    if (r->rows->len == MAX_ROWS)
-        return bf_error_set(err, "%s has over %d rows; import the boards that you need", r->path, MAX_ROWS);
+    const unsigned count = MIN(row->count, r->width);
+    for (unsigned i = 0; i < count; i++)
+        if (strpbrk(row->cells[i], G_CSET_DIGITS) || (r->titles[i].column == BF_OWN_BOARD && *row->cells[i]))
+            return false;
+    for (unsigned i = 0; i < count; i++) {
+        g_autofree char *unit = g_strstrip(g_strdelimit(g_ascii_strdown(row->cells[i], -1), "()[]", ' '));
+        if (*unit && !g_str_equal(unit, "-"))
+            g_strlcpy(r->titles[i].unit, unit, sizeof r->titles[i].unit);
+    }
+    return true;
+}
+
+/* 0 if the numbers leave it open, or disagree. In a file of commas, points alone are beyond doubt. */
+static char decimal_mark(const struct reading *r)
+{
+    if (r->marks.needs_point != r->marks.needs_comma)
+        return r->marks.needs_point ? '.' : ',';
+    return r->separator == ',' && !r->marks.has_comma && !r->marks.needs_comma ? '.' : 0;
+}
+
+static int add_row(const struct reading *r, const struct bf_row *row, struct bf_error *err)
+{
     struct bf_own_row *own = bf_own_rows_add(r->rows);
     own->line = row->line;
     for (unsigned i = r->width; i < row->count; i++)
@@ -147,9 +163,10 @@ static int read_row(const struct bf_row *row, void *context, struct bf_error *er
             return bf_error_set(err, "%s:%u: column %u has no title; quote any cell that holds a '%c'", r->path,
                                 row->line, i + 1, r->separator);
     for (unsigned i = 0; i < MIN(row->count, r->width); i++) {
-        const int column = r->columns[i];
+        const int column = r->titles[i].column;
         struct bf_error cause;
-        if (column >= 0 && bf_own_read_cell(column, row->cells[i], r->separator, &own->cells[column], &cause) != 0)
+        if (column >= 0 &&
+            bf_own_read_cell(&r->titles[i], row->cells[i], decimal_mark(r), &own->cells[column], &cause) != 0)
             return bf_error_set(err, "%s:%u: column %s: %s", r->path, row->line, bf_own_column_name(column),
                                 cause.message);
     }
@@ -158,13 +175,40 @@ static int read_row(const struct bf_row *row, void *context, struct bf_error *er
     return 0;
 }
 
-int bf_own_read_csv(const char *path, GPtrArray *rows, GPtrArray *warnings, struct bf_error *err)
+static int read_row(const struct bf_row *row, void *context, struct bf_error *err)
 {
-    g_autofree char *text = read_text(path, warnings, err);
+    struct reading *r = context;
+    if (r->width == 0)
+        return read_header(r, row, err);
+    if (++r->row_count > MAX_ROWS)
+        return bf_error_set(err, "%s has over %d rows; import the boards that you need", r->path, MAX_ROWS);
+    if (is_aside(r, row) || (r->row_count == 1 && take_units(r, row)))
+        return 0;
+    if (r->rows)
+        return add_row(r, row, err);
+    for (unsigned i = 0; i < MIN(row->count, r->width); i++)
+        if (r->titles[i].column >= 0)
+            bf_own_note_marks(&r->titles[i], row->cells[i], &r->marks);
+    return 0;
+}
+
+int bf_own_parse_csv(const char *path, const GString *bytes, GPtrArray *rows, GPtrArray *warnings, struct bf_error *err)
+{
+    g_autofree char *text = as_text(path, bytes, warnings, err);
     if (!text || check_line_lengths(path, text, err) != 0)
         return -1;
-    struct reading reading = {.path = path, .separator = find_header(text), .rows = rows, .warnings = warnings};
+    struct reading reading = {.path = path, .separator = find_header(text), .warnings = warnings};
     if (!reading.separator)
         return bf_error_set(err, "%s has no header; start it with the line board,core,cores,mhz", path);
+    if (bf_sheet_parse(path, text, reading.separator, read_row, &reading, err) != 0)
+        return -1;
+    reading.rows = rows;
+    reading.width = reading.row_count = 0;
     return bf_sheet_parse(path, text, reading.separator, read_row, &reading, err);
+}
+
+int bf_own_read_csv(const char *path, GPtrArray *rows, GPtrArray *warnings, struct bf_error *err)
+{
+    g_autoptr(GString) bytes = read_bytes(path, err);
+    return bytes ? bf_own_parse_csv(path, bytes, rows, warnings, err) : -1;
 }

@@ -88,10 +88,10 @@ int bf_own_db_read(GPtrArray *rows, struct bf_error *err)
             row = bf_own_rows_add(rows);
         if (!name || !value || !g_utf8_validate(value, -1, NULL))
             return refuse_damaged("a cell is not text", err);
-        const int column = bf_own_find_column(name);
+        const struct bf_own_title title = bf_own_read_title(name);
         struct bf_error cause;
-        if (column >= 0 && !row->cells[column] &&
-            bf_own_read_cell(column, value, ',', &row->cells[column], &cause) != 0)
+        if (title.column >= 0 && !row->cells[title.column] &&
+            bf_own_read_cell(&title, value, '.', &row->cells[title.column], &cause) != 0)
             return refuse_damaged("a cell makes no sense", err);
     }
     if (step != SQLITE_DONE)

@@ -7,7 +7,20 @@ enum { MAX_SPEC_LENGTH = 200, MAX_SUGGESTIONS = 5 };
 
 char *bf_as_id(const char *name)
 {
-    return g_strdelimit(g_strstrip(g_ascii_strdown(name, -1)), " _", '-');
+    g_autofree char *valid = g_utf8_make_valid(name, -1);
+    g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC), *lower = g_utf8_strdown(plain, -1);
+    g_autoptr(GString) id = g_string_new(NULL);
+    for (const char *at = lower; *at; at = g_utf8_next_char(at)) {
+        const gunichar character = g_utf8_get_char(at);
+        const bool in_word = id->len > 0 && id->str[id->len - 1] != '-';
+        if (g_unichar_isalnum(character) || (in_word && (*at == '.' || *at == '+' || g_unichar_ismark(character))))
+            g_string_append_unichar(id, character);
+        else if (in_word)
+            g_string_append_c(id, '-');
+    }
+    while (id->len > 0 && strchr("-.", id->str[id->len - 1]))
+        g_string_truncate(id, id->len - 1);
+    return g_utf8_normalize(id->str, -1, G_NORMALIZE_NFKC);
 }
 
 /* Whether `id` starts or ends with the whole words of `part`. */
@@ -76,7 +89,7 @@ const struct bf_board *bf_catalog_board_of_soc(const struct bf_catalog *catalog,
 /* The fewest edits that turn `typed` into some stretch of `id`, and a little for the rest of `id`. */
 static double distance(const char *typed, const char *id)
 {
-    const size_t length = strlen(typed);
+    const size_t length = MIN(strlen(typed), MAX_SPEC_LENGTH);
     size_t edits[MAX_SPEC_LENGTH + 1], best = length;
     for (size_t i = 0; i <= length; i++)
         edits[i] = i;
@@ -189,7 +202,8 @@ int bf_catalog_resolve(const struct bf_catalog *catalog, const char *spec, struc
     const bool too_long = strlen(id) > MAX_SPEC_LENGTH;
     const char *clock = cut(id, '@');
     const char *core = cut(id, ':');
-    if (too_long || !*id)
+    g_autofree char *letters = bf_as_id(too_long ? "" : id);
+    if (!*letters)
         return bf_error_set(err, "'%.40s' names no board; write ID[:CORE][@MHZ], as in rockpro64:cortex-a53@1416",
                             spec);
     const struct bf_board *board = find_board(catalog, id, err);

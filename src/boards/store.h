@@ -34,8 +34,10 @@ void bf_board_derive(struct bf_board *board, bool crypto);
 void bf_board_add_ram_option(struct bf_board *board, double bytes);
 /* Gives `cluster` the memory measurements of `lender`, marked as assumed. */
 void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *cluster, const struct bf_cluster *lender);
+/* Where the size of its last cache is only assumed, takes that from the cluster's own latency curve instead. */
+void bf_cluster_size_last_cache(struct bf_cluster *cluster);
 
-/* Lower case, with a hyphen for each space or underscore. Free it with g_free. */
+/* Its words in lower case, joined by hyphens. It may be empty. Free it with g_free. */
 char *bf_as_id(const char *name);
 /* The board that stands for the SoC of this id or short name, or NULL. */
 const struct bf_board *bf_catalog_board_of_soc(const struct bf_catalog *catalog, const char *id);

@@ -111,9 +111,8 @@ const struct bf_command bf_command_boards = {
                "\n"
                "import stores boards of your own, from CSV with one row for each kind of core. It needs the columns\n"
                "board, core, cores and mhz, or board and based_on, and assumes what is left out of these:\n"
-               "  name, soc, crypto, ram_mib, idle_watts, load_watts, price_usd, l1i_kib, l1d_kib, l2_kib,\n"
-               "  cores_per_l2, l3_kib, copy_mb_s, fill_mb_s, latency_kib, random_extra_ns, random_dual_extra_ns,\n"
-               "  chase_ns, work_KIND_seconds, basis, source\n"
+               "  name, soc, crypto, ram_mib, idle_watts, load_watts, price_usd, stands_for, l1i_kib, l1d_kib,\n"
+               "  l2_kib, cores_per_l2, l3_kib, basis, source, and the measurements that calibrate writes\n"
                "export prints the same CSV, of all your boards or of any that you name. remove forgets yours.\n",
     .examples = "  boardfit boards list --format csv\n"
                 "  boardfit boards show allwinner-a20\n"

@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "model/assumed.h"
 #include "model/from_counts.h"
 #include "model/from_trace.h"
 #include "model/variant.h"
@@ -73,7 +74,9 @@ static void warn_of_board(const struct bf_model *model, struct bf_estimate *esti
     enum bf_isa recorded = model->profile->isa;
     if (recorded != estimate->userland && (recorded == BF_ISA_AARCH64 || recorded == BF_ISA_ARM))
         bf_warn_rebuilt(estimate->warnings, recorded, estimate->userland);
-    if (target->cluster->memory.origin == BF_MEMORY_SIMILAR_SOC)
+    if (target->board->own)
+        bf_warn_of_assumptions(estimate->warnings, target->board);
+    else if (target->cluster->memory.origin == BF_MEMORY_SIMILAR_SOC)
         bf_warn_borrowed_memory(estimate->warnings, target->cluster);
 }
 

@@ -1,5 +1,7 @@
 #include "model/range.h"
 
+#include "model/assumed.h"
+
 /* Four cases of five lie within this many standard deviations. */
 static const double four_of_five = 1.2816;
 
@@ -19,6 +21,7 @@ void bf_estimate_set_range(struct bf_estimate *estimate, double evidence_spread)
         evidence_spread,
         cluster->core->parameters[BF_CORE_SPREAD],
         memory_spreads[cluster->memory.origin] * memory_share,
+        bf_assumed_spread(estimate),
         kernel_spread * seconds[BF_CAUSE_KERNEL] / cpu_seconds,
         float_spread * seconds[BF_CAUSE_FLOAT] / cpu_seconds,
     };

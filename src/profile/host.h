@@ -12,6 +12,14 @@ enum bf_work {
 };
 extern const char *const bf_work_names[BF_WORK_COUNT];
 
+/* The kinds of operation whose highest rate `calibrate` measures. */
+enum bf_peak {
+    BF_PEAK_INTEGER, /* 32-bit add and exclusive or */
+    BF_PEAK_FLOAT,   /* scalar multiply and add, in double precision */
+    BF_PEAK_SIMD,    /* 128-bit multiply and add, in single precision */
+    BF_PEAK_COUNT
+};
+
 /* Each figure may be unknown, and each string empty. */
 struct bf_host {
     char cpu[96];   /* its model name */

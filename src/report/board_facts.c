@@ -80,6 +80,12 @@ GArray *bf_board_facts(const struct bf_board *board)
     return facts;
 }
 
+static const struct {
+    const char *key, *label, *unit;
+} peaks[BF_PEAK_COUNT] = {[BF_PEAK_INTEGER] = {"integer_ops_per_second", "integer peak, one core", "MOPS"},
+                          [BF_PEAK_FLOAT] = {"float_ops_per_second", "floating-point peak, one core", "MFLOPS"},
+                          [BF_PEAK_SIMD] = {"simd_ops_per_second", "SIMD peak, one core", "MFLOPS"}};
+
 static void add_throughput(GArray *facts, const struct bf_cluster *cluster)
 {
     const struct bf_core *core = cluster->core;
@@ -97,6 +103,11 @@ static void add_throughput(GArray *facts, const struct bf_cluster *cluster)
         in_unit(memory->fill_bytes_per_second / 1e6, "MB/s"), from[BF_CLUSTER_BANDWIDTH]);
     add(facts, "memory_mhz", "clock of the memory tests", memory->measured_mhz, in_unit(memory->measured_mhz, "MHz"),
         from[BF_CLUSTER_LATENCY]);
+    for (int peak = 0; peak < BF_PEAK_COUNT; peak++) {
+        const double rate = cluster->peak_per_second[peak];
+        add(facts, peaks[peak].key, peaks[peak].label, rate, in_unit(rate / 1e6, peaks[peak].unit),
+            bf_known(rate) ? from[BF_CLUSTER_PEAK] : (struct bf_origin){0});
+    }
     for (int work = 0; work < BF_WORK_COUNT; work++) {
         g_autofree char *key = g_strdup_printf("work_%s_seconds", bf_work_names[work]);
         g_autofree char *label = g_strdup_printf("unit of %s work", bf_work_names[work]);
@@ -110,6 +121,8 @@ GArray *bf_cluster_facts(const struct bf_cluster *cluster)
 {
     GArray *facts = new_facts();
     const struct bf_origin *from = cluster->origins;
+    const struct bf_origin likeness = {BF_BASIS_ASSUMED, cluster->stands_for ? "the nearest modelled core" : NULL};
+    add(facts, "stands_for", "stands for", BF_UNKNOWN, g_strdup(cluster->stands_for), likeness)->kind = BF_FACT_TEXT;
     add(facts, "cores", "cores", cluster->cores, in_unit(cluster->cores, ""), from[BF_CLUSTER_CORES]);
     add(facts, "mhz", "clock", cluster->mhz, in_unit(cluster->mhz, "MHz"), from[BF_CLUSTER_MHZ]);
     add(facts, "l1i_bytes", "L1 instruction cache", cluster->l1i_bytes, cache_text(cluster->l1i_bytes),

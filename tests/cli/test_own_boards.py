@@ -10,8 +10,8 @@ import pytest
 
 HEADER = "board,core,cores,mhz"
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "own-boards-v1.sql"
-CALIBRATED = (f"{HEADER},name,l2_kib,copy_mb_s,fill_mb_s,latency_kib,random_extra_ns,work_float_seconds,basis,source\n"
-              'desk,a53,4,1200,"=Плата, ""rev B""",512,1100.5,4000,16|1024|65536,0|80.125|190,2.5e-05,measured,bench\n'
+CALIBRATED = (f"{HEADER},name,l2_kib,copy_mb_s,fill_mb_s,latency_kib,random_extra_ns,float_mflops,basis,source\n"
+              'desk,a53,4,1200,"=Плата, ""rev B""",512,1100.5,4000,16|1024|65536,0|80.125|190,2.4e+03,measured,bench\n'
               "desk,a72,2,1800,,,,,,,,,\n")
 
 
@@ -67,7 +67,7 @@ def test_measurements_are_the_boards_own(boardfit):
     assert board["name"] == '=Плата, "rev B"' and big["core"] == "cortex-a72" and big["memory_measured_on"] != "desk"
     assert little["memory_measured_on"] == "desk" and little["copy_bytes_per_second"] == 1100.5e6
     assert [point["random_extra_seconds"] for point in little["latency"]] == pytest.approx([0, 80.125e-9, 190e-9])
-    assert (little["work_float_seconds"], little["work_simd_seconds"]) == (2.5e-5, None)
+    assert (little["float_ops_per_second"], little["simd_ops_per_second"]) == (2.4e9, None)
     assert little["origins"]["latency"] == {"basis": "measured", "source": "bench"}
 
 
@@ -107,10 +107,25 @@ def test_an_x86_host_is_stored_but_is_no_target(boardfit):
     "board\tcore\tcores\tmhz\tidle_watts\rb\ta53\t4\t1.416 GHz\t1.5\r".encode("utf-16"),
     ',mhz,idle_watts,board,cores,core,price_usd,\n# spare\n, "1,416" ,1.5E+00,b,4,a53,N/A,\n',
     f"{HEADER},idle_watts,notes\nb,a53,4,1416,1.5,café\n{HEADER},idle_watts,notes".encode("cp1252"),
+    "```csv\nboard,core,cores,Clock (GHz),idle_watts\n**B**,A53.,\uff14,1.416,1.5\n```\n",
+    f"{HEADER},idle_watts\n,,,[GHz],W\nb,a53,4,1.416,1.5\n",
 ])
 def test_files_as_spreadsheets_save_them(boardfit, content):
     load(boardfit, content)
     assert export(boardfit) == "board,idle_watts,core,cores,mhz\nb,1.5,a53,4,1416\n"
+
+
+@pytest.mark.parametrize("watts, price, expected", [
+    ("1.5", '"1,250"', 1250), ('"1,5"', "1.250", 1250), ('"1,5"', '"1,250"', 1.25), ("2", "1.250", 1.25)])
+def test_the_other_numbers_tell_the_decimal_mark(boardfit, watts, price, expected):
+    load(boardfit, f"{HEADER},price_usd,idle_watts\nb,a53,4,1400,{price},{watts}\n")
+    assert show(boardfit, "b")["price_usd"] == expected
+
+
+def test_an_id_may_be_typed_as_a_name_in_any_script(boardfit):
+    load(boardfit, f"{HEADER}\nПлата (Rev. B+),a53,4,1400\n")
+    assert show(boardfit, "ПЛАТА (rev. b+)")["board"] == "плата-rev.-b+"
+    boardfit("boards", "remove", "плата-rev.-b+")
 
 
 @pytest.mark.parametrize("more, row, message", [
