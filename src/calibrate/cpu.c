@@ -5,8 +5,6 @@
 
 #include <string.h>
 
-enum { MOST_CACHES = 8 };
-
 /* The name alone will not do: hypervisors give several generations the same one, and arm64 gives none. */
 static char *identity_of(char **entries)
 {
@@ -28,7 +26,7 @@ static double last_level_cache_bytes(const char *root, unsigned cpus)
 {
     double kib = BF_UNKNOWN;
     for (unsigned cpu = 0; cpu < cpus; cpu++)
-        for (int cache = 0; cache < MOST_CACHES; cache++)
+        for (int cache = 0; cache < BF_MOST_CACHES; cache++)
             kib = fmax(kib, bf_kernel_number("%s/sys/devices/system/cpu/cpu%u/cache/index%d/size", root, cpu, cache));
     return kib > 0 ? 1024 * kib : BF_UNKNOWN;
 }

@@ -10,7 +10,7 @@
 #define BUDGET_SECONDS 1.0
 enum { LEAST_ROUNDS = 2, REPEATS = 2 };
 
-static double cpu_seconds(void)
+double bf_thread_seconds(void)
 {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
@@ -18,9 +18,9 @@ static double cpu_seconds(void)
 }
 
 /* Other programs can only slow a repeat down, so the fastest is the truest. One too short for the clock is void. */
-static void keep_best(double *best_seconds, double start)
+void bf_keep_best(double *best_seconds, double start)
 {
-    double seconds = cpu_seconds() - start;
+    double seconds = bf_thread_seconds() - start;
     if (seconds > 0)
         *best_seconds = fmin(*best_seconds, seconds);
 }
@@ -35,18 +35,18 @@ void bf_measure_speed(struct bf_host *host)
         bf_workloads[work]->prepare(states[work]);
         host->work_seconds[work] = BF_UNKNOWN;
     }
-    double end = cpu_seconds() + BUDGET_SECONDS;
-    for (int round = 0; round < LEAST_ROUNDS || cpu_seconds() < end; round++) {
+    double end = bf_thread_seconds() + BUDGET_SECONDS;
+    for (int round = 0; round < LEAST_ROUNDS || bf_thread_seconds() < end; round++) {
         for (int work = 0; work < BF_WORK_COUNT; work++) {
             for (int repeat = 0; repeat < REPEATS; repeat++) {
-                double start = cpu_seconds();
+                double start = bf_thread_seconds();
                 bf_workloads[work]->run(states[work]);
-                keep_best(&host->work_seconds[work], start);
+                bf_keep_best(&host->work_seconds[work], start);
             }
         }
-        double start = cpu_seconds();
+        double start = bf_thread_seconds();
         bf_work_chain();
-        keep_best(&chain_seconds, start);
+        bf_keep_best(&chain_seconds, start);
     }
     host->mhz = round(1e-6 * BF_CHAIN_STEPS / chain_seconds);
     for (int work = 0; work < BF_WORK_COUNT; work++)

@@ -1,4 +1,4 @@
-/* command.h: one of boardfit's commands. Each is defined in cmd_NAME.c and listed in main.c. */
+/* command.h: one of boardfit's commands. Each is defined in cmd_NAME.c and listed in commands.c. */
 #pragma once
 
 #include "cli/options.h"
@@ -21,6 +21,9 @@ struct bf_command {
     int (*run)(const struct bf_arguments *arguments, GString *out, struct bf_error *err);
 };
 
+/* Null-terminated, in the order of the help. */
+extern const struct bf_command *const bf_commands[];
+
 extern const struct bf_command bf_command_run;
 extern const struct bf_command bf_command_record;
 extern const struct bf_command bf_command_import;
@@ -28,5 +31,6 @@ extern const struct bf_command bf_command_show;
 extern const struct bf_command bf_command_estimate;
 extern const struct bf_command bf_command_compare;
 extern const struct bf_command bf_command_boards;
+extern const struct bf_command bf_command_calibrate;
 extern const struct bf_command bf_command_sysroot;
 extern const struct bf_command bf_command_doctor;

@@ -8,7 +8,7 @@
 
 static int failure(const char *path, const char *cause, struct bf_error *err)
 {
-    return bf_error_set(err, "cannot write the report to %s: %s; give --report a file in a writable folder", path,
+    return bf_error_set(err, "cannot write the report to %s: %s; name a file in a writable folder", path,
                         cause);
 }
 

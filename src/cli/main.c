@@ -7,16 +7,11 @@
 #include <errno.h>
 #include <stdio.h>
 
-static const struct bf_command *const commands[] = {
-    &bf_command_run,     &bf_command_record, &bf_command_import,  &bf_command_show,   &bf_command_estimate,
-    &bf_command_compare, &bf_command_boards, &bf_command_sysroot, &bf_command_doctor, NULL,
-};
-
 static const struct bf_command *find_command(const char *name)
 {
-    for (size_t i = 0; commands[i]; i++)
-        if (g_str_equal(commands[i]->name, name))
-            return commands[i];
+    for (size_t i = 0; bf_commands[i]; i++)
+        if (g_str_equal(bf_commands[i]->name, name))
+            return bf_commands[i];
     return NULL;
 }
 
@@ -52,7 +47,7 @@ static int help(const char *topic, GString *out, struct bf_error *err)
     else if (topic && topic[0] != '-' && !g_str_equal(topic, "help"))
         return bf_help_topic(topic, out, err);
     else
-        bf_help_overview(commands, out);
+        bf_help_overview(bf_commands, out);
     return BF_EXIT_DONE;
 }
 

@@ -36,6 +36,7 @@ static const struct {
     [BF_OPTION_FORMAT] = {"format", 0, "FORMAT", "table (the default), csv or json"},
     [BF_OPTION_ANSWER_FORMAT] = {"format", 0, "FORMAT", "table (the default), csv, json, md or html"},
     [BF_OPTION_REPORT] = {"report", 0, "FILE", "write the report there, instead of to standard error"},
+    [BF_OPTION_ID] = {"id", 0, "ID", "the id to give this machine; my-HOSTNAME by default"},
     [BF_OPTION_HELP] = {"help", 'h', NULL, "show this help"},
 };
 

@@ -40,6 +40,11 @@ void bf_output_warnings(const GPtrArray *warnings)
         say("boardfit: warning: ", warnings->pdata[i]);
 }
 
+void bf_output_step(const char *text)
+{
+    say("boardfit: ", text);
+}
+
 void bf_output_progress(const char *text)
 {
     /* A job in the background would write over the shell's prompt. */

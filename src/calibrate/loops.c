@@ -1,0 +1,118 @@
+#include "calibrate/loops.h"
+
+/* Enough chains to fill four pipes of three cycles each, and few enough to stay in every architecture's registers. */
+enum { TURNS = 1 << 15, INTEGER_CHAINS = 8, INTEGER_STEPS = 8, FLOAT_CHAINS = 12, LANES = 4 };
+
+typedef float floats __attribute__((vector_size(LANES * sizeof(float))));
+
+/* These hide a value from the compiler, which then can neither fold nor vectorise the work on it. */
+#define KEEP_INTEGER(value) __asm__ volatile("" : "+r"(value))
+#ifdef __x86_64__
+#define KEEP_FLOAT(value) __asm__ volatile("" : "+x"(value))
+#else
+#define KEEP_FLOAT(value) __asm__ volatile("" : "+w"(value))
+#endif
+#define UNROLLED _Pragma("GCC unroll 16")
+
+static double integer_peak(void)
+{
+    uint32_t values[INTEGER_CHAINS] = {0}, operand = 3;
+    KEEP_INTEGER(operand);
+    for (int turn = 0; turn < TURNS; turn++) {
+        UNROLLED
+        for (int step = 0; step < INTEGER_STEPS; step++) {
+            UNROLLED
+            for (int i = 0; i < INTEGER_CHAINS; i++) {
+                values[i] = step % 2 ? values[i] ^ operand : values[i] + operand;
+                KEEP_INTEGER(values[i]);
+            }
+        }
+    }
+    return (double)TURNS * INTEGER_STEPS * INTEGER_CHAINS;
+}
+
+/* Each step adds -2 times a value to it, so it only changes sign, and never overflows or becomes denormal. */
+#define MULTIPLY_AND_ADD(type)                                                                                         \
+    type values[FLOAT_CHAINS], factor = (type){0} - 2;                                                                 \
+    KEEP_FLOAT(factor);                                                                                                \
+    UNROLLED                                                                                                           \
+    for (int i = 0; i < FLOAT_CHAINS; i++)                                                                             \
+        values[i] = factor;                                                                                            \
+    for (int turn = 0; turn < TURNS; turn++) {                                                                         \
+        UNROLLED                                                                                                       \
+        for (int i = 0; i < FLOAT_CHAINS; i++) {                                                                       \
+            values[i] += values[i] * factor;                                                                           \
+            KEEP_FLOAT(values[i]);                                                                                     \
+        }                                                                                                              \
+    }
+
+static double float_peak(void)
+{
+    MULTIPLY_AND_ADD(double)
+    return 2.0 * TURNS * FLOAT_CHAINS;
+}
+
+static double simd_peak(void)
+{
+    MULTIPLY_AND_ADD(floats)
+    return 2.0 * TURNS * FLOAT_CHAINS * LANES;
+}
+
+double bf_loop_peak(enum bf_peak kind)
+{
+    return kind == BF_PEAK_INTEGER ? integer_peak() : kind == BF_PEAK_FLOAT ? float_peak() : simd_peak();
+}
+
+/* A linear congruential generator. Modulo any power of two it visits every value, and its high bits are the best. */
+static inline uint32_t scatter(uint32_t value)
+{
+    return value * 1664525U + 1013904223U;
+}
+
+void bf_loop_random(struct bf_buffer *buffer)
+{
+    const uint8_t *bytes = buffer->bytes;
+    const unsigned shift = 32 - buffer->size_log2;
+    uint32_t seed = buffer->position;
+    for (int i = 0; i < BF_LOOP_READS; i++)
+        seed = scatter(seed ^ bytes[seed >> shift]);
+    buffer->position = seed;
+}
+
+void bf_loop_random_dual(struct bf_buffer *buffer)
+{
+    const uint8_t *bytes = buffer->bytes;
+    const unsigned shift = 32 - buffer->size_log2;
+    uint32_t seed = buffer->position, second = buffer->second_position;
+    for (int i = 0; i < BF_LOOP_READS; i++) {
+        const uint32_t zero = bytes[seed >> shift] | bytes[second >> shift];
+        seed = scatter(seed ^ zero);
+        second = scatter(scatter(second) ^ zero);
+    }
+    buffer->position = seed;
+    buffer->second_position = second;
+}
+
+void bf_loop_link(struct bf_buffer *buffer)
+{
+    const uint32_t lines = (1U << buffer->size_log2) / BF_LOOP_LINE_BYTES;
+    for (size_t line = 0; line < lines; line++)
+        *(void **)(buffer->bytes + line * BF_LOOP_LINE_BYTES) =
+            buffer->bytes + (size_t)(scatter(line) % lines) * BF_LOOP_LINE_BYTES;
+    buffer->position = 0;
+}
+
+void bf_loop_chase(struct bf_buffer *buffer)
+{
+    void *at = buffer->bytes + buffer->position;
+    UNROLLED
+    for (int i = 0; i < BF_LOOP_READS; i++)
+        at = *(void **)at;
+    buffer->position = (uint8_t *)at - buffer->bytes;
+}
+
+void bf_loop_touch(const struct bf_buffer *buffer)
+{
+    for (size_t offset = 0; offset >> buffer->size_log2 == 0; offset += BF_LOOP_LINE_BYTES / 2)
+        (void)((const volatile uint8_t *)buffer->bytes)[offset];
+}

@@ -1,0 +1,128 @@
+#include "calibrate/machine.h"
+
+#include "calibrate/core_name.h"
+#include "calibrate/cpu.h"
+#include "util/figure.h"
+#include "util/kernel_file.h"
+
+#include <string.h>
+
+#define CPU_FOLDER "%s/sys/devices/system/cpu/cpu%u"
+enum { MOST_CPUS = 4096 };
+
+/* How many CPUs of a list such as 0-3,8 lie from `low` to `high`. */
+static unsigned count_listed(const char *list, unsigned low, unsigned high)
+{
+    unsigned count = 0;
+    g_auto(GStrv) ranges = g_strsplit(list ? list : "", ",", -1);
+    for (char **range = ranges; *range; range++) {
+        char *end = NULL;
+        const guint64 first = g_ascii_strtoull(*range, &end, 10);
+        const guint64 last = *end == '-' ? g_ascii_strtoull(end + 1, NULL, 10) : first;
+        if (MIN(last, high) >= MAX(first, low))
+            count += MIN(last, high) - MAX(first, low) + 1;
+    }
+    return count;
+}
+
+/* Many ARM kernels give no sizes, or only some, so a cache that is not listed is unknown rather than absent. */
+static void describe_caches(const char *root, unsigned cpu, struct bf_machine_cluster *cluster)
+{
+    cluster->l1i_bytes = cluster->l1d_bytes = cluster->l2_bytes = BF_UNKNOWN;
+    cluster->cores_per_l2 = cluster->l3_bytes = BF_UNKNOWN;
+    for (int index = 0; index < BF_MOST_CACHES; index++) {
+        g_autofree char *folder = g_strdup_printf(CPU_FOLDER "/cache/index%d", root, cpu, index);
+        g_autofree char *type = bf_kernel_text("%s/type", folder);
+        g_autofree char *sharers = bf_kernel_text("%s/shared_cpu_list", folder);
+        const double level = bf_kernel_number("%s/level", folder), bytes = 1024 * bf_kernel_number("%s/size", folder);
+        if (level == 2 && sharers)
+            cluster->cores_per_l2 = count_listed(sharers, 0, MOST_CPUS);
+        if (!(bytes > 0))
+            continue;
+        if (level == 1)
+            *(g_strcmp0(type, "Instruction") == 0 ? &cluster->l1i_bytes : &cluster->l1d_bytes) = bytes;
+        else if (level == 2 || level == 3)
+            *(level == 2 ? &cluster->l2_bytes : &cluster->l3_bytes) = bytes;
+    }
+}
+
+static struct bf_machine_cluster *cluster_of(GArray *clusters, const struct bf_core_name *name)
+{
+    for (unsigned i = 0; i < clusters->len; i++)
+        if (g_str_equal(g_array_index(clusters, struct bf_machine_cluster, i).core, name->id))
+            return &g_array_index(clusters, struct bf_machine_cluster, i);
+    const struct bf_machine_cluster fresh = {.core = name->id, .cpu = -1, .rated_mhz = BF_UNKNOWN};
+    g_array_append_val(clusters, fresh);
+    return &g_array_index(clusters, struct bf_machine_cluster, clusters->len - 1);
+}
+
+static void add_cpu(const char *root, unsigned cpu, bool usable, const struct bf_core_name *name, GArray *clusters)
+{
+    struct bf_machine_cluster *cluster = cluster_of(clusters, name);
+    const double rated_mhz = bf_kernel_number(CPU_FOLDER "/cpufreq/cpuinfo_max_freq", root, cpu) / 1000;
+    cluster->cores++;
+    /* Among equals the last is taken, because the first serves most interrupts. */
+    if (!usable || rated_mhz < cluster->rated_mhz)
+        return;
+    cluster->cpu = (int)cpu;
+    cluster->rated_mhz = rated_mhz;
+    g_strlcpy(cluster->stands_for, name->stands_for, sizeof cluster->stands_for);
+    describe_caches(root, cpu, cluster);
+}
+
+/* An entry runs from the number of one "processor : N" to the next such line; some kernels put no blank line between.
+ */
+static void add_cpus(const char *root, const char *cpuinfo, gboolean (*may_use)(unsigned), GArray *clusters)
+{
+    g_auto(GStrv) entries = g_regex_split_simple("^processor\\s*:", cpuinfo, G_REGEX_MULTILINE | G_REGEX_RAW, 0);
+    g_autofree char *small_cores = bf_kernel_text("%s/sys/devices/cpu_atom/cpus", root);
+    GArray *small = g_array_new(FALSE, FALSE, sizeof(struct bf_machine_cluster));
+    for (char **entry = entries; entry[0] && entry[1];) {
+        const unsigned cpu = g_ascii_strtoull(*++entry, NULL, 10);
+        /* Before Linux 3.8, one description follows all the processors. */
+        const struct bf_core_name name = bf_core_name_of(strstr(*entry, "CPU part") ? *entry : cpuinfo);
+        add_cpu(root, cpu, may_use(cpu), &name, count_listed(small_cores, cpu, cpu) ? small : clusters);
+    }
+    g_array_append_vals(clusters, small->data, small->len);
+    g_array_unref(small);
+}
+
+/* The last word of the device tree's last "compatible" string: a20 of allwinner,sun7i-a20. */
+static void describe_soc(const char *root, struct bf_machine *machine)
+{
+    g_autofree char *path = g_strconcat(root, "/proc/device-tree/compatible", NULL), *strings = NULL;
+    gsize length = 0;
+    if (!g_file_get_contents(path, &strings, &length, NULL) || length < 2)
+        return;
+    const char *word = strings + length - 1;
+    while (word > strings && g_ascii_isalnum(word[-1]))
+        word--;
+    g_strlcpy(machine->soc, word, sizeof machine->soc);
+}
+
+/* The kernel and the GPU keep some. Boards come with a power of two or, from 3 GiB, one and a half times that. */
+static double ram_as_sold(double usable_bytes)
+{
+    const double power = exp2(ceil(log2(usable_bytes)));
+    return power >= 4e9 && usable_bytes <= 0.75 * power ? 0.75 * power : power;
+}
+
+struct bf_machine bf_machine_describe(const char *root, gboolean (*may_use)(unsigned cpu))
+{
+    g_autofree char *cpuinfo = bf_kernel_text("%s/proc/cpuinfo", root);
+    g_autofree char *meminfo = bf_kernel_text("%s/proc/meminfo", root);
+    struct bf_machine machine = {.ram_bytes = ram_as_sold(1024 * bf_field_number(meminfo, "MemTotal")),
+                                 .crypto = bf_cpu_has_feature(cpuinfo, "aes"),
+                                 .clusters = g_array_new(FALSE, FALSE, sizeof(struct bf_machine_cluster))};
+    struct bf_host host;
+    g_free(bf_cpu_describe(root, &host));
+    g_strlcpy(machine.name, host.cpu, sizeof machine.name);
+    describe_soc(root, &machine);
+    add_cpus(root, cpuinfo ? cpuinfo : "", may_use, machine.clusters);
+    return machine;
+}
+
+void bf_machine_clear(struct bf_machine *machine)
+{
+    g_clear_pointer(&machine->clusters, g_array_unref);
+}

@@ -1,0 +1,37 @@
+/* machine.h: a machine's clusters of cores, as Linux describes them and as calibration measures them. */
+#pragma once
+
+#include "profile/host.h"
+
+#include <glib.h>
+
+enum { BF_CURVE_POINTS = 13 };
+
+/* Each figure may be unknown. */
+struct bf_machine_cluster {
+    const char *core;    /* an id of db/cores.csv, or x86_64 */
+    char stands_for[64]; /* the real core, if `core` is only the nearest that boardfit models */
+    unsigned cores;
+    int cpu; /* the fastest that this process may run on, or -1 */
+    double rated_mhz;
+    double l1i_bytes, l1d_bytes, l2_bytes, cores_per_l2, l3_bytes;
+
+    double mhz, final_mhz; /* before and after the other measurements */
+    double work_seconds[BF_WORK_COUNT];
+    double peak_per_second[BF_PEAK_COUNT];
+    double copy_bytes_per_second, fill_bytes_per_second;
+    unsigned curve_points;
+    double curve_bytes[BF_CURVE_POINTS];
+    double random_extra_ns[BF_CURVE_POINTS], random_dual_extra_ns[BF_CURVE_POINTS], chase_ns[BF_CURVE_POINTS];
+};
+
+struct bf_machine {
+    char name[96], soc[64]; /* either may be empty */
+    double ram_bytes;       /* as it is sold */
+    double crypto;          /* 1, 0 or unknown */
+    GArray *clusters;       /* of struct bf_machine_cluster */
+};
+
+/* Measures nothing. `root` holds proc/ and sys/, and is "" for this machine. `may_use` tells which CPUs are allowed. */
+struct bf_machine bf_machine_describe(const char *root, gboolean (*may_use)(unsigned cpu));
+void bf_machine_clear(struct bf_machine *machine);

@@ -1,0 +1,244 @@
+#include "calibrate/survey.h"
+
+#include "calibrate/conditions.h"
+#include "calibrate/loops.h"
+#include "calibrate/measure.h"
+#include "calibrate/work/work.h"
+#include "util/figure.h"
+#include "util/kernel_file.h"
+#include "util/warnings.h"
+
+#include <errno.h>
+#include <sched.h>
+#include <string.h>
+#include <sys/mman.h>
+
+/* Budgets are in wall-clock time, so that a slow or busy machine takes fewer repeats rather than longer. */
+#define CLOCK_SECONDS 0.5
+#define PEAK_SECONDS 0.2
+#define BANDWIDTH_SECONDS 0.6
+#define LATENCY_SECONDS 0.06
+enum { LEAST_REPEATS = 3, TINY_LOG2 = 10, SMALLEST_LOG2 = 14, NEEDED_LOG2 = 24 };
+enum { LARGEST_LOG2 = SMALLEST_LOG2 + BF_CURVE_POINTS - 1 };
+
+/* What a timed loop works on. */
+struct bench {
+    struct bf_buffer whole, part;
+    enum bf_peak peak;
+    double operations;
+};
+
+static double best_seconds(void (*loop)(struct bench *), struct bench *bench, double budget_seconds)
+{
+    const gint64 end = g_get_monotonic_time() + (gint64)(budget_seconds * G_USEC_PER_SEC);
+    double best = BF_UNKNOWN;
+    for (int repeat = 0; repeat < LEAST_REPEATS || g_get_monotonic_time() < end; repeat++) {
+        const double start = bf_thread_seconds();
+        loop(bench);
+        bf_keep_best(&best, start);
+    }
+    return best;
+}
+
+static void run_chain(struct bench *bench G_GNUC_UNUSED)
+{
+    bf_work_chain();
+}
+
+static void run_peak(struct bench *bench)
+{
+    bench->operations = bf_loop_peak(bench->peak);
+}
+
+static size_t half(const struct bench *bench)
+{
+    return (size_t)1 << (bench->whole.size_log2 - 1);
+}
+
+static void run_copy(struct bench *bench)
+{
+    memcpy(bench->whole.bytes, bench->whole.bytes + half(bench), half(bench));
+}
+
+/* Not with zeros, for which cores have a short cut. */
+static void run_fill(struct bench *bench)
+{
+    memset(bench->whole.bytes, 0x5A, half(bench));
+}
+
+static void run_random(struct bench *bench)
+{
+    bf_loop_random(&bench->part);
+}
+
+static void run_random_dual(struct bench *bench)
+{
+    bf_loop_random_dual(&bench->part);
+}
+
+static void run_chase(struct bench *bench)
+{
+    bf_loop_chase(&bench->part);
+}
+
+static double clock_mhz(void)
+{
+    return round(1e-6 * BF_CHAIN_STEPS / best_seconds(run_chain, NULL, CLOCK_SECONDS));
+}
+
+static void measure_work(struct bench *bench G_GNUC_UNUSED, struct bf_machine_cluster *cluster)
+{
+    struct bf_host host = bf_host_unknown();
+    bf_measure_speed(&host);
+    memcpy(cluster->work_seconds, host.work_seconds, sizeof cluster->work_seconds);
+    cluster->mhz = fmax(host.mhz, clock_mhz());
+}
+
+static void measure_peaks(struct bench *bench, struct bf_machine_cluster *cluster)
+{
+    for (bench->peak = 0; bench->peak < BF_PEAK_COUNT; bench->peak++) {
+        const double seconds = best_seconds(run_peak, bench, PEAK_SECONDS);
+        cluster->peak_per_second[bench->peak] = bench->operations / seconds;
+    }
+}
+
+static void measure_bandwidth(struct bench *bench, struct bf_machine_cluster *cluster)
+{
+    memset(bench->whole.bytes, 1, 2 * half(bench));
+    cluster->copy_bytes_per_second = (double)half(bench) / best_seconds(run_copy, bench, BANDWIDTH_SECONDS);
+    cluster->fill_bytes_per_second = (double)half(bench) / best_seconds(run_fill, bench, BANDWIDTH_SECONDS);
+}
+
+static double step_ns(void (*loop)(struct bench *), struct bench *bench, unsigned size_log2)
+{
+    bench->part.size_log2 = size_log2;
+    if (loop == run_chase)
+        bf_loop_link(&bench->part);
+    bf_loop_touch(&bench->part);
+    return 1e9 / BF_LOOP_READS * best_seconds(loop, bench, LATENCY_SECONDS);
+}
+
+/* A larger buffer is never quicker, so a point above the next one was disturbed. */
+static void flatten_spikes(double *ns, unsigned count)
+{
+    for (unsigned i = count - 1; i > 0; i--)
+        ns[i - 1] = fmin(ns[i - 1], ns[i]);
+}
+
+/* As tinymembench and ramlat define them, since theirs are the figures of the listed boards. */
+static void measure_latency(struct bench *bench, struct bf_machine_cluster *cluster)
+{
+    memset(bench->whole.bytes, 0, 2 * half(bench));
+    bench->part = (struct bf_buffer){.bytes = bench->whole.bytes, .position = 1, .second_position = 0x9E3779B9};
+    const double hit = step_ns(run_random, bench, TINY_LOG2), dual_hit = step_ns(run_random_dual, bench, TINY_LOG2);
+    cluster->curve_points = bench->whole.size_log2 - SMALLEST_LOG2 + 1;
+    for (unsigned i = 0; i < cluster->curve_points; i++) {
+        cluster->curve_bytes[i] = exp2(SMALLEST_LOG2 + i);
+        cluster->random_extra_ns[i] = fmax(0, step_ns(run_random, bench, SMALLEST_LOG2 + i) - hit);
+        cluster->random_dual_extra_ns[i] = fmax(0, step_ns(run_random_dual, bench, SMALLEST_LOG2 + i) - dual_hit);
+    }
+    for (unsigned i = 0; i < cluster->curve_points; i++)
+        cluster->chase_ns[i] = step_ns(run_chase, bench, SMALLEST_LOG2 + i);
+    flatten_spikes(cluster->random_extra_ns, cluster->curve_points);
+    flatten_spikes(cluster->random_dual_extra_ns, cluster->curve_points);
+    flatten_spikes(cluster->chase_ns, cluster->curve_points);
+}
+
+static void measure_final_clock(struct bench *bench G_GNUC_UNUSED, struct bf_machine_cluster *cluster)
+{
+    cluster->final_mhz = clock_mhz();
+}
+
+static const struct {
+    const char *name;
+    void (*measure)(struct bench *, struct bf_machine_cluster *);
+} steps[] = {{"clock and sample work", measure_work},
+             {"integer, floating-point and SIMD throughput", measure_peaks},
+             {"memory bandwidth", measure_bandwidth},
+             {"memory latency", measure_latency},
+             {"clock, once warm", measure_final_clock}};
+
+/* At most half of what is free, so that nothing is swapped out. Pages are small, as most programs have them. */
+static int map_buffer(struct bf_buffer *buffer, struct bf_error *err)
+{
+    g_autofree char *meminfo = bf_kernel_text("/proc/meminfo");
+    const double spare_log2 = log2(1024 * bf_field_number(meminfo, "MemAvailable") / 2);
+    buffer->size_log2 = (unsigned)fmax(NEEDED_LOG2, fmin(LARGEST_LOG2, spare_log2));
+    const size_t size = (size_t)1 << buffer->size_log2;
+    buffer->bytes = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (buffer->bytes == MAP_FAILED)
+        return bf_error_set(err, "cannot get %zu MiB to measure memory with: %s; close other programs", size >> 20,
+                            g_strerror(errno));
+    madvise(buffer->bytes, size, MADV_NOHUGEPAGE);
+    return 0;
+}
+
+static gboolean may_use(unsigned cpu)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && cpu < CPU_SETSIZE && CPU_ISSET(cpu, &allowed);
+}
+
+static void drop_forbidden(GArray *clusters, GPtrArray *warnings)
+{
+    for (unsigned i = clusters->len; i-- > 0;) {
+        const struct bf_machine_cluster *cluster = &g_array_index(clusters, struct bf_machine_cluster, i);
+        if (cluster->cpu >= 0)
+            continue;
+        bf_warn(warnings,
+                "the %s cores are left out, because this process may not run on them; calibrate outside "
+                "any container or taskset",
+                cluster->core);
+        g_array_remove_index(clusters, i);
+    }
+}
+
+static int measure_clusters(GArray *clusters, struct bench *bench, void (*progress)(const char *step),
+                            GPtrArray *warnings, struct bf_error *err)
+{
+    for (unsigned i = 0; i < clusters->len; i++) {
+        struct bf_machine_cluster *cluster = &g_array_index(clusters, struct bf_machine_cluster, i);
+        cpu_set_t one;
+        CPU_ZERO(&one);
+        CPU_SET(cluster->cpu, &one);
+        if (sched_setaffinity(0, sizeof one, &one) != 0)
+            return bf_error_set(err, "cannot stay on CPU %d: %s; keep it online, and calibrate again", cluster->cpu,
+                                g_strerror(errno));
+        const struct bf_conditions before = bf_conditions_now("", cluster->cpu);
+        for (size_t step = 0; step < G_N_ELEMENTS(steps); step++) {
+            g_autofree char *text =
+                g_strdup_printf("[%zu/%zu] %s: %s", i * G_N_ELEMENTS(steps) + step + 1,
+                                clusters->len * G_N_ELEMENTS(steps), cluster->core, steps[step].name);
+            progress(text);
+            steps[step].measure(bench, cluster);
+        }
+        const struct bf_conditions after = bf_conditions_now("", cluster->cpu);
+        bf_conditions_warn(&before, &after, cluster, warnings);
+    }
+    return 0;
+}
+
+static int faster_first(const void *left, const void *right)
+{
+    const struct bf_machine_cluster *a = left, *b = right;
+    const double difference = a->work_seconds[BF_WORK_INTEGER] - b->work_seconds[BF_WORK_INTEGER];
+    return (difference > 0) - (difference < 0);
+}
+
+int bf_survey_machine(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
+                      struct bf_error *err)
+{
+    *machine = bf_machine_describe("", may_use);
+    drop_forbidden(machine->clusters, warnings);
+    cpu_set_t allowed;
+    if (machine->clusters->len == 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return bf_error_set(err, "/proc/cpuinfo lists no CPU that this process may run on; mount /proc");
+    struct bench bench = {0};
+    if (map_buffer(&bench.whole, err) != 0)
+        return -1;
+    const int status = measure_clusters(machine->clusters, &bench, progress, warnings, err);
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    munmap(bench.whole.bytes, 2 * half(&bench));
+    g_array_sort(machine->clusters, faster_first);
+    return status;
+}
