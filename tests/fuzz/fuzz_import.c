@@ -1,4 +1,5 @@
-/* Any bytes give a message, or a profile whose figures are sound and that has something to estimate from. */
+/* Any bytes give a message, or a profile whose figures are sound and that gives an estimate. */
+#include "answering.h"
 #include "import/import.h"
 
 static void check_figures(const double *figures, int count)
@@ -21,6 +22,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(profile->figures[BF_FIGURE_INSTRUCTIONS] > 0 || profile->figures[BF_FIGURE_CPU_SECONDS] > 0);
     for (char **word = profile->command; *word; word++)
         g_assert(g_utf8_validate(*word, -1, NULL));
+    fuzz_answer_on_two_boards(profile);
     bf_profile_free(profile);
     return 0;
 }
