@@ -4,6 +4,7 @@ project(boardfit VERSION 0.1.0 LANGUAGES C)
 option(BOARDFIT_STRICT "Treat warnings as errors" OFF)
 option(BOARDFIT_SANITIZE "Build everything but the QEMU plugin with ASan and UBSan" OFF)
 option(BOARDFIT_TESTS "Build the tests" OFF)
+option(BOARDFIT_STATIC "Build only the static program for boards, as tools/static does" OFF)
 option(BOARDFIT_FUZZ "Build the libFuzzer programs, with clang" OFF)
 
 if(NOT CMAKE_BUILD_TYPE)
@@ -17,8 +18,12 @@ add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 BOARDFIT_VERSION="${PRO
 add_compile_options($<$<BOOL:${BOARDFIT_FUZZ}>:-fsanitize=fuzzer-no-link>)
 include_directories(src)
 
-include(cmake/dependencies.cmake)
 include(cmake/stage.cmake)
+if(BOARDFIT_STATIC)
+  include(cmake/static.cmake)
+  return()
+endif()
+include(cmake/dependencies.cmake)
 
 file(GLOB stages CONFIGURE_DEPENDS src/*/CMakeLists.txt tools/*/CMakeLists.txt profiles/CMakeLists.txt)
 foreach(stage IN LISTS stages)
