@@ -226,8 +226,8 @@ void bf_report_needs(const struct bf_answer *answer, const GPtrArray *fits, stru
         return;
     write_table(columns, fits, page);
     g_autoptr(GString) legend = g_string_new(
-        "Required MIPS counts this program's instructions, and required MHz is the clock that would just do. DMIPS is "
-        "another unit: what a datasheet would say of one such core at that clock. ");
+        "Required MIPS counts this program's instructions, and required MHz is the clock that would leave no "
+        "headroom. DMIPS is another unit: a datasheet's rating of one such core at that clock. ");
     if (answer->question.requirement.demand == BF_DEMAND_REALTIME)
         g_string_append(legend, "RTF is the real-time factor: under 1 keeps up. ");
     if (first_known(fits, instances))

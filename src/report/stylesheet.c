@@ -23,10 +23,10 @@ const char bf_stylesheet[] =
     ".labelled::first-letter { text-transform: uppercase }\n"
 
     ".scroll { overflow-x: auto; margin: .8em 0 }\n"
-    "table { border-collapse: collapse; width: 100%; font-size: .9em }\n"
-    "th, td { padding: .25em .6em; text-align: left; border-bottom: 1px solid var(--rule) }\n"
+    "table { border-collapse: collapse; min-width: min(100%, 40rem); font-size: .9em }\n"
+    "th, td { padding: .25em .8em; text-align: left; border-bottom: 1px solid var(--rule) }\n"
     "th { vertical-align: bottom } td { white-space: nowrap } .right { text-align: right }\n"
-    "td.prose { white-space: normal; min-width: 9em }\n"
+    "td.prose { white-space: normal; min-width: 8em }\n"
     "th:first-child, td:first-child { position: sticky; left: 0; background-color: var(--paper) }\n"
     "td.share { width: 28%; background-image: linear-gradient(to right, var(--tint) var(--share), #0000 0) }\n"
 
@@ -53,7 +53,8 @@ const char bf_stylesheet[] =
     "  background: var(--plain) }\n"
 
     "@media screen and (max-width: 44rem) { .row { grid-template-columns: 1fr auto; grid-auto-flow: dense }\n"
-    "  .row > .track, .row > .stack { grid-column: 1 / -1; margin: 0 .8em .4em 0 } }\n"
+    "  .row > .track, .row > .stack { grid-column: 1 / -1; margin: 0 .8em .4em 0 }\n"
+    "  table { font-size: .8em } th, td { padding: .25em .4em } }\n"
     "@media print { body { font-size: 9.5pt } main { max-width: none; padding: 0 } .scroll { overflow: visible }\n"
     "  .row { grid-template-columns: 13em 1fr 15em } th, td { padding: .2em .35em } td:first-child { white-space: "
     "normal }\n"

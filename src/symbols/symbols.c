@@ -2,6 +2,7 @@
 
 #include "profile/format.h"
 #include "profile/tally.h"
+#include "symbols/calls.h"
 #include "symbols/dispatch.h"
 
 #include <stdlib.h>
@@ -85,8 +86,22 @@ static char *readable_name(struct namer *namer, const char *symbol)
     return kept;
 }
 
-/* With no table to go by, a function is taken to end at a return that no executed code follows at once, or at a gap. */
-static struct bf_symbol guess_function(const struct bf_trace *trace, const struct bf_binary *binary, struct run run)
+/* The set of offsets that the blocks of `run` call. */
+static GHashTable *call_targets(const struct bf_trace *trace, struct run run)
+{
+    GHashTable *targets = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (const uint32_t *at = run.first; at < run.end; at++) {
+        uint64_t target;
+        if (bf_call_target(block_at(trace, *at), &target))
+            g_hash_table_add(targets, g_memdup2(&target, sizeof target));
+    }
+    return targets;
+}
+
+/* With no table to go by, a function is taken to end before code that is called, at a return that no executed code
+ * follows at once, or at a gap. */
+static struct bf_symbol guess_function(const struct bf_trace *trace, const struct bf_binary *binary, GHashTable *called,
+                                       struct run run)
 {
     const struct bf_block *first = block_at(trace, *run.first), *last = first;
     for (const uint32_t *at = run.first + 1; at < run.end; at++) {
@@ -94,6 +109,7 @@ static struct bf_symbol guess_function(const struct bf_trace *trace, const struc
         uint64_t end = last->offset + last->code.size;
         bool apart = block->offset > end && (block->offset - end > LONGEST_GAP_BYTES ||
                                              bf_code_summarize(&last->code).branch == BF_BRANCH_RETURN);
+        apart |= block->offset > last->offset && g_hash_table_contains(called, &block->offset);
         if (apart || (binary && bf_binary_function_at(binary, block->offset).bytes))
             break;
         last = block;
@@ -106,6 +122,7 @@ static void name_module(struct namer *namer, uint32_t module, struct run run)
     struct bf_trace *trace = namer->trace;
     const char *path = trace->modules->pdata[module];
     struct bf_binary *binary = open_module(namer, path, run);
+    g_autoptr(GHashTable) called = call_targets(trace, run);
     bool arm = block_at(trace, *run.first)->code.isa != BF_ISA_X86_64;
     enum bf_dispatch dispatch = arm ? bf_dispatch_of_file(binary, path) : BF_DISPATCH_UNSURE;
     while (run.first < run.end && trace->functions->len < BF_MAX_FUNCTIONS) {
@@ -113,7 +130,7 @@ static void name_module(struct namer *namer, uint32_t module, struct run run)
         if (binary)
             symbol = bf_binary_function_at(binary, block_at(trace, *run.first)->offset);
         if (!symbol.bytes)
-            symbol = guess_function(trace, binary, run);
+            symbol = guess_function(trace, binary, called, run);
         double executed_bytes = 0;
         for (; run.first < run.end && block_at(trace, *run.first)->offset - symbol.offset < symbol.bytes; run.first++)
             executed_bytes += namer->executions[*run.first] * block_at(trace, *run.first)->code.size;

@@ -124,9 +124,10 @@ def test_the_hot_function_is_not_the_one_with_most_instructions(boardfit, loops)
     assert "audio::sum(long)" in boardfit("estimate", loops[0], "--board", "raspberry-pi-5").stdout
 
 
-def test_debug_information_gives_the_line_and_stripping_the_offset(boardfit, build):
+@pytest.mark.parametrize("isa, mode", [("aarch64", "-O2"), ("arm", "-mthumb"), ("arm", "-marm"), ("x86_64", "-O2")])
+def test_debug_information_gives_the_line_and_stripping_the_offset(boardfit, build, isa, mode):
     def hottest(flag):
-        profile = boardfit.record(build("two_loops.c", "aarch64", flag), 0, 1_000_000, 0)
+        profile = boardfit.record(build("two_loops.c", isa, mode, flag), 0, 1_000_000, 0)
         return one(boardfit, profile, *PI4)["by_function"][0]
 
     full, stripped = hottest("-g"), hottest("-s")
