@@ -190,6 +190,10 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
     close(channel[0]);
     if (pid > 0 && status < 0)
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
+    /* One request can come twice, to the group and through the guard. The echo must not cost the recording. */
+    if (was_interrupted)
+        for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++)
+            sigaddset(&signals.old_mask, *number);
     restore_signals(&signals);
     return status;
 }

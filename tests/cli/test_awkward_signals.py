@@ -4,6 +4,7 @@ import os
 import pty
 import resource
 import signal
+import time
 from signal import SIGHUP, SIGINT, SIGKILL, SIGSEGV, SIGTERM
 
 import pytest
@@ -50,6 +51,14 @@ def test_a_request_to_stop_reaches_the_program_and_keeps_what_was_recorded(recor
     process, _, worked = start_waiting(recorder, awkward, "helper")
     send(process.pid, number)
     assert_partial(recorder, recorder.finish(process, 128 + number), worked)
+
+
+def test_impatient_requests_do_not_cost_the_recording(recorder, awkward):
+    process, _, worked = start_waiting(recorder, awkward)
+    while process.poll() is None:
+        process.terminate()
+        time.sleep(0.0005)
+    assert_partial(recorder, recorder.finish(process, 128 + SIGTERM), worked)
 
 
 def test_a_program_that_stops_in_good_order_is_partial_too(recorder, awkward):
