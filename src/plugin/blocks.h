@@ -6,6 +6,9 @@
 struct bf_live_block {
     uint32_t index; /* counts up from 0 within the process */
     uint32_t instructions;
+    /* A short cut to the count of the first thread that ran it. */
+    const struct bf_thread_record *_Atomic first_thread;
+    uint64_t *executions;
     uint64_t address;
     struct bf_code code;
     bf_ref record;

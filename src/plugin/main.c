@@ -20,6 +20,9 @@ static unsigned startup_blocks_left = STARTUP_BLOCKS;
 static struct bf_live_thread no_thread;
 /* QEMU runs each of the program's threads on one of its own. This model makes finding it a single load. */
 static _Thread_local struct bf_live_thread *current __attribute__((tls_model("initial-exec"))) = &no_thread;
+/* The thread on QEMU's CPU 0, which often does all the work. A callback that finds it at a fixed address adds a fifth
+ * of the time that one which goes through `current` does. */
+static struct bf_live_thread first_thread;
 static _Thread_local struct bf_system_call current_call;
 
 /* QEMU 7.2 refuses a version above 1, and QEMU 9, which brought this function, one below 2. */
@@ -29,17 +32,20 @@ __attribute__((constructor)) static void choose_version(void)
         qemu_plugin_version = 2;
 }
 
-__attribute__((noinline)) static void enter_block(struct bf_live_block *block)
+__attribute__((noinline)) static void enter_block(unsigned cpu, struct bf_live_block *block)
 {
-    if (current == &no_thread)
-        current = bf_live_process_add_thread(&process);
+    if (current == &no_thread) {
+        current = cpu == 0 ? &first_thread : g_new(struct bf_live_thread, 1);
+        bf_live_process_add_thread(&process, current);
+    }
     bf_live_thread_enter(current, block);
 }
 
-static void on_block(G_GNUC_UNUSED unsigned cpu, void *block)
+static void on_block(unsigned cpu, void *block)
 {
-    if (!bf_live_thread_enter_quickly(current, block))
-        enter_block(block);
+    if (BF_USUALLY(cpu == 0) ? !bf_live_thread_enter_quickly(&first_thread, block)
+                             : !bf_live_thread_enter_quickly(current, block))
+        enter_block(cpu, block);
 }
 
 __attribute__((noinline)) static void observe_access(uint32_t kind, uint64_t address, void *instruction)
@@ -50,14 +56,22 @@ __attribute__((noinline)) static void observe_access(uint32_t kind, uint64_t add
                                                        .write = qemu_plugin_mem_is_store(kind)});
 }
 
-static void on_access(G_GNUC_UNUSED unsigned cpu, uint32_t kind, uint64_t address, void *instruction)
+static inline void take_access(struct bf_live_thread *thread, uint32_t kind, uint64_t address, void *instruction)
 {
-    if (G_LIKELY(bf_live_thread_has_touched(current, address)))
+    if (BF_USUALLY(bf_live_thread_has_touched(thread, address)))
         return;
-    if (G_UNLIKELY(current->detailed))
+    if (G_UNLIKELY(thread->detailed))
         observe_access(kind, address, instruction);
     else
-        bf_live_thread_touch(current, address);
+        bf_live_thread_touch(thread, address);
+}
+
+static void on_access(unsigned cpu, uint32_t kind, uint64_t address, void *instruction)
+{
+    if (BF_USUALLY(cpu == 0))
+        take_access(&first_thread, kind, address, instruction);
+    else if (current != &no_thread)
+        take_access(current, kind, address, instruction);
 }
 
 /* QEMU does not report where `dc zva` writes. A memset stores up to a line's end and then clears line after line. */
@@ -76,7 +90,8 @@ static void on_early_access(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED uint32_t k
                             G_GNUC_UNUSED void *data)
 {
     static bool amended;
-    if (!amended && (amended = bf_startup_amend(&process.guest, address, process.run->features[process.guest.isa], environ)))
+    if (!amended &&
+        (amended = bf_startup_amend(&process.guest, address, process.run->features[process.guest.isa], environ)))
         startup_blocks_left = 0;
 }
 
@@ -158,8 +173,11 @@ static void on_fork_in_child(void)
 
 static void on_thread_exit(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu)
 {
-    if (current != &no_thread)
-        bf_live_process_end_thread(&process, current);
+    if (current == &no_thread)
+        return;
+    bf_live_process_end_thread(&process, current);
+    if (current != &first_thread)
+        g_free(current);
     current = &no_thread;
 }
 

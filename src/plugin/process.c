@@ -45,16 +45,16 @@ static uint64_t next_seed(struct bf_live_process *process)
     return bf_hash_pair(process->run->threads_started++, 0);
 }
 
-struct bf_live_thread *bf_live_process_add_thread(struct bf_live_process *process)
+void bf_live_process_add_thread(struct bf_live_process *process, struct bf_live_thread *thread)
 {
     bool roomy = process->threads_alive++ < ROOMY_THREADS;
-    return bf_live_thread_new(process->arena, process->record, next_seed(process), roomy);
+    bf_live_thread_init(thread, process->arena, process->record, next_seed(process), roomy);
 }
 
 void bf_live_process_end_thread(struct bf_live_process *process, struct bf_live_thread *thread)
 {
     bf_live_thread_flush(thread);
-    bf_live_thread_free(thread);
+    bf_live_thread_clear(thread);
     process->threads_alive--;
 }
 

@@ -24,7 +24,7 @@ struct bf_system_call {
 bool bf_live_process_start(struct bf_live_process *process, enum bf_isa isa,
                            const struct bf_plugin_arguments *arguments);
 /* Each of these is called by the thread concerned. */
-struct bf_live_thread *bf_live_process_add_thread(struct bf_live_process *process);
+void bf_live_process_add_thread(struct bf_live_process *process, struct bf_live_thread *thread);
 void bf_live_process_end_thread(struct bf_live_process *process, struct bf_live_thread *thread);
 /* Does not return from an exec that succeeds. */
 void bf_live_process_call(struct bf_live_process *process, struct bf_live_thread *thread,

@@ -51,7 +51,7 @@ struct bf_counts_record {
 };
 
 enum {
-    BF_WINDOW_BUDGET = 1500, /* for a whole run */
+    BF_WINDOW_BUDGET = 1000, /* for a whole run */
     BF_WINDOW_INSTRUCTIONS = 2000,
     BF_WINDOW_ACCESSES = 4096 /* a window that has this many ends early */
 };

@@ -5,9 +5,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Before a window, a stretch warms the predictors and the reuse of pages and code, and its end the prefetch patterns. */
+/* Before a window, a stretch warms the predictors and the reuse of pages and code, and its end the prefetch patterns.
+ */
 enum { WARM_UP_INSTRUCTIONS = 16000, DETAILED_INSTRUCTIONS = 1500 };
-enum { ROOMY_TABLE_BITS = 20, SMALL_TABLE_BITS = 16, LINES_PER_EPOCH = 64 };
+enum { ROOMY_TABLE_BITS = 20, SMALL_TABLE_BITS = 17, LINES_PER_EPOCH = 64 };
 
 /* Keeps only the windows that the thread would have had at its present level. */
 static void thin_windows(struct bf_live_thread *thread)
@@ -48,27 +49,25 @@ static void start_record(struct bf_live_thread *thread, struct bf_process_record
     plan_window(thread, 0);
 }
 
-struct bf_live_thread *bf_live_thread_new(struct bf_arena *arena, struct bf_process_record *process, uint64_t seed,
-                                          bool roomy)
+void bf_live_thread_init(struct bf_live_thread *thread, struct bf_arena *arena, struct bf_process_record *process,
+                         uint64_t seed, bool roomy)
 {
-    struct bf_live_thread *thread = g_new0(struct bf_live_thread, 1);
-    thread->arena = arena;
+    *thread = (struct bf_live_thread){.arena = arena};
     bf_reuse_init(&thread->lines, roomy ? ROOMY_TABLE_BITS : SMALL_TABLE_BITS, LINES_PER_EPOCH);
     thread->observer = bf_observer_new(&thread->lines);
     thread->windows = g_ptr_array_new();
     thread->spare_windows = g_ptr_array_new();
     start_record(thread, process, seed);
-    return thread;
 }
 
-void bf_live_thread_free(struct bf_live_thread *thread)
+void bf_live_thread_clear(struct bf_live_thread *thread)
 {
     g_ptr_array_unref(thread->windows);
     g_ptr_array_unref(thread->spare_windows);
     bf_observer_free(thread->observer);
     bf_reuse_clear(&thread->lines);
     g_free(thread->executions);
-    g_free(thread);
+    *thread = (struct bf_live_thread){0};
 }
 
 void bf_live_thread_restart(struct bf_live_thread *thread, struct bf_process_record *process, uint64_t seed)
@@ -110,7 +109,7 @@ void bf_live_thread_flush(struct bf_live_thread *thread)
         plan_window(thread, thread->due);
 }
 
-static void add_count(struct bf_live_thread *thread, const struct bf_live_block *block)
+static void add_count(struct bf_live_thread *thread, struct bf_live_block *block)
 {
     if (block->index >= thread->block_capacity) {
         uint32_t old = thread->block_capacity;
@@ -126,6 +125,8 @@ static void add_count(struct bf_live_thread *thread, const struct bf_live_block 
     struct bf_block_count *count = &thread->counts->counts[thread->counts_used++];
     count->block = block->record;
     thread->executions[block->index] = &count->executions;
+    if (atomic_compare_exchange_strong(&block->first_thread, &(const struct bf_thread_record *){NULL}, thread->record))
+        block->executions = &count->executions;
 }
 
 uint64_t bf_live_thread_last_line(const struct bf_live_thread *thread)

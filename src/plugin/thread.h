@@ -3,12 +3,16 @@
 
 #include "plugin/sampling/observer.h"
 
-enum { BF_BATCH_LINES = 128, BF_FILTER_LINES = 256 };
+/* GCC does not lay code out by G_LIKELY once it has inlined it, and a taken branch is much of a callback's cost. */
+#define BF_USUALLY(condition) __builtin_expect(condition, 1)
+
+enum { BF_BATCH_LINES = 512, BF_FILTER_LINES = 2048 };
 
 struct bf_live_thread {
     /* What every block or access needs comes first. */
-    uint64_t instructions;   /* up to the end of the running block */
-    uint64_t observe_from;   /* where the next stretch begins */
+    uint64_t instructions; /* up to the end of the running block */
+    uint64_t observe_from; /* where the next stretch begins */
+    struct bf_thread_record *record;
     uint64_t **executions;   /* by block index; NULL until the block first runs */
     uint32_t block_capacity; /* of `executions` */
     uint32_t batched;        /* how much of `batch` is filled */
@@ -22,7 +26,6 @@ struct bf_live_thread {
     struct bf_reuse lines;
     bool observing, in_window;
     struct bf_arena *arena;
-    struct bf_thread_record *record;
     struct bf_counts_record *counts;
     unsigned counts_used;
     struct bf_observer *observer;
@@ -34,9 +37,9 @@ struct bf_live_thread {
 };
 
 /* Adds a thread to `process`. One that is not `roomy` remembers fewer lines. The first of a run has seed 0. */
-struct bf_live_thread *bf_live_thread_new(struct bf_arena *arena, struct bf_process_record *process, uint64_t seed,
-                                          bool roomy);
-void bf_live_thread_free(struct bf_live_thread *thread);
+void bf_live_thread_init(struct bf_live_thread *thread, struct bf_arena *arena, struct bf_process_record *process,
+                         uint64_t seed, bool roomy);
+void bf_live_thread_clear(struct bf_live_thread *thread);
 /* In the child of a fork: starts a new record, but stays as warm as the parent was. */
 void bf_live_thread_restart(struct bf_live_thread *thread, struct bf_process_record *process, uint64_t seed);
 /* Stores what it still holds, because it may be about to end. */
@@ -71,8 +74,11 @@ void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *b
 static inline bool bf_live_thread_enter_quickly(struct bf_live_thread *thread, const struct bf_live_block *block)
 {
     uint64_t instructions = thread->instructions, *executions;
-    if (G_UNLIKELY(instructions >= thread->observe_from || block->index >= thread->block_capacity ||
-                   !(executions = thread->executions[block->index])))
+    if (!BF_USUALLY(instructions < thread->observe_from))
+        return false;
+    if (BF_USUALLY(atomic_load_explicit(&block->first_thread, memory_order_relaxed) == thread->record))
+        executions = block->executions;
+    else if (block->index >= thread->block_capacity || !(executions = thread->executions[block->index]))
         return false;
     thread->instructions = instructions + block->instructions;
     ++*executions;

@@ -43,8 +43,8 @@ struct bf_directions *bf_directions_new(void)
 /* Returns what the counter predicted. It saturates at -limit and limit - 1. */
 static bool train(int8_t *counter, bool up, int limit)
 {
-    int old = (int)*counter, moved = old + 2 * up - 1;
-    *counter = (int8_t)CLAMP(moved, -limit, limit - 1);
+    int old = (int)*counter;
+    *counter = (int8_t)(old + (up & (old < limit - 1)) - (!up & (old > -limit)));
     return old >= 0;
 }
 
@@ -82,18 +82,18 @@ static bool predict_tagged(struct bf_directions *d, uint64_t address, bool taken
     struct tagged *entries[TAGGED_TABLES];
     uint16_t tags[TAGGED_TABLES];
     int8_t *base = &d->base[bf_hash_index(address, BASE_BITS)];
-    int8_t *longest = base, *runner_up = base;
-    int provider = -1;
+    int8_t *counters[TAGGED_TABLES + 1] = {base};
+    unsigned matches = 1; /* a bit for each of `counters` */
     for (int table = 0; table < TAGGED_TABLES; table++) {
         uint64_t hash = bf_hash_pair(address, d->history << (64 - (SHORTEST_HISTORY << table)));
         entries[table] = &d->tagged[table][hash >> (64 - TAGGED_BITS)];
         tags[table] = (uint16_t)(hash >> 38);
-        if (entries[table]->tag == tags[table]) {
-            runner_up = longest;
-            longest = &entries[table]->counter;
-            provider = table;
-        }
+        counters[table + 1] = &entries[table]->counter;
+        matches |= (entries[table]->tag == tags[table]) << (table + 1);
     }
+    int provider = (int)g_bit_storage(matches) - 2;
+    int8_t *longest = counters[provider + 1];
+    int8_t *runner_up = counters[g_bit_storage((matches ^ 1U << (provider + 1)) | 1) - 1];
     bool other = *runner_up >= 0, is_new = provider >= 0 && (*longest == 0 || *longest == -1);
     bool own = train(longest, taken, provider < 0 ? 2 : 4), predicted = own;
     if (own != other) {
@@ -113,7 +113,8 @@ unsigned bf_directions_resolve(struct bf_directions *d, uint64_t address, bool t
     /* Real predictors keep branches that always go one way out of their tables. One that is new to them is taken to
      * fall through; one that is only new to the sample has long been learnt. */
     uint8_t *ways = &d->ways[bf_hash_index(address, WAYS_BITS)];
-    *ways |= 1 << taken;
+    if (!(*ways & 1 << taken))
+        *ways |= 1 << taken;
     if (*ways != BOTH_WAYS)
         return first_execution && taken ? (1U << BF_PREDICTOR_COUNT) - 1 : 0;
 

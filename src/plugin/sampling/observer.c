@@ -52,8 +52,18 @@ void bf_observer_free(struct bf_observer *observer)
     g_free(observer);
 }
 
+static uint8_t near_codes[1024];
+
+__attribute__((constructor)) static void tabulate_near_codes(void)
+{
+    for (size_t distance = 0; distance < sizeof near_codes; distance++)
+        near_codes[distance] = bf_distance_code(distance);
+}
+
 static uint8_t code_of(uint32_t distance)
 {
+    if (distance < sizeof near_codes)
+        return near_codes[distance];
     return distance == BF_REUSE_ABSENT ? BF_DISTANCE_FAR : bf_distance_code(distance);
 }
 

@@ -1,9 +1,14 @@
 #include "plugin/sampling/reuse.h"
 
-#include <glib.h>
 #include <string.h>
 
-enum { GROUP_EPOCHS = 1 << BF_REUSE_GROUP_BITS, LONG_AGO_EPOCHS = 32, MOST_KEYS_PER_EPOCH = 128 };
+enum {
+    GROUP_EPOCHS = 1 << BF_REUSE_GROUP_BITS,
+    LONG_AGO_EPOCHS = 32,
+    MOST_KEYS_PER_EPOCH = 128,
+    TABLE_REGION_BITS = 8,
+    AT_ONCE = 128
+};
 
 void bf_reuse_init(struct bf_reuse *reuse, unsigned table_bits, unsigned keys_per_epoch)
 {
@@ -11,11 +16,15 @@ void bf_reuse_init(struct bf_reuse *reuse, unsigned table_bits, unsigned keys_pe
     uint32_t limit = CLAMP(16 * keys / keys_per_epoch, GROUP_EPOCHS, BF_REUSE_EPOCH_MASK + 1);
     g_assert(keys_per_epoch <= MOST_KEYS_PER_EPOCH && 2 * keys / keys_per_epoch < limit / 2);
     *reuse = (struct bf_reuse){.table = g_new0(uint32_t, keys),
-                               .table_mask = keys - 1,
+                               .table_bits = table_bits,
+                               .region_bits = table_bits - TABLE_REGION_BITS,
                                .keys_per_epoch = keys_per_epoch,
                                .epoch_limit = limit,
                                .counts = g_new0(uint8_t, limit),
-                               .group_counts = g_new0(uint16_t, limit / GROUP_EPOCHS + 1)};
+                               .group_counts = g_new0(uint16_t, limit / GROUP_EPOCHS + 1),
+                               .places = g_hash_table_new(NULL, NULL),
+                               .recent = g_new0(struct bf_reuse_region, BF_REUSE_RECENT_REGIONS)};
+    reuse->recent[0].number = 1; /* a number that belongs elsewhere marks an empty entry */
     bf_reuse_next_epoch(reuse);
 }
 
@@ -24,6 +33,18 @@ void bf_reuse_clear(struct bf_reuse *reuse)
     g_free(reuse->table);
     g_free(reuse->counts);
     g_free(reuse->group_counts);
+    g_hash_table_unref(reuse->places);
+    g_free(reuse->recent);
+}
+
+struct bf_reuse_region bf_reuse_find_region(GHashTable *places, uint32_t number, unsigned region_bits)
+{
+    void *place;
+    if (!g_hash_table_lookup_extended(places, GUINT_TO_POINTER(number), NULL, &place)) {
+        place = GUINT_TO_POINTER(g_hash_table_size(places) << region_bits);
+        g_hash_table_insert(places, GUINT_TO_POINTER(number), place);
+    }
+    return (struct bf_reuse_region){number, GPOINTER_TO_UINT(place)};
 }
 
 /* Merges neighbouring epochs that have thinned out, which frees most numbers and forgets no key. */
@@ -39,7 +60,7 @@ static void renumber(struct bf_reuse *reuse)
         reuse->counts[last] += count;
         renumbered[epoch] = last;
     }
-    for (uint32_t *slot = reuse->table; slot <= reuse->table + reuse->table_mask; slot++)
+    for (uint32_t *slot = reuse->table; slot < reuse->table + (1U << reuse->table_bits); slot++)
         if (*slot)
             *slot = (*slot & ~BF_REUSE_EPOCH_MASK) | renumbered[*slot & BF_REUSE_EPOCH_MASK];
     memset(reuse->group_counts, 0, (reuse->epoch / GROUP_EPOCHS + 1) * sizeof *reuse->group_counts);
@@ -58,25 +79,36 @@ void bf_reuse_next_epoch(struct bf_reuse *reuse)
     reuse->group_counts[reuse->epoch / GROUP_EPOCHS] += reuse->room;
 }
 
-/* Whether a key is new to the epoch cannot be predicted, so nothing here branches on it, and the misses of the table
- * overlap. */
-void bf_reuse_touch_all(struct bf_reuse *reuse, const uint64_t *keys, size_t count)
+/* Whether a key is new to the epoch cannot be predicted, so nothing here branches on it. Each step has its own loop, so
+ * that the misses of the table overlap even on a host that makes loads wait for the addresses of earlier stores. */
+static void touch_several(struct bf_reuse *reuse, const uint64_t *keys, size_t count)
 {
-    for (const uint64_t *end = keys + count; keys < end;) {
-        struct bf_reuse now = *reuse;
-        uint32_t replaced[MOST_KEYS_PER_EPOCH];
-        size_t stamped = 0;
-        do {
-            uint32_t tag, *slot = bf_reuse_slot(&now, *keys++, &tag), old = *slot;
-            *slot = tag | now.epoch;
-            replaced[stamped] = old;
-            stamped += old != (tag | now.epoch);
-        } while (keys < end && stamped < now.room);
-        for (size_t i = 0; i < stamped; i++)
-            bf_reuse_forget(&now, replaced[i]);
-        if ((reuse->room -= stamped) == 0)
+    const struct bf_reuse now = *reuse;
+    uint32_t *slots[AT_ONCE], words[AT_ONCE];
+    for (size_t i = 0; i < count; i++) {
+        slots[i] = bf_reuse_slot(&now, keys[i], &words[i]);
+        __builtin_prefetch(slots[i], 1);
+    }
+    for (size_t i = 0; i < count;) {
+        uint32_t epoch = reuse->epoch, room = reuse->room;
+        size_t first = i;
+        for (; i < count && room > 0; i++) {
+            uint32_t word = words[i] | epoch, old = *slots[i], is_new = old != word;
+            *slots[i] = word;
+            words[i] = old & -is_new;
+            room -= is_new;
+        }
+        for (; first < i; first++)
+            bf_reuse_forget(&now, words[first]);
+        if ((reuse->room = room) == 0)
             bf_reuse_next_epoch(reuse);
     }
+}
+
+void bf_reuse_touch_all(struct bf_reuse *reuse, const uint64_t *keys, size_t count)
+{
+    for (size_t done = 0; done < count; done += AT_ONCE)
+        touch_several(reuse, keys + done, MIN(count - done, AT_ONCE));
 }
 
 static uint32_t keys_after(const struct bf_reuse *reuse, uint32_t epoch)

@@ -2,25 +2,33 @@
  *
  * Time is cut into epochs, each of which ends when a fixed number of keys have been stamped with it. A table gives each
  * key's latest epoch, and a count is kept of the keys that still have each epoch. A key's distance is the sum of the
- * counts of all later epochs. */
+ * counts of all later epochs.
+ *
+ * Regions of keys take their places in the table in order of first use. So nothing is forgotten until the table has
+ * been filled, and where a program's memory happens to lie makes no difference. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-enum { BF_REUSE_EPOCH_BITS = 18, BF_REUSE_GROUP_BITS = 7 };
+enum { BF_REUSE_EPOCH_BITS = 18, BF_REUSE_GROUP_BITS = 7, BF_REUSE_RECENT_REGIONS = 512 };
 #define BF_REUSE_EPOCH_MASK ((1U << BF_REUSE_EPOCH_BITS) - 1)
 #define BF_REUSE_ABSENT UINT32_MAX
 
 struct bf_reuse {
     uint32_t *table; /* direct-mapped; each word is a tag above an epoch, or 0 */
-    uint32_t table_mask;
+    unsigned table_bits, region_bits;
     uint32_t epoch; /* from 1 */
     uint32_t room;  /* stamps left in this epoch, which the counts already include */
     uint32_t keys_per_epoch, epoch_limit;
     uint8_t *counts;
     uint16_t *group_counts;
+    GHashTable *places; /* of each region's first key, before it is wrapped round the table */
+    struct bf_reuse_region {
+        uint32_t number, place;
+    } * recent; /* direct-mapped, in front of `places` */
 };
 
 /* Remembers up to 2^table_bits keys. A distance is right to within half of `keys_per_epoch`, which is 128 at most. */
@@ -35,16 +43,20 @@ uint32_t bf_reuse_size(const struct bf_reuse *reuse);
 /* As bf_reuse_touch of each in turn, but several times as fast. */
 void bf_reuse_touch_all(struct bf_reuse *reuse, const uint64_t *keys, size_t count);
 void bf_reuse_next_epoch(struct bf_reuse *reuse);
+struct bf_reuse_region bf_reuse_find_region(GHashTable *places, uint32_t number, unsigned region_bits);
 
-/* Neighbours stay neighbours, for the host's caches, but regions a power of two apart do not collide. */
 static inline uint32_t *bf_reuse_slot(const struct bf_reuse *reuse, uint64_t key, uint32_t *tag)
 {
-    uint32_t scrambled = (uint32_t)(key >> 12) * 0x9e3779b1U;
-    *tag = scrambled << BF_REUSE_EPOCH_BITS;
-    return &reuse->table[((uint32_t)key + (scrambled >> 12)) & reuse->table_mask];
+    uint32_t number = (uint32_t)(key >> reuse->region_bits);
+    struct bf_reuse_region *region = &reuse->recent[number % BF_REUSE_RECENT_REGIONS];
+    if (G_UNLIKELY(region->number != number))
+        *region = bf_reuse_find_region(reuse->places, number, reuse->region_bits);
+    uint32_t place = region->place + ((uint32_t)key & ((1U << reuse->region_bits) - 1));
+    *tag = place >> reuse->table_bits << BF_REUSE_EPOCH_BITS;
+    return &reuse->table[place & ((1U << reuse->table_bits) - 1)];
 }
 
-static inline void bf_reuse_forget(struct bf_reuse *reuse, uint32_t word)
+static inline void bf_reuse_forget(const struct bf_reuse *reuse, uint32_t word)
 {
     /* Empty slots wear down the counts of epoch 0 and its group, which are never summed. */
     reuse->counts[word & BF_REUSE_EPOCH_MASK]--;

@@ -3,12 +3,19 @@
 #include "plugin/records.h"
 #include "plugin/sampling/hash.h"
 
-enum { SHORTEST_CELL_BITS = 14 };
+enum { SHORTEST_CELL_BITS = 14, FEWEST_WINDOWS = 400 };
+
+/* A window costs as much as some 100,000 instructions outside one, so a short run, and with it the start of a long one,
+ * gets fewer than the budget. */
+static uint64_t most_windows(unsigned level)
+{
+    return MIN(FEWEST_WINDOWS + FEWEST_WINDOWS / 2 * level, 2 * BF_WINDOW_BUDGET);
+}
 
 unsigned bf_sampling_level(uint64_t run_instructions)
 {
     unsigned level = 0;
-    while (run_instructions >> (SHORTEST_CELL_BITS + level) >= 2 * BF_WINDOW_BUDGET)
+    while (run_instructions >> (SHORTEST_CELL_BITS + level) >= most_windows(level))
         level++;
     return level;
 }
