@@ -44,7 +44,7 @@ static const char cross_text[] =
 
 static const char verdicts_text[] =
     "Each time comes with a range that is meant to hold the true time in four cases of five. A verdict\n"
-    "holds that range against the --deadline, less the --margin.\n"
+    "holds that range against the deadline, less the --margin. --realtime and --rate set a deadline too.\n"
     "\n"
     "  fits           the whole range is inside\n"
     "  marginal       the range straddles it: record better evidence, or try the board\n"
@@ -54,7 +54,11 @@ static const char verdicts_text[] =
     "  cannot-run     the board lacks the --userland, or instructions that the program executed\n"
     "\n"
     "Headroom is 1 - time / deadline. MIPS is the millions of this program's instructions that the\n"
-    "board executes in a second, and required MIPS is what the deadline takes. Neither is DMIPS.\n";
+    "board executes in a second, and required MIPS is what the deadline takes. Neither is DMIPS.\n"
+    "\n"
+    "Required MHz is the clock at which the board would have no headroom. \"As DMIPS\" is the Dhrystone\n"
+    "rating of one of its cores at that clock, to hold against the datasheet of a chip with that core.\n"
+    "Instances is how many copies of the program fit at once, as they share cores, caches and memory.\n";
 
 static const char status_text[] =
     "boardfit exits with one of these:\n"
