@@ -37,7 +37,7 @@ static void write_boards(const struct bf_answer *answer, const GPtrArray *shown,
 static void write_parts(const GPtrArray *explained, struct bf_page *page)
 {
     for (unsigned i = 0; i < explained->len; i++) {
-        bf_report_functions(explained->pdata[i], page);
+        bf_report_functions(explained->pdata[i], i == 0, page);
         bf_report_threads(explained->pdata[i], page);
     }
 }

@@ -27,7 +27,7 @@ void bf_report_load(const GPtrArray *fits, struct bf_page *page);
 
 /* answer_why.c; all but the causes need an explanation */
 void bf_report_causes(const GPtrArray *fits, struct bf_page *page);
-void bf_report_functions(const struct bf_fit *fit, struct bf_page *page);
+void bf_report_functions(const struct bf_fit *fit, bool legend, struct bf_page *page);
 void bf_report_threads(const struct bf_fit *fit, struct bf_page *page);
 void bf_report_gains(const GPtrArray *fits, struct bf_page *page);
 

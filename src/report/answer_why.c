@@ -49,7 +49,7 @@ static char *function_text(const struct bf_place *place, const struct bf_page *p
     return bf_page_is_document(page) ? whole : bf_text_shortened(whole, NAME_COLUMNS);
 }
 
-void bf_report_functions(const struct bf_fit *fit, struct bf_page *page)
+void bf_report_functions(const struct bf_fit *fit, bool legend, struct bf_page *page)
 {
     const GArray *functions = fit->explanation->functions;
     if (!functions || functions->len == 0)
@@ -75,6 +75,8 @@ void bf_report_functions(const struct bf_fit *fit, struct bf_page *page)
         bf_table_take(table, function_text(&times[i].place, page));
     }
     bf_page_table(page, table);
+    if (legend)
+        bf_page_legend(page, "Instructions is the share of those recorded. FILE+OFFSET is a function with no symbol.");
 }
 
 void bf_report_threads(const struct bf_fit *fit, struct bf_page *page)

@@ -1,0 +1,22 @@
+"""The guide's commands, run as they are written."""
+
+import re
+import subprocess
+
+import pytest
+from conftest import ROOT
+
+
+@pytest.mark.long
+def test_the_guide_leads_to_its_boards(boardfit):
+    checkout = boardfit.folder / "checkout"
+    (checkout / "build").mkdir(parents=True)
+    (checkout / "build" / "boardfit").symlink_to(boardfit.path)
+    for folder in ("profiles", "include"):
+        (checkout / folder).symlink_to(ROOT / folder)
+    script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "guide.md").read_text(), re.S))
+    done = subprocess.run(["bash", "-ex", "-c", script], cwd=checkout, capture_output=True, text=True,
+                          env={**boardfit.env, "TMPDIR": str(boardfit.folder)})
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert re.search(r"^cubieboard2: (marginal|too-slow)", done.stdout, re.M)
+    assert max(map(len, done.stdout.splitlines())) <= 100
