@@ -77,7 +77,7 @@ def test_a_pages_commands_run_in_order(desk, page):
 def test_the_readmes_commands_run_and_print_the_table_that_it_shows(desk):
     """The figures follow the host's compiler and architecture, so only the table's shape is compared."""
     printed = desk(script_of(PAGES["README.md"]))
-    heading, *rows = re.search(r"^board +core .*?\n\n", PAGES["README.md"], re.M | re.S)[0].strip().splitlines()
+    heading, *rows = re.findall(r"^(?:board +core |\S+ +\d+ x ).*", PAGES["README.md"], re.M)
     assert " ".join(heading.split()) in " ".join(printed.split())
     assert len(rows) > 3 and [row for row in rows if not re.search(f"^{row.split()[0]} ", printed, re.M)] == []
 
