@@ -23,7 +23,7 @@ struct runner {
     uint64_t done; /* instructions before this segment, and its own too once it idles */
     bool waiting, running;
     double start_seconds, start_work; /* the two clocks when this segment began to run */
-    double period_start_seconds;
+    double period_start_seconds, arrival_seconds;
     double earliest_seconds; /* while waiting: when the awaited thread's own handoffs let it get that far */
     struct heap waiters;     /* keyed by the instruction that each awaits, beyond the running segment */
 };
@@ -158,11 +158,14 @@ static void act(struct replay *replay, uint32_t thread, enum action action)
         runner->running = false;
         runner->done += segment->instructions;
         replay->outside++;
-        if (put_off(replay, now + segment->outside_seconds, thread, OUTSIDE_DONE))
+        if (put_off(replay, MAX(now + segment->outside_seconds, runner->arrival_seconds + segment->arrival_seconds),
+                    thread, OUTSIDE_DONE))
             return;
         /* fall through */
     case OUTSIDE_DONE:
         replay->outside--;
+        if (segment->outside_seconds > 0 || segment->arrival_seconds > 0)
+            runner->arrival_seconds = now;
         replay->sleeping++;
         if (put_off(replay, MAX(now + segment->sleep_seconds, runner->period_start_seconds + segment->period_seconds),
                     thread, SLEEP_DONE))

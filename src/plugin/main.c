@@ -38,6 +38,8 @@ __attribute__((noinline)) static void enter_block(unsigned cpu, struct bf_live_b
         current = cpu == 0 ? &first_thread : g_new(struct bf_live_thread, 1);
         bf_live_process_add_thread(&process, current);
     }
+    if (current->instructions >= current->tick_from)
+        current->tick_from = bf_strand_tick(current->strand);
     bf_live_thread_enter(current, block);
 }
 
@@ -89,10 +91,12 @@ static void on_zero_line(G_GNUC_UNUSED unsigned cpu, void *instruction)
 static void on_early_access(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED uint32_t kind, uint64_t address,
                             G_GNUC_UNUSED void *data)
 {
-    static bool amended;
-    if (!amended &&
-        (amended = bf_startup_amend(&process.guest, address, process.run->features[process.guest.isa], environ)))
+    static uint64_t vector;
+    if (!vector &&
+        (vector = bf_startup_amend(&process.guest, address, process.run->features[process.guest.isa], environ))) {
         startup_blocks_left = 0;
+        bf_timeline_add_image(process.timeline, vector);
+    }
 }
 
 static bool is_zero_line(const struct qemu_instruction *instruction)

@@ -37,6 +37,7 @@ bool bf_live_process_start(struct bf_live_process *process, enum bf_isa isa,
     *process = (struct bf_live_process){
         .arena = arena, .run = bf_arena_root(arena), .guest.isa = isa, .blocks = bf_blocks_new(arena)};
     start_record(process, (struct bf_process_record){.execed_by = arguments->execed_by, .program = arguments->program});
+    process->timeline = bf_timeline_new(arena, &process->guest, process->record);
     return true;
 }
 
@@ -49,11 +50,13 @@ void bf_live_process_add_thread(struct bf_live_process *process, struct bf_live_
 {
     bool roomy = process->threads_alive++ < ROOMY_THREADS;
     bf_live_thread_init(thread, process->arena, process->record, next_seed(process), roomy);
+    thread->strand = bf_strand_new(process->timeline, thread);
 }
 
 void bf_live_process_end_thread(struct bf_live_process *process, struct bf_live_thread *thread)
 {
     bf_live_thread_flush(thread);
+    bf_strand_free(thread->strand);
     bf_live_thread_clear(thread);
     process->threads_alive--;
 }
@@ -95,6 +98,7 @@ void bf_live_process_call(struct bf_live_process *process, struct bf_live_thread
                           const struct bf_system_call *call)
 {
     const struct numbers *known = &numbers[process->guest.isa];
+    bf_strand_call(thread->strand, call);
     if (call->number == known->execve)
         exec(process, thread, AT_FDCWD, call->arguments);
     else if (call->number == known->execveat)
@@ -107,6 +111,7 @@ static void begin_child(struct bf_live_process *process, struct bf_live_thread *
                                                      .program = process->record->program});
     process->threads_alive = 1;
     bf_live_thread_restart(thread, process->record, next_seed(process));
+    bf_strand_fork(thread->strand, process->record, thread);
 }
 
 void bf_live_process_return(struct bf_live_process *process, struct bf_live_thread *thread,
@@ -121,4 +126,5 @@ void bf_live_process_return(struct bf_live_process *process, struct bf_live_thre
         process->forked = false;
         begin_child(process, thread);
     }
+    bf_strand_return(thread->strand, call, result);
 }

@@ -3,7 +3,7 @@
 
 #include "plugin/guest.h"
 #include "plugin/launch.h"
-#include "plugin/thread.h"
+#include "plugin/timeline/timeline.h"
 
 struct bf_live_process {
     struct bf_arena *arena;
@@ -11,13 +11,9 @@ struct bf_live_process {
     struct bf_process_record *record;
     struct bf_guest guest; /* its base is known from the first translation on */
     struct bf_blocks *blocks;
+    struct bf_timeline *timeline;
     _Atomic unsigned threads_alive;
     bool forked; /* to be set in a child as soon as it exists */
-};
-
-struct bf_system_call {
-    int64_t number;
-    uint64_t arguments[6];
 };
 
 /* Fails only if there is no arena and none can be made. */

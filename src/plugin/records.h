@@ -3,7 +3,7 @@
 #pragma once
 
 #include "plugin/arena.h"
-#include "profile/trace.h"
+#include "plugin/timeline/records.h"
 
 /* The arena's root. References to strings are interned. */
 struct bf_run_record {
@@ -17,6 +17,7 @@ struct bf_run_record {
     _Atomic uint64_t instructions; /* so far, roughly */
     _Atomic uint32_t threads_started;
     _Atomic bf_ref processes, threads;
+    struct bf_hub hub;
 };
 
 /* One program in one process: a fork starts a new record, and so does an exec. */
@@ -26,6 +27,7 @@ struct bf_process_record {
     bf_ref program;
     bf_ref next_program; /* set while an exec is under way, and for good if it succeeds */
     int32_t pid;
+    struct bf_usage_record usage;
 };
 
 struct bf_thread_record {
@@ -33,6 +35,7 @@ struct bf_thread_record {
     bf_ref process;
     int32_t tid;
     _Atomic bf_ref counts, windows;
+    struct bf_track_record track;
 };
 
 /* Interned, so that equal code from the same place in the same file is one block. */

@@ -117,13 +117,13 @@ static void restore_environment(const struct bf_guest *guest, uint64_t vector, c
     }
 }
 
-bool bf_startup_amend(const struct bf_guest *guest, uint64_t address, unsigned features, char *const *environment)
+uint64_t bf_startup_amend(const struct bf_guest *guest, uint64_t address, unsigned features, char *const *environment)
 {
     uint64_t vector = find_vector(guest, address);
     if (!vector)
-        return false;
+        return 0;
     if (guest->isa != BF_ISA_X86_64)
         hide_features(guest, vector, features);
     restore_environment(guest, vector, environment);
-    return true;
+    return vector;
 }

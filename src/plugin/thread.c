@@ -43,7 +43,7 @@ static void start_record(struct bf_live_thread *thread, struct bf_process_record
     thread->record->process = bf_arena_ref(thread->arena, process);
     thread->record->tid = gettid();
     bf_arena_push(thread->arena, &run->threads, thread->record);
-    thread->instructions = thread->reported = 0;
+    thread->instructions = thread->reported = thread->tick_from = 0;
     thread->counts_used = BF_COUNTS_PER_RECORD;
     thread->seed = seed;
     plan_window(thread, 0);

@@ -34,6 +34,8 @@ struct bf_live_thread {
     uint64_t due, window_position; /* of the window that is open or next */
     uint64_t reported;             /* instructions added to the run's total */
     GPtrArray *windows, *spare_windows;
+    struct bf_strand *strand;
+    uint64_t tick_from; /* where the strand is next told that the thread is computing */
 };
 
 /* Adds a thread to `process`. One that is not `roomy` remembers fewer lines. The first of a run has seed 0. */

@@ -73,7 +73,8 @@ static const char *thread_fault(const struct bf_trace *trace, const struct bf_th
             !thread_reaches(trace, segment->after_thread, segment->after_instructions))
             return "a thread waits for work that is missing";
         if (!is_amount(segment->sleep_seconds) || !is_amount(segment->period_seconds) ||
-            !is_amount(segment->outside_seconds) || segment->handoff_instructions > max_instructions)
+            !is_amount(segment->outside_seconds) || !is_amount(segment->arrival_seconds) ||
+            segment->handoff_instructions > max_instructions)
             return "a wait is out of range";
         fits &= take(&left, segment->instructions);
     }

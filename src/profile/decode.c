@@ -66,6 +66,8 @@ static void read_list(struct bf_reader *reader, enum bf_list list, GPtrArray *ar
         g_autofree char *condition = g_strdup_printf("list = '%s' AND field = '%s'", layout->name, field->name);
         bf_reader_select(reader, "data", "columns", condition, 1);
         const void *blob = bf_reader_next(reader) ? sqlite3_column_blob(reader->row, 0) : NULL;
+        if (!blob && layout->optional_from && field >= layout->fields + layout->optional_from)
+            continue;
         if (!blob || !bf_column_unpack(blob, sqlite3_column_bytes(reader->row, 0), arrays, field))
             bf_reader_fail(reader, "column %s.%s is missing or corrupt", layout->name, field->name);
     }

@@ -45,7 +45,8 @@ struct bf_field {
 struct bf_list_layout {
     const char *name;
     size_t max_length;
-    struct bf_field fields[8]; /* up to one with no name */
+    struct bf_field fields[10]; /* up to one with no name */
+    size_t optional_from;       /* unless 0, the fields from this one on read as zeroes where a file lacks them */
 };
 extern const struct bf_list_layout bf_list_layouts[BF_LISTS];
 

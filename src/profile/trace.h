@@ -48,7 +48,11 @@ struct bf_segment {
     double sleep_seconds;          /* asked for by the program */
     double period_seconds;         /* it ends at least this long after the last segment with a period did */
     double outside_seconds;        /* waited for the world outside the program */
+    double arrival_seconds;        /* it ends at least this long after the last such wait did, or the run began */
+    uint64_t sleeps;               /* how many its sleep and period stand for */
 };
+/* A period that holds nothing up, and only marks where the next is reckoned from. */
+#define BF_ANCHOR_SECONDS 1e-12
 
 struct bf_thread {
     uint32_t process;

@@ -1,6 +1,7 @@
 #include "record/trace/collect.h"
 
 #include "record/trace/selection.h"
+#include "record/trace/timeline.h"
 #include "record/trace/totals.h"
 
 #include <string.h>
@@ -112,8 +113,6 @@ static void collect_thread(struct collector *c, struct bf_thread_record *record)
     g_ptr_array_add(c->thread_records, record);
     thread->process = process;
     collect_counts(c, record, thread);
-    struct bf_segment whole = {.after_thread = BF_NONE, .instructions = thread->instructions};
-    g_array_append_val(thread->segments, whole);
 }
 
 static int by_position(const void *a, const void *b)
@@ -198,6 +197,7 @@ void bf_collect(struct bf_arena *arena, struct bf_profile *profile)
     for (guint i = 0; i < threads->len; i++)
         collect_thread(&c, threads->pdata[i]);
     profile->figures[BF_FIGURE_THREADS] = MAX((double)thread_records->len - execs, profile->figures[BF_FIGURE_PROCESSES]);
+    bf_collect_timeline(arena, thread_records, profile);
     collect_windows(&c);
     bf_total_trace(profile);
     profile->trace->features = run->features[profile->isa];

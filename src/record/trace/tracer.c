@@ -1,5 +1,6 @@
 #include "record/trace/tracer.h"
 
+#include "plugin/timeline/hub.h"
 #include "record/program.h"
 #include "record/trace/collect.h"
 #include "record/trace/diagnosis.h"
@@ -95,6 +96,7 @@ static int run_qemu(struct session *session, struct bf_child_result *result, int
 {
     struct bf_run_record *run = bf_arena_root(session->arena);
     struct bf_child_hooks hooks = {.tick = show_progress, .context = session};
+    bf_hub_init(&run->hub);
     char **own_environment = environ;
     environ = session->launch.environment;
     int status = bf_child_run(session->launch.argv[0], session->launch.argv, &hooks, result, failure_status, err);

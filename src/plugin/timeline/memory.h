@@ -1,0 +1,25 @@
+/* memory.h: the program's resident memory and page faults, apart from the emulator's.
+ *
+ * The kernel is asked which pages of the program's own mappings are present, whenever they may be at a peak and before
+ * any are given back. Any thread may call these. */
+#pragma once
+
+#include "plugin/timeline/calls.h"
+#include "plugin/timeline/records.h"
+
+struct bf_memory;
+
+struct bf_memory *bf_memory_new(const struct bf_guest *guest, struct bf_hub *hub, struct bf_usage_record *usage);
+/* Finds the program, its loader and its stack from the address of the auxiliary vector. */
+void bf_memory_add_image(struct bf_memory *memory, uint64_t vector);
+/* Counts faults afresh, in another record. The child of a fork must do so. */
+void bf_memory_restart(struct bf_memory *memory, struct bf_usage_record *usage, bool forked);
+/* To be held across a fork. */
+void bf_memory_lock(struct bf_memory *memory);
+void bf_memory_unlock(struct bf_memory *memory);
+
+/* Brings the records up to date if the process has grown, or if `certainly`. */
+void bf_memory_sample(struct bf_memory *memory, bool certainly);
+void bf_memory_call(struct bf_memory *memory, enum bf_call_kind kind, const struct bf_system_call *call);
+void bf_memory_return(struct bf_memory *memory, enum bf_call_kind kind, const struct bf_system_call *call,
+                      int64_t result);

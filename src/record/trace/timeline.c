@@ -1,0 +1,133 @@
+#include "record/trace/timeline.h"
+
+#include "plugin/timeline/segments.h"
+#include "util/warnings.h"
+
+/* Each board's estimate goes through every segment. */
+enum { SEGMENT_BUDGET = 16384, LEAST_SEGMENTS = 4 };
+static const double missed_share_to_mention = 0.1;
+
+struct collector {
+    struct bf_arena *arena;
+    const GPtrArray *records;
+    GArray *threads;
+    GHashTable *indexes; /* from a thread's bf_ref to its index, plus one */
+};
+
+static const struct bf_usage_record *usage_of(const struct collector *c, const struct bf_thread_record *record)
+{
+    return &((struct bf_process_record *)bf_arena_at(c->arena, record->process, sizeof(struct bf_process_record)))
+                ->usage;
+}
+
+/* The most segments that each thread can keep, with the run's within the budget. */
+static uint32_t fair_length(const GPtrArray *records)
+{
+    for (uint32_t most = SEGMENT_BUDGET;; most = most * 7 / 8) {
+        uint64_t total = 0;
+        for (guint i = 0; i < records->len; i++)
+            total += MIN(((const struct bf_thread_record *)records->pdata[i])->track.length, most);
+        if (total <= SEGMENT_BUDGET || most <= LEAST_SEGMENTS)
+            return most;
+    }
+}
+
+/* A thread that was killed may have left a segment half written. */
+static double seconds_or_none(double seconds)
+{
+    return seconds > 0 && seconds < 1e12 ? seconds : 0;
+}
+
+static struct bf_segment adopt(const struct collector *c, struct bf_segment segment)
+{
+    segment.after_thread =
+        GPOINTER_TO_UINT(g_hash_table_lookup(c->indexes, GUINT_TO_POINTER(segment.after_thread))) - 1;
+    uint64_t reach = segment.after_thread == BF_NONE
+                         ? 0
+                         : g_array_index(c->threads, struct bf_thread, segment.after_thread).instructions;
+    segment.after_instructions = MIN(segment.after_instructions, reach);
+    segment.sleep_seconds = seconds_or_none(segment.sleep_seconds);
+    segment.period_seconds = seconds_or_none(segment.period_seconds);
+    segment.outside_seconds = seconds_or_none(segment.outside_seconds);
+    segment.arrival_seconds = seconds_or_none(segment.arrival_seconds);
+    return segment;
+}
+
+static void collect_segments(const struct collector *c, const struct bf_thread_record *record, uint32_t most,
+                             struct bf_thread *thread)
+{
+    uint32_t length = record->track.length;
+    const void *stored = bf_arena_at(c->arena, record->track.segments, length * sizeof(struct bf_segment_record));
+    if (!stored)
+        length = 0;
+    g_autofree struct bf_segment_record *segments =
+        length ? g_memdup2(stored, length * sizeof *segments) : g_new0(struct bf_segment_record, ++length);
+    /* A thread that lives until its process ends sleeps for as long as the others take under the emulator. */
+    bool was_cut_off = !record->track.exited && usage_of(c, record)->ended_itself;
+    uint64_t left = thread->instructions;
+    for (uint32_t i = 0; i < length; i++) {
+        uint64_t *instructions = &segments[i].segment.instructions;
+        *instructions = i + 1 < length ? MIN(*instructions, left) : left;
+        left -= *instructions;
+        if (was_cut_off)
+            bf_segment_uncover(&segments[i]);
+    }
+    length = bf_segments_merge(segments, length, most);
+    for (uint32_t i = 0; i < length; i++) {
+        struct bf_segment segment = adopt(c, segments[i].segment);
+        g_array_append_val(thread->segments, segment);
+    }
+}
+
+/* The kernel says which thread faults, but not whether it was the program or the emulator. Returns the sum. */
+static double share_faults(const struct collector *c)
+{
+    g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (guint i = 0; i < c->records->len; i++) {
+        const struct bf_thread_record *record = c->records->pdata[i];
+        if (!g_hash_table_contains(sums, usage_of(c, record)))
+            g_hash_table_insert(sums, (void *)usage_of(c, record), g_new0(double, 1));
+        *(double *)g_hash_table_lookup(sums, usage_of(c, record)) += (double)record->track.host_faults + 1;
+    }
+    double total = 0;
+    for (guint i = 0; i < c->records->len; i++) {
+        const struct bf_thread_record *record = c->records->pdata[i];
+        const struct bf_usage_record *usage = usage_of(c, record);
+        double share = ((double)record->track.host_faults + 1) / *(double *)g_hash_table_lookup(sums, usage);
+        double faults = round(share * (double)usage->page_faults);
+        g_array_index(c->threads, struct bf_thread, i).page_faults = (uint64_t)faults;
+        total += faults;
+    }
+    return total;
+}
+
+void bf_collect_timeline(struct bf_arena *arena, const GPtrArray *records, struct bf_profile *profile)
+{
+    g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
+    struct collector c = {arena, records, profile->trace->threads, indexes};
+    for (guint i = 0; i < records->len; i++)
+        g_hash_table_insert(indexes, GUINT_TO_POINTER(bf_arena_ref(arena, records->pdata[i])), GUINT_TO_POINTER(i + 1));
+    uint32_t most = fair_length(records);
+    double deadlines = 0, missed = 0;
+    for (guint i = 0; i < records->len; i++) {
+        const struct bf_thread_record *record = records->pdata[i];
+        struct bf_thread *thread = &g_array_index(c.threads, struct bf_thread, i);
+        thread->system_calls = record->track.system_calls;
+        thread->kernel_bytes = record->track.kernel_bytes;
+        thread->spawns = record->track.spawns;
+        collect_segments(&c, record, most, thread);
+        deadlines += record->track.deadlines;
+        missed += record->track.missed_deadlines;
+    }
+    double faults = share_faults(&c);
+    const struct bf_run_record *run = bf_arena_root(arena);
+    if (run->hub.peak_bytes > 0) {
+        profile->figures[BF_FIGURE_PAGE_FAULTS] = faults;
+        profile->figures[BF_FIGURE_PEAK_RSS_BYTES] = (double)run->hub.peak_bytes;
+    }
+    if (missed > missed_share_to_mention * deadlines)
+        bf_warn(profile->warnings,
+                "under emulation the program overran its own pacing in %.0f of %.0f cycles; its period is kept, but "
+                "it may have skipped or changed work, so go by the CPU time for each iteration",
+                missed, deadlines);
+}
