@@ -23,6 +23,20 @@ class Result(NamedTuple):
     def error(self) -> float:
         return self.predicted / self.measured - 1
 
+    def with_range_of(self, other: "Result") -> "Result":
+        scale = self.predicted / other.predicted
+        return self._replace(low=other.low * scale, high=other.high * scale)
+
+
+def net_result(case: Row, key: str, total: dict[str, float], start_up: dict[str, float] | None) -> Result:
+    """From the JSON estimates of a whole run and of its start-up. `key` is the field that the case measured."""
+    idle = start_up[key] if start_up else 0.0
+    if total[key] is None or idle is None:
+        return Result(case, math.inf)
+    predicted = total[key] - idle
+    low, high = (total[end] * predicted / total["seconds"] for end in ("seconds_low", "seconds_high"))
+    return Result(case, predicted, low, high)
+
 
 class Figures(NamedTuple):
     median: float
@@ -51,6 +65,12 @@ def figures(results: list[Result]) -> Figures:
     coverage = sum(w for r, w in zip(results, weights(results)) if r.low <= r.measured <= r.high)
     width = statistics.median(result.high / result.low for result in results)
     return Figures(quantile(results, 0.5), quantile(results, 0.9), coverage, width)
+
+
+def summary(results: list[Result]) -> str:
+    got = figures(results)
+    return (f"{len(results)} cases: median error {got.median:.1%}, p90 {got.p90:.1%}, "
+            f"range holds in {got.coverage:.0%}, median high/low {got.width:.2f}")
 
 
 def print_table(results: list[Result], column: str) -> None:

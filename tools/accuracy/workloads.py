@@ -49,7 +49,7 @@ def absent_inputs(workload: Row) -> list[str]:
     return [f"inputs/{name}.xz" for name in names if not (HERE / "inputs" / f"{name}.xz").exists()]
 
 
-def groups_for(mode: str, only: list[str]) -> list[Group]:
+def groups_for(mode: str, only: list[str], suite: str = "cases") -> list[Group]:
     workloads = {}
     for row in read_rows(HERE / "workloads.csv"):
         suits = (mode == "arm" or row["portable"] == "yes") and (mode in TRACED_MODES or row["compare"] != "seconds")
@@ -60,7 +60,7 @@ def groups_for(mode: str, only: list[str]) -> list[Group]:
         else:
             workloads[row["workload"]] = row
     cases = defaultdict(list)
-    for case in read_rows(HERE / "cases.csv"):
+    for case in read_rows(HERE / f"{suite}.csv"):
         if case["workload"] in workloads:
             crypto = case["crypto"] == "yes" and workloads[case["workload"]]["portable"] == "no"
             cases[f"{case['workload']}.{case['userland']}{'.crypto' if crypto else ''}"].append(case)

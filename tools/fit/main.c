@@ -2,7 +2,7 @@
  *
  *   fit-evaluator PROFILE...      then, on standard input, one request a line:
  *   set CORE NAME VALUE           NAME is a core parameter, OP.latency, OP.per_cycle or OP.unpipelined
- *   estimate INDEX SPEC USERLAND  prints seconds, user seconds, and the two ends of the range
+ *   estimate INDEX SPEC USERLAND  prints seconds, user seconds, the two ends of the range, and the core
  */
 #include "model/model.h"
 #include "profile/file.h"
@@ -48,7 +48,7 @@ static int estimate(const struct bf_catalog *catalog, const GPtrArray *models, c
     if (bf_catalog_resolve(catalog, words[2], &target, err))
         return -1;
     struct bf_estimate result = bf_model_estimate(models->pdata[index], &target, userland);
-    printf("%.9g %.9g %.9g %.9g\n", result.seconds, result.user_seconds, result.seconds_low, result.seconds_high);
+    printf("%.9g %.9g %.9g %.9g %s\n", result.seconds, result.user_seconds, result.seconds_low, result.seconds_high, target.cluster->core->id);
     fflush(stdout);
     bf_estimate_clear(&result);
     return 0;
