@@ -20,11 +20,13 @@ struct bf_origin {
     X(FETCH_WIDTH, "fetch_width", 1, 16)                                                                               \
     X(PAIRING, "pairing", 0.5, 1)                                                                                      \
     X(REORDER_WINDOW, "reorder_window", 0, 512)                                                                        \
+    X(QUEUE_ENTRIES, "queue_entries", 1, 32)                                                                           \
     X(MISS_RUN_AHEAD, "miss_run_ahead", 1, 64)                                                                         \
     X(FUSES_CONSTANTS, "fuses_constants", 0, 1)                                                                        \
     X(FUSES_AES, "fuses_aes", 0, 1)                                                                                    \
     X(FUSES_COMPARE, "fuses_compare", 0, 1)                                                                            \
     X(LOAD_TO_ALU_SAVING, "load_to_alu_saving", 0, 1)                                                                  \
+    X(LOAD_TO_ADDRESS_SAVING, "load_to_address_saving", 0, 1)                                                          \
     X(ALU_TO_ADDRESS_DELAY, "alu_to_address_delay", 0, 1)                                                              \
     X(PREDICTOR, "predictor", 0, 3)                                                                                    \
     X(MISPREDICT_PENALTY, "mispredict_penalty", 4, 24)                                                                 \
@@ -43,10 +45,12 @@ struct bf_origin {
     X(STREAM_COVERAGE, "stream_coverage", 0, 1)                                                                        \
     X(STRIDE_COVERAGE, "stride_coverage", 0, 1)                                                                        \
     X(PREFETCH_RESIDUAL, "prefetch_residual", 0, 1)                                                                    \
+    X(REFILL_STALL, "refill_stall", 0, 12)                                                                             \
     X(CODE_MISS_EXPOSURE, "code_miss_exposure", 0.1, 1)                                                                \
     X(L1_TLB_ENTRIES, "l1_tlb_entries", 8, 64)                                                                         \
     X(L1_TLB_MISS, "l1_tlb_miss", 0, 30)                                                                               \
     X(L2_TLB_ENTRIES, "l2_tlb_entries", 0, 4096)                                                                       \
+    X(PAGE_WALKERS, "page_walkers", 1, 8)                                                                              \
     X(KERNEL_CYCLES_PER_INSTRUCTION, "kernel_cycles_per_instruction", 0.4, 4)                                          \
     X(SPREAD, "spread", 0.03, 0.5)
 

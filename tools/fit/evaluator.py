@@ -25,8 +25,7 @@ class Evaluator:
                                         text=True)
         self.settings: dict[str, dict[str, float]] = {}
         self.known: dict[object, dict[str, float]] = {}
-        self.cases = [Case(row, self.ask(f"estimate 0 {board_spec(row)} {row['userland']}")[-1],
-                           group.workload["compare"], recording)
+        self.cases = [Case(row, self.ask(f"core {board_spec(row)}")[0], group.workload["compare"], recording)
                       for group, recording in zip(groups, recordings) for row in group.cases]
 
     def tell(self, request: str) -> None:
@@ -40,15 +39,16 @@ class Evaluator:
             raise SystemExit(f"fit-evaluator stopped at: {request}")
         return words
 
-    def set(self, core: str, name: str, value: float) -> None:
-        self.settings.setdefault(core, {})[name] = value
-        self.tell(f"set {core} {name} {value}")
+    def set(self, core: str, names: str, value: float) -> None:
+        self.settings.setdefault(core, {})[names] = value
+        for name in names.split():
+            self.tell(f"set {core} {name} {value}")
 
     def estimate(self, case: Case, profile: Path) -> dict[str, float]:
         request = f"estimate {self.profiles.index(profile)} {board_spec(case.row)} {case.row['userland']}"
         key = (request, *self.settings.get(case.core, {}).items())
         if key not in self.known:
-            self.known[key] = dict(zip(FIELDS, map(float, self.ask(request)[:len(FIELDS)])))
+            self.known[key] = dict(zip(FIELDS, map(float, self.ask(request))))
         return self.known[key]
 
     def result(self, case: Case) -> Result:

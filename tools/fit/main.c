@@ -2,7 +2,8 @@
  *
  *   fit-evaluator PROFILE...      then, on standard input, one request a line:
  *   set CORE NAME VALUE           NAME is a core parameter, OP.latency, OP.per_cycle or OP.unpipelined
- *   estimate INDEX SPEC USERLAND  prints seconds, user seconds, the two ends of the range, and the core
+ *   estimate INDEX SPEC USERLAND  prints seconds, user seconds, and the two ends of the range
+ *   core SPEC                     prints the core that it names
  */
 #include "model/model.h"
 #include "profile/file.h"
@@ -48,10 +49,27 @@ static int estimate(const struct bf_catalog *catalog, const GPtrArray *models, c
     if (bf_catalog_resolve(catalog, words[2], &target, err))
         return -1;
     struct bf_estimate result = bf_model_estimate(models->pdata[index], &target, userland);
-    printf("%.9g %.9g %.9g %.9g %s\n", result.seconds, result.user_seconds, result.seconds_low, result.seconds_high, target.cluster->core->id);
-    fflush(stdout);
+    printf("%.9g %.9g %.9g %.9g\n", result.seconds, result.user_seconds, result.seconds_low, result.seconds_high);
     bf_estimate_clear(&result);
     return 0;
+}
+
+static int name_core(const struct bf_catalog *catalog, const char *spec, struct bf_error *err)
+{
+    struct bf_target target;
+    if (bf_catalog_resolve(catalog, spec, &target, err))
+        return -1;
+    puts(target.cluster->core->id);
+    return 0;
+}
+
+static int answer(const struct bf_catalog *catalog, const GPtrArray *models, char **words, struct bf_error *err)
+{
+    if (g_strv_length(words) == 2)
+        return name_core(catalog, words[1], err);
+    if (g_strv_length(words) != 4)
+        return bf_error_set(err, "a request has two words or four");
+    return g_str_equal(words[0], "set") ? set(catalog, words, err) : estimate(catalog, models, words, err);
 }
 
 static int serve(const struct bf_catalog *catalog, const GPtrArray *models, struct bf_error *err)
@@ -59,10 +77,9 @@ static int serve(const struct bf_catalog *catalog, const GPtrArray *models, stru
     char line[256];
     while (fgets(line, sizeof line, stdin)) {
         g_auto(GStrv) words = g_strsplit(g_strchomp(line), " ", -1);
-        if (g_strv_length(words) != 4)
-            return bf_error_set(err, "a request has four words: %s", line);
-        if (g_str_equal(words[0], "set") ? set(catalog, words, err) : estimate(catalog, models, words, err))
+        if (answer(catalog, models, words, err))
             return -1;
+        fflush(stdout);
     }
     return 0;
 }

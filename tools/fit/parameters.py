@@ -12,7 +12,7 @@ DATABASE = HERE.parents[1] / "db"
 
 class Parameter(NamedTuple):
     core: str
-    name: str
+    name: str  # several, with spaces between them, move as one
     start: float
     low: float
     high: float

@@ -13,6 +13,15 @@ static int32_t ticks(double cycles)
     return (int32_t)lround(cycles * BF_TICKS);
 }
 
+/* Operations that can take the same pipes share a queue, which goes by the first of them. */
+static uint8_t queue_of(const struct bf_core *core, enum bf_op kind)
+{
+    uint8_t first = 0;
+    while (core->timings[first].pipes != core->timings[kind].pipes)
+        first++;
+    return first;
+}
+
 static struct bf_machine_op op_of(const struct bf_core *core, enum bf_op kind, bool in_order)
 {
     const struct bf_timing *timing = &core->timings[kind];
@@ -24,18 +33,21 @@ static struct bf_machine_op op_of(const struct bf_core *core, enum bf_op kind, b
         .pipes = timing->pipes,
         .second_pipes = timing->second_pipes,
         .slots = timing->slots,
+        .queue = queue_of(core, kind),
+        .queue_entries = (uint8_t)MIN(lround(pipes * core->parameters[BF_CORE_QUEUE_ENTRIES]), BF_MAX_QUEUE),
         .all_pipes = in_order && pipes > 1 && hold >= pipes,
         .cause = bf_op_is_vector(kind) ? BF_CAUSE_FLOAT
                  : bf_op_loads(kind)   ? BF_CAUSE_L1
                                        : BF_CAUSE_DEPENDENCIES,
     };
     op.hold_ticks = ticks(fmax(op.all_pipes ? hold / pipes : hold, 1));
-    if (in_order && kind >= BF_OP_LOAD && kind <= BF_OP_LOAD_PAIR32) {
-        op.address_lag = (int32_t)core->parameters[BF_CORE_LOAD_TO_ALU_SAVING];
-        op.latency_ticks -= op.address_lag * BF_TICKS;
-    } else if (in_order && kind <= BF_OP_CRC32) {
-        op.address_lag = (int32_t)core->parameters[BF_CORE_ALU_TO_ADDRESS_DELAY];
-    }
+    op.address_ticks = op.latency_ticks;
+    if (kind == BF_OP_LOAD)
+        op.address_ticks -= ticks(core->parameters[BF_CORE_LOAD_TO_ADDRESS_SAVING]);
+    if (in_order && kind >= BF_OP_LOAD && kind <= BF_OP_LOAD_PAIR32)
+        op.latency_ticks -= ticks(core->parameters[BF_CORE_LOAD_TO_ALU_SAVING]);
+    else if (in_order && kind <= BF_OP_CRC32)
+        op.address_ticks += ticks(core->parameters[BF_CORE_ALU_TO_ADDRESS_DELAY]);
     /* An in-order pipeline reads a store's data, and resolves a branch, in a late stage. */
     if (in_order && bf_op_stores(kind))
         op.late_slack = 2;
@@ -88,6 +100,8 @@ static void init_memory(struct bf_machine *machine, const struct bf_cluster *clu
         machine->data_level[code] = level_of(memory, bytes, memory->capacity_bytes[BF_LEVEL_L1], bytes);
         machine->code_level[code] = level_of(memory, bytes, cluster->l1i_bytes, bytes * (1 + data_lines_per_code_line));
         machine->tlb_ticks[code] = ticks(bf_tlb_cycles(memory, cluster->core, distance));
+        double walk = fmax(machine->tlb_ticks[code] - ticks(parameter[BF_CORE_L1_TLB_MISS]), 0);
+        machine->walker_ticks[code] = (int32_t)(walk / parameter[BF_CORE_PAGE_WALKERS]);
     }
     double line = parameter[BF_CORE_LINE_BYTES], l2_cycles = line / parameter[BF_CORE_L2_BYTES_PER_CYCLE];
     machine->line_bytes = (int)line;
@@ -103,6 +117,7 @@ static void init_memory(struct bf_machine *machine, const struct bf_cluster *clu
         machine->prefetched_ticks[level] =
             ticks(memory->extra_cycles[BF_LEVEL_L2] * parameter[BF_CORE_PREFETCH_RESIDUAL]);
     }
+    machine->refill_stall_ticks = ticks(parameter[BF_CORE_REFILL_STALL]);
     machine->stream_coverage = ticks(parameter[BF_CORE_STREAM_COVERAGE]);
     machine->stride_coverage = ticks(parameter[BF_CORE_STRIDE_COVERAGE]);
     machine->outstanding_misses = (int)CLAMP(lround(parameter[BF_CORE_OUTSTANDING_MISSES]), 1, BF_MAX_OUTSTANDING);

@@ -4,17 +4,18 @@
 #include "model/memory_system.h"
 
 /* Fractions, of a cycle or of certainty, are in 256ths, the range of an operation's `chance`. */
-enum { BF_TICKS = 256, BF_MAX_OUTSTANDING = 32, BF_MAX_WINDOW = 512 };
+enum { BF_TICKS = 256, BF_MAX_OUTSTANDING = 32, BF_MAX_WINDOW = 512, BF_MAX_QUEUE = 64 };
 
 struct bf_machine_op {
     int32_t latency_ticks;
-    int32_t late_slack;  /* cycles after its start at which a late operand is needed */
-    int32_t hold_ticks;  /* how long it keeps a pipe */
-    int32_t address_lag; /* cycles more until its result can form an address */
+    int32_t late_slack;    /* cycles after its start at which a late operand is needed */
+    int32_t hold_ticks;    /* how long it keeps a pipe */
+    int32_t address_ticks; /* its latency where the result forms an address */
     uint16_t pipes, second_pipes;
     uint8_t slots;
-    uint8_t cause;  /* enum bf_cause of a wait for it */
-    bool all_pipes; /* in order only: it takes all its pipes at once */
+    uint8_t queue, queue_entries; /* out of order only: where it waits to issue */
+    uint8_t cause;                /* enum bf_cause of a wait for it */
+    bool all_pipes;               /* in order only: it takes all its pipes at once */
 };
 
 struct bf_machine {
@@ -27,8 +28,9 @@ struct bf_machine {
     int32_t mispredict_ticks, bubble_ticks, fast_bubble_ticks, fast_branches;
     int32_t forwarding_ticks, unaligned_ticks;
 
-    uint8_t data_level[256], code_level[256]; /* enum bf_level, by distance code */
-    int32_t tlb_ticks[256];
+    uint8_t data_level[256], code_level[256];  /* enum bf_level, by distance code */
+    int32_t tlb_ticks[256], walker_ticks[256]; /* by distance code: an access's delay, and the walker's time */
+    int32_t refill_stall_ticks;
     int32_t extra_ticks[BF_LEVEL_COUNT], code_miss_ticks[BF_LEVEL_COUNT];
     int32_t read_ticks[BF_LEVEL_COUNT], write_ticks[BF_LEVEL_COUNT]; /* to move one line */
     int32_t prefetched_ticks[BF_LEVEL_COUNT];                        /* the latency that a prefetch leaves */

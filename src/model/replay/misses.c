@@ -43,9 +43,9 @@ struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_machine
     int32_t transfer = level == BF_LEVEL_DRAM ? read + write : read;
     if (is_prefetched(machine, op)) {
         int64_t there = book(misses, level, now - (int64_t)PREFETCH_LINES * transfer, transfer) + read;
-        int32_t arrives = cycle_of(MAX(there, asked + machine->prefetched_ticks[level]), op);
-        return (struct bf_miss){.accepted = op->flags & BF_STREAM_LOAD ? issue : cycle_of(MAX(asked, there), op),
-                                .arrives = arrives};
+        int64_t accepted = op->flags & BF_STREAM_LOAD ? asked + machine->refill_stall_ticks : MAX(asked, there);
+        return (struct bf_miss){.accepted = cycle_of(accepted, op),
+                                .arrives = cycle_of(MAX(there, asked + machine->prefetched_ticks[level]), op)};
     }
     int32_t *buffer = &misses->buffer_free[misses->next_buffer];
     misses->next_buffer = (misses->next_buffer + 1) % machine->outstanding_misses;
@@ -53,4 +53,16 @@ struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_machine
     int64_t start = MAX((int64_t)accepted * BF_TICKS, book(misses, level, now, transfer));
     *buffer = cycle_of(start + machine->extra_ticks[level], op);
     return (struct bf_miss){.accepted = accepted, .arrives = *buffer};
+}
+
+int32_t bf_misses_translate(struct bf_misses *misses, const struct bf_machine *machine, const struct bf_stream_op *op,
+                            int32_t dispatch, int32_t issue)
+{
+    int64_t start = (int64_t)issue * BF_TICKS;
+    if (machine->walker_ticks[op->page_distance]) {
+        int64_t booked = MAX(misses->walker_free_ticks, (int64_t)dispatch * BF_TICKS);
+        misses->walker_free_ticks = booked + machine->walker_ticks[op->page_distance];
+        start = MAX(start, booked);
+    }
+    return cycle_of(start + machine->tlb_ticks[op->page_distance], op);
 }

@@ -9,6 +9,7 @@ struct bf_misses {
     int32_t buffer_free[BF_MAX_OUTSTANDING]; /* the cycle at which each miss buffer is free, in turn */
     int next_buffer;
     int64_t channel_free_ticks[BF_LEVEL_COUNT];
+    int64_t walker_free_ticks;
     int64_t dram_bytes;
 };
 
@@ -21,3 +22,6 @@ struct bf_miss {
  * `dispatch`, which never goes back. */
 struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_machine *machine,
                                const struct bf_stream_op *op, enum bf_level level, int32_t dispatch, int32_t issue);
+/* For an access that misses a TLB: the cycle at which it has its physical address. */
+int32_t bf_misses_translate(struct bf_misses *misses, const struct bf_machine *machine, const struct bf_stream_op *op,
+                            int32_t dispatch, int32_t issue);

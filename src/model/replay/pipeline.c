@@ -7,7 +7,7 @@
 #define HOT static inline __attribute__((always_inline))
 
 /* How many cycles of instructions the queue between fetch and issue holds. */
-enum { FETCH_QUEUE_CYCLES = 3 };
+enum { FETCH_QUEUE_CYCLES = 3, QUEUE_TURNAROUND_CYCLES = 3 };
 
 static const enum bf_cause level_causes[BF_LEVEL_COUNT] = {BF_CAUSE_L1, BF_CAUSE_L2, BF_CAUSE_L3, BF_CAUSE_MEMORY};
 
@@ -122,9 +122,10 @@ HOT struct access_time access_memory(struct bf_pipeline *pipeline, const struct 
     enum bf_level level = machine->data_level[op->line_distance];
     if (machine->short_lines && (op->flags & BF_STREAM_OTHER_HALF))
         level = pipeline->line_level[op->line_source];
+    int32_t asked = issue + whole(op->flags & BF_STREAM_UNALIGNED ? machine->unaligned_ticks : 0, op);
     /* The page walks of a stream are part of its measured bandwidth. */
-    int32_t walk = op->flags & BF_STREAM_SEQUENTIAL ? 0 : machine->tlb_ticks[op->page_distance];
-    int32_t asked = issue + whole(walk + (op->flags & BF_STREAM_UNALIGNED ? machine->unaligned_ticks : 0), op);
+    if (machine->tlb_ticks[op->page_distance] && !(op->flags & BF_STREAM_SEQUENTIAL))
+        asked = bf_misses_translate(&pipeline->misses, machine, op, dispatch, asked);
     struct bf_miss miss = {.accepted = asked, .arrives = pipeline->line_ready[op->line_source]};
     if (level != BF_LEVEL_L1)
         miss = bf_misses_serve(&pipeline->misses, machine, op, level, dispatch, asked);
@@ -173,21 +174,30 @@ HOT void run_op(struct bf_pipeline *pipeline, const struct bf_machine *machine, 
     if (op->flags & BF_STREAM_FETCH)
         fetch_block(pipeline, machine, clocks, op);
     int32_t dispatch = dispatch_op(pipeline, machine, clocks, op, index, in_order);
+    int32_t *entry = in_order ? NULL : bf_pipes_queue_entry(&pipeline->pipes, kind, dispatch);
+    if (!in_order && *entry > dispatch) {
+        dispatch = *entry;
+        clocks->dispatch_ticks = (int64_t)dispatch * BF_TICKS + machine->dispatch_ticks;
+    }
     int32_t ready = MAX(dispatch, operands_ready(pipeline, machine, op, in_order));
     if (!in_order && !machine->loads_pass_stores && (op->flags & BF_STREAM_LOAD))
         ready = MAX(ready, clocks->store_addresses);
 
     int32_t issue, result, blocks_until = 0;
+    int32_t address_lag = in_order ? whole(kind->address_ticks, op) - whole(kind->latency_ticks, op) : 0;
     if (op->flags & machine->fusions) {
         result = pipeline->ready[index - 1][0];
         issue = result - 1;
     } else if (in_order && (op->flags & BF_STREAM_WRITEBACK)) {
         issue = clocks->cycle;
-        result = issue + 1 - kind->address_lag;
+        result = issue + 1 - address_lag;
     } else {
         issue = in_order ? issue_in_order(&pipeline->pipes, machine, clocks, op, ready)
                          : issue_out_of_order(&pipeline->pipes, machine, op, dispatch, ready);
         result = issue + whole(kind->latency_ticks, op);
+        /* An entry is taken for a few stages before the issue, and freed a cycle after it. */
+        if (!in_order)
+            *entry = issue + QUEUE_TURNAROUND_CYCLES;
     }
     enum bf_cause cause = kind->cause == BF_CAUSE_DEPENDENCIES && issue > ready ? BF_CAUSE_ISSUE : kind->cause;
 
@@ -211,7 +221,7 @@ HOT void run_op(struct bf_pipeline *pipeline, const struct bf_machine *machine, 
             clocks->cycle = access.accepted;
     }
     pipeline->ready[index][0] = result;
-    pipeline->ready[index][1] = result + kind->address_lag;
+    pipeline->ready[index][1] = result + address_lag;
     finish_at(pipeline, clocks, result, cause);
     /* An in-order core runs only a few instructions past a load that missed. */
     pipeline->released[BF_MAX_WINDOW + index] = in_order ? blocks_until : clocks->done;

@@ -15,6 +15,9 @@ struct bf_pipes {
      * and above them which lap of the calendar they belong to. */
     uint32_t calendar[BF_CALENDAR_CYCLES];
     int32_t full_until[BF_OP_COUNT]; /* no pipe for this operation has a gap before, which spares a search */
+    /* Out of order: when each entry of each issue queue is free, and which to try next. */
+    int32_t queued_until[BF_OP_COUNT][BF_MAX_QUEUE];
+    uint8_t next_entry[BF_OP_COUNT];
 };
 
 static inline int bf_pipes_soonest(const struct bf_pipes *pipes, unsigned mask)
@@ -56,4 +59,17 @@ static inline int32_t bf_pipes_book(struct bf_pipes *pipes, unsigned *mask, int3
     *mask &= -*mask;
     pipes->calendar[(uint32_t)cycle % BF_CALENDAR_CYCLES] = entry | *mask;
     return cycle;
+}
+
+/* An entry of the operation's queue that is free at `cycle`, else the one that is free soonest. */
+static inline int32_t *bf_pipes_queue_entry(struct bf_pipes *pipes, const struct bf_machine_op *kind, int32_t cycle)
+{
+    int32_t *entries = pipes->queued_until[kind->queue];
+    unsigned at = pipes->next_entry[kind->queue], best = at;
+    for (unsigned tried = 1; entries[best] > cycle && tried < kind->queue_entries; tried++) {
+        at = at + 1 < kind->queue_entries ? at + 1 : 0;
+        best = entries[at] < entries[best] ? at : best;
+    }
+    pipes->next_entry[kind->queue] = best + 1 < kind->queue_entries ? best + 1 : 0;
+    return &entries[best];
 }

@@ -1,13 +1,15 @@
 #include "model/replay/stream.h"
 
 #include "model/memory_system.h"
+#include "model/replay/conflicts.h"
 
 enum {
     WARM_UP_OPS = 300,
     TABLE_ENTRIES = 4096,
     RECENT_BRANCHES = 64,
-    HINT_REACH_OPS = 200, /* a prefetch instruction this near is taken to serve the same loop */
-    ZERO_RUN_LINES = 16,  /* dc zva has no recorded address; a window with more than this is filling memory */
+    HINT_REACH_OPS = 200,    /* a prefetch instruction this near is taken to serve the same loop */
+    STRIDE_REACH_PAGES = 32, /* prefetchers stay within a page, which must be one in recent use */
+    ZERO_RUN_LINES = 16,     /* dc zva has no recorded address; a window with more than this is filling memory */
 };
 
 struct line {
@@ -26,6 +28,7 @@ struct builder {
     uint16_t general_writer[64], vector_writer[64];
     struct line lines[TABLE_ENTRIES];
     struct word words[TABLE_ENTRIES];
+    struct bf_conflicts conflicts;
     uint32_t taken_blocks[RECENT_BRANCHES];
     unsigned taken_count, last_prefetch, zeroed_lines;
     uint8_t farthest_page;
@@ -113,7 +116,7 @@ static void attach_access(struct builder *builder, uint16_t index, const struct 
     if (starts_line) {
         if (access->flags & BF_ACCESS_STREAM)
             op->flags |= BF_STREAM_SEQUENTIAL;
-        if (access->flags & BF_ACCESS_STRIDE)
+        if ((access->flags & BF_ACCESS_STRIDE) && access->page_distance < bf_distance_code(STRIDE_REACH_PAGES))
             op->flags |= BF_STREAM_STRIDED;
         if ((op->flags & (BF_STREAM_SEQUENTIAL | BF_STREAM_STRIDED)) && builder->last_prefetch &&
             index - builder->last_prefetch < HINT_REACH_OPS)
@@ -144,8 +147,7 @@ static void attach_accesses(struct builder *builder, uint16_t index, const struc
         passed += part.bytes;
         if (skip >= bytes)
             continue;
-        if (skip)
-            part.line_distance = 0;
+        part.line_distance = skip ? 0 : bf_conflicts_distance(&builder->conflicts, &part);
         part.address += skip;
         if (part.address % MIN(MAX(uop->bytes, 1), 8) && part.address % 8 + uop->bytes > 8)
             builder->stream.ops[index].flags |= BF_STREAM_UNALIGNED;
