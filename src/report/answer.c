@@ -65,6 +65,8 @@ static void write_terminal(const struct bf_answer *answer, const GPtrArray *show
     write_parts(explained, page);
     bf_report_gains(explained, page);
     bf_report_choice(answer, shown, page);
+    if (explained->len && !answer->profile->trace)
+        bf_page_say(page, "For the time of each function and thread, record with --method trace.");
     if (shown->len < answer->count && !answer->socs)
         bf_page_say(page, "%u of %zu boards shown; --all lists the rest%s.", shown->len, answer->count,
                     explained->len ? "" : ", and --board ID says where the time goes");

@@ -88,7 +88,7 @@ void bf_report_fit_fields(cJSON *row, const struct bf_fit *fit, const struct bf_
 
 static void add_functions(cJSON *array, const GArray *functions)
 {
-    for (unsigned i = 0; array && i < MIN(functions->len, MOST_FUNCTIONS); i++) {
+    for (unsigned i = 0; functions && i < MIN(functions->len, MOST_FUNCTIONS); i++) {
         const struct bf_function_time *time = &g_array_index(functions, struct bf_function_time, i);
         cJSON *object = bf_json_object(array, NULL);
         bf_json_text(object, "name", time->place.function);
@@ -102,7 +102,7 @@ static void add_functions(cJSON *array, const GArray *functions)
 
 static void add_threads(cJSON *array, const GArray *threads)
 {
-    for (unsigned i = 0; array && i < threads->len; i++) {
+    for (unsigned i = 0; threads && i < threads->len; i++) {
         const struct bf_thread_time *time = &g_array_index(threads, struct bf_thread_time, i);
         cJSON *object = bf_json_object(array, NULL);
         bf_json_figure(object, "thread", time->thread);

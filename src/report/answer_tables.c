@@ -107,15 +107,23 @@ CELL(board_worst, estimate.rhythm.load.worst.board, bf_text_share)
 CELL(stretch, estimate.rhythm.load.worst_stretch_seconds, bf_text_seconds)
 CELL(cycle_cpu, estimate.rhythm.pacing.cpu_seconds, bf_text_seconds)
 
-/* The first fit for which the cell is known, or NULL. */
-static const struct bf_fit *first_known(const GPtrArray *fits, char *(*cell)(const struct bf_fit *))
+static bool any_known(const GPtrArray *fits, char *(*cell)(const struct bf_fit *))
 {
     for (unsigned i = 0; i < fits->len; i++) {
         g_autofree char *text = cell(fits->pdata[i]);
         if (text)
-            return fits->pdata[i];
+            return true;
     }
-    return NULL;
+    return false;
+}
+
+/* How often the program paces itself or iterates is the same on every board that can run it. */
+static const struct bf_rhythm *any_rhythm(const GPtrArray *fits)
+{
+    unsigned i = 0;
+    while (i + 1 < fits->len && ((const struct bf_fit *)fits->pdata[i])->estimate.cannot_run)
+        i++;
+    return &((const struct bf_fit *)fits->pdata[i])->estimate.rhythm;
 }
 
 static void add_cell(struct bf_table *table, const struct column *column, const struct bf_fit *fit)
@@ -132,7 +140,7 @@ static void write_table(const struct column *columns, const GPtrArray *fits, str
     struct bf_table *table = bf_table_new();
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (; columns->title; columns++) {
-        if (first_known(fits, columns->cell)) {
+        if (any_known(fits, columns->cell)) {
             g_ptr_array_add(kept, (void *)columns);
             bf_table_column(table, columns->title, columns->align);
         }
@@ -161,7 +169,7 @@ static const char facts_legend[] =
 void bf_report_times(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
 {
     /* With a demand there is no room for these here, and they stand among the needs. */
-    bool facts = answer->question.requirement.demand == BF_DEMAND_NONE && !first_known(fits, verdict);
+    bool facts = answer->question.requirement.demand == BF_DEMAND_NONE && !any_known(fits, verdict);
     const struct column columns[] = {{"board", BF_ALIGN_LEFT, bf_report_spec},
                                      {"core", BF_ALIGN_LEFT, core},
                                      {"GHz", BF_ALIGN_RIGHT, ghz},
@@ -174,9 +182,9 @@ void bf_report_times(const struct bf_answer *answer, const GPtrArray *fits, stru
                                      {"power", BF_ALIGN_RIGHT, watts},
                                      {0}};
     write_table(columns, fits, page);
-    if (first_known(fits, slower_cores))
+    if (any_known(fits, slower_cores))
         bf_page_legend(page, "+ and slower cores, which threads may use as well");
-    if (facts && (first_known(fits, price) || first_known(fits, watts)))
+    if (facts && (any_known(fits, price) || any_known(fits, watts)))
         bf_page_legend(page, facts_legend);
 }
 
@@ -222,7 +230,7 @@ void bf_report_needs(const struct bf_answer *answer, const GPtrArray *fits, stru
                                             {"price", BF_ALIGN_RIGHT, price},
                                             {"power", BF_ALIGN_RIGHT, watts},
                                             {0}};
-    if (!first_known(fits, headroom))
+    if (!any_known(fits, headroom))
         return;
     write_table(columns, fits, page);
     g_autoptr(GString) legend = g_string_new(
@@ -230,9 +238,9 @@ void bf_report_needs(const struct bf_answer *answer, const GPtrArray *fits, stru
         "headroom. DMIPS is another unit: a datasheet's rating of one such core at that clock. ");
     if (answer->question.requirement.demand == BF_DEMAND_REALTIME)
         g_string_append(legend, "RTF is the real-time factor: under 1 keeps up. ");
-    if (first_known(fits, instances))
+    if (any_known(fits, instances))
         g_string_append(legend, "Instances is how many copies fit at once. ");
-    if (first_known(fits, price) || first_known(fits, watts))
+    if (any_known(fits, price) || any_known(fits, watts))
         g_string_append(legend, facts_legend);
     bf_page_legend(page, g_strchomp(legend->str));
 }
@@ -245,10 +253,9 @@ void bf_report_iterations(const GPtrArray *fits, struct bf_page *page)
                                             {"worst", BF_ALIGN_RIGHT, worst},
                                             {"mean CPU time", BF_ALIGN_RIGHT, iteration_cpu},
                                             {0}};
-    const struct bf_fit *known = first_known(fits, median);
-    if (!known)
+    if (!any_known(fits, median))
         return;
-    g_autofree char *count = bf_text_count(known->estimate.rhythm.iterations.count);
+    g_autofree char *count = bf_text_count(any_rhythm(fits)->iterations.count);
     bf_page_caption(page, "Time for each of %s marked iterations", count);
     write_table(columns, fits, page);
 }
@@ -260,11 +267,10 @@ void bf_report_load(const GPtrArray *fits, struct bf_page *page)
         {"at worst", BF_ALIGN_RIGHT, core_worst},   {"whole board", BF_ALIGN_RIGHT, board_mean},
         {"at worst", BF_ALIGN_RIGHT, board_worst},  {"over", BF_ALIGN_RIGHT, stretch},
         {"CPU a cycle", BF_ALIGN_RIGHT, cycle_cpu}, {0}};
-    const struct bf_fit *paced = first_known(fits, cycle_cpu);
-    if (!first_known(fits, core_mean))
+    if (!any_known(fits, core_mean))
         return;
-    if (paced) {
-        const struct bf_pacing *pacing = &paced->estimate.rhythm.pacing;
+    if (any_known(fits, cycle_cpu)) {
+        const struct bf_pacing *pacing = &any_rhythm(fits)->pacing;
         g_autofree char *cycles = bf_text_count(pacing->cycles),
                         *period = if_known(pacing->period_seconds, bf_text_seconds);
         bf_page_caption(page, "CPU load of a program that paces itself, in %s cycles%s%s", cycles, period ? " of " : "",

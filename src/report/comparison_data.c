@@ -22,7 +22,7 @@ static cJSON *add_board(cJSON *rows, const struct bf_comparison *comparison, siz
 
 static void add_functions(cJSON *array, const GArray *functions)
 {
-    for (unsigned i = 0; array && i < MIN(functions->len, MOST_FUNCTIONS); i++) {
+    for (unsigned i = 0; functions && i < MIN(functions->len, MOST_FUNCTIONS); i++) {
         const struct bf_function_change *change = &g_array_index(functions, struct bf_function_change, i);
         cJSON *object = bf_json_object(array, NULL);
         bf_json_text(object, "name", change->name);
@@ -34,7 +34,7 @@ static void add_functions(cJSON *array, const GArray *functions)
 void bf_report_comparison_json(const struct bf_comparison *comparison, GString *out)
 {
     cJSON *document = cJSON_CreateObject(), *rows = cJSON_AddArrayToObject(document, "comparisons");
-    for (size_t i = 0; i < comparison->answers[BF_SIDE_NEW]->count; i++) {
+    for (size_t i = 0; i < comparison->count; i++) {
         const GArray *functions = comparison->boards[i].functions;
         add_functions(bf_json_array_if(add_board(rows, comparison, i, false), "by_function", functions), functions);
     }
@@ -46,7 +46,7 @@ void bf_report_comparison_json(const struct bf_comparison *comparison, GString *
 void bf_report_comparison_csv(const struct bf_comparison *comparison, GString *out)
 {
     cJSON *rows = cJSON_CreateArray();
-    for (size_t i = 0; i < comparison->answers[BF_SIDE_NEW]->count; i++)
+    for (size_t i = 0; i < comparison->count; i++)
         add_board(rows, comparison, i, true);
     bf_fields_write_csv(rows, out);
     cJSON_Delete(rows);

@@ -92,8 +92,9 @@ struct bf_comparison *bf_comparison_new(const struct bf_profile *old, const stru
                           "both with the same marks");
         goto fail;
     }
+    comparison->count = question->target_count;
     comparison->boards = g_new(struct bf_board_change, question->target_count);
-    for (size_t i = 0; i < question->target_count; i++)
+    for (size_t i = 0; i < comparison->count; i++)
         comparison->boards[i] = compare_board(answers, i);
     return comparison;
 fail:
@@ -105,7 +106,7 @@ void bf_comparison_free(struct bf_comparison *comparison)
 {
     if (!comparison)
         return;
-    for (size_t i = 0; comparison->boards && i < comparison->answers[BF_SIDE_NEW]->count; i++)
+    for (size_t i = 0; i < comparison->count; i++)
         g_clear_pointer(&comparison->boards[i].functions, g_array_unref);
     g_free(comparison->boards);
     for (int side = 0; side < BF_SIDE_COUNT; side++)

@@ -20,6 +20,7 @@ struct bf_board_change {
 struct bf_comparison {
     struct bf_answer *answers[BF_SIDE_COUNT];
     struct bf_board_change *boards; /* in the order of each answer's fits */
+    size_t count;
 };
 
 /* Borrows as bf_answer_new does. */
