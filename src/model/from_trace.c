@@ -11,6 +11,8 @@
  * first two; the last is assumed. */
 static const double translation_spreads[BF_ISA_COUNT] = {[BF_ISA_AARCH64] = 0.14, [BF_ISA_ARM] = 0.20};
 static const double doubtful_spread = 0.7;
+/* A division's time depends on its operands, which a trace does not hold. */
+static const double division_spread = 0.35;
 static const double doubtful_share_to_mention = 0.05;
 
 /* The features that change what a compiler or a library would run in place of code of another instruction set. */
@@ -135,7 +137,9 @@ void bf_trace_estimator_run(struct bf_trace_estimator *estimator, struct bf_esti
 
     double translation = translation_spreads[estimate->userland] * totals.translated_share;
     double doubt = doubtful_spread * sqrt(totals.doubtful_share);
-    bf_estimate_set_range(estimate, hypot(run.time.sampling_error, hypot(translation, doubt)));
+    double division_cycles = totals.divisions * target->cluster->core->timings[BF_OP_DIV32].latency;
+    double division = division_spread * fmin(division_cycles / fmax(run.time.total_cycles, 1), 1);
+    bf_estimate_set_range(estimate, hypot(hypot(run.time.sampling_error, division), hypot(translation, doubt)));
     if (totals.doubtful_share >= doubtful_share_to_mention && totals.translated_share > 0.5)
         bf_warn_unlike_code(warnings, estimate->userland);
 }

@@ -2,6 +2,7 @@
 
 import math
 from collections import Counter
+from pathlib import Path
 from typing import Callable
 
 import numpy as np
@@ -17,11 +18,11 @@ Vector = NDArray[np.float64]
 MODEL_ERROR = 0.05
 # What is wrong about a parameter on one core is partly wrong in the same way on the others.
 CORRELATION = 0.4
-STEPS = 4
+STEPS = 3
 
 
-def cell(case: Case) -> tuple[str, str, str]:
-    return case.row["workload"], case.row["userland"], case.core
+def kind(case: Case) -> tuple[Path, str]:
+    return case.recording.whole, case.core
 
 
 class Solver:
@@ -34,8 +35,12 @@ class Solver:
         related = np.array([[1 if a is b else CORRELATION * (a.name == b.name) for a in parameters]
                             for b in parameters])
         self.prior = np.linalg.inv(np.linalg.cholesky(related)) / self.deviation
-        self.slopes: dict[tuple[str, str, str, str], Vector] = {}
         self.apply(self.start)
+        # Boards with one core respond alike, so one case of each recording and core stands for the rest.
+        self.typical = {kind(case): case for case in evaluator.cases}
+        self.offsets = np.array([self.log_ratio(case) - self.log_ratio(self.typical[kind(case)])
+                                 for case in evaluator.cases])
+        self.slopes = {key: np.zeros(len(parameters)) for key in self.typical}
         self.measure_slopes()
 
     def apply(self, values: Vector) -> None:
@@ -45,32 +50,26 @@ class Solver:
     def log_ratio(self, case: Case) -> float:
         return math.log1p(self.evaluator.result(case).error)
 
-    @staticmethod
-    def kind(case: Case) -> tuple[str, str, str, str]:
-        return case.recording.whole.name, *cell(case)
-
     def measure_slopes(self) -> None:
-        """Boards with one core respond alike, so one case of each recording and core stands for the rest."""
-        typical = {self.kind(case): case for case in self.evaluator.cases}
-        self.slopes = {kind: np.zeros(len(self.parameters)) for kind in typical}
         for index, (parameter, deviation) in enumerate(zip(self.parameters, self.deviation)):
             below, above = np.clip(parameter.start + np.array([-deviation, deviation]), parameter.low, parameter.high)
             for value, sign in ((below, -1), (above, 1)):
                 self.evaluator.set(parameter.core, parameter.name, value)
-                for kind, case in typical.items():
+                for key, case in self.typical.items():
                     if case.core == parameter.core:
-                        self.slopes[kind][index] += sign * self.log_ratio(case) / (above - below)
+                        self.slopes[key][index] += sign * self.log_ratio(case) / (above - below)
             self.evaluator.set(parameter.core, parameter.name, parameter.start)
 
     def fit(self, keep: Callable[[Case], bool]) -> Vector:
         cases = [case for case in self.evaluator.cases if keep(case)]
-        sizes = Counter(map(cell, cases))
-        trust = np.array([sizes[cell(case)] ** -0.5 for case in cases]) / MODEL_ERROR
-        slopes = np.array([self.slopes[self.kind(case)] for case in cases])
+        offsets = self.offsets[[keep(case) for case in self.evaluator.cases]]
+        sizes = Counter(map(kind, cases))
+        trust = np.array([sizes[kind(case)] ** -0.5 for case in cases]) / MODEL_ERROR
+        slopes = np.array([self.slopes[kind(case)] for case in cases])
         values = self.start
-        for step in range(STEPS):
+        for _ in range(STEPS):
             self.apply(values)
-            errors = np.array([self.log_ratio(case) for case in cases])
+            errors = offsets + np.array([self.log_ratio(self.typical[kind(case)]) for case in cases])
             proposal = values
             # A case that stays far off is more likely a fault of the model than of a parameter, so it weighs less.
             for _ in range(5):
@@ -79,7 +78,7 @@ class Solver:
                 system = np.vstack([weight[:, None] * slopes, self.prior])
                 wanted = np.concatenate([weight * (slopes @ values - errors), self.prior @ self.start])
                 proposal = lsq_linear(system, wanted, bounds=(self.low, self.high), method="bvls").x
-            values = values + (proposal - values) * (1 if step < 2 else 0.5)
+            values = proposal
         values = np.array([float(f"{value:.3g}") for value in values])
         self.apply(values)
         return values

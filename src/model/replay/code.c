@@ -23,6 +23,7 @@ struct bf_decoded_code bf_decoded_code_of(const struct bf_trace *trace, enum bf_
             block->doubtful_uops += (uop->flags & (BF_UOP_UNKNOWN | BF_UOP_UNLIKE)) != 0;
             block->vector_uops += bf_op_is_vector(uop->op);
             block->load_uops += bf_op_loads(uop->op);
+            block->divisions += uop->op == BF_OP_DIV32 || uop->op == BF_OP_DIV64;
             block->slow_uops += is_slow(uop->op);
         }
         block->recorded_instructions =

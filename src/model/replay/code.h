@@ -8,7 +8,7 @@ struct bf_block_uops {
     uint32_t recorded_instructions;
     uint32_t target_instructions;
     uint32_t doubtful_uops; /* unknown, or with no like-for-like form on the target */
-    uint32_t vector_uops, load_uops, slow_uops;
+    uint32_t vector_uops, load_uops, slow_uops, divisions;
 };
 
 struct bf_decoded_code {

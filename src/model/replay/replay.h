@@ -13,6 +13,7 @@ void bf_replay_free(struct bf_replay *replay); /* accepts NULL */
 /* From the exact block counts. */
 struct bf_replay_totals {
     double instructions;     /* that the target would execute */
+    double divisions;        /* of integers */
     double translated_share; /* of the micro-ops: from another instruction set */
     double doubtful_share;   /* not decoded, or with no like-for-like form on the target */
 };
