@@ -6,7 +6,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(libraries REQUIRED glib-2.0 libelf libzstd sqlite3)
 include_directories(SYSTEM ${libraries_INCLUDE_DIRS})
 
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/boards/*.c src/profile/*.c src/record/*.c src/util/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/boards/*.c src/caveats/*.c src/profile/*.c src/record/*.c src/util/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/record/trace/|/src/boards/(main|load)\\.c$")
 foreach(name isa/isa isa/uop plugin/executable report/board_calibration report/board_rows report/table
         report/text cli/cmd_calibrate cli/destination cli/help cli/options cli/output cli/recording)

@@ -7,3 +7,7 @@
 
 /* Takes about a second the first time, and again if the CPU changes. Warns if the result cannot be kept. */
 struct bf_host bf_calibrate_host(GPtrArray *warnings);
+
+/* How many times slower than `host`'s calibration this machine is just now, as when another program shares the core or
+ * the clock is held down. Takes about a fiftieth of a second on a desktop. */
+double bf_calibrate_slowdown(const struct bf_host *host);

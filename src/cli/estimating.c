@@ -6,7 +6,7 @@
 #include "sizing/quantity.h"
 #include "util/names.h"
 
-static int read_userland(const char *name, enum bf_isa *userland, struct bf_error *err)
+int bf_estimating_read_userland(const char *name, enum bf_isa *userland, struct bf_error *err)
 {
     int isa = name ? bf_name_index(bf_userland_names, BF_ISA_COUNT, name) : BF_ISA_UNKNOWN;
     if (name && isa != BF_ISA_AARCH64 && isa != BF_ISA_ARM)
@@ -109,6 +109,27 @@ static int read_targets(struct bf_estimating *estimating, const struct bf_argume
     return 0;
 }
 
+static int read_measurements(struct bf_estimating *estimating, char **values, struct bf_error *err)
+{
+    enum { MOST_MEASUREMENTS = 64 };
+    if (values && g_strv_length(values) > MOST_MEASUREMENTS)
+        return bf_error_set(err, "--measured is given too often; the limit is %d times", MOST_MEASUREMENTS);
+    for (char **value = values; value && *value; value++) {
+        g_auto(GStrv) parts = g_strsplit(*value, "=", 2);
+        struct bf_measurement measurement = {.userland = estimating->question.userland,
+                                             .estimated_seconds = BF_UNKNOWN};
+        if (g_strv_length(parts) != 2)
+            return bf_error_set(err, "--measured '%s' lacks a board or a time; write it as cubieboard2=41.2s", *value);
+        if (bf_catalog_resolve(estimating->catalog, g_strstrip(parts[0]), &measurement.target, err) < 0 ||
+            bf_parse_duration("--measured", parts[1], &measurement.seconds, err) < 0)
+            return -1;
+        g_array_append_val(estimating->measurements, measurement);
+    }
+    estimating->question.measurements = (const void *)estimating->measurements->data;
+    estimating->question.measurement_count = estimating->measurements->len;
+    return 0;
+}
+
 static int read_detail(const struct bf_arguments *arguments, struct bf_question *question, struct bf_error *err)
 {
     const char *by = bf_arguments_value(arguments, BF_OPTION_BY);
@@ -128,18 +149,22 @@ static int read_detail(const struct bf_arguments *arguments, struct bf_question 
 int bf_estimating_prepare(struct bf_estimating *estimating, const struct bf_arguments *arguments, struct bf_error *err)
 {
     *estimating = (struct bf_estimating){.targets = g_array_new(FALSE, FALSE, sizeof(struct bf_target)),
+                                         .measurements = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement)),
                                          .check = arguments->flags[BF_OPTION_CHECK]};
     struct bf_question *question = &estimating->question;
-    if (read_userland(bf_arguments_value(arguments, BF_OPTION_USERLAND), &question->userland, err) < 0 ||
+    if (bf_estimating_read_userland(bf_arguments_value(arguments, BF_OPTION_USERLAND), &question->userland, err) < 0 ||
         read_requirement(arguments, &question->requirement, err) < 0 || read_detail(arguments, question, err) < 0)
         return -1;
     estimating->catalog = bf_catalog_open(err);
-    return estimating->catalog ? read_targets(estimating, arguments, err) : -1;
+    if (!estimating->catalog || read_targets(estimating, arguments, err) < 0)
+        return -1;
+    return read_measurements(estimating, arguments->values[BF_OPTION_MEASURED], err);
 }
 
 void bf_estimating_clear(struct bf_estimating *estimating)
 {
     g_array_unref(estimating->targets);
+    g_array_unref(estimating->measurements);
     bf_catalog_close(estimating->catalog);
 }
 

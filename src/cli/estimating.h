@@ -6,10 +6,14 @@
 
 struct bf_estimating {
     struct bf_catalog *catalog;
-    GArray *targets; /* struct bf_target, which the question borrows */
+    GArray *targets;      /* struct bf_target, which the question borrows */
+    GArray *measurements; /* struct bf_measurement, likewise */
     struct bf_question question;
     bool check;
 };
+
+/* Gives BF_ISA_UNKNOWN for a NULL name. */
+int bf_estimating_read_userland(const char *name, enum bf_isa *userland, struct bf_error *err);
 
 /* Checks every option of estimating, and needs no profile. Clear `estimating` even after a failure. */
 int bf_estimating_prepare(struct bf_estimating *estimating, const struct bf_arguments *arguments, struct bf_error *err);

@@ -86,7 +86,8 @@ double bf_read_duration(const char *text)
     static const struct {
         const char *name;
         double seconds;
-    } units[] = {{"ms", 1e-3}, {"µs", 1e-6}, {"us", 1e-6}, {"h", 3600}, {"m", 60}, {"s", 1}, {"", 1}};
+    } units[] = {{"millis", 1e-3}, {"micros", 1e-6}, {"mins", 60}, {"secs", 1}, {"ms", 1e-3}, {"µs", 1e-6},
+                 {"us", 1e-6},     {"h", 3600},      {"m", 60},    {"s", 1},    {"", 1}};
     if (!text || !*text)
         return BF_UNKNOWN;
     double seconds = 0;

@@ -205,6 +205,9 @@ static bool read_header(struct reader *reader, const struct bf_line *line)
 static bool read_footer(struct reader *reader, const struct bf_line *line)
 {
     g_autoptr(GMatchInfo) match = strstr(line->text, "seconds") ? bf_pattern_match(reader->footer, line->text) : NULL;
+    /* Whatever stands before this line, such as its number, stood before the counts too and ran into them. */
+    if (!match && reader->report.has_rows && !reader->report.ended && strstr(line->text, " seconds time elapsed"))
+        bf_reading_doubt(&reader->report.reading, line->number);
     if (!match)
         return false;
     g_autofree char *seconds = g_match_info_fetch(match, 1), *kind = g_match_info_fetch(match, 2);
@@ -258,7 +261,9 @@ static void read_line(struct reader *reader, const struct bf_line *line)
         reader->findings->notes |= BF_NOTE(NO_PERMISSION);
     if (strstr(text, "[Hardware event]") || strstr(text, "[Software event]") || strstr(text, "List of pre-defined"))
         reader->findings->notes |= BF_NOTE(EVENT_LIST);
-    if (*text != '#' && !read_header(reader, line) && !read_footer(reader, line))
+    /* A spreadsheet's error, such as #DIV/0!, is no comment. */
+    bool comment = *text == '#' && !g_ascii_isupper(text[1]);
+    if (!comment && !read_header(reader, line) && !read_footer(reader, line))
         read_row(reader, line);
     reader->after_signal = strstr(text, ": ") && g_regex_match(reader->signal, text, 0, NULL);
 }

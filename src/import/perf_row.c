@@ -31,8 +31,8 @@ static const char *const patterns[PATTERN_COUNT] = {
     [SHARE] = "[(\\[](?:scaled from)? ?(?<share>" BF_DECIMAL_PATTERN ") ?% ?[)\\]]",
     [UTILIZED] = "# ?(?<cpus>" BF_DECIMAL_PATTERN ") CPUs",
     [JSON_PAIR] = "\"([\\w-]{1,20})\" ?: ?(?|\"([^\"]{0,200}+)\"|(" BF_DECIMAL_PATTERN EXPONENT "))",
-    [MANGLED_TEXT] = "^[^#]{0,120}?[\\d>;] (?:msec )?" KEY_EVENT "(?![ ,][a-z])",
-    [MANGLED_CSV] = "^.{0,120}?[,;] ?(?:msec)?[,;] ?" KEY_EVENT "[:/a-z]{0,8}[,;] ?\\d",
+    [MANGLED_TEXT] = "^(?:[^#]{0,120}?(?:[\\d>;*`.]|\\d ?[kMGB]) (?:msec )?)?" KEY_EVENT "(?![ ,][a-z]|: )",
+    [MANGLED_CSV] = "^.{0,120}?[,;][^,;]{0,16}[,;] ?" KEY_EVENT "[:/a-z]{0,8}[,;] ?\\d",
 };
 
 struct bf_row_reader {
@@ -203,9 +203,11 @@ enum bf_row_kind bf_row_read(const struct bf_row_reader *reader, const char *lin
     g_autofree char *bare = without_quotes(line);
     g_autoptr(GMatchInfo) match = bf_pattern_match(reader->patterns[labelled ? LABELLED_ROW : PERF_ROW], bare);
     enum bf_row_kind kind = match ? read_columns(reader, match, system_wide, row) : BF_NO_ROW;
-    if (kind != BF_NO_ROW || (!strstr(bare, "inst") && !strstr(bare, "cycles") && !strstr(bare, "task-clock")))
+    if (kind == BF_KNOWN_ROW || kind == BF_RAW_ROW ||
+        (!strstr(bare, "inst") && !strstr(bare, "cycles") && !strstr(bare, "task-clock")))
         return kind;
     if (g_regex_match(reader->patterns[MANGLED_CSV], bare, 0, NULL))
         return BF_MANGLED_CSV_ROW;
-    return g_regex_match(reader->patterns[MANGLED_TEXT], bare, 0, NULL) ? BF_MANGLED_TEXT_ROW : BF_NO_ROW;
+    return kind == BF_NO_ROW && g_regex_match(reader->patterns[MANGLED_TEXT], bare, 0, NULL) ? BF_MANGLED_TEXT_ROW
+                                                                                             : kind;
 }

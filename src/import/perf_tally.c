@@ -222,6 +222,17 @@ static bool has_quantity(const struct bf_tally *tally, int quantity)
     return false;
 }
 
+/* Where only one core type ran, and its PMU is named for it, as armv8_cortex_a53 is. */
+static void name_core(const struct bf_tally *tally, struct bf_host *host)
+{
+    unsigned types = tally->types_that_ran;
+    const char *core = types && !(types & (types - 1)) ? strstr(tally->pmus[__builtin_ctz(types)], "cortex_") : NULL;
+    if (!core)
+        return;
+    g_strlcpy(host->cpu, core, sizeof host->cpu);
+    g_strdelimit(host->cpu, "_", '-');
+}
+
 void bf_tally_finish(struct bf_tally *tally, bool per_process, struct bf_reading *reading)
 {
     bf_tally_end_interval(tally);
@@ -244,5 +255,6 @@ void bf_tally_finish(struct bf_tally *tally, bool per_process, struct bf_reading
     reading->profile->isa = tally->pmu_isa != BF_ISA_UNKNOWN ? tally->pmu_isa : tally->event_isa;
     if (tally->pmu_isa == BF_ISA_UNKNOWN && tally->event_isa == BF_ISA_AARCH64)
         reading->notes |= BF_NOTE(ARM_WIDTH);
+    name_core(tally, &reading->profile->host);
     fill_profile(quantities, reading->profile);
 }

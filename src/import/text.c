@@ -70,7 +70,7 @@ static const char *skip_margin(const char *line, const GRegex *log_time)
 {
     int end = 0;
     line += strspn(line, " >|`");
-    if (*line == '[' || g_str_has_prefix(line, "20")) {
+    if (*line == '[' || *line == '#' || g_str_has_prefix(line, "20") || (g_ascii_isupper(*line) && strchr(line, ':'))) {
         g_autoptr(GMatchInfo) match = bf_pattern_match(log_time, line);
         if (match)
             g_match_info_fetch_pos(match, 0, NULL, &end);
@@ -80,8 +80,10 @@ static const char *skip_margin(const char *line, const GRegex *log_time)
 
 static GString *tidy_lines(const char *at, const char *end, const char *name, struct bf_error *err)
 {
-    g_autoptr(GRegex) log_time = bf_pattern_new(
-        "^(?:\\[?(?:\\d{4}-\\d\\d-\\d\\d[T ])?\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?Z?\\]? |\\[code\\] ?)");
+    g_autoptr(GRegex) log_time =
+        bf_pattern_new("^(?:\\[?(?:\\d{4}-\\d\\d-\\d\\d[T ])?\\d\\d:\\d\\d:\\d\\d(?:\\.\\d{1,9})?Z?\\]? |\\[code\\] ?"
+                       "|[a-z]{3} \\d\\d? \\d\\d:\\d\\d:\\d\\d [^ ]{1,64} [^ ]{1,64}:(?: |$)" /* syslog */
+                       "|#\\d{1,4} \\d{1,6}\\.\\d{1,3}(?: |$))"); /* a step of docker build */
     g_autoptr(GString) text = g_string_sized_new(end - at + 1);
     g_autoptr(GString) line = g_string_new(NULL);
     for (unsigned number = 1; at < end; number++) {

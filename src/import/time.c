@@ -7,6 +7,7 @@
 #define REAL "(?<real>" CLOCK ")"
 #define USER "(?<user>" CLOCK ")"
 #define SYS "(?<sys>" CLOCK ")"
+#define FISH(name) "(?<" name ">" BF_DECIMAL_PATTERN " (?:micros|millis|secs|mins))"
 #define END "(?: ?`{1,3}| ?\\[/code\\])?$"
 
 static const struct bf_form forms[] = {
@@ -41,6 +42,10 @@ static const struct bf_form forms[] = {
      "^(?:(?<command>.*) )?" USER " user " SYS " system (?<percent>\\d{1,6})% cpu " REAL " total" END},
     /* BSD, and Android's mksh */
     {"real", true, 0, "^" REAL " real " USER " user " SYS " sys(?:tem)?" END},
+    /* fish */
+    {"Executed in", true, 0, "^Executed in " FISH("real")},
+    {"usr time", false, 0, "^usr time " FISH("user")},
+    {"sys time", false, 0, "^sys time " FISH("sys")},
     /* csh */
     {"u ", true, 0, "^" USER "u " SYS " " REAL " (?<percent>" BF_DECIMAL_PATTERN ")%"},
 };

@@ -3,80 +3,101 @@
 #include "model/kernel.h"
 #include "model/pace.h"
 #include "model/range.h"
-#include "model/wording.h"
+#include "model/totals/user_cost.h"
 
-/* Assumed for whatever was not counted: a desktop's clock, and the rates of a typical program on it. */
-static const double assumed_hertz = 3.5e9, assumed_instructions_per_cycle = 2.2;
-static const double assumed_mispredict_rate = 0.004, assumed_l1_miss_rate = 0.008, assumed_far_miss_share = 0.01;
-static const double assumed_host_cache_bytes = 16 << 20, host_l1_bytes = 32 << 10;
-/* Assumed share of a miss's latency that neither prefetch nor overlap hides. */
-static const double exposed_miss_share = 0.5;
+/* Assumed standard deviations of log(time) that the fit cannot show, since it was made on one machine: from another
+ * make of core and of counters, and from other programs that share the core. A time depends on them more than counts
+ * do, and most of all where the machine is a guess. */
+static const double counts_host_spread = 0.18, time_host_spread = 0.20;
+static const double guessed_host_spreads[] = {[BF_SOURCE_DESKTOP] = 0.35, [BF_SOURCE_SOME_ARM] = 0.9};
+/* Assumed: what a desktop takes for an instruction of the kernel's. */
+static const double desktop_kernel_cycles_per_instruction = 1;
 
-struct counts {
-    double instructions, mispredicts, l1_misses, far_misses, host_cache_bytes;
-    double spread;
+struct run {
+    const struct bf_profile *profile;
+    const struct bf_source *source;
+    const struct bf_estimate *estimate;
+    struct bf_cost cost; /* on the target's own cluster, as threads usually find it */
 };
 
-static struct counts counts_of(const struct bf_profile *profile)
+static double kernel_cycles(const struct run *run, const struct bf_core *core, const struct bf_memory_system *memory)
+{
+    const double *figures = run->profile->figures;
+    const struct bf_cluster *taken_on = run->source->board.cluster;
+    if (!bf_known(figures[BF_FIGURE_CPU_SECONDS] + figures[BF_FIGURE_SYSTEM_SECONDS])) {
+        struct bf_kernel_work work = {.page_faults = bf_known_or(figures[BF_FIGURE_PAGE_FAULTS], 0)};
+        return bf_kernel_cycles(work, core, memory);
+    }
+    double source_cycles =
+        figures[BF_FIGURE_CPU_SECONDS] * (1 - bf_profile_user_share(run->profile)) * run->source->hertz;
+    double instructions = source_cycles / (taken_on ? taken_on->core->parameters[BF_CORE_KERNEL_CYCLES_PER_INSTRUCTION]
+                                                    : desktop_kernel_cycles_per_instruction);
+    return instructions * core->parameters[BF_CORE_KERNEL_CYCLES_PER_INSTRUCTION];
+}
+
+static struct bf_thread_cost thread_cost(void *context, const struct bf_cluster *cluster,
+                                         const struct bf_memory_system *memory)
+{
+    struct run *run = context;
+    struct bf_cost cost = bf_user_cost(&bf_fitted, run->profile, run->source, run->estimate->userland, cluster, memory);
+    cost.cycles[BF_CAUSE_KERNEL] = kernel_cycles(run, cluster->core, memory);
+    cost.total_cycles += cost.cycles[BF_CAUSE_KERNEL];
+    if (cluster == run->estimate->target.cluster)
+        run->cost = cost;
+    return (struct bf_thread_cost){cost.total_cycles / memory->hertz, cost.dram_bytes};
+}
+
+static double evidence_spread(const struct run *run)
+{
+    const double *figures = run->profile->figures;
+    const struct bf_fitted_userland *fit = bf_fitted_userland(&bf_fitted, run->estimate->userland);
+    double guess = guessed_host_spreads[run->source->kind];
+    if (!bf_known(figures[BF_FIGURE_INSTRUCTIONS]))
+        return hypot(hypot(fit->time_spread, time_host_spread), guess);
+
+    double spread = hypot(fit->counts_spread, counts_host_spread);
+    unsigned missing = bf_missing_clues(run->profile, run->source);
+    for (int clue = 0; clue < BF_CLUE_COUNT; clue++) {
+        /* Cycles that follow from a time and a guessed clock are half a clue. */
+        bool guessed = clue == BF_CLUE_CYCLES && !bf_known(figures[BF_FIGURE_CYCLES]) && guess > 0;
+        spread = hypot(spread, bf_fitted.clue_spreads[clue] * (missing >> clue & 1 ? 1 : guessed ? 0.5 : 0));
+    }
+    return spread;
+}
+
+/* How many threads had work on average, counting those that queued for a core of the host. */
+static double parallelism_of(const struct bf_profile *profile)
 {
     const double *figures = profile->figures;
-    double hertz = bf_known_or(profile->host.mhz * 1e6, assumed_hertz);
-    double seconds = bf_known_or(figures[BF_FIGURE_USER_SECONDS], figures[BF_FIGURE_CPU_SECONDS]);
-    struct counts counts = {.spread = bf_known(figures[BF_FIGURE_INSTRUCTIONS]) ? 0.3 : 0.4};
-    counts.instructions =
-        bf_known_or(figures[BF_FIGURE_INSTRUCTIONS], seconds * hertz * assumed_instructions_per_cycle);
-    counts.mispredicts = bf_known_or(figures[BF_FIGURE_BRANCH_MISSES], counts.instructions * assumed_mispredict_rate);
-    counts.l1_misses = bf_known_or(figures[BF_FIGURE_L1D_MISSES], counts.instructions * assumed_l1_miss_rate);
-    counts.far_misses = bf_known_or(figures[BF_FIGURE_LAST_LEVEL_MISSES], counts.l1_misses * assumed_far_miss_share);
-    counts.host_cache_bytes = bf_known_or(profile->host.last_level_cache_bytes, assumed_host_cache_bytes);
-    return counts;
+    double wanted = figures[BF_FIGURE_CPU_SECONDS] + bf_known_or(figures[BF_FIGURE_QUEUED_SECONDS], 0);
+    double parallelism = figures[BF_FIGURE_ELAPSED_SECONDS] > 0 ? wanted / figures[BF_FIGURE_ELAPSED_SECONDS] : 1;
+    return fmax(fmin(parallelism, figures[BF_FIGURE_THREADS]), 1);
 }
 
-/* Misses fall as a power of the cache's size, between the host's first level and its last. */
-static double misses_past(const struct counts *counts, double capacity_bytes)
-{
-    double position = log(capacity_bytes / host_l1_bytes) / log(fmax(counts->host_cache_bytes / host_l1_bytes, 2));
-    double fall = CLAMP((counts->far_misses + 1) / (counts->l1_misses + 1), 1e-3, 1);
-    return counts->l1_misses * pow(fall, CLAMP(position, 0, 1));
-}
-
-static double user_cycles(const struct counts *counts, const struct bf_core *core,
-                          const struct bf_memory_system *memory, double *cycles)
-{
-    const double *parameter = core->parameters;
-    cycles[BF_CAUSE_ISSUE] = counts->instructions / parameter[BF_CORE_WIDTH];
-    cycles[BF_CAUSE_DEPENDENCIES] = counts->instructions * (parameter[BF_CORE_REORDER_WINDOW] > 0 ? 0.15 : 0.5);
-    cycles[BF_CAUSE_BRANCHES] = counts->mispredicts * parameter[BF_CORE_MISPREDICT_PENALTY];
-    double total = cycles[BF_CAUSE_ISSUE] + cycles[BF_CAUSE_DEPENDENCIES] + cycles[BF_CAUSE_BRANCHES];
-    for (int level = BF_LEVEL_L2; level < BF_LEVEL_COUNT; level++) {
-        double served = misses_past(counts, memory->capacity_bytes[level - 1]) -
-                        (level < BF_LEVEL_DRAM ? misses_past(counts, memory->capacity_bytes[level]) : 0);
-        total += cycles[BF_CAUSE_L1 + level] = served * memory->extra_cycles[level] * exposed_miss_share;
-    }
-    return total;
-}
-
-void bf_estimate_from_counts(const struct bf_profile *profile, struct bf_estimate *estimate, GPtrArray *warnings)
+void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_source *source,
+                             struct bf_estimate *estimate)
 {
     const struct bf_target *target = &estimate->target;
-    const double *figures = profile->figures;
-    struct counts counts = counts_of(profile);
     struct bf_memory_system memory = bf_memory_system_of(target->cluster, target->mhz);
-    double cycles[BF_CAUSE_COUNT] = {0};
-    estimate->user_seconds = user_cycles(&counts, target->cluster->core, &memory, cycles) / memory.hertz;
-    struct bf_kernel_work work = {.page_faults = bf_known_or(figures[BF_FIGURE_PAGE_FAULTS], 0)};
-    cycles[BF_CAUSE_KERNEL] = bf_kernel_cycles(work, target->cluster->core, &memory);
-    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
-        estimate->cause_seconds[cause] = cycles[cause] / memory.hertz;
+    struct run run = {.profile = profile, .source = source, .estimate = estimate};
+    struct bf_thread_cost alone = thread_cost(&run, target->cluster, &memory);
+    double parallelism = parallelism_of(profile), threads = fmin(parallelism, bf_target_cores(target));
+    g_autofree double *paces = bf_pace_of(target, alone, parallelism, thread_cost, &run);
+    double fewer = paces[(int)floor(threads) - 1], more = paces[(int)ceil(threads) - 1];
+    double busy_seconds = alone.seconds / (fewer + (threads - floor(threads)) * (more - fewer));
 
-    double cpu_seconds = figures[BF_FIGURE_CPU_SECONDS], elapsed = figures[BF_FIGURE_ELAPSED_SECONDS];
-    double parallelism = fmin(fmax(cpu_seconds / elapsed, 1), bf_target_cores(target));
-    estimate->instructions = counts.instructions;
+    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
+        estimate->cause_seconds[cause] =
+            busy_seconds * threads * run.cost.cycles[cause] / fmax(run.cost.total_cycles, G_MINDOUBLE);
+    estimate->user_seconds = busy_seconds * threads - estimate->cause_seconds[BF_CAUSE_KERNEL];
+    estimate->instructions = run.cost.instructions;
     estimate->sleep_seconds = 0;
-    estimate->outside_seconds = fmax(elapsed - cpu_seconds, 0);
-    estimate->seconds =
-        estimate->outside_seconds + (estimate->user_seconds + estimate->cause_seconds[BF_CAUSE_KERNEL]) / parallelism;
-    bf_estimate_set_range(estimate, counts.spread);
-    if (!bf_known(figures[BF_FIGURE_INSTRUCTIONS]) && !bf_known(profile->host.mhz))
-        bf_warn_assumed_host(warnings, assumed_hertz);
+    /* Totals cannot tell a sleep from a wait for the world outside. */
+    estimate->outside_seconds = bf_profile_waiting_seconds(profile);
+    estimate->seconds = busy_seconds + estimate->outside_seconds;
+    bf_estimate_set_range(estimate, evidence_spread(&run));
+    /* The wait may have been for a core of a busy host, or for a clock, and then a slow board's work fills it. */
+    double busy_low = estimate->seconds_low - estimate->outside_seconds;
+    bool certain_wait = bf_known(profile->figures[BF_FIGURE_QUEUED_SECONDS]);
+    estimate->seconds_low = certain_wait ? fmax(busy_low, estimate->outside_seconds) : busy_low;
 }

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "model/model.h"
+#include "model/totals/source.h"
 
 /* Fills in the figures of an estimate whose target and userland are set. The profile has an instruction count or a CPU
- * time. Adds to `warnings` what holds for all boards. */
-void bf_estimate_from_counts(const struct bf_profile *profile, struct bf_estimate *estimate, GPtrArray *warnings);
+ * time. */
+void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_source *source,
+                             struct bf_estimate *estimate);

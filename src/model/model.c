@@ -1,8 +1,10 @@
 #include "model/model.h"
 
 #include "model/assumed.h"
+#include "model/evidence.h"
 #include "model/from_counts.h"
 #include "model/from_trace.h"
+#include "model/measured.h"
 #include "model/variant.h"
 #include "model/wording.h"
 #include "util/warnings.h"
@@ -17,12 +19,16 @@ const char *const bf_cause_names[BF_CAUSE_COUNT] = {
 struct bf_model {
     const struct bf_profile *profile;
     struct bf_trace_estimator *traced; /* NULL if there are only totals */
+    struct bf_source source;           /* of those totals */
+    struct bf_corrector *corrector;
+    struct bf_account account;
     GPtrArray *warnings;
 };
 
+static void anchor_to_source(struct bf_model *model);
+
 struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_error *err)
 {
-    (void)catalog;
     const double *figures = profile->figures;
     if (!bf_known(figures[BF_FIGURE_INSTRUCTIONS]) && !bf_known(figures[BF_FIGURE_CPU_SECONDS])) {
         bf_error_set(err, "the profile has neither an instruction count nor a CPU time; record the program again");
@@ -33,6 +39,11 @@ struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_
     model->warnings = bf_warnings_new();
     if (profile->trace && profile->trace->windows->len > 0)
         model->traced = bf_trace_estimator_new(profile);
+    else
+        model->source = bf_source_of(profile, catalog, model->warnings);
+    model->account = bf_account_new(profile, model->traced ? NULL : &model->source);
+    model->corrector = bf_corrector_new(model->account.kind);
+    anchor_to_source(model);
     return model;
 }
 
@@ -41,6 +52,8 @@ void bf_model_free(struct bf_model *model)
     if (!model)
         return;
     bf_trace_estimator_free(model->traced);
+    bf_corrector_free(model->corrector);
+    bf_account_clear(&model->account);
     g_ptr_array_unref(model->warnings);
     g_free(model);
 }
@@ -80,7 +93,8 @@ static void warn_of_board(const struct bf_model *model, struct bf_estimate *esti
         bf_warn_borrowed_memory(estimate->warnings, target->cluster);
 }
 
-struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland)
+static struct bf_estimate uncorrected_estimate(struct bf_model *model, const struct bf_target *target,
+                                               enum bf_isa userland)
 {
     if (userland == BF_ISA_UNKNOWN)
         userland = default_userland(target->board, model->profile->isa);
@@ -93,12 +107,53 @@ struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_tar
     if (model->traced)
         bf_trace_estimator_run(model->traced, &estimate, model->warnings);
     else
-        bf_estimate_from_counts(model->profile, &estimate, model->warnings);
+        bf_estimate_from_counts(model->profile, &model->source, &estimate);
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
         if (estimate.cause_seconds[cause] > estimate.cause_seconds[estimate.bottleneck])
             estimate.bottleneck = cause;
     warn_of_board(model, &estimate);
     return estimate;
+}
+
+struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland)
+{
+    struct bf_estimate estimate = uncorrected_estimate(model, target, userland);
+    if (!estimate.cannot_run)
+        bf_corrector_apply(model->corrector, &estimate);
+    return estimate;
+}
+
+static struct bf_estimate estimate_as_run(struct bf_model *model, const struct bf_target *target, enum bf_isa userland)
+{
+    return uncorrected_estimate(model, target, runs(target->board, userland) ? userland : BF_ISA_UNKNOWN);
+}
+
+void bf_model_measure(struct bf_model *model, const struct bf_measurement *measurement)
+{
+    struct bf_estimate estimate = estimate_as_run(model, &measurement->target, measurement->userland);
+    bool of_other = bf_known(measurement->estimated_seconds);
+    double seconds = measurement->seconds * (of_other ? estimate.seconds / measurement->estimated_seconds : 1);
+    bf_corrector_add(model->corrector, &estimate, seconds, true);
+    if (of_other)
+        bf_account_add_borrowed(&model->account, &estimate);
+    else
+        bf_account_add_measurement(&model->account, &estimate, seconds, model->warnings);
+    bf_estimate_clear(&estimate);
+}
+
+/* Totals that were taken on a board are a measurement of that board too. */
+static void anchor_to_source(struct bf_model *model)
+{
+    const struct bf_source *source = &model->source;
+    const double *figures = model->profile->figures;
+    if (!source->board.board)
+        return;
+    double cpu_seconds = bf_known_or(figures[BF_FIGURE_CPU_SECONDS], figures[BF_FIGURE_CYCLES] / source->hertz);
+    double seconds = bf_known_or(figures[BF_FIGURE_ELAPSED_SECONDS], cpu_seconds);
+    struct bf_estimate estimate = estimate_as_run(model, &source->board, model->profile->isa);
+    if (cpu_seconds > 0 && seconds > 0)
+        bf_corrector_add(model->corrector, &estimate, seconds, source->kind == BF_SOURCE_BOARD);
+    bf_estimate_clear(&estimate);
 }
 
 struct bf_estimate bf_model_estimate_variant(struct bf_model *model, const struct bf_target *target,
@@ -125,7 +180,7 @@ void bf_estimate_clear(struct bf_estimate *estimate)
 
 struct bf_evidence bf_model_evidence(const struct bf_model *model)
 {
-    return bf_evidence_of(model->profile);
+    return bf_account_evidence(&model->account);
 }
 
 const GPtrArray *bf_model_warnings(const struct bf_model *model)

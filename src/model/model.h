@@ -36,11 +36,21 @@ struct bf_estimate {
     GPtrArray *warnings;
 };
 
-/* What the estimates of one profile rest on. */
+/* A time that the program took on a real board. */
+struct bf_measurement {
+    struct bf_target target;
+    enum bf_isa userland;
+    double seconds;
+    double estimated_seconds; /* before any measurement corrected it */
+};
+
+/* What the estimates of one profile rest on. The model owns all that it points to. */
 struct bf_evidence {
     const char *id;          /* arm-trace, translated-trace, counters, time */
     const char *description; /* completes "The estimate rests on ..." */
     const char *next_step;   /* the one command that would narrow it most, or NULL */
+    const struct bf_measurement *measurements;
+    size_t measurement_count;
 };
 
 struct bf_model;
@@ -48,6 +58,11 @@ struct bf_model;
 /* Borrows both for its life. Fails if the profile holds nothing to estimate from. */
 struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_error *err);
 void bf_model_free(struct bf_model *model); /* accepts NULL */
+
+/* Corrects every later estimate by a wall-clock time. A board that lacks the userland is taken to have run its default.
+ * If `estimated_seconds` is known, the measurement is from another profile's evidence, and its error is carried over.
+ */
+void bf_model_measure(struct bf_model *model, const struct bf_measurement *measurement);
 
 /* `userland` is BF_ISA_AARCH64, BF_ISA_ARM, or BF_ISA_UNKNOWN for the default. */
 struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland);

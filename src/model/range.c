@@ -2,9 +2,6 @@
 
 #include "model/assumed.h"
 
-/* Four cases of five lie within this many standard deviations. */
-static const double four_of_five = 1.2816;
-
 /* Each applies to its own share of the time. The first follows from how boards with the same SoC differ in
  * db/memory_latency.csv, and the others are assumed. */
 static const double memory_spreads[] = {
@@ -30,7 +27,7 @@ void bf_estimate_set_range(struct bf_estimate *estimate, double evidence_spread)
         variance += spreads[i] * spreads[i];
 
     /* A sleep is as long on any board. */
-    double factor = exp(four_of_five * sqrt(variance));
+    double factor = exp(BF_FOUR_OF_FIVE * sqrt(variance));
     double idle = estimate->sleep_seconds + estimate->outside_seconds, busy = fmax(estimate->seconds - idle, 0);
     estimate->seconds_low = idle + busy / factor;
     estimate->seconds_high = idle + busy * factor;

@@ -14,12 +14,14 @@ const char *const bf_figure_names[BF_FIGURE_COUNT] = {
     [BF_FIGURE_USER_SECONDS] = "user_seconds",
     [BF_FIGURE_SYSTEM_SECONDS] = "system_seconds",
     [BF_FIGURE_ELAPSED_SECONDS] = "elapsed_seconds",
+    [BF_FIGURE_QUEUED_SECONDS] = "queued_seconds",
     [BF_FIGURE_BRANCHES] = "branches",
     [BF_FIGURE_BRANCH_MISSES] = "branch_misses",
     [BF_FIGURE_L1D_MISSES] = "l1d_misses",
     [BF_FIGURE_LAST_LEVEL_MISSES] = "last_level_misses",
     [BF_FIGURE_PAGE_FAULTS] = "page_faults",
     [BF_FIGURE_PEAK_RSS_BYTES] = "peak_rss_bytes",
+    [BF_FIGURE_IO_BYTES] = "io_bytes",
     [BF_FIGURE_PROCESSES] = "processes",
     [BF_FIGURE_THREADS] = "threads",
     [BF_FIGURE_UNKNOWN_INSTRUCTIONS] = "unknown_instructions",
@@ -47,4 +49,18 @@ void bf_profile_free(struct bf_profile *profile)
     bf_trace_free(profile->trace);
     g_ptr_array_unref(profile->warnings);
     g_free(profile);
+}
+
+/* The kernel splits CPU time by sampling at each tick, so a short run may show none in user mode. */
+double bf_profile_user_share(const struct bf_profile *profile)
+{
+    double user = profile->figures[BF_FIGURE_USER_SECONDS], system = profile->figures[BF_FIGURE_SYSTEM_SECONDS];
+    return user + system > 0 ? fmax(user / (user + system), 0.01) : 1;
+}
+
+double bf_profile_waiting_seconds(const struct bf_profile *profile)
+{
+    const double *figures = profile->figures;
+    double queued = bf_known_or(figures[BF_FIGURE_QUEUED_SECONDS], 0);
+    return fmax(figures[BF_FIGURE_ELAPSED_SECONDS] - figures[BF_FIGURE_CPU_SECONDS] - queued, 0);
 }

@@ -20,12 +20,14 @@ enum bf_figure {
     BF_FIGURE_USER_SECONDS,
     BF_FIGURE_SYSTEM_SECONDS,
     BF_FIGURE_ELAPSED_SECONDS,
+    BF_FIGURE_QUEUED_SECONDS, /* that threads with work to do waited for a core */
     BF_FIGURE_BRANCHES,
     BF_FIGURE_BRANCH_MISSES,
     BF_FIGURE_L1D_MISSES,
     BF_FIGURE_LAST_LEVEL_MISSES,
     BF_FIGURE_PAGE_FAULTS,
     BF_FIGURE_PEAK_RSS_BYTES,
+    BF_FIGURE_IO_BYTES, /* read and written, through files, pipes and devices */
     BF_FIGURE_PROCESSES,
     BF_FIGURE_THREADS,
     BF_FIGURE_UNKNOWN_INSTRUCTIONS, /* executed, but not recognised by the decoder */
@@ -51,6 +53,11 @@ struct bf_profile {
 /* Starts with every figure unknown. Copies `command`, which may be NULL. */
 struct bf_profile *bf_profile_new(char *const *command);
 void bf_profile_free(struct bf_profile *profile); /* accepts NULL */
+
+/* The share of the CPU time, and of any counts that include the kernel's, that is the program's own; 1 if unknown. */
+double bf_profile_user_share(const struct bf_profile *profile);
+/* The time in which no thread of a native run had work to do; 0 if unknown. */
+double bf_profile_waiting_seconds(const struct bf_profile *profile);
 
 /* Folds a second recording of the same command into `profile`, keeping the better source of each figure, and frees
  * `other`. */

@@ -1,6 +1,7 @@
 #include "record/record.h"
 
 #include "calibrate/calibrate.h"
+#include "caveats/caveats.h"
 #include "record/child.h"
 #include "record/native/native.h"
 #include "record/plan.h"
@@ -22,9 +23,19 @@ static struct bf_profile *run_once(enum bf_method method, const struct bf_record
     /* Before the run, so that a Ctrl-C during calibration loses nothing. */
     struct bf_host host = bf_calibrate_host(plan->warnings);
     struct bf_counters *counters = method == BF_METHOD_COUNTERS ? plan->counters : NULL;
+    double slowdown = counters ? 1 : bf_calibrate_slowdown(&host);
     struct bf_profile *profile = bf_native_record(options, program, counters, failure_status, err);
-    if (profile)
-        profile->host = host;
+    if (!profile)
+        return NULL;
+    /* A time is scaled by the speed that the machine had around the run. After an idle spell the clock may still be
+     * rising during the first probe, so that one may not be far the slower. */
+    if (!counters) {
+        double after = bf_calibrate_slowdown(&host);
+        slowdown = sqrt(fmin(slowdown, 1.3 * after) * after);
+    }
+    for (int work = 0; work < BF_WORK_COUNT; work++)
+        host.work_seconds[work] *= slowdown;
+    profile->host = host;
     return profile;
 }
 
@@ -109,8 +120,11 @@ struct bf_profile *bf_record(const struct bf_record_options *options, int *failu
     profile = run_each(&actual, &program, &plan, failure_status, err);
     if (bf_child_was_abandoned())
         g_clear_pointer(&profile, bf_profile_free);
-    if (profile)
+    if (profile) {
+        bf_caveats_of_build(profile, program.path);
+        bf_caveats_of_run(profile);
         bf_warnings_extend(profile->warnings, plan.warnings);
+    }
 out:
     bf_plan_clear(&plan);
     bf_program_clear(&program);

@@ -146,6 +146,21 @@ static void add_socs(cJSON *rows, const struct bf_answer *answer, const struct b
     }
 }
 
+static void add_measurements(cJSON *rows, const struct bf_evidence *evidence)
+{
+    for (size_t i = 0; i < evidence->measurement_count; i++) {
+        const struct bf_measurement *measurement = &evidence->measurements[i];
+        cJSON *row = bf_json_object(rows, NULL);
+        bf_json_text(row, "board", measurement->target.board->id);
+        bf_json_text(row, "core", measurement->target.cluster->core->id);
+        bf_json_figure(row, "mhz", measurement->target.mhz);
+        bf_json_text(row, "userland", bf_userland_names[measurement->userland]);
+        bf_json_figure(row, "seconds", measurement->seconds);
+        bf_json_figure(row, "model_seconds", measurement->estimated_seconds);
+        bf_json_figure(row, "model_error", measurement->estimated_seconds / measurement->seconds - 1);
+    }
+}
+
 void bf_report_answer_fields(cJSON *document, const struct bf_answer *answer)
 {
     const struct bf_requirement *requirement = &answer->question.requirement;
@@ -159,6 +174,7 @@ void bf_report_answer_fields(cJSON *document, const struct bf_answer *answer)
     bf_json_text(evidence, "id", answer->evidence.id);
     bf_json_text(evidence, "description", answer->evidence.description);
     bf_json_text(evidence, "next_step", answer->evidence.next_step);
+    add_measurements(cJSON_AddArrayToObject(evidence, "measured"), &answer->evidence);
     bf_json_texts(document, "warnings", answer->warnings);
 }
 

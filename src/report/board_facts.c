@@ -1,5 +1,6 @@
 #include "report/board_facts.h"
 
+#include "model/totals/work.h"
 #include "report/text.h"
 
 #include <string.h>
@@ -108,12 +109,14 @@ static void add_throughput(GArray *facts, const struct bf_cluster *cluster)
         add(facts, peaks[peak].key, peaks[peak].label, rate, in_unit(rate / 1e6, peaks[peak].unit),
             bf_known(rate) ? from[BF_CLUSTER_PEAK] : (struct bf_origin){0});
     }
+    static const struct bf_origin modelled = {BF_BASIS_FITTED, "modelled from a trace of boardfit's calibration work"};
+    double work_seconds[BF_WORK_COUNT];
+    bf_work_seconds(cluster, cluster->mhz, work_seconds);
     for (int work = 0; work < BF_WORK_COUNT; work++) {
         g_autofree char *key = g_strdup_printf("work_%s_seconds", bf_work_names[work]);
         g_autofree char *label = g_strdup_printf("unit of %s work", bf_work_names[work]);
-        const double seconds = cluster->work_seconds[work];
-        add(facts, key, label, seconds, bf_text_seconds(seconds),
-            bf_known(seconds) ? from[BF_CLUSTER_WORK] : (struct bf_origin){0});
+        add(facts, key, label, work_seconds[work], bf_text_seconds(work_seconds[work]),
+            bf_known(cluster->work_seconds[work]) ? from[BF_CLUSTER_WORK] : modelled);
     }
 }
 

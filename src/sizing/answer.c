@@ -167,6 +167,8 @@ struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct b
     struct bf_model *model = bf_model_new(profile, catalog, err);
     if (!model)
         return NULL;
+    for (size_t i = 0; i < question->measurement_count; i++)
+        bf_model_measure(model, &question->measurements[i]);
     struct bf_answer *answer = g_new(struct bf_answer, 1);
     *answer = (struct bf_answer){.profile = profile,
                                  .question = *question,

@@ -83,8 +83,11 @@ struct bf_comparison *bf_comparison_new(const struct bf_profile *old, const stru
     struct bf_question of_old = *question, of_new = *question;
     of_old.explain_one = false;
     of_new.explain_one = true;
-    if (!(answers[BF_SIDE_OLD] = bf_answer_new(old, catalog, &of_old, err)) ||
-        !(answers[BF_SIDE_NEW] = bf_answer_new(new, catalog, &of_new, err)))
+    if (!(answers[BF_SIDE_OLD] = bf_answer_new(old, catalog, &of_old, err)))
+        goto fail;
+    /* A measured time is of the old side. */
+    of_new.measurements = answers[BF_SIDE_OLD]->evidence.measurements;
+    if (!(answers[BF_SIDE_NEW] = bf_answer_new(new, catalog, &of_new, err)))
         goto fail;
     if ((answers[BF_SIDE_OLD]->question.requirement.scope == BF_SCOPE_ITERATION) !=
         (answers[BF_SIDE_NEW]->question.requirement.scope == BF_SCOPE_ITERATION)) {

@@ -12,6 +12,8 @@ struct bf_question {
     enum bf_choice choice;
     enum bf_isa userland; /* unknown for each board's default */
     struct bf_requirement requirement;
+    const struct bf_measurement *measurements;
+    size_t measurement_count;
     bool show_all; /* leave no board out of a table */
     bool by_soc;
     bool explain;     /* spare no cost: explain every named board, and count the instances on all that are shown */

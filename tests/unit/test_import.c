@@ -241,6 +241,20 @@ static void the_command_and_the_instruction_set_are_kept(void **state)
     }
 }
 
+static void logs_and_fish_are_read(void **state)
+{
+    (void)state;
+    CHECK_EXAMPLES({"Dec  5 10:00:01 pi sh[12]: " HEAD "Dec  5 10:00:01 pi sh[12]:  123 456 instructions\n"
+                    "Dec  5 10:00:01 pi sh[12]: " TAIL,
+                    "instructions=123456 elapsed_seconds=2", NULL, "missing"},
+                   {"#8 1.234 " HEAD "#8 1.234\n#8 1.234  123 456 instructions\n#8 1.235 " TAIL,
+                    "instructions=123456 elapsed_seconds=2", NULL, "missing"},
+                   {"Executed in    2.50 mins    fish           external\n"
+                    "   usr time  120.00 secs  350.00 micros  120.00 secs\n"
+                    "   sys time   70.00 millis  120.00 micros   69.88 millis\n",
+                    "elapsed_seconds=150 cpu_seconds=120.07", NULL, NULL});
+}
+
 static void doubtful_input_is_refused_with_its_cause(void **state)
 {
     (void)state;
@@ -250,6 +264,12 @@ static void doubtful_input_is_refused_with_its_cause(void **state)
         {HEAD "5 instructions\n" TAIL HEAD "1,23 instructions\n" TAIL, "line 5 "},
         {"1.00,msec,task-clock,1000000,100.00\n1.02E+10,,instructions,1000000,100.00\n", "line 2 "},
         {"5,,cpu_core/instructions/,1,50.00\nn/a,,cpu_atom/instructions/,1,50.00\n", "line 2 "},
+        {"1 " HEAD "2 1000.00 msec task-clock\n3 123 456 instructions\n4 " TAIL, "line 4 "},
+        {HEAD "1.00 msec task-clock\n1.23G instructions\n" TAIL, "line 3 "},
+        {HEAD "1.00 msec task-clock\n**1,234** instructions\n" TAIL, "line 3 "},
+        {HEAD "1.00 msec task-clock\n1,234\ninstructions # 1.00 insn per cycle\n" TAIL, "line 4 "},
+        {"#DIV/0!,msec,task-clock,1000000,100.00\n5,,instructions,1000000,100.00\n", "line 1 "},
+        {"1.00,msec.,task-clock,1000000,100.00\n5,,instructions,1000000,100.00\n", "line 1 "},
         {"1,500 msec task-clock\n", "line 1 "},
         {HEAD "1500 task-clock # 0.750 CPUs utilized\n" TAIL, "line 2 "},
         {"421500.00,msec,task-clock,1500000000,100.00\n", "line 1 "},
@@ -291,6 +311,7 @@ int main(void)
         cmocka_unit_test(separators_units_and_margins_change_nothing),
         cmocka_unit_test(timers_and_valgrind_are_read),
         cmocka_unit_test(the_command_and_the_instruction_set_are_kept),
+        cmocka_unit_test(logs_and_fish_are_read),
         cmocka_unit_test(doubtful_input_is_refused_with_its_cause),
         cmocka_unit_test(any_grouping_of_any_count_is_read_back),
     };

@@ -129,6 +129,11 @@ void bf_census_update(struct bf_census *census)
     note_sum(census);
 }
 
+GHashTable *bf_census_processes(const struct bf_census *census)
+{
+    return census->alive;
+}
+
 struct bf_census_totals bf_census_finish(struct bf_census *census, const struct rusage *usage)
 {
     bf_census_update(census);

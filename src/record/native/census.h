@@ -1,6 +1,7 @@
 /* census.h: the processes and threads of a running command, and the memory that they hold. */
 #pragma once
 
+#include <glib.h>
 #include <stdbool.h>
 #include <sys/resource.h>
 #include <sys/types.h>
@@ -18,5 +19,7 @@ struct bf_census_totals {
 struct bf_census *bf_census_new(pid_t pid);
 void bf_census_free(struct bf_census *census); /* accepts NULL */
 void bf_census_update(struct bf_census *census);
+/* The ids of the processes that were alive at the last update, as a set. */
+GHashTable *bf_census_processes(const struct bf_census *census);
 /* Once the command has been reaped with `usage`. */
 struct bf_census_totals bf_census_finish(struct bf_census *census, const struct rusage *usage);

@@ -2,6 +2,7 @@
 
 #include "record/child.h"
 #include "record/native/census.h"
+#include "record/native/watch.h"
 #include "util/warnings.h"
 
 #define PROGRESS_SECONDS 0.25
@@ -10,6 +11,7 @@ struct run {
     const struct bf_record_options *options;
     struct bf_counters *counters;
     struct bf_census *census;
+    struct bf_watch *watch;
     double progress_seconds; /* when it was last shown */
 };
 
@@ -24,6 +26,7 @@ static void tick(pid_t pid G_GNUC_UNUSED, double elapsed_seconds, void *context)
 {
     struct run *run = context;
     bf_census_update(run->census);
+    bf_watch_look(run->watch, bf_census_processes(run->census));
     if (!run->options->progress || elapsed_seconds < run->progress_seconds + PROGRESS_SECONDS)
         return;
     run->progress_seconds = elapsed_seconds;
@@ -67,7 +70,7 @@ static void store_census(const struct bf_census_totals *totals, struct bf_profil
 struct bf_profile *bf_native_record(const struct bf_record_options *options, const struct bf_program *program,
                                     struct bf_counters *counters, int *failure_status, struct bf_error *err)
 {
-    struct run run = {.options = options, .counters = counters};
+    struct run run = {.options = options, .counters = counters, .watch = bf_watch_new()};
     struct bf_child_hooks hooks = {.before_exec = before_exec, .tick = tick, .context = &run};
     struct bf_child_result result;
     struct bf_profile *profile = NULL;
@@ -76,11 +79,13 @@ struct bf_profile *bf_native_record(const struct bf_record_options *options, con
         profile->methods = 1U << (counters ? BF_METHOD_COUNTERS : BF_METHOD_TIME);
         profile->isa = program->isa;
         store_usage(&result, profile);
+        bf_watch_finish(run.watch, profile);
         if (counters)
             bf_counters_read(counters, profile);
         struct bf_census_totals totals = bf_census_finish(run.census, &result.usage);
         store_census(&totals, profile);
     }
     bf_census_free(run.census);
+    bf_watch_free(run.watch);
     return profile;
 }

@@ -49,6 +49,11 @@ void bf_total_trace(struct bf_profile *profile)
     for (int kind = 0; kind < BF_MIX_COUNT; kind++)
         profile->mix[kind] = own->mix[kind];
 
+    profile->figures[BF_FIGURE_IO_BYTES] = 0;
+    for (guint i = 0; i < profile->trace->threads->len; i++)
+        profile->figures[BF_FIGURE_IO_BYTES] +=
+            (double)g_array_index(profile->trace->threads, struct bf_thread, i).kernel_bytes;
+
     double all = 0;
     for (int isa = 0; isa < BF_ISA_COUNT; isa++)
         all += by_isa[isa].instructions;

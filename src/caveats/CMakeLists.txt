@@ -1,0 +1,1 @@
+bf_stage(caveats bf_profile bf_util dep::elf)

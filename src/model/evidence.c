@@ -1,0 +1,129 @@
+#include "model/evidence.h"
+
+#include "model/totals/user_cost.h"
+#include "util/warnings.h"
+
+/* Scripts match on these, so they never change. */
+static const char *const ids[BF_EVIDENCE_KIND_COUNT] = {[BF_EVIDENCE_ARM_TRACE] = "arm-trace",
+                                                        [BF_EVIDENCE_TRANSLATED_TRACE] = "translated-trace",
+                                                        [BF_EVIDENCE_COUNTERS] = "counters",
+                                                        [BF_EVIDENCE_TIME] = "time"};
+
+/* A time this many times outside the range is more likely of other work than an error of the model. */
+static const double suspect_factor = 1.5;
+enum { LONGEST_COMMAND = 200 };
+
+static void append_clues(GString *text, const char *lead, unsigned clues, const char *last_joint)
+{
+    static const char *const names[BF_CLUE_COUNT] = {
+        [BF_CLUE_CYCLES] = "cycles",  [BF_CLUE_BRANCHES] = "branches", [BF_CLUE_MISPREDICTS] = "branch misses",
+        [BF_CLUE_ACCESSES] = "loads", [BF_CLUE_L1] = "L1 misses",      [BF_CLUE_FAR] = "last-level misses"};
+    for (int clue = 0; clue < BF_CLUE_COUNT; clue++) {
+        if (!(clues >> clue & 1))
+            continue;
+        bool first = !(clues & ((1U << clue) - 1)), last = clues >> clue == 1;
+        g_string_append_printf(text, "%s%s", first ? lead : last ? last_joint : ", ", names[clue]);
+    }
+}
+
+static void describe_totals(GString *text, const struct bf_profile *profile, const struct bf_source *source)
+{
+    bool counted = bf_known(profile->figures[BF_FIGURE_INSTRUCTIONS]);
+    g_string_append(text, counted ? "counts of instructions and other events" : "CPU time alone");
+    if (counted && bf_missing_clues(profile, source) == (1U << BF_CLUE_COUNT) - 1)
+        g_string_assign(text, "a count of instructions alone");
+    else if (counted)
+        append_clues(text, ", without ", bf_missing_clues(profile, source), " or ");
+    if (source->kind == BF_SOURCE_BOARD)
+        g_string_append_printf(text, ", taken on %s at %.0f MHz", source->board.board->id, source->board.mhz);
+    else if (source->kind == BF_SOURCE_CORE)
+        g_string_append_printf(text, ", taken on a %s", source->board.cluster->core->name);
+    else if (!counted)
+        g_string_append(text, source->kind == BF_SOURCE_CALIBRATED
+                                  ? ", scaled by the calibration of the machine that took it"
+                                  : ", from a machine whose speed is assumed");
+}
+
+/* An import has the command only as the tool printed it, without its quotes. */
+static char *trace_command(const struct bf_profile *profile)
+{
+    g_autoptr(GString) words = g_string_new(NULL);
+    bool exact = !(profile->methods & 1U << BF_METHOD_IMPORT);
+    for (char **word = profile->command; exact && *word; word++) {
+        static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+=.,:/@%";
+        g_autofree char *quoted = **word && !(*word)[strspn(*word, plain)] ? g_strdup(*word) : g_shell_quote(*word);
+        g_string_append_printf(words, " %s", quoted);
+    }
+    bool printable = words->len > 0 && words->len <= LONGEST_COMMAND;
+    for (const char *at = words->str; *at; at++)
+        printable = printable && g_ascii_isprint(*at);
+    return g_strconcat("boardfit run --method trace --", printable ? words->str : " COMMAND", NULL);
+}
+
+struct bf_account bf_account_new(const struct bf_profile *profile, const struct bf_source *source)
+{
+    struct bf_account account = {.description = g_string_new(NULL),
+                                 .measurements = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement))};
+    if (source) {
+        account.kind = bf_known(profile->figures[BF_FIGURE_INSTRUCTIONS]) ? BF_EVIDENCE_COUNTERS : BF_EVIDENCE_TIME;
+        describe_totals(account.description, profile, source);
+        account.next_step = trace_command(profile);
+    } else if (profile->isa == BF_ISA_X86_64) {
+        account.kind = BF_EVIDENCE_TRANSLATED_TRACE;
+        g_string_append(account.description, "a trace of the x86-64 build, translated to ARM");
+        account.next_step = g_strdup("boardfit help cross");
+    } else {
+        account.kind = BF_EVIDENCE_ARM_TRACE;
+        g_string_append_printf(account.description, "a trace of the %s build, replayed on a model of each core",
+                               bf_userland_names[profile->isa]);
+        account.next_step = g_strdup("boardfit estimate PROFILE --measured BOARD=TIME");
+    }
+    if (!source && bf_known(profile->figures[BF_FIGURE_CPU_SECONDS]))
+        g_string_append(account.description, ", with the times and peak memory of a native run");
+    return account;
+}
+
+void bf_account_clear(struct bf_account *account)
+{
+    g_string_free(account->description, TRUE);
+    g_free(account->next_step);
+    g_array_unref(account->measurements);
+}
+
+void bf_account_add_measurement(struct bf_account *account, const struct bf_estimate *estimate, double seconds,
+                                GPtrArray *warnings)
+{
+    struct bf_measurement measurement = {.target = estimate->target,
+                                         .userland = estimate->userland,
+                                         .seconds = seconds,
+                                         .estimated_seconds = estimate->seconds};
+    const char *board = estimate->target.board->id;
+    double error = estimate->seconds / seconds - 1;
+    g_string_append_printf(
+        account->description, "%s %.4g s measured on %s (%s), where the model alone gave %.4g s, %.0f%% too %s",
+        account->measurements->len ? ", and by" : "; it is corrected by", seconds, board,
+        bf_userland_names[estimate->userland], estimate->seconds, 100 * fabs(error), error < 0 ? "short" : "long");
+    g_array_append_val(account->measurements, measurement);
+    if (account->kind == BF_EVIDENCE_ARM_TRACE)
+        g_clear_pointer(&account->next_step, g_free);
+    if (seconds > estimate->seconds_high * suspect_factor || seconds < estimate->seconds_low / suspect_factor)
+        bf_warn(warnings,
+                "the time measured on %s is far outside the model's range of %.3g to %.3g s, so other ranges are "
+                "wider; check that it is of the same input, an optimised build and the stated clock, on an idle board",
+                board, estimate->seconds_low, estimate->seconds_high);
+}
+
+void bf_account_add_borrowed(struct bf_account *account, const struct bf_estimate *estimate)
+{
+    g_string_append_printf(account->description, "; it is corrected by the error that the other profile showed on %s",
+                           estimate->target.board->id);
+}
+
+struct bf_evidence bf_account_evidence(const struct bf_account *account)
+{
+    return (struct bf_evidence){.id = ids[account->kind],
+                                .description = account->description->str,
+                                .next_step = account->next_step,
+                                .measurements = (const void *)account->measurements->data,
+                                .measurement_count = account->measurements->len};
+}

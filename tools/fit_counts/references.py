@@ -1,0 +1,72 @@
+"""What the fit aims at: the estimates from ARM traces of the corpus and of the calibration work."""
+
+import hashlib
+import json
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import corpus
+from measure import SOURCES, WORK_SOURCE
+
+USERLANDS = ("arm64", "armhf")
+# Each kind of core, and the commonest again with other caches and memory.
+BOARDS = {
+    "arm64": ["rock-pi-s", "raspberry-pi-3b-plus", "odroid-c2", "rockpro64:cortex-a53", "odroid-c4", "orange-pi-3b",
+              "jetson-nano", "raspberry-pi-4b", "rockpro64", "odroid-n2", "raspberry-pi-5", "rock-5b",
+              "jetson-orin-nano", "radxa-orion-o6", "radxa-orion-o6:cortex-a520"],
+    "armhf": ["odroid-c1", "cubieboard2", "raspberry-pi-2b", "olimex-a10-lime", "cubox-i4", "odroid-xu4",
+              "tinker-board", "raspberry-pi-3b-plus", "odroid-c4", "raspberry-pi-4b"],
+}
+WORK_UNITS = 3
+
+
+class Reference(NamedTuple):
+    """Of one program, or one unit of work, under one userland."""
+
+    counts: dict[str, float]
+    seconds: dict[str, float]
+
+
+def json_of(*arguments: str | Path) -> Any:
+    return json.loads(corpus.output_of(corpus.BOARDFIT, *arguments, "--format", "json"))
+
+
+def reference_of(profile: Path, userland: str) -> Reference:
+    shown = json_of("show", profile)
+    answer = json_of("estimate", profile, "--userland", userland, *(f"--board={spec}" for spec in BOARDS[userland]))
+    return Reference({"instructions": shown["instructions"], **shown["mix"]},
+                     {spec: row["user_seconds"] for spec, row in zip(BOARDS[userland], answer["estimates"])})
+
+
+def of_programs(programs: list[corpus.Program]) -> dict[tuple[str, str], Reference]:
+    traces = {(program.name, userland): corpus.trace(program, userland)
+              for program in programs for userland in USERLANDS}
+    with ThreadPoolExecutor(2) as pool:
+        return dict(zip(traces, pool.map(lambda key: reference_of(traces[key], key[1]), traces)))
+
+
+def work_program(userland: str) -> Path:
+    root = SOURCES.parent
+    folder = corpus.BOARDFIT.parent / f"work-{userland}"
+    corpus.output_of("cmake", "-S", root / "tools" / "work", "-B", folder, "--toolchain",
+                     root / "cmake" / "toolchains" / f"{userland}.cmake")
+    corpus.output_of("cmake", "--build", folder)
+    return folder / "work"
+
+
+def work_trace(kind: str, userland: str, units: int) -> Path:
+    version = hashlib.sha256(WORK_SOURCE.encode()).hexdigest()[:8]
+    profile = corpus.CACHE / "work" / f"{kind}-{units}-{version}.{userland}.bfp"
+    if not profile.exists():
+        profile.parent.mkdir(parents=True, exist_ok=True)
+        corpus.output_of(corpus.BOARDFIT, "record", "--method", "trace", "-o", profile, "--", work_program(userland),
+                         kind, str(units))
+    return profile
+
+
+def of_work(kind: str, userland: str) -> Reference:
+    """A run that only sets up is subtracted."""
+    whole, set_up = (reference_of(work_trace(kind, userland, units), userland) for units in (WORK_UNITS, 0))
+    return Reference(*({name: (more[name] - less[name]) / WORK_UNITS for name in more}
+                       for more, less in zip(whole, set_up)))
