@@ -62,11 +62,10 @@ const struct bf_command bf_command_calibrate = {
     .name = "calibrate",
     .summary = "measure this machine, to add it to your boards",
     .usage = "[--id ID] [-o FILE.csv]",
-    .details =
-        "Identifies the cores, and for each kind measures the clock, memory latency and bandwidth, and integer,\n"
-        "floating-point and SIMD throughput. It takes under a minute and needs no root; stop other programs\n"
-        "first. The CSV, which goes to standard output without -o, is for 'boardfit boards import'.\n"
-        "tools/static, in boardfit's source, builds one file that does this on any armhf or arm64 board.\n",
+    .details = "Identifies the cores, and for each kind measures the clock, memory latency and bandwidth, and\n"
+               "integer, floating-point and SIMD throughput. It takes under a minute and needs no root; stop other\n"
+               "programs first. The CSV, which goes to standard output without -o, is for 'boardfit boards import'.\n"
+               "tools/static, in boardfit's source, builds one file that does this on any armhf or arm64 board.\n",
     .examples = "  boardfit calibrate --id desk -o desk.csv\n"
                 "  boardfit boards import desk.csv\n",
     .options = BF_OPTION(ID) | BF_OPTION(OUTPUT),

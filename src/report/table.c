@@ -7,7 +7,7 @@
 #include <csv.h>
 #include <string.h>
 
-enum { GAP_COLUMNS = 2, NARROWEST_FIRST_COLUMN = 12 };
+enum { GAP_COLUMNS = 2, NARROWEST_FIRST_COLUMN = 12, FEWEST_GAPS_NARROWED = 4 };
 
 const char *const bf_colour_names[BF_COLOUR_COUNT] = {"plain", "plain", "green", "yellow", "red"};
 
@@ -99,14 +99,18 @@ static const char *shown(const struct cell *cell)
     return cell->text ? cell->text : "n/a";
 }
 
-static size_t *column_widths(const struct bf_table *table)
+static size_t *column_widths(const struct bf_table *table, size_t *gap)
 {
     unsigned columns = table->aligns->len;
     size_t *widths = g_new0(size_t, columns), others = 0;
     for (unsigned i = 0; i < table->cells->len; i++)
         widths[i % columns] = MAX(widths[i % columns], bf_text_width(shown(cell_at(table, i))));
     for (unsigned column = 1; column < columns; column++)
-        others += GAP_COLUMNS + widths[column];
+        others += widths[column];
+    /* Columns move closer together before any row is broken. */
+    size_t width = widths[0] + others, gaps = columns - 1;
+    *gap = width + gaps * GAP_COLUMNS > BF_PAGE_COLUMNS && gaps >= FEWEST_GAPS_NARROWED ? 1 : GAP_COLUMNS;
+    others += gaps * *gap;
     if (others + NARROWEST_FIRST_COLUMN <= BF_PAGE_COLUMNS)
         widths[0] = MIN(widths[0], BF_PAGE_COLUMNS - others);
     return widths;
@@ -122,7 +126,8 @@ static void append_cell(const struct cell *cell, bool colour, GString *out)
         g_string_append(out, shown(cell));
 }
 
-static void write_row(const struct bf_table *table, unsigned first, const size_t *widths, bool colour, GString *out)
+static void write_row(const struct bf_table *table, unsigned first, const size_t *widths, size_t gap, bool colour,
+                      GString *out)
 {
     size_t start = 0, cursor = 0;
     for (unsigned column = 0; column < table->aligns->len; column++) {
@@ -131,7 +136,7 @@ static void write_row(const struct bf_table *table, unsigned first, const size_t
         if (align_at(table, column) == BF_ALIGN_RIGHT && width < widths[column])
             at += widths[column] - width;
         if (width > 0) {
-            if (column > 0 && cursor + GAP_COLUMNS > at) {
+            if (column > 0 && cursor + gap > at) {
                 g_string_append_c(out, '\n');
                 cursor = 0;
             }
@@ -139,7 +144,7 @@ static void write_row(const struct bf_table *table, unsigned first, const size_t
             append_cell(cell, colour, out);
             cursor = at + width;
         }
-        start += widths[column] + GAP_COLUMNS;
+        start += widths[column] + gap;
     }
     g_string_append_c(out, '\n');
 }
@@ -147,9 +152,10 @@ static void write_row(const struct bf_table *table, unsigned first, const size_t
 void bf_table_write_text(const struct bf_table *table, bool colour, GString *out)
 {
     g_assert(table->aligns->len > 0 && table->cells->len % table->aligns->len == 0);
-    g_autofree size_t *widths = column_widths(table);
+    size_t gap;
+    g_autofree size_t *widths = column_widths(table, &gap);
     for (unsigned first = 0; first < table->cells->len; first += table->aligns->len)
-        write_row(table, first, widths, colour, out);
+        write_row(table, first, widths, gap, colour, out);
 }
 
 static void append_csv_text(const char *text, GString *out)

@@ -62,8 +62,8 @@ static struct bf_profile *sample(void)
         struct bf_thread *thread = bf_trace_add_thread(trace);
         *thread = (struct bf_thread){i, 1ULL << 40, 3, 4, 5, 6, thread->counts, thread->segments};
         g_array_append_vals(thread->counts, &(struct bf_block_count){i, 1ULL << 33}, 1);
-        g_array_append_vals(thread->segments, &(struct bf_segment){i ? 0 : BF_NONE, 9, 1ULL << 40, 8, 0.1, 0.2, 0.3, 0},
-                            1);
+        g_array_append_vals(thread->segments,
+                            &(struct bf_segment){i ? 0 : BF_NONE, 9, 1ULL << 40, 8, 0.1, 0.2, 0.3, 0, 0}, 1);
     }
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned steps = 0; steps < 60; steps += 20)
