@@ -80,13 +80,14 @@ static int print_input(struct bf_code code, struct target target)
     return 0;
 }
 
-/* Leaves out blocks that are a negligible part of their thread. */
+/* Leaves out blocks that are a negligible part of their thread, unless they are unknown or need a feature. */
 static void print_thread(const struct bf_trace *trace, const struct bf_thread *thread, struct target target)
 {
     for (unsigned i = 0; i < thread->counts->len; i++) {
         struct bf_block_count count = g_array_index(thread->counts, struct bf_block_count, i);
         const struct bf_block *block = &g_array_index(trace->blocks, struct bf_block, count.block);
-        if (count.executions * block->code.size < thread->instructions / 20000)
+        struct bf_code_summary summary = bf_code_summarize(&block->code);
+        if (count.executions * block->code.size < thread->instructions / 20000 && !summary.unknown && !summary.features)
             continue;
         printf("{\"executions\":%" PRIu64 ",\"module\":%u,\"offset\":%" PRIu64 ",\"thumb\":%d,\"code\":\"",
                count.executions, block->module, block->offset, block->code.thumb);
