@@ -10,7 +10,7 @@ static const uint64_t flag_registers = 1ULL << BF_REG_FLAGS | 1ULL << BF_REG_FP_
 static const uint64_t scratch = 1ULL << 63;
 
 /* libgcc's shift-and-subtract loops, for quotients of about 8 bits, and its conversions of 64-bit integers. */
-static const struct bf_routine divide32 = {45, 5, 1}, divide64 = {130, 20, 2}, convert64 = {28, 5, 0};
+static const struct bf_routine divide32 = {55, 5, 1}, divide64 = {170, 24, 2}, convert64 = {28, 5, 0};
 
 /* What an operation on a pair of registers becomes: `last`, after `others` more of the class `other`. */
 static const struct pair_form {
@@ -41,7 +41,7 @@ static const uint8_t narrow_ops[BF_OP_COUNT] = {
 
 struct lowering {
     GArray *out;
-    uint64_t spilled;
+    struct bf_register_roles roles;
     bool in_save;                     /* the last instruction was a push or pop, which can take more registers */
     double reloads_owed, stores_owed; /* fractions of an instruction */
 };
@@ -211,6 +211,8 @@ static void lower_narrow(struct lowering *lowering, struct bf_uop uop)
         put_extra(lowering, &uop, BF_OP_BARRIER);
         break;
     default:
+        if (uop.bytes && (uop.hints & BF_HINT_WIDE) && !(uop.reads.general & lowering->roles.stack))
+            uop.hints |= BF_HINT_NARROWED;
         put_parts(lowering, uop, narrow_ops[uop.op] ? narrow_ops[uop.op] : uop.op, 1);
     }
 }
@@ -260,8 +262,10 @@ static void owe_spills(struct lowering *lowering, const struct bf_uop *uop, doub
     double words = uop->hints & BF_HINT_DATA64 ? 2 : 1;
     /* An allocator spills the values that are used least. */
     double chance = words * crowding / 2;
-    lowering->reloads_owed += __builtin_popcountll(reads & lowering->spilled) + chance * __builtin_popcountll(reads);
-    lowering->stores_owed += __builtin_popcountll(writes & lowering->spilled) + chance * __builtin_popcountll(writes);
+    lowering->reloads_owed +=
+        __builtin_popcountll(reads & lowering->roles.spilled) + chance * __builtin_popcountll(reads);
+    lowering->stores_owed +=
+        __builtin_popcountll(writes & lowering->roles.spilled) + chance * __builtin_popcountll(writes);
 }
 
 /* For each micro-op, how many words are live before it, as far as the block shows. */
@@ -279,7 +283,12 @@ static uint8_t *count_live_words(const struct bf_uop *uops, unsigned count)
     return words;
 }
 
-void bf_lower_to_armhf(GArray *uops, unsigned first, uint64_t spilled)
+static bool uses_neon(enum bf_op op)
+{
+    return op >= BF_OP_SIMD64_LOGIC && op < BF_OP_AES_ROUND;
+}
+
+void bf_lower_to_armhf(GArray *uops, unsigned first, struct bf_register_roles roles)
 {
     unsigned count = uops->len - first;
     if (!count)
@@ -289,13 +298,16 @@ void bf_lower_to_armhf(GArray *uops, unsigned first, uint64_t spilled)
     bf_find_data64(block, count);
     g_autofree uint8_t *live_words = count_live_words(block, count);
 
-    struct lowering lowering = {.out = uops, .spilled = spilled};
+    struct lowering lowering = {.out = uops, .roles = roles};
     for (unsigned i = 0; i < count; i++) {
         struct bf_uop uop = block[i];
         owe_spills(&lowering, &uop, live_words[i] > CORE_REGISTERS ? 1 - (double)CORE_REGISTERS / live_words[i] : 0);
         pay_spills(&lowering, &uop, &lowering.reloads_owed, BF_OP_LOAD);
         merge_saves(&lowering, &uop);
         prepare(&lowering, &uop);
+        /* NEON is optional on armhf, and only some programs look for it. */
+        if (!uop.lanes && uses_neon(uop.op))
+            uop.flags |= BF_UOP_UNLIKE;
         if (uop.lanes)
             lower_lanes(&lowering, uop);
         else if (uop.hints & BF_HINT_DATA64)

@@ -5,6 +5,12 @@
 
 #include <glib.h>
 
-/* Rewrites one block, the micro-ops from `first` on, guided by their `hints` and `lanes`. `spilled` is the general
- * registers that armhf would keep on the stack. Bits 62 and 63 of both register sets must be free. */
-void bf_lower_to_armhf(GArray *uops, unsigned first, uint64_t spilled);
+/* Sets of the recorded instruction set's general registers. */
+struct bf_register_roles {
+    uint64_t stack;   /* the stack pointer */
+    uint64_t spilled; /* those that armhf would keep on the stack */
+};
+
+/* Rewrites one block, the micro-ops from `first` on, guided by their `hints` and `lanes`. Bits 62 and 63 of both
+ * register sets must be free. */
+void bf_lower_to_armhf(GArray *uops, unsigned first, struct bf_register_roles roles);

@@ -58,13 +58,13 @@ static void split_doubles(struct bf_uop *block, unsigned count)
 static void rebuild_for_armhf(struct bf_uop *block, unsigned count, unsigned features, GArray *out)
 {
     /* Compilers hand out x19 to x28 in order, and armhf has only r4 to r11 for values that outlive a call. */
-    const uint64_t spilled = UINT64_C(1) << 27 | UINT64_C(1) << 28;
+    const struct bf_register_roles roles = {.stack = 1ULL << 31, .spilled = 1ULL << 27 | 1ULL << 28};
     unsigned first = out->len;
     narrow_products(block, count);
     split_doubles(block, count);
     for (const struct bf_uop *uop = block; uop < block + count; uop++)
         put(out, *uop, features);
-    bf_lower_to_armhf(out, first, spilled);
+    bf_lower_to_armhf(out, first, roles);
 }
 
 static bool is_plain_arithmetic(const struct bf_uop *uop)

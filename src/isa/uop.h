@@ -141,13 +141,14 @@ enum bf_uop_flag {
     BF_UOP_MISPREDICTED = 1 << 6 /* a synthetic branch that stands for one that no core predicts */
 };
 
-/* What lower.h needs to know of arm64 code beyond its timing classes. */
+/* What translation to and from armhf needs to know beyond the timing classes. */
 enum bf_uop_hint {
     BF_HINT_WIDE = 1 << 0,   /* works on 64-bit general registers, which may hold pointers, sizes or true data */
     BF_HINT_DATA64 = 1 << 1, /* and only true 64-bit data is treated so: rotated, xored, a constant past 32 bits... */
     BF_HINT_SAVE = 1 << 2,   /* saves or restores registers on the stack */
     BF_HINT_NEAR = 1 << 3,   /* a branch on a zero register, a short way forward */
-    BF_HINT_PREDICATED = 1 << 4 /* of AArch32 code, for the way back: runs only if a condition holds */
+    BF_HINT_PREDICATED = 1 << 4, /* of AArch32 code, for the way back: runs only if a condition holds */
+    BF_HINT_NARROWED = 1 << 5 /* set by lower.h: accesses pointers or sizes, off the stack, that are now half as big */
 };
 
 struct bf_uop {

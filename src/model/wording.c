@@ -19,8 +19,8 @@ void bf_warn_rebuilt(GPtrArray *warnings, enum bf_isa recorded, enum bf_isa user
 void bf_warn_unlike_code(GPtrArray *warnings, enum bf_isa userland)
 {
     bf_warn(warnings,
-            "much of the run is code with no like-for-like %s form, such as hand-written vector or crypto "
-            "code, so the range is wider; record the ARM build (boardfit help cross)",
+            "much of the run is code with no like-for-like %s form, such as vector code, crypto code or a JIT "
+            "compiler's output, so the range is wider; record the ARM build (boardfit help cross)",
             bf_userland_names[userland]);
 }
 

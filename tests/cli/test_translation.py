@@ -34,6 +34,8 @@ ARM64 = {
     "index shared by two fields": ("mov al, [rdi+rsi+1]; mov cl, [rdi+rsi+9]", "int_alu load load"),
     "far offset": ("mov eax, [rdi+0x123450]", "int_alu_imm load"),  # add x0, x0, 0x123000; ldr
     "static data": ("mov eax, [rip+0x2000]", "int_move load"),  # adrp; ldr
+    "array in a loop": ("0: mov [rdi+rax*4-4], esi; add rax, 2; cmp rax, rdx; jne 0b",
+                        "conditional int_alu int_alu_imm store"),  # the offset is added ahead of the loop
     "lea": ("lea rax, [rdi+rsi*4+1]", "int_alu_imm int_alu_shift_small"),
     "post-increment": ("movzx eax, byte ptr [rdi]; add rdi, 1", "load"),  # ldrb w0, [x0], 1
     "pair": ("mov rax, [rdi]; mov rdx, [rdi+8]", "load_pair"),
@@ -76,6 +78,9 @@ ARMHF = {
     "long product": ("movsxd rax, edi; movsxd rsi, esi; imul rax, rsi", "mul_long"),
     "unfused": ("mulsd xmm0, xmm1; addsd xmm0, xmm2", "fp_mla_unfused_d"),
     "float compare": ("comisd xmm0, xmm1; ja .Lend", "conditional fp_compare move_fp_to_gpr"),  # vcmp; vmrs
+    "indexed float": ("movsd xmm0, [rdi+rax*8]", "int_alu_shift_small simd64_load"),  # vldr has no index
+    "floats in a loop": ("0: addsd xmm0, [rdi+rax*8]; add rax, 2; cmp rax, rdx; jne 0b",
+                         "conditional fp_add_d int_alu int_alu_imm simd64_load"),
     "packed doubles": ("mulpd xmm0, xmm1", "fp_mul_d fp_mul_d"),
     "compiler's vectors": ("addps xmm0, xmm1", "fp_add_s " * 4),  # Debian's armhf does not assume NEON
     "hand-written vectors": ("pavgb xmm0, xmm1", "simd128_int_alu"),
@@ -139,6 +144,11 @@ def test_aes_needs_the_crypto_extension(isa, source, target, expected):
                                             ("pext eax, edi, esi", True), ("paddd xmm0, xmm1", False)])
 def test_code_without_a_like_form_is_marked(source, unlike):
     assert {"unlike" in uop["flags"] for uop in instructions(source, "aarch64")} == {unlike}
+
+
+@pytest.mark.parametrize("isa, source", [("x86_64", "pavgb xmm0, xmm1"), ("aarch64", "urhadd v0.16b, v0.16b, v1.16b")])
+def test_neon_is_in_doubt_on_armhf_alone(isa, source):
+    assert ["unlike" in instructions(source, target, isa)[0]["flags"] for target in ("arm", "aarch64")] == [True, False]
 
 
 def test_x86_mix_counts_a_load_and_its_operation():

@@ -10,9 +10,10 @@ struct bf_lifter {
     unsigned features;
 
     /* The block as a whole. */
-    bool loops;        /* it branches to its own start, so constants are made ahead of it */
-    bool hand_vectors; /* its vector code is of the kind that people write, and so has a NEON counterpart */
-    uint8_t lanes;     /* the most that its vector arithmetic has, or 0 if it has none */
+    bool loops;                   /* it branches to its own start, so constants are made ahead of it */
+    struct bf_registers computed; /* those that it changes other than by adding a constant */
+    bool hand_vectors;            /* its vector code is of the kind that people write, and so has a NEON counterpart */
+    uint8_t lanes;                /* the most that its vector arithmetic has, or 0 if it has none */
 
     /* The instruction in hand. */
     const ZydisDecodedInstruction *info;

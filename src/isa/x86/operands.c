@@ -225,6 +225,11 @@ static struct bf_registers near_base(struct bf_lifter *lifter, const ZydisDecode
     return address;
 }
 
+static bool has_indexed_form(const struct bf_lifter *lifter, const ZydisDecodedOperandMem *mode, unsigned bytes)
+{
+    return (!mode->disp.value || !mode->base) && (mode->scale == 1 || mode->scale == bytes || lifter->armhf);
+}
+
 /* Fills in the node's address registers, and its role if it is at a known offset from one. */
 static void lift_mode(struct bf_lifter *lifter, const ZydisDecodedOperand *memory, struct bf_node *access, bool vector)
 {
@@ -242,8 +247,11 @@ static void lift_mode(struct bf_lifter *lifter, const ZydisDecodedOperand *memor
         /* Floating-point constants come from a literal pool, or stay in registers. */
         if (!vector)
             *reads = static_base(lifter, lifter->end + (int64_t)(int32_t)mode->disp.value);
-    } else if (mode->index && (!mode->disp.value || !mode->base) &&
-               (mode->scale == 1 || mode->scale == access->uop.bytes || lifter->armhf)) {
+    } else if (mode->index && lifter->loops && !bf_overlap(*reads, lifter->computed) &&
+               (!has_indexed_form(lifter, mode, access->uop.bytes) || (vector && lifter->armhf))) {
+        /* A loop that walks an array keeps a pointer into it, where ARM has no such mode. */
+        *reads = bf_lift_register(mode->index, 0);
+    } else if (mode->index && has_indexed_form(lifter, mode, access->uop.bytes)) {
         if (access->uop.op == BF_OP_LOAD && mode->scale > 1)
             access->uop.op = BF_OP_LOAD_INDEXED;
     } else {

@@ -3,16 +3,30 @@
 #include "isa/x86/x86.h"
 
 /* armhf has one register fewer than x86-64, and needs another for what x86 takes straight from memory. */
-static const uint64_t spilled_on_armhf = 1 << 15;
+static const struct bf_register_roles roles = {.stack = 1 << BF_X86_RSP, .spilled = 1 << 15};
+
+static bool steps_by_constant(const struct bf_x86_instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->info.mnemonic;
+    return mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC ||
+           ((mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB) &&
+            instruction->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE);
+}
 
 static void survey(struct bf_lifter *lifter, const struct bf_code *code)
 {
     struct bf_x86_instruction instruction;
     for (uint32_t offset = 0; bf_x86_next(code, &offset, &instruction);) {
+        lifter->info = &instruction.info;
+        lifter->operands = instruction.operands;
+        if (!steps_by_constant(&instruction))
+            lifter->computed = BF_JOIN(lifter->computed, bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_WRITE, 0));
         bf_lift_survey_vectors(lifter, &instruction);
         lifter->loops = bf_x86_branch(&instruction) == BF_BRANCH_CONDITIONAL &&
                         instruction.operands[0].imm.value.s == -(int64_t)offset;
     }
+    lifter->info = NULL;
+    lifter->operands = NULL;
 }
 
 static void lift_block(struct bf_lifter *lifter, const struct bf_code *code)
@@ -53,5 +67,5 @@ void bf_x86_to_uops(const struct bf_code *code, enum bf_isa target, unsigned fea
             g_array_append_val(uops, node->uop);
     }
     if (lifter.armhf)
-        bf_lower_to_armhf(uops, first, spilled_on_armhf);
+        bf_lower_to_armhf(uops, first, roles);
 }

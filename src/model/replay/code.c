@@ -26,6 +26,9 @@ struct bf_decoded_code bf_decoded_code_of(const struct bf_trace *trace, enum bf_
             block->divisions += uop->op == BF_OP_DIV32 || uop->op == BF_OP_DIV64;
             block->slow_uops += is_slow(uop->op);
         }
+        /* On ARM, another back end would have made other code, or an interpreter would have run. */
+        if (recorded->isa != target && g_array_index(trace->blocks, struct bf_block, index).module == BF_NONE)
+            block->doubtful_uops = block->count;
         block->recorded_instructions =
             recorded->isa == target ? block->target_instructions : bf_code_summarize(recorded).instructions;
     }

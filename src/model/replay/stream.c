@@ -126,6 +126,18 @@ static void attach_access(struct builder *builder, uint16_t index, const struct 
     link_line(builder, index, access);
 }
 
+/* Data made of pointers is half as big on armhf: it is reused twice as near, and a scan of it meets half the lines. */
+static void narrow_access(struct builder *builder, struct bf_access *access)
+{
+    enum { HALVING = 8 };
+    if ((access->flags & (BF_ACCESS_STREAM | BF_ACCESS_STRIDE)) && g_rand_boolean(builder->random))
+        access->line_distance = access->page_distance = 0;
+    if (access->line_distance > HALVING && access->line_distance != BF_DISTANCE_FAR)
+        access->line_distance -= HALVING;
+    if (access->page_distance > HALVING && access->page_distance != BF_DISTANCE_FAR)
+        access->page_distance -= HALVING;
+}
+
 /* How far the micro-ops of one instruction have got through its recorded reads, or its writes. */
 struct cursor {
     unsigned instruction, offset;
@@ -148,6 +160,8 @@ static void attach_accesses(struct builder *builder, uint16_t index, const struc
         if (skip >= bytes)
             continue;
         part.line_distance = skip ? 0 : bf_conflicts_distance(&builder->conflicts, &part);
+        if (uop->hints & BF_HINT_NARROWED)
+            narrow_access(builder, &part);
         part.address += skip;
         if (part.address % MIN(MAX(uop->bytes, 1), 8) && part.address % 8 + uop->bytes > 8)
             builder->stream.ops[index].flags |= BF_STREAM_UNALIGNED;
