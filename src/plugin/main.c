@@ -113,16 +113,17 @@ static bool was_put_off(const struct qemu_instruction *last)
     return code.size == 0 || (near_end && bf_code_summarize(&code).unknown > 0);
 }
 
+/* From the end, since an instruction near the end of a page may be given a wrong size, which its successor belies. */
 static bool is_thumb(const struct qemu_block *block, size_t count)
 {
-    const struct qemu_instruction *last = NULL;
-    for (size_t i = 0; i < count; i++) {
-        last = qemu_plugin_tb_get_insn(block, i);
+    for (size_t i = count; i-- > 0;) {
+        const struct qemu_instruction *one = qemu_plugin_tb_get_insn(block, i);
         enum bf_state state =
-            bf_state_proved(qemu_plugin_insn_vaddr(last), qemu_plugin_insn_haddr(last), qemu_plugin_insn_size(last));
+            bf_state_proved(qemu_plugin_insn_vaddr(one), qemu_plugin_insn_haddr(one), qemu_plugin_insn_size(one));
         if (state != BF_STATE_EITHER)
             return state == BF_STATE_THUMB;
     }
+    const struct qemu_instruction *last = qemu_plugin_tb_get_insn(block, count - 1);
     g_autofree char *text = qemu_plugin_insn_disas(last);
     return bf_state_disassembled(qemu_plugin_insn_vaddr(last), qemu_plugin_insn_haddr(last), text) == BF_STATE_THUMB;
 }
@@ -140,9 +141,11 @@ static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
         return;
     process.guest.base = (uintptr_t)code.bytes - address;
     code.thumb = code.isa == BF_ISA_ARM && is_thumb(block, count);
+    const struct qemu_instruction *last = qemu_plugin_tb_get_insn(block, count - 1);
+    code.size = qemu_plugin_insn_vaddr(last) - address;
+    code.size += code.thumb ? bf_thumb_size(code.bytes + code.size) : qemu_plugin_insn_size(last);
     for (size_t i = 0; i < count; i++) {
         struct qemu_instruction *instruction = qemu_plugin_tb_get_insn(block, i);
-        code.size += qemu_plugin_insn_size(instruction);
         if (is_zero_line(instruction))
             qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_zero_line, QEMU_NO_REGISTERS, GSIZE_TO_POINTER(i));
         else

@@ -4,13 +4,21 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { FIRST_WIDE_THUMB = 0xe800, UNCONDITIONAL = 0xf };
+enum { FIRST_WIDE_THUMB = 0xe800, UNCONDITIONAL = 0xf, PAGE_BYTES = 4096 };
+
+size_t bf_thumb_size(const void *bytes)
+{
+    return *(const uint16_t *)bytes < FIRST_WIDE_THUMB ? 2 : 4;
+}
 
 enum bf_state bf_state_proved(uint64_t address, const void *bytes, size_t size)
 {
     if (size == 2 || address % 4 != 0)
         return BF_STATE_THUMB;
-    return *(const uint16_t *)bytes < FIRST_WIDE_THUMB ? BF_STATE_ARM : BF_STATE_EITHER;
+    /* QEMU peeks at a page's last halfword, to see whether it starts an instruction that crosses over, and version 7.2
+     * counts it as part of the one before. */
+    bool may_have_peeked = (address + 4) % PAGE_BYTES == 0 && bf_thumb_size((const uint16_t *)bytes + 1) == 4;
+    return bf_thumb_size(bytes) == 2 && !may_have_peeked ? BF_STATE_ARM : BF_STATE_EITHER;
 }
 
 /* A block ends with a jump, so it is ARM if the text is of the jump that the word would be in ARM. One that the end of

@@ -7,6 +7,7 @@
 
 enum bf_state { BF_STATE_EITHER, BF_STATE_ARM, BF_STATE_THUMB };
 
+size_t bf_thumb_size(const void *bytes);
 /* What one instruction proves by its size, place and first halfword. */
 enum bf_state bf_state_proved(uint64_t address, const void *bytes, size_t size);
 /* For a block that proves nothing: from its last four bytes, and QEMU's disassembly of them. */
