@@ -34,3 +34,4 @@ extern const struct bf_command bf_command_boards;
 extern const struct bf_command bf_command_calibrate;
 extern const struct bf_command bf_command_sysroot;
 extern const struct bf_command bf_command_doctor;
+extern const struct bf_command bf_command_setup;

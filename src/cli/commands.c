@@ -1,15 +1,7 @@
 #include "cli/command.h"
 
 const struct bf_command *const bf_commands[] = {
-    &bf_command_run,
-    &bf_command_record,
-    &bf_command_import,
-    &bf_command_show,
-    &bf_command_estimate,
-    &bf_command_compare,
-    &bf_command_boards,
-    &bf_command_calibrate,
-    &bf_command_sysroot,
-    &bf_command_doctor,
-    NULL,
+    &bf_command_run,      &bf_command_record,  &bf_command_import, &bf_command_show,
+    &bf_command_estimate, &bf_command_compare, &bf_command_boards, &bf_command_calibrate,
+    &bf_command_sysroot,  &bf_command_doctor,  &bf_command_setup,  NULL,
 };

@@ -57,7 +57,8 @@ static const char *choose_cpu(const struct bf_run_record *run, const struct bf_e
     if (executable->isa == BF_ISA_ARM)
         return "max";
     /* Only "max" runs everything, but its `dc zva` clears 512 bytes where real cores clear 64. */
-    bool needs_max = executable->past_armv8_2 || (run->features[BF_ISA_AARCH64] & (BF_FEATURE(SVE) | BF_FEATURE(ARMV9)));
+    bool needs_max =
+        executable->past_armv8_2 || (run->features[BF_ISA_AARCH64] & (BF_FEATURE(SVE) | BF_FEATURE(ARMV9)));
     return needs_max ? "max,pauth=off,sve-default-vector-length=16" : "neoverse-n1";
 }
 
@@ -89,8 +90,8 @@ struct bf_launch bf_launch_plan(struct bf_arena *arena, const char *path, char *
     if (arguments->len == 0)
         g_ptr_array_add(arguments, g_strdup(""));
     find_program(arena, &launch, arguments);
-    const char *qemu = bf_arena_string(arena, run->qemu[launch.executable.isa]);
-    if (!qemu)
+    const bf_ref *qemu = run->qemu[launch.executable.isa];
+    if (!*qemu)
         return launch;
     choose_prefix(arena, &launch);
 
@@ -100,7 +101,9 @@ struct bf_launch bf_launch_plan(struct bf_arena *arena, const char *path, char *
         g_path_is_absolute(launch.program) ? g_strdup(launch.program) : g_build_filename(folder, launch.program, NULL);
     g_autofree char *plugin = plugin_option(arena, program, execed_by);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    g_strv_builder_add_many(command, qemu, "-cpu", choose_cpu(run, &launch.executable), "-L", launch.prefix, "-plugin",
+    for (; launch.qemu_words < BF_QEMU_WORDS && qemu[launch.qemu_words]; launch.qemu_words++)
+        g_strv_builder_add(command, bf_arena_string(arena, qemu[launch.qemu_words]));
+    g_strv_builder_add_many(command, "-cpu", choose_cpu(run, &launch.executable), "-L", launch.prefix, "-plugin",
                             plugin, "-0", arguments->pdata[0], program, NULL);
     for (guint i = 1; i < arguments->len; i++)
         g_strv_builder_add(command, arguments->pdata[i]);

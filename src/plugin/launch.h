@@ -9,8 +9,9 @@ struct bf_launch {
     struct bf_executable executable;
     const char *prefix; /* where QEMU looks first for absolute paths */
     bool lacks_loader;
-    char **argv;        /* QEMU's; NULL if the program is not of a known instruction set, or there is no QEMU for it */
-    char **environment; /* QEMU's */
+    char **argv;         /* QEMU's; NULL if the program is not of a known instruction set, or there is no QEMU for it */
+    unsigned qemu_words; /* how many of `argv` come before QEMU's options */
+    char **environment;  /* QEMU's */
 };
 
 /* As execve would start `path`. `execed_by` is the calling thread's record, or 0. */

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { STARTUP_BLOCKS = 64, LONGEST_X86_INSTRUCTION = 15 };
+enum { STARTUP_BLOCKS = 64, STARTUP_TRIES = 256, LONGEST_X86_INSTRUCTION = 15 };
 
 QEMU_EXPORT int qemu_plugin_version = 1;
 
@@ -91,9 +91,13 @@ static void on_zero_line(G_GNUC_UNUSED unsigned cpu, void *instruction)
 static void on_early_access(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED uint32_t kind, uint64_t address,
                             G_GNUC_UNUSED void *data)
 {
-    static uint64_t vector;
-    if (!vector &&
-        (vector = bf_startup_amend(&process.guest, address, process.run->features[process.guest.isa], environ))) {
+    static unsigned tries;
+    if (tries == STARTUP_TRIES)
+        return;
+    tries++;
+    uint64_t vector = bf_startup_amend(&process.guest, address, process.run->features[process.guest.isa], environ);
+    if (vector) {
+        tries = STARTUP_TRIES;
         startup_blocks_left = 0;
         bf_timeline_add_image(process.timeline, vector);
     }

@@ -5,12 +5,14 @@
 #include "plugin/arena.h"
 #include "plugin/timeline/records.h"
 
+enum { BF_QEMU_WORDS = 4 };
+
 /* The arena's root. References to strings are interned. */
 struct bf_run_record {
     bf_ref plugin;
-    bf_ref qemu[BF_ISA_COUNT]; /* 0 where there is none */
+    bf_ref qemu[BF_ISA_COUNT][BF_QEMU_WORDS + 1]; /* the words that start each, up to a 0 */
     bf_ref sysroot;
-    bf_ref prefix; /* the sysroot as QEMU is given it */
+    bf_ref prefix;                   /* the sysroot as QEMU is given it */
     unsigned features[BF_ISA_COUNT]; /* what a program is told of */
     bool hide_x86_crypto;
     _Atomic bool collected;        /* boardfit is no longer listening */

@@ -44,10 +44,17 @@ static int run_apt(const char *scratch, const char *arch, const char *const *wor
     return bf_tool_run((const char *const *)argv->pdata, NULL, err);
 }
 
-/* The lines of sources.list for the distribution itself. Vendors' sources name other suites or components; they
- * seldom serve ARM, and one that is down would stop the update. */
-static char *distribution_sources(struct bf_error *err)
+/* Vendors' sources name other suites or components; they seldom serve ARM, and one that is down would stop the update.
+ */
+char *bf_apt_sources(struct bf_error *err)
 {
+    g_autofree char *apt = g_find_program_in_path("apt-get");
+    if (!apt) {
+        bf_error_set(
+            err, "fetching packages needs apt-get, which is not on the PATH; instead, give --sysroot the root "
+                 "folder of a board's image or SDK (see 'boardfit help cross'), or put a QEMU with plugins on PATH");
+        return NULL;
+    }
     g_autofree char *targets = NULL;
     if (bf_tool_run((const char *[]){"apt-get", "indextargets", "--no-release-info", "--format",
                                      "deb $(REPO_URI) $(RELEASE) $(COMPONENT)", "Created-By: Packages", NULL},
@@ -90,13 +97,9 @@ static int lay_out(const char *scratch, const char *sources, struct bf_error *er
     return 0;
 }
 
-int bf_apt_update(const char *scratch, const char *arch, struct bf_error *err)
+int bf_apt_update(const char *scratch, const char *arch, const char *given_sources, struct bf_error *err)
 {
-    g_autofree char *apt = g_find_program_in_path("apt-get");
-    if (!apt)
-        return bf_error_set(err, "'boardfit sysroot' needs apt-get, which is not on the PATH; give --sysroot the root "
-                                 "folder of a board's image or SDK instead (see 'boardfit help cross')");
-    g_autofree char *sources = distribution_sources(err);
+    g_autofree char *sources = given_sources ? g_strdup(given_sources) : bf_apt_sources(err);
     if (!sources || lay_out(scratch, sources, err) < 0)
         return -1;
     if (run_apt(scratch, arch, (const char *[]){"update", "-qq", "--error-on=any", NULL}, NULL, err) < 0)

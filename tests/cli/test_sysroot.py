@@ -30,8 +30,8 @@ PACKAGES = {
 }
 
 
-def pack(folder, name, fields, files):
-    control = f"Package: {name}\nVersion: 1\nArchitecture: arm64\nMaintainer: none\n{fields}Description: test\n"
+def pack(folder, name, fields, files, arch="arm64"):
+    control = f"Package: {name}\nVersion: 1\nArchitecture: {arch}\nMaintainer: none\n{fields}Description: test\n"
     for place, content in {**files, "DEBIAN/control": control}.items():
         path = folder / name / place
         path.parent.mkdir(parents=True, exist_ok=True)
@@ -41,7 +41,7 @@ def pack(folder, name, fields, files):
             path.write_text(content)
             path.chmod(0o755)
     (folder / name / "DEBIAN").chmod(0o755)
-    subprocess.run(["dpkg-deb", "--build", folder / name], check=True, capture_output=True)
+    subprocess.run(["dpkg-deb", "-Znone", "--build", folder / name], check=True, capture_output=True)
     data = (folder / f"{name}.deb").read_bytes()
     return f"{control}Filename: {name}.deb\nSize: {len(data)}\nSHA256: {hashlib.sha256(data).hexdigest()}\n\n"
 

@@ -31,21 +31,26 @@ int bf_check_libraries(const struct bf_launch *launch, const char *sysroot, stru
     if (!loader)
         return 0;
     /* The program's own search path must reach its loader, and not QEMU's. */
-    g_autofree char *inside = bf_resolve_in_root(launch->prefix, loader), *complaint = NULL;
+    g_autofree char *inside = sysroot ? bf_resolve_in_root(sysroot, loader) : NULL, *complaint = NULL;
     g_autofree char *program = g_canonicalize_filename(launch->program, NULL);
     const char *search = g_getenv("LD_LIBRARY_PATH");
-    const char *argv[] = {launch->argv[0],      "-L",     launch->prefix, inside ? inside : loader, "--library-path",
-                          search ? search : "", "--list", program,        NULL};
-    int status = 0;
-    if (!g_spawn_sync(NULL, (char **)argv, launch->environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL,
-                      &complaint, &status, NULL) ||
-        (status == 0 && !strstr(complaint, "not found")))
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (unsigned i = 0; i < launch->qemu_words; i++)
+        g_strv_builder_add(words, launch->argv[i]);
+    g_strv_builder_add_many(words, "-L", launch->prefix, inside ? inside : loader, "--library-path",
+                            search ? search : "", "--list", program, NULL);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    /* In the words of glibc's loader and of musl's. Any other failure of this check must not cost the recording. */
+    if (!g_spawn_sync(NULL, argv, launch->environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &complaint, NULL,
+                      NULL) ||
+        !g_regex_match_simple("loading shared librar|not found", complaint, G_REGEX_RAW, 0))
         return 0;
     complaint[strcspn(complaint, "\n")] = '\0';
     if (!sysroot)
         return bf_error_set(err, "%s; install that library, or give --sysroot a folder that has it", complaint);
-    return bf_error_set(err, "%s; the sysroot %s lacks that library: add its package, as in 'boardfit sysroot %s PACKAGE...'",
-                        complaint, sysroot, bf_userland_names[launch->executable.isa]);
+    return bf_error_set(
+        err, "%s; the sysroot %s lacks that library: add its package, as in 'boardfit sysroot %s PACKAGE...'",
+        complaint, sysroot, bf_userland_names[launch->executable.isa]);
 }
 
 /* An exec was traced if a thread of the new program ran. */

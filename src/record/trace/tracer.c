@@ -4,6 +4,7 @@
 #include "record/program.h"
 #include "record/trace/collect.h"
 #include "record/trace/diagnosis.h"
+#include "record/trace/qemu.h"
 #include "record/trace/view.h"
 #include "symbols/symbols.h"
 #include "util/paths.h"
@@ -54,7 +55,9 @@ static int describe_run(struct session *session, struct bf_error *err)
         /* The command may go on to run programs of any kind, but needs only its own QEMU to start. */
         struct bf_error ignored;
         g_autofree char *qemu = bf_tracer_find_qemu(isa, &ignored);
-        run->qemu[isa] = bf_arena_intern_string(session->arena, qemu);
+        g_auto(GStrv) words = qemu ? bf_qemu_command(qemu) : NULL;
+        for (int i = 0; words && words[i]; i++)
+            run->qemu[isa][i] = bf_arena_intern_string(session->arena, words[i]);
         run->features[isa] = options->for_board ? options->features : default_features[isa];
     }
     return 0;
@@ -70,10 +73,11 @@ static int plan(struct session *session, int *failure_status, struct bf_error *e
     session->launch = bf_launch_plan(session->arena, session->program.path, command, environ, 0);
     if (session->launch.executable.isa == BF_ISA_UNKNOWN) {
         *failure_status = access(session->launch.program, F_OK) == 0 ? CANNOT_RUN : NOT_FOUND;
-        return bf_error_set(err,
-                            "cannot trace %s: it is not a readable x86-64, aarch64 or armhf program, nor a script whose "
-                            "#! line names one; build it for one of those, or try --method time",
-                            session->launch.program);
+        return bf_error_set(
+            err,
+            "cannot trace %s: it is not a readable x86-64, aarch64 or armhf program, nor a script whose "
+            "#! line names one; build it for one of those, or try --method time",
+            session->launch.program);
     }
     if (!session->launch.argv) {
         *failure_status = FAILURE;
@@ -107,7 +111,7 @@ static int run_qemu(struct session *session, struct bf_child_result *result, int
     if (!run->threads) {
         *failure_status = result->signalled ? result->exit_status : CANNOT_RUN;
         return bf_error_set(err, "%s ended before it had started %s; see its message above, and run 'boardfit doctor'",
-                            session->launch.argv[0], session->launch.program);
+                            session->launch.argv[session->launch.qemu_words - 1], session->launch.program);
     }
     /* A loader ends with 127 for a missing library, and with 1 for one that is too old. */
     *failure_status = NOT_FOUND;

@@ -1,0 +1,36 @@
+#include "cli/command.h"
+#include "cli/output.h"
+#include "record/trace/tracer.h"
+#include "report/text.h"
+#include "sysroot/emulator.h"
+
+static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
+{
+    g_autofree char *folder = bf_emulator_fetch(arguments->operands[0], bf_output_progress, err);
+    bf_output_progress_clear();
+    if (!folder)
+        return -1;
+    for (int isa = BF_ISA_UNKNOWN + 1; isa < BF_ISA_COUNT; isa++) {
+        g_autofree char *qemu = bf_tracer_find_qemu(isa, err);
+        if (!qemu)
+            return bf_error_set(err,
+                                "the QEMU fetched into %s does not run on this system, which must be as new as "
+                                "Debian 12; put a QEMU that has plugins on PATH instead",
+                                folder);
+    }
+    g_autofree char *done = g_strdup_printf("Tracing works now. Its QEMU is in %s", folder);
+    bf_text_paragraph(out, "", done);
+    return BF_EXIT_DONE;
+}
+
+const struct bf_command bf_command_setup = {
+    .name = "setup",
+    .summary = "fetch a QEMU that can trace, without root",
+    .usage = "[MIRROR]",
+    .details = "Tracing needs a QEMU with plugins, and those of Debian 13 and Ubuntu 25.10 have none. This unpacks\n"
+               "Debian 12's among your boardfit data, where it is used whenever the one on PATH will not do.\n"
+               "It comes from this system's Debian mirror. On Ubuntu, give the address of one as MIRROR.\n",
+    .examples = "  boardfit setup\n",
+    .max_operands = 1,
+    .run = run,
+};
