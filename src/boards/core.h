@@ -44,6 +44,7 @@ struct bf_origin {
     X(DRAM_EXPOSURE, "dram_exposure", 0.5, 1.3)                                                                        \
     X(STREAM_COVERAGE, "stream_coverage", 0, 1)                                                                        \
     X(STRIDE_COVERAGE, "stride_coverage", 0, 1)                                                                        \
+    X(STORE_COVERAGE, "store_coverage", 0, 1)                                                                          \
     X(PREFETCH_RESIDUAL, "prefetch_residual", 0, 1)                                                                    \
     X(REFILL_STALL, "refill_stall", 0, 12)                                                                             \
     X(CODE_MISS_EXPOSURE, "code_miss_exposure", 0.1, 1)                                                                \

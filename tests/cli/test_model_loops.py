@@ -77,13 +77,11 @@ def test_a_loop_takes_its_published_cycles(boardfit, name):
 
 def test_a_random_branch_costs_half_the_penalty(boardfit):
     penalties = {"a53": 8, "a72": 15, "a76": 10}
-    body = "madd x2, x2, x3, x3; lsr x4, x2, 63; {}; cbz x4, 1f; nop; 1:"
-    # Without the dependence on the branch's outcome, the chain would hide some of the penalty.
-    work = "; ".join(["eor x5, x5, x4"] * 40 + ["eor x4, x5, x5", "lsr x6, x2, {}", "add x4, x4, x6"])
-    random = cycles_per_iteration(boardfit, "aarch64", body.format(work.format(63)), list(penalties))
-    steady = cycles_per_iteration(boardfit, "aarch64", body.format(work.format("63; and x6, x6, xzr")), list(penalties))
-    extra = {core: 2 * (random[core] - steady[core] + 1) for core in penalties}
-    assert extra == pytest.approx(penalties, rel=0.3)
+    # One chain runs through the branch's condition, so nothing is left to do while the front end recovers.
+    body = "madd x2, x2, x3, x3; lsr x4, x2, 63; and x4, x4, {}; cbz x4, 1f; nop; 1: add x2, x2, x4"
+    random, steady = (cycles_per_iteration(boardfit, "aarch64", body.format(mask), list(penalties))
+                      for mask in ("x4", "xzr"))
+    assert {core: 2 * (random[core] - steady[core]) for core in penalties} == pytest.approx(penalties, rel=0.2)
 
 
 def test_the_causes_add_up_and_name_the_bottleneck(boardfit):
@@ -101,11 +99,12 @@ def chase_nanoseconds(boardfit, program, kib, chains, cores, mhz):
     return [(whole["user_seconds"] - idle["user_seconds"]) * 1e9 / steps for whole, idle in zip(*rows)]
 
 
-# sbc-bench, on a RockPro64's Cortex-A53: 3 cycles in L1, 25 in L2, and 170 ns more than L1 for 16 MiB.
-@pytest.mark.parametrize("kib, nanoseconds", [(8, 3 / 1.416), (192, 25 / 1.416), (16384, 178)])
+# A Cortex-A53 takes 3 cycles in L1 and 17 in L2 (Chips and Cheese).
+# On a RockPro64 it takes 170 ns more for 16 MiB (sbc-bench).
+@pytest.mark.parametrize("kib, nanoseconds", [(8, 3 / 1.416), (192, 17 / 1.416), (16384, 172)])
 def test_a_pointer_chase_takes_the_measured_latency(boardfit, build, kib, nanoseconds):
     got, = chase_nanoseconds(boardfit, build("chase.c", "aarch64"), kib, 1, ["a53"], 1416)
-    assert got == pytest.approx(nanoseconds, rel=0.25)
+    assert got == pytest.approx(nanoseconds, rel=0.15)
 
 
 def test_dram_keeps_its_own_time_and_misses_overlap(boardfit, build):

@@ -119,6 +119,7 @@ static void init_memory(struct bf_machine *machine, const struct bf_cluster *clu
     }
     machine->refill_stall_ticks = ticks(parameter[BF_CORE_REFILL_STALL]);
     machine->stream_coverage = ticks(parameter[BF_CORE_STREAM_COVERAGE]);
+    machine->store_coverage = ticks(parameter[BF_CORE_STORE_COVERAGE]);
     machine->stride_coverage = ticks(parameter[BF_CORE_STRIDE_COVERAGE]);
     machine->outstanding_misses = (int)CLAMP(lround(parameter[BF_CORE_OUTSTANDING_MISSES]), 1, BF_MAX_OUTSTANDING);
 }

@@ -34,7 +34,7 @@ struct bf_machine {
     int32_t extra_ticks[BF_LEVEL_COUNT], code_miss_ticks[BF_LEVEL_COUNT];
     int32_t read_ticks[BF_LEVEL_COUNT], write_ticks[BF_LEVEL_COUNT]; /* to move one line */
     int32_t prefetched_ticks[BF_LEVEL_COUNT];                        /* the latency that a prefetch leaves */
-    int32_t stream_coverage, stride_coverage;
+    int32_t stream_coverage, stride_coverage, store_coverage;
     int outstanding_misses, line_bytes;
 };
 

@@ -5,6 +5,8 @@ enum { PREFETCH_LINES = 8, WRITE_BUFFER_LINES = 8 };
 
 static bool is_prefetched(const struct bf_machine *machine, const struct bf_stream_op *op)
 {
+    if (!(op->flags & BF_STREAM_LOAD) && op->chance >= machine->store_coverage)
+        return false;
     return (op->flags & BF_STREAM_HINTED) ||
            ((op->flags & BF_STREAM_SEQUENTIAL) && op->chance < machine->stream_coverage) ||
            ((op->flags & BF_STREAM_STRIDED) && op->chance < machine->stride_coverage);
@@ -31,8 +33,8 @@ struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_machine
     int32_t write = op->flags & BF_STREAM_DIRTIED ? machine->write_ticks[level] : 0;
     int line_bytes = level == BF_LEVEL_DRAM ? machine->line_bytes : 0;
 
-    /* A run of stores writes whole lines without reading them first. */
-    if (!(op->flags & BF_STREAM_LOAD) && (op->flags & BF_STREAM_SEQUENTIAL)) {
+    /* A run of wide stores writes whole lines without reading them first. Narrow ones fill a line too slowly. */
+    if (op->op > BF_OP_STORE && (op->flags & BF_STREAM_SEQUENTIAL)) {
         write = machine->write_ticks[level];
         misses->dram_bytes += line_bytes;
         int64_t start = book(misses, level, now, write);

@@ -131,6 +131,9 @@ HOT struct access_time access_memory(struct bf_pipeline *pipeline, const struct 
         miss = bf_misses_serve(&pipeline->misses, machine, op, level, dispatch, asked);
     else if (miss.arrives > asked)
         level = pipeline->line_level[op->line_source];
+    /* A small core's store buffer holds about half a line while the line is on its way. */
+    if (machine->in_order && (op->flags & BF_STREAM_STORE) && (op->flags & BF_STREAM_OTHER_HALF))
+        miss.accepted = MAX(miss.accepted, pipeline->line_ready[op->line_source]);
     pipeline->line_ready[index] = miss.arrives;
     pipeline->line_level[index] = level;
     return (struct access_time){MAX(asked, miss.arrives) - issue, miss.accepted, level_causes[level]};
