@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <string.h>
 
+enum { MAX_CELLS = 1024 };
+
 struct parse {
     bf_row_reader *reader;
     void *context;
@@ -17,6 +19,9 @@ struct parse {
 static void end_cell(void *text, size_t length, void *data)
 {
     struct parse *parse = data;
+    /* Of the cells past the limit, one that is filled is enough for the reader to refuse the row. */
+    if (parse->cells->len > MAX_CELLS || (parse->cells->len == MAX_CELLS && length == 0))
+        return;
     char *cell = g_strstrip(g_strndup(length ? text : "", length));
     parse->has_content |= *cell != '\0';
     g_ptr_array_add(parse->cells, cell);

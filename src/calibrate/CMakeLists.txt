@@ -17,7 +17,8 @@ target_include_directories(bf_calibrate PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 set(loop_options -O2 -fno-sanitize=all -ffp-contract=fast)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm" AND CMAKE_SIZEOF_VOID_P EQUAL 4)
+  # Thumb's short instructions set flags, which would join the chains.
   # NEON flushes denormals to zero, so GCC keeps floats out of it unless told not to mind.
-  list(APPEND loop_options -mfpu=neon -funsafe-math-optimizations)
+  list(APPEND loop_options -marm -mfpu=neon -funsafe-math-optimizations)
 endif()
 set_source_files_properties(loops.c PROPERTIES COMPILE_OPTIONS "${loop_options}")

@@ -31,18 +31,18 @@ static double integer_peak(void)
     return (double)TURNS * INTEGER_STEPS * INTEGER_CHAINS;
 }
 
-/* Each step adds -2 times a value to it, so it only changes sign, and never overflows or becomes denormal. */
 #define MULTIPLY_AND_ADD(type)                                                                                         \
-    type values[FLOAT_CHAINS], factor = (type){0} - 2;                                                                 \
-    KEEP_FLOAT(factor);                                                                                                \
+    type sums[FLOAT_CHAINS], factor = (type){0} + 0.5F, other = factor;                                                \
+    KEEP_FLOAT(other);                                                                                                 \
     UNROLLED                                                                                                           \
     for (int i = 0; i < FLOAT_CHAINS; i++)                                                                             \
-        values[i] = factor;                                                                                            \
+        sums[i] = factor;                                                                                              \
     for (int turn = 0; turn < TURNS; turn++) {                                                                         \
         UNROLLED                                                                                                       \
         for (int i = 0; i < FLOAT_CHAINS; i++) {                                                                       \
-            values[i] += values[i] * factor;                                                                           \
-            KEEP_FLOAT(values[i]);                                                                                     \
+            KEEP_FLOAT(factor);                                                                                        \
+            sums[i] += factor * other;                                                                                 \
+            KEEP_FLOAT(sums[i]);                                                                                       \
         }                                                                                                              \
     }
 

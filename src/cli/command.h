@@ -23,6 +23,7 @@ struct bf_command {
 
 /* Null-terminated, in the order of the help. */
 extern const struct bf_command *const bf_commands[];
+extern const char bf_commands_examples[];
 
 extern const struct bf_command bf_command_run;
 extern const struct bf_command bf_command_record;

@@ -102,10 +102,7 @@ void bf_help_overview(const struct bf_command *const *commands, GString *out)
     g_string_append(out, "\nTopics:\n");
     for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
         g_string_append_printf(out, "  %-10s %s\n", topics[i].name, topics[i].summary);
-    g_string_append(out, "\nExamples:\n"
-                         "  boardfit run --deadline 8s -- ./encode clip.wav\n"
-                         "  boardfit record -o encode.bfp -- ./encode clip.wav\n"
-                         "  boardfit estimate encode.bfp --board cubieboard2 --board raspberry-pi-5\n");
+    g_string_append_printf(out, "\nExamples:\n%s", bf_commands_examples);
 }
 
 void bf_help_command(const struct bf_command *command, GString *out)

@@ -37,3 +37,6 @@ static const struct bf_command record_natively = {
 };
 
 const struct bf_command *const bf_commands[] = {&bf_command_calibrate, &record_natively, NULL};
+
+const char bf_commands_examples[] = "  boardfit calibrate --id desk -o desk.csv\n"
+                                    "  boardfit record -o encode.bfp -- ./encode clip.wav\n";

@@ -4,16 +4,14 @@ With -icount, QEMU's PMU counts every instruction, and gives each one nanosecond
 """
 
 import json
-import os
 import shutil
 import subprocess
 
 import pytest
 
-from conftest import COMPILERS, ROOT, Boardfit
+from conftest import COMPILERS, ROOT
+from virtual_machine import GUEST, boot, fetch, pack
 
-GUEST = ROOT / "tests" / "guest"
-PACKAGES = ["libglib2.0-0", "libpfm4", "linux-image-cloud-arm64"]
 LIBRARIES = ["libglib-2.0.so.0", "libpfm.so.4", "libpcre2-8.so.0", "libm.so.6", "libc.so.6", "ld-linux-aarch64.so.1"]
 SOURCES = ["record/child.c", "record/guard.c", "record/strays.c", "record/native/*.c", "record/counters/*.c",
            "util/error.c", "util/warnings.c", "util/kernel_file.c", "profile/profile.c", "profile/host.c", "isa/isa.c"]
@@ -26,17 +24,6 @@ SCRIPT = f"""\
 2 /count setuid /setuid-spin {3 * TURNS} 0 0
 3 /count forbidden /spin 1 0 0
 """
-
-
-def fetch(folder):
-    """Into the user's own cache, so that it is downloaded once."""
-    boardfit = Boardfit(folder)
-    boardfit.env = dict(os.environ)
-    done = boardfit("sysroot", "arm64", *PACKAGES, status=None)
-    if "cannot fetch the package lists" in done.stderr:
-        pytest.skip("the arm64 kernel is not in the cache, and apt's sources are out of reach or do not serve arm64")
-    assert done.returncode == 0, done.stderr
-    return folder / done.stdout.strip()
 
 
 def fill(tree, sysroot):
@@ -63,23 +50,16 @@ def guest(tmp_path_factory):
     folder = tmp_path_factory.mktemp("guest")
     sysroot, tree, archive = fetch(folder), folder / "tree", folder / "initramfs"
     fill(tree, sysroot)
-    names = "\n".join([".", *sorted(str(path.relative_to(tree)) for path in tree.rglob("*"))])
-    subprocess.run(["cpio", "--quiet", "-o", "-H", "newc", "-R", "0:0", "-O", archive], input=names.encode(), cwd=tree,
-                   check=True)
-    shutil.rmtree(tree)
+    pack(tree, archive)
 
-    def boot(cpu):
-        console = subprocess.check_output(
-            ["qemu-system-aarch64", "-M", "virt", "-cpu", cpu, "-m", "256", "-icount", "shift=0,sleep=off", "-nic",
-             "none", "-nographic", "-no-reboot", "-kernel", next(sysroot.glob("boot/vmlinuz-*")), "-initrd", archive,
-             "-append", "console=ttyAMA0 quiet panic=-1 cryptomgr.notests"],
-            stdin=subprocess.DEVNULL, text=True, errors="replace", timeout=400)
+    def run_script(cpu):
+        console = boot(sysroot, archive, cpu)
         runs = [json.loads(line) for line in console.splitlines() if line.startswith('{"name"')]
         assert len(runs) == SCRIPT.count("\n"), console
         assert {run["user"] for run in runs} == {65534}
         return {run["name"]: run for run in runs}
 
-    return boot
+    return run_script
 
 
 @pytest.fixture(scope="module")

@@ -159,7 +159,8 @@ def test_a_bad_row_is_named_and_nothing_is_stored(boardfit, more, row, message):
     (b"PK\x03\x04\x00\x00", "not text"),
     (f"{HEADER},MHz\n", "stands twice"),
     (f"{HEADER}\n{'x' * (2 << 20)}\n", "over 1 MiB"),
-], ids=["empty", "xlsx", "twice", "long"])
+    (f"{HEADER}\nb,a53,4,1400{',' * 5000}x\n", "has no title"),
+], ids=["empty", "xlsx", "twice", "long", "wide"])
 def test_a_file_that_is_no_sheet_of_boards(boardfit, content, message):
     assert message in load(boardfit, content, status=2).stderr
 

@@ -8,7 +8,7 @@ enum { MOST_THREADS = 16 };
 
 static void *spin(void *turns)
 {
-    __asm__ volatile("1: nop; nop; subs %0, %0, 1; b.ne 1b" : "+r"(turns) : : "cc");
+    __asm__ volatile("1: nop; nop; subs %0, %0, #1; bne 1b" : "+r"(turns) : : "cc");
     return NULL;
 }
 
