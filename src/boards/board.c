@@ -139,7 +139,8 @@ char *bf_board_assumptions(const struct bf_board *board)
                                         [BF_CLUSTER_L2] = "L2 size",
                                         [BF_CLUSTER_L3] = "L3 size",
                                         [BF_CLUSTER_BANDWIDTH] = "memory bandwidth",
-                                        [BF_CLUSTER_LATENCY] = "memory latency"};
+                                        [BF_CLUSTER_LATENCY] = "memory latency",
+                                        [BF_CLUSTER_WORK] = "the core's usual speed"};
     g_autoptr(GPtrArray) sources = g_ptr_array_new(), figures = g_ptr_array_new_with_free_func(g_free);
     for (const struct bf_cluster *c = board->clusters; c < board->clusters + board->cluster_count; c++) {
         if (c->stands_for) {

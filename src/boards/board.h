@@ -68,7 +68,6 @@ struct bf_cluster {
     /* Unknown unless it was calibrated, at `mhz`. The work was built for that userland. */
     double peak_per_second[BF_PEAK_COUNT], work_seconds[BF_WORK_COUNT];
     enum bf_isa work_userland;
-    unsigned work_version;
     struct bf_origin origins[BF_CLUSTER_FIGURE_COUNT];
 };
 

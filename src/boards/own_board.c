@@ -2,6 +2,7 @@
 
 #include "boards/own_cell.h"
 #include "boards/store.h"
+#include "calibrate/work/work.h"
 #include "util/names.h"
 
 enum { KIB = 1024, MIB = 1024 * 1024, MB = 1000 * 1000 };
@@ -190,7 +191,11 @@ static int take_throughput(const struct build *b, struct bf_cluster *cluster)
         !(userland == BF_ISA_AARCH64 && cluster->core->runs_arm64))
         return refuse(b, BF_OWN_WORK_USERLAND, "a %s does not run that; write arm64 or armhf", cluster->core->name);
     cluster->work_userland = userland;
-    cluster->work_version = (unsigned)number(b, BF_OWN_WORK_VERSION);
+    if (number(b, BF_OWN_WORK_VERSION) == BF_WORK_VERSION)
+        return 0;
+    for (int work = 0; work < BF_WORK_COUNT; work++)
+        cluster->work_seconds[work] = BF_UNKNOWN;
+    from[BF_CLUSTER_WORK] = (struct bf_origin){BF_BASIS_ASSUMED, "another version of calibrate timed other work"};
     return 0;
 }
 

@@ -5,6 +5,7 @@
 #include "model/range.h"
 #include "model/replay/replay.h"
 #include "model/schedule.h"
+#include "model/totals/work.h"
 #include "model/wording.h"
 
 /* Standard deviations of log(time) for a run that is all translated, or all doubtful. docs/accuracy.md derives the
@@ -78,12 +79,24 @@ static double kernel_cycles(const struct bf_thread *thread, const struct bf_clus
     return bf_kernel_cycles(work, cluster->core, memory);
 }
 
+static void scale_time(struct bf_replay_time *time, double *thread_cycles, unsigned threads, double factor)
+{
+    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
+        time->cycles[cause] *= factor;
+    time->total_cycles *= factor;
+    for (unsigned i = 0; thread_cycles && i < threads; i++)
+        thread_cycles[i] *= factor;
+}
+
 /* The run on one cluster, with kernel time among the causes and in `thread_seconds`, which may be NULL. */
 static struct bf_replay_time run_on(struct bf_replay *replay, const struct bf_trace *trace,
                                     const struct bf_cluster *cluster, const struct bf_memory_system *memory,
                                     double *thread_seconds)
 {
     struct bf_replay_time time = bf_replay_run(replay, cluster, memory, thread_seconds);
+    /* Calibration work is modelled more coarsely than a trace, so it corrects only a core that has no model. */
+    if (cluster->stands_for)
+        scale_time(&time, thread_seconds, trace->threads->len, bf_work_correction(&bf_fitted, cluster));
     for (unsigned i = 0; i < trace->threads->len; i++) {
         double kernel = kernel_cycles(&g_array_index(trace->threads, struct bf_thread, i), cluster, memory);
         time.cycles[BF_CAUSE_KERNEL] += kernel;

@@ -69,3 +69,23 @@ def test_a_listed_board_estimates_the_same_after_export_and_import(boardfit, est
     after = estimates(boardfit("boards", "export", *boards).stdout, *boards)
     for figure in ("seconds", "seconds_low", "seconds_high"):
         assert [row[figure] for row in after] == [row[figure] for row in before]
+
+
+def test_calibrated_work_scales_estimates_from_counts_and_those_of_a_stand_in_core(boardfit, estimates):
+    [row] = csv.DictReader((ROOT / "tests" / "fixtures" / "calibration-v1.csv").read_text().splitlines())
+    halved = {column: float(cell) / 2 for column, cell in row.items() if column.endswith("_seconds")}
+    changes = {"known": {}, "known-twice": halved, "other": {"stands_for": "Denver"},
+               "other-twice": {"stands_for": "Denver", **halved}, "later": {"work_version": 999, **halved},
+               "bare": {column: "" for column in row if column.startswith("work_")}}
+    text = io.StringIO()
+    writer = csv.DictWriter(text, [*row, "stands_for"])
+    writer.writeheader()
+    writer.writerows({**row, **change, "board": board} for board, change in changes.items())
+
+    counted = dict(zip(changes, estimates(text.getvalue(), *changes)))
+    assert counted["known"]["user_seconds"] == pytest.approx(2 * counted["known-twice"]["user_seconds"], rel=0.02)
+    assert counted["later"]["seconds"] == counted["bare"]["seconds"] != counted["known"]["seconds"]
+    assert any("another version" in warning for warning in counted["later"]["warnings"])
+    traced = dict(zip(changes, estimates(HEADER, *changes, profile=boardfit.record("true"))))
+    assert traced["other"]["user_seconds"] == pytest.approx(2 * traced["other-twice"]["user_seconds"], rel=0.02)
+    assert traced["known"]["seconds"] == traced["known-twice"]["seconds"]

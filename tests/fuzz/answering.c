@@ -25,7 +25,11 @@ static void check_estimate(const struct bf_estimate *estimate)
 
 void fuzz_answer(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_target target)
 {
-    const struct bf_question question = {.targets = &target, .target_count = 1, .requirement.deadline_seconds = 1};
+    const struct bf_question question = {
+        .targets = &target,
+        .target_count = 1,
+        .choice = BF_CHOICE_NAMED,
+        .requirement = {.demand = BF_DEMAND_DEADLINE, .deadline_seconds = 1, .items = BF_UNKNOWN, .instances = 1}};
     struct bf_error err = {""};
     struct bf_answer *answer = bf_answer_new(profile, catalog, &question, &err);
     g_assert(answer || *err.message);
