@@ -3,8 +3,10 @@
 
 import argparse
 import json
+import math
 import statistics
-from typing import NamedTuple
+import sys
+from typing import Any, NamedTuple
 
 import corpus
 
@@ -17,57 +19,90 @@ class Column(NamedTuple):
     field: str
 
 
+class Difference(NamedTuple):
+    ratio: float  # the translated estimate over the ARM build's
+    warned: bool  # of code with no like-for-like form
+    in_range: bool  # the ARM build's time is within the translated estimate's range
+
+
 A7, A53, A72 = "cubieboard2", "raspberry-pi-3b-plus", "raspberry-pi-4b"
 COLUMNS = [
     Column("arm64 count", "amd64", "arm64", A53, "instructions"),
     Column("armhf count", "amd64", "armhf", A7, "instructions"),
-    Column("A7 time", "amd64", "armhf", A7, "seconds"),
-    Column("A53 time", "amd64", "arm64", A53, "seconds"),
-    Column("A72 time", "amd64", "arm64", A72, "seconds"),
+    Column("A7 time", "amd64", "armhf", A7, "user_seconds"),
+    Column("A53 time", "amd64", "arm64", A53, "user_seconds"),
+    Column("A72 time", "amd64", "arm64", A72, "user_seconds"),
     Column("64>32 count", "arm64", "armhf", A7, "instructions"),
-    Column("64>32 A7", "arm64", "armhf", A7, "seconds"),
+    Column("64>32 A7", "arm64", "armhf", A7, "user_seconds"),
+    Column("32>64 A53", "armhf", "arm64", A53, "user_seconds"),
 ]
+FOUR_OF_FIVE = 1.2816  # standard deviations
 
 
-def estimates(program: corpus.Program, recorded: str, userland: str) -> dict[str, dict[str, float]]:
+def estimates(program: corpus.Program, recorded: str, userland: str) -> dict[str, dict[str, Any]]:
     boards = sorted({column.board for column in COLUMNS if column.userland == userland})
-    answer = corpus.output_of(corpus.BOARDFIT, "estimate", corpus.trace(program, recorded), "--userland", userland,
-                              "--format", "json", *(f"--board={board}" for board in boards))
-    return dict(zip(boards, json.loads(answer)["estimates"], strict=True))
+    answer = json.loads(corpus.output_of(corpus.BOARDFIT, "estimate", corpus.trace(program, recorded), "--userland",
+                                         userland, "--format", "json", *(f"--board={board}" for board in boards)))
+    warned = any("like-for-like" in warning for warning in answer["warnings"])
+    return {board: {**row, "warned": warned} for board, row in zip(boards, answer["estimates"], strict=True)}
 
 
-def differences(program: corpus.Program) -> list[float]:
-    """For each column, the translated estimate over the ARM build's, less one."""
+def differences(program: corpus.Program) -> list[Difference]:
     pairs = {(recorded, column.userland) for column in COLUMNS for recorded in (column.recorded, column.userland)}
     found = {pair: estimates(program, *pair) for pair in sorted(pairs)}
-    return [found[recorded, userland][board][field] / found[userland, userland][board][field] - 1
-            for _, recorded, userland, board, field in COLUMNS]
+
+    def difference(column: Column) -> Difference:
+        translated, real = (found[build, column.userland][column.board] for build in (column.recorded, column.userland))
+        if real["seconds"] is None:
+            sys.exit(f"{program.name} for {column.userland} cannot run on {column.board}: {real['reason']}")
+        return Difference(translated[column.field] / real[column.field], translated["warned"],
+                          translated["seconds_low"] <= real["seconds"] <= translated["seconds_high"])
+
+    return list(map(difference, COLUMNS))
+
+
+def median_difference(column: list[Difference]) -> float:
+    return statistics.median(abs(one.ratio - 1) for one in column)
+
+
+def spread(column: list[Difference]) -> float:
+    """The standard deviation of log(ratio) that holds four of five of the programs that drew no warning."""
+    sizes = sorted(abs(math.log(one.ratio)) for one in column if not one.warned)
+    return sizes[math.ceil(0.8 * len(sizes)) - 1] / FOUR_OF_FIVE if sizes else math.nan
 
 
 def print_row(label: str, cells: list[str]) -> None:
     print(f"{label:<18}" + "".join(f"{cell:>13}" for cell in cells), flush=True)
 
 
-def report(half: str, programs: list[corpus.Program]) -> None:
+def report(half: str, programs: list[corpus.Program]) -> float:
+    """Returns the largest median difference in time from x86-64."""
     print_row(half, [column.title for column in COLUMNS])
     rows = []
     for program in programs:
         rows.append(differences(program))
-        print_row(f"  {program.name}", [f"{value:+.1%}" for value in rows[-1]])
-    columns = list(zip(*rows))
-    print_row("median difference", [f"{statistics.median(map(abs, column)):.1%}" for column in columns])
-    print_row("bias", [f"{statistics.median(column):+.1%}" for column in columns])
-    print()
+        print_row(f"  {program.name}", [f"{'*' * one.warned}{one.ratio - 1:+.1%}" for one in rows[-1]])
+    columns = [list(column) for column in zip(*rows)]
+    print_row("median difference", [f"{median_difference(column):.1%}" for column in columns])
+    print_row("bias", [f"{statistics.median(one.ratio - 1 for one in column):+.1%}" for column in columns])
+    print_row("spread", [f"{spread(column):.3f}" for column in columns])
+    print_row("range holds", [f"{sum(one.in_range for one in column)} of {len(column)}" for column in columns])
+    print("* warned of code with no like-for-like form\n")
+    return max(median_difference(values) for column, values in zip(COLUMNS, columns)
+               if column.recorded == "amd64" and column.field == "user_seconds")
 
 
-def main() -> None:
+def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("names", nargs="*", help="programs of programs.csv, or fit or held-out; by default, all")
-    chosen = corpus.programs(parser.parse_args().names)
-    for half in corpus.HALVES:
-        if programs := [program for program in chosen if program.half == half]:
-            report(half, programs)
+    parser.add_argument("--require", type=float, default=math.inf, metavar="PERCENT",
+                        help="exit 1 if a median difference in time from x86-64 is larger")
+    options = parser.parse_args()
+    chosen = corpus.programs(options.names)
+    halves = {half: [program for program in chosen if program.half == half] for half in corpus.HALVES}
+    worst = max(report(half, programs) for half, programs in halves.items() if programs)
+    return int(100 * worst > options.require)
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(main())

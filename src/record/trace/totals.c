@@ -54,6 +54,12 @@ void bf_total_trace(struct bf_profile *profile)
         profile->figures[BF_FIGURE_IO_BYTES] +=
             (double)g_array_index(profile->trace->threads, struct bf_thread, i).kernel_bytes;
 
+    if (own->unknown > 0)
+        bf_warn(profile->warnings,
+                "boardfit did not recognise %.0f of the %.0f instructions, and times each as an addition; if that is "
+                "many, rebuild without extensions that the board lacks",
+                own->unknown, own->instructions);
+
     double all = 0;
     for (int isa = 0; isa < BF_ISA_COUNT; isa++)
         all += by_isa[isa].instructions;

@@ -1,0 +1,51 @@
+"""Estimates from a trace of another instruction set, against those from the board's own build."""
+
+import signal
+
+import pytest
+
+A7, A53 = "cubieboard2", "raspberry-pi-3b-plus"
+
+
+@pytest.fixture(scope="module")
+def estimate(boardfit_in, tmp_path_factory, build):
+    """The row for one board, with all the warnings in one string."""
+    boardfit = boardfit_in(tmp_path_factory.mktemp("translated"))
+
+    def row_of(kind, isa, board):
+        name = f"{kind}-{isa}.bfp"
+        if not (boardfit.folder / name).exists():
+            boardfit.record(build("portable.c", isa), kind, name=name)
+        answer = boardfit.json("estimate", name, "--board", board)
+        row, = answer["estimates"]
+        return {**row, "warnings": " ".join(answer["warnings"] + row["warnings"]),
+                "width": row["seconds_high"] / row["seconds_low"]}
+
+    return row_of
+
+
+@pytest.mark.parametrize("recorded, own, board", [("x86_64", "aarch64", A53), ("x86_64", "arm", A7),
+                                                  ("aarch64", "arm", A7)])
+@pytest.mark.parametrize("kind", ["numbers", "pointers"])
+def test_translation_agrees_with_the_real_build_and_claims_less(estimate, kind, recorded, own, board):
+    translated, real = estimate(kind, recorded, board), estimate(kind, own, board)
+    assert translated["userland"] == real["userland"]
+    assert translated["instructions"] == pytest.approx(real["instructions"], rel=0.15)
+    assert translated["user_seconds"] == pytest.approx(real["user_seconds"], rel=0.25)
+    assert translated["width"] > real["width"]
+    assert "like-for-like" not in translated["warnings"]
+    assert ("rebuild for armhf" in translated["warnings"]) == (recorded == "aarch64")
+
+
+@pytest.mark.parametrize("kind", ["vectors", "generated"])
+def test_code_with_no_like_form_warns_and_widens_the_range(estimate, kind):
+    doubtful = estimate(kind, "x86_64", A53)
+    assert "no like-for-like arm64 form" in doubtful["warnings"]
+    assert doubtful["width"] > 1.3 * estimate("numbers", "x86_64", A53)["width"]
+
+
+def test_unrecognised_instruction_is_counted_and_reported(boardfit, build):
+    program = build("extension.c", "aarch64", '-DINSTRUCTION=".inst 0x02000000"')
+    profile = boardfit.record(program, status=128 + signal.SIGILL)
+    assert boardfit.json("show", profile)["unknown_instructions"] == 1
+    assert "did not recognise 1 of" in " ".join(boardfit.json("estimate", profile, "--board", A53)["warnings"])
