@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from pathlib import Path
-from typing import Callable
+from typing import Callable, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from scipy.optimize import lsq_linear
 from evaluator import Case, Evaluator
 from parameters import Parameter
 
-Vector = NDArray[np.float64]
+Vector: TypeAlias = NDArray[np.float64]
 
 # The error of the model itself on one workload and core, in log(time). The fit trusts a case no more than this.
 MODEL_ERROR = 0.05
