@@ -14,6 +14,8 @@ static const struct {
                           "counters, trace, time or auto (the default); the command runs once for each"},
     [BF_OPTION_SYSROOT] = {"sysroot", 0, "DIR", "where a traced program's loader and libraries are"},
     [BF_OPTION_FOR] = {"for", 0, "BOARD", "tell a traced program of only the CPU features that this board has"},
+    [BF_OPTION_SKIP] = {"skip", 0, "TIME", "leave out this much of the start of a traced run"},
+    [BF_OPTION_DURATION] = {"duration", 0, "TIME", "stop the command once it has been measured for this long"},
     [BF_OPTION_OUTPUT] = {"output", 'o', "FILE", "the file to write"},
     [BF_OPTION_BOARD] = {"board", 0, "SPEC", "ID[:CORE][@MHZ], such as rockpro64:cortex-a53@1416; may be repeated"},
     [BF_OPTION_CORE] = {"core", 0, "CORE[,CORE]", "only boards with such a core, as in a53 or cortex-a76"},

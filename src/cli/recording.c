@@ -7,6 +7,7 @@
 #include "profile/file.h"
 #include "record/record.h"
 #include "report/text.h"
+#include "sizing/quantity.h"
 #include "util/names.h"
 #include "util/warnings.h"
 
@@ -62,6 +63,11 @@ static int read_options(const struct bf_arguments *arguments, struct bf_record_o
                                           .sysroot = bf_arguments_value(arguments, BF_OPTION_SYSROOT),
                                           .for_board = board != NULL,
                                           .progress = show_progress};
+    const char *skip = bf_arguments_value(arguments, BF_OPTION_SKIP);
+    const char *duration = bf_arguments_value(arguments, BF_OPTION_DURATION);
+    if ((skip && bf_parse_duration("--skip", skip, &options->skip_seconds, err) < 0) ||
+        (duration && bf_parse_duration("--duration", duration, &options->duration_seconds, err) < 0))
+        return -1;
     if (board && read_features(board, &options->features, err) < 0)
         return -1;
     return read_methods(bf_arguments_value(arguments, BF_OPTION_METHOD), &options->methods, err);

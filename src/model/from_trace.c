@@ -36,7 +36,7 @@ static double mean_parallelism(const struct bf_trace *trace)
         seconds[i] = instructions / nominal_instructions_per_second;
         pace[i] = i + 1;
     }
-    struct bf_schedule run = bf_schedule_run(trace, seconds, (struct bf_pace){pace, threads});
+    struct bf_schedule run = bf_schedule_run(trace, seconds, (struct bf_pace){pace, threads}, NULL);
     return run.core_seconds / fmax(run.seconds - run.sleep_seconds - run.outside_seconds, G_MINDOUBLE);
 }
 
@@ -135,8 +135,9 @@ void bf_trace_estimator_run(struct bf_trace_estimator *estimator, struct bf_esti
 
     struct bf_thread_cost alone = {run.time.total_cycles / memory.hertz, run.time.dram_bytes};
     g_autofree double *pace = bf_pace_of(target, alone, estimator->parallelism, crowded_cost, &run);
-    struct bf_schedule schedule =
-        bf_schedule_run(trace, thread_seconds, (struct bf_pace){pace, bf_target_cores(target)});
+    g_autofree struct bf_turn *turns = bf_turns_new(trace);
+    struct bf_pace cores = {pace, bf_target_cores(target)};
+    struct bf_schedule schedule = bf_schedule_run(trace, thread_seconds, cores, turns);
 
     struct bf_replay_totals totals = bf_replay_totals(run.replay);
     estimate->instructions = totals.instructions;
@@ -152,7 +153,8 @@ void bf_trace_estimator_run(struct bf_trace_estimator *estimator, struct bf_esti
     double doubt = doubtful_spread * sqrt(totals.doubtful_share);
     double division_cycles = totals.divisions * target->cluster->core->timings[BF_OP_DIV32].latency;
     double division = division_spread * fmin(division_cycles / fmax(run.time.total_cycles, 1), 1);
-    bf_estimate_set_range(estimate, hypot(hypot(run.time.sampling_error, division), hypot(translation, doubt)));
+    double factor = bf_estimate_set_range(estimate, hypot(hypot(run.time.sampling_error, division), hypot(translation, doubt)));
+    estimate->rhythm = bf_rhythm_of(&(struct bf_run_times){trace, thread_seconds, cores, schedule, turns}, factor);
     if (totals.doubtful_share >= doubtful_share_to_mention && totals.translated_share > 0.5)
         bf_warn_unlike_code(warnings, estimate->userland);
 }

@@ -8,7 +8,7 @@ static const double memory_spreads[] = {
     [BF_MEMORY_OWN] = 0.12, [BF_MEMORY_SAME_SOC] = 0.18, [BF_MEMORY_SIMILAR_SOC] = 0.40};
 static const double kernel_spread = 0.6, float_spread = 0.12;
 
-void bf_estimate_set_range(struct bf_estimate *estimate, double evidence_spread)
+double bf_estimate_set_range(struct bf_estimate *estimate, double evidence_spread)
 {
     const struct bf_cluster *cluster = estimate->target.cluster;
     const double *seconds = estimate->cause_seconds;
@@ -31,4 +31,5 @@ void bf_estimate_set_range(struct bf_estimate *estimate, double evidence_spread)
     double idle = estimate->sleep_seconds + estimate->outside_seconds, busy = fmax(estimate->seconds - idle, 0);
     estimate->seconds_low = idle + busy / factor;
     estimate->seconds_high = idle + busy * factor;
+    return factor;
 }

@@ -1,6 +1,7 @@
 /* rhythm.h: how a run is spread over time on a board: its load, and its iterations. Unknown figures are NaN. */
 #pragma once
 
+#include "model/schedule.h"
 #include "util/figure.h"
 
 /* The run is cut into this many equal stretches. */
@@ -41,3 +42,15 @@ struct bf_rhythm {
 };
 
 struct bf_rhythm bf_rhythm_unknown(void);
+
+/* A schedule, with what it was made from. */
+struct bf_run_times {
+    const struct bf_trace *trace;
+    const double *thread_seconds;
+    struct bf_pace pace;
+    struct bf_schedule schedule;
+    const struct bf_turn *turns;
+};
+
+/* The range of a time at work runs from that time divided by `range_factor` to that time multiplied by it. */
+struct bf_rhythm bf_rhythm_of(const struct bf_run_times *run, double range_factor);

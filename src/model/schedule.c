@@ -19,6 +19,7 @@ struct heap {
 
 struct runner {
     const struct bf_segment *segment, *end;
+    struct bf_turn *turn; /* of `segment` */
     double instruction_seconds, handoff_instruction_seconds;
     uint64_t done; /* instructions before this segment, and its own too once it idles */
     bool waiting, running;
@@ -34,6 +35,7 @@ struct replay {
     struct bf_pace pace;
     struct heap by_work, by_time;
     double work;
+    double core_share; /* a third clock: the time on a core that each running thread has had */
     unsigned running, sleeping, outside;
     struct bf_schedule result; /* its `seconds` is the wall clock */
 };
@@ -101,6 +103,7 @@ static void start(struct replay *replay, uint32_t thread)
     runner->running = true;
     runner->start_seconds = replay->result.seconds;
     runner->start_work = replay->work;
+    *runner->turn = (struct bf_turn){.start_seconds = runner->start_seconds, .core_seconds = -replay->core_share};
     if (isnan(runner->period_start_seconds))
         runner->period_start_seconds = runner->start_seconds;
     replay->running++;
@@ -151,11 +154,13 @@ static void act(struct replay *replay, uint32_t thread, enum action action)
         return;
     case WORK_DONE:
         replay->running--;
+        runner->turn->core_seconds += replay->core_share;
         if (put_off(replay, soonest_seconds(replay, runner, segment->instructions), thread, HANDOFFS_DONE))
             return;
         /* fall through */
     case HANDOFFS_DONE:
         runner->running = false;
+        runner->turn->idle_from_seconds = now;
         runner->done += segment->instructions;
         replay->outside++;
         if (put_off(replay, MAX(now + segment->outside_seconds, runner->arrival_seconds + segment->arrival_seconds),
@@ -175,6 +180,7 @@ static void act(struct replay *replay, uint32_t thread, enum action action)
         replay->sleeping--;
         if (segment->period_seconds > 0)
             runner->period_start_seconds = now;
+        runner->turn++->end_seconds = now;
         runner->segment++;
         await(replay, thread);
     }
@@ -195,6 +201,7 @@ static struct event advance(struct replay *replay)
     result->seconds += seconds;
     result->core_seconds += seconds * cores;
     replay->work += seconds * speed;
+    replay->core_share += cores ? seconds * cores / replay->running : 0;
     if (!cores && replay->outside)
         result->outside_seconds += seconds;
     else if (!cores && replay->sleeping)
@@ -210,7 +217,7 @@ static void run_until_stuck(struct replay *replay)
     }
 }
 
-static void prepare(struct replay *replay, const GArray *threads, const double *thread_seconds)
+static void prepare(struct replay *replay, const GArray *threads, const double *thread_seconds, struct bf_turn *turns)
 {
     double all_seconds = 0, all_instructions = 0;
     for (unsigned i = 0; i < threads->len; i++) {
@@ -222,19 +229,31 @@ static void prepare(struct replay *replay, const GArray *threads, const double *
         const struct bf_segment *segments = (const struct bf_segment *)thread->segments->data;
         replay->runners[i] =
             (struct runner){.segment = segments,
+                            .turn = turns,
                             .end = segments ? segments + thread->segments->len : NULL,
                             .instruction_seconds = thread_seconds[i] / MAX(thread->instructions, 1),
                             .handoff_instruction_seconds =
                                 (all_seconds - thread_seconds[i]) / MAX(all_instructions - thread->instructions, 1),
                             .period_start_seconds = NAN};
+        turns += thread->segments->len;
     }
 }
 
-struct bf_schedule bf_schedule_run(const struct bf_trace *trace, const double *thread_seconds, struct bf_pace pace)
+struct bf_turn *bf_turns_new(const struct bf_trace *trace)
 {
+    size_t count = 1;
+    for (unsigned i = 0; i < trace->threads->len; i++)
+        count += g_array_index(trace->threads, struct bf_thread, i).segments->len;
+    return g_new0(struct bf_turn, count);
+}
+
+struct bf_schedule bf_schedule_run(const struct bf_trace *trace, const double *thread_seconds, struct bf_pace pace,
+                                   struct bf_turn *turns)
+{
+    g_autofree struct bf_turn *unwanted = turns ? NULL : bf_turns_new(trace);
     struct replay replay = {.count = trace->threads->len, .pace = pace};
     replay.runners = g_new(struct runner, replay.count);
-    prepare(&replay, trace->threads, thread_seconds);
+    prepare(&replay, trace->threads, thread_seconds, turns ? turns : unwanted);
     for (uint32_t thread = 0; thread < replay.count; thread++)
         await(&replay, thread);
     run_until_stuck(&replay);

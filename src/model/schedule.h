@@ -18,6 +18,16 @@ struct bf_schedule {
     double outside_seconds; /* no core was at work, and a thread waited for the outside world */
 };
 
+/* When one segment ran. */
+struct bf_turn {
+    double start_seconds, idle_from_seconds, end_seconds;
+    double core_seconds;
+};
+
+/* Room for a turn for each segment of each thread, in order. Free it with g_free. */
+struct bf_turn *bf_turns_new(const struct bf_trace *trace);
+
 /* `thread_seconds[N]` is the CPU time of thread N alone on the fastest core, spread evenly over its instructions.
- * Running threads share the pace equally. Always ends, even if a damaged timeline has a cycle. */
-struct bf_schedule bf_schedule_run(const struct bf_trace *trace, const double *thread_seconds, struct bf_pace pace);
+ * Running threads share the pace equally. Always ends, even if a damaged timeline has a cycle. `turns` may be NULL. */
+struct bf_schedule bf_schedule_run(const struct bf_trace *trace, const double *thread_seconds, struct bf_pace pace,
+                                   struct bf_turn *turns);

@@ -39,7 +39,7 @@ __attribute__((noinline)) static void enter_block(unsigned cpu, struct bf_live_b
         bf_live_process_add_thread(&process, current);
     }
     if (current->instructions >= current->tick_from)
-        current->tick_from = bf_strand_tick(current->strand);
+        bf_live_process_tick(&process, current);
     bf_live_thread_enter(current, block);
 }
 
@@ -85,6 +85,13 @@ static void on_zero_line(G_GNUC_UNUSED unsigned cpu, void *instruction)
                                &(struct bf_touch){address, GPOINTER_TO_UINT(instruction), BF_LINE_BYTES, true});
     else
         bf_live_thread_touch(current, address);
+}
+
+static void on_mark(G_GNUC_UNUSED unsigned cpu, void *data)
+{
+    if (current != &no_thread)
+        bf_live_process_mark(&process, current, GPOINTER_TO_SIZE(data) % BF_MARK_NONE,
+                             GPOINTER_TO_SIZE(data) / BF_MARK_NONE);
 }
 
 /* Registers cannot be read, so the stack is found by the program's first use of it. */
@@ -150,6 +157,11 @@ static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
     code.size += code.thumb ? bf_thumb_size(code.bytes + code.size) : qemu_plugin_insn_size(last);
     for (size_t i = 0; i < count; i++) {
         struct qemu_instruction *instruction = qemu_plugin_tb_get_insn(block, i);
+        uint64_t offset = qemu_plugin_insn_vaddr(instruction) - address;
+        enum bf_mark mark = bf_mark_at(&code, offset);
+        if (mark != BF_MARK_NONE)
+            qemu_plugin_register_vcpu_tb_exec_cb(block, on_mark, QEMU_NO_REGISTERS,
+                                                 GSIZE_TO_POINTER(i * BF_MARK_NONE + mark));
         if (is_zero_line(instruction))
             qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_zero_line, QEMU_NO_REGISTERS, GSIZE_TO_POINTER(i));
         else

@@ -61,6 +61,31 @@ void bf_live_process_end_thread(struct bf_live_process *process, struct bf_live_
     process->threads_alive--;
 }
 
+static void follow_region(struct bf_live_process *process, struct bf_live_thread *thread)
+{
+    if (!bf_strand_is_outdated(thread->strand))
+        return;
+    /* What came before a region must not thin the region's windows. */
+    if (process->run->hub.phase == BF_PHASE_AFTER)
+        bf_live_thread_flush(thread);
+    bf_live_thread_restart(thread, process->record, next_seed(process));
+    bf_strand_carry_on(thread->strand, thread);
+}
+
+void bf_live_process_tick(struct bf_live_process *process, struct bf_live_thread *thread)
+{
+    follow_region(process, thread);
+    thread->tick_from = bf_strand_tick(thread->strand);
+}
+
+void bf_live_process_mark(struct bf_live_process *process, struct bf_live_thread *thread, enum bf_mark mark,
+                          unsigned offset)
+{
+    follow_region(process, thread);
+    bf_strand_mark(thread->strand, mark, offset);
+    follow_region(process, thread);
+}
+
 /* The file that an exec names, by a path that will still lead to it once QEMU has been started again. */
 static char *file_to_run(const struct bf_live_process *process, int folder, const char *name)
 {
@@ -98,6 +123,7 @@ void bf_live_process_call(struct bf_live_process *process, struct bf_live_thread
                           const struct bf_system_call *call)
 {
     const struct numbers *known = &numbers[process->guest.isa];
+    follow_region(process, thread);
     bf_strand_call(thread->strand, call);
     if (call->number == known->execve)
         exec(process, thread, AT_FDCWD, call->arguments);
@@ -126,5 +152,6 @@ void bf_live_process_return(struct bf_live_process *process, struct bf_live_thre
         process->forked = false;
         begin_child(process, thread);
     }
+    follow_region(process, thread);
     bf_strand_return(thread->strand, call, result);
 }

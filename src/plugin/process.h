@@ -22,6 +22,11 @@ bool bf_live_process_start(struct bf_live_process *process, enum bf_isa isa,
 /* Each of these is called by the thread concerned. */
 void bf_live_process_add_thread(struct bf_live_process *process, struct bf_live_thread *thread);
 void bf_live_process_end_thread(struct bf_live_process *process, struct bf_live_thread *thread);
+/* While the thread computes, before it enters a block. */
+void bf_live_process_tick(struct bf_live_process *process, struct bf_live_thread *thread);
+/* Before it enters a block that has a mark, `offset` instructions in. */
+void bf_live_process_mark(struct bf_live_process *process, struct bf_live_thread *thread, enum bf_mark mark,
+                          unsigned offset);
 /* Does not return from an exec that succeeds. */
 void bf_live_process_call(struct bf_live_process *process, struct bf_live_thread *thread,
                           const struct bf_system_call *call);

@@ -114,6 +114,11 @@ static const char *trace_fault(const struct bf_trace *trace)
         const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
         fault = take(&left, thread->instructions) ? thread_fault(trace, thread) : "it has too many instructions";
     }
+    for (unsigned i = 0; !fault && i < trace->iterations->len; i++) {
+        const struct bf_iteration_group *group = &g_array_index(trace->iterations, struct bf_iteration_group, i);
+        if (group->count == 0 || group->thread >= trace->threads->len)
+            fault = "its iterations make no sense";
+    }
     for (unsigned i = 0; !fault && i < trace->windows->len; i++) {
         const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
         bool ordered = i == 0 || window[-1].thread < window->thread ||

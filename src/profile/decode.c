@@ -164,6 +164,22 @@ static void read_functions(struct bf_reader *reader, GArray *functions)
     }
 }
 
+static void read_iterations(struct bf_reader *reader, GArray *groups)
+{
+    if (!bf_reader_has_table(reader, bf_format_iterations_table))
+        return;
+    bf_reader_select(reader, "thread, count, own_instructions, awaited_instructions, other_instructions", "iterations",
+                     NULL, BF_MAX_ITERATION_GROUPS);
+    while (bf_reader_next(reader)) {
+        struct bf_iteration_group group = {.thread = bf_reader_integer(reader, 0, UINT32_MAX),
+                                           .count = bf_reader_integer(reader, 1, INT64_MAX),
+                                           .own_instructions = bf_reader_integer(reader, 2, INT64_MAX),
+                                           .awaited_instructions = bf_reader_integer(reader, 3, INT64_MAX),
+                                           .other_instructions = bf_reader_integer(reader, 4, INT64_MAX)};
+        g_array_append_val(groups, group);
+    }
+}
+
 static struct bf_trace *read_trace(struct bf_reader *reader)
 {
     bf_reader_select(reader, "features, blocks", "trace", NULL, 1);
@@ -175,6 +191,7 @@ static struct bf_trace *read_trace(struct bf_reader *reader)
     read_strings(reader, "path", "modules", BF_MAX_STRINGS, trace->modules);
     read_functions(reader, trace->functions);
     read_threads(reader, trace);
+    read_iterations(reader, trace->iterations);
     read_windows(reader, trace);
     return trace;
 }

@@ -184,6 +184,20 @@ static void write_functions(struct writer *writer, const GArray *functions)
     }
 }
 
+static void write_iterations(struct writer *writer, const GArray *groups)
+{
+    execute(writer, bf_format_iterations_table);
+    limit(writer, "iterations", groups->len, BF_MAX_ITERATION_GROUPS);
+    sqlite3_stmt *row = start_table(writer, "iterations", "?, ?, ?, ?, ?");
+    for (unsigned i = 0; i < groups->len; i++) {
+        const struct bf_iteration_group *group = &g_array_index(groups, struct bf_iteration_group, i);
+        uint64_t values[] = {group->thread, group->count, group->own_instructions, group->awaited_instructions,
+                             group->other_instructions};
+        bind_integers(row, values, G_N_ELEMENTS(values));
+        end_row(writer);
+    }
+}
+
 static void write_trace(struct writer *writer, const struct bf_trace *trace)
 {
     bind_integers(start_table(writer, "trace", "?, ?"), (uint64_t[]){trace->features, trace->blocks->len}, 2);
@@ -192,6 +206,7 @@ static void write_trace(struct writer *writer, const struct bf_trace *trace)
     write_blocks(writer, trace->blocks);
     write_functions(writer, trace->functions);
     write_threads(writer, trace);
+    write_iterations(writer, trace->iterations);
     write_windows(writer, trace);
 }
 

@@ -19,6 +19,8 @@ const char *const bf_format_tables[] = {
 
 const char bf_format_functions_table[] =
     "CREATE TABLE functions (module INTEGER, start INTEGER, bytes INTEGER, name TEXT, source TEXT, dispatch INTEGER)";
+const char bf_format_iterations_table[] = "CREATE TABLE iterations (thread INTEGER, count INTEGER, own_instructions "
+                                          "INTEGER, awaited_instructions INTEGER, other_instructions INTEGER)";
 
 char *bf_format_host_name(unsigned index)
 {

@@ -12,14 +12,15 @@ enum {
     BF_MAX_STRINGS = 1 << 20,     /* arguments and modules */
     BF_MAX_FUNCTIONS = 1 << 18,
     BF_MAX_THREADS = 1 << 18,
+    BF_MAX_ITERATION_GROUPS = 1 << 12,
     BF_MAX_WINDOWS = 1 << 16,
     BF_MAX_BLOCK_BYTES = 1 << 16
 };
 
 /* Each table's CREATE statement; null-terminated. */
 extern const char *const bf_format_tables[];
-/* The one table that a profile may lack. */
-extern const char bf_format_functions_table[];
+/* The tables that a profile may lack. */
+extern const char bf_format_functions_table[], bf_format_iterations_table[];
 
 enum { BF_HOST_FIGURES = 2 + BF_WORK_COUNT };
 /* The name of the host's Nth figure, to be freed, and where the figure is. */

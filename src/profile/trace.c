@@ -43,6 +43,7 @@ struct bf_trace *bf_trace_new(void)
     trace->blocks = array_of(sizeof(struct bf_block), clear_block);
     trace->functions = array_of(sizeof(struct bf_function), clear_function);
     trace->threads = array_of(sizeof(struct bf_thread), clear_thread);
+    trace->iterations = array_of(sizeof(struct bf_iteration_group), NULL);
     trace->windows = array_of(sizeof(struct bf_window), clear_window);
     return trace;
 }
@@ -55,6 +56,7 @@ void bf_trace_free(struct bf_trace *trace)
     g_array_unref(trace->blocks);
     g_array_unref(trace->functions);
     g_array_unref(trace->threads);
+    g_array_unref(trace->iterations);
     g_array_unref(trace->windows);
     g_free(trace);
 }

@@ -65,6 +65,15 @@ struct bf_thread {
     GArray *segments;      /* struct bf_segment, in order; their instructions add up to the thread's */
 };
 
+/* Marked iterations of about the same size. Each number of instructions is the mean for one of them. */
+struct bf_iteration_group {
+    uint32_t thread;
+    uint64_t count;
+    uint64_t own_instructions;
+    uint64_t awaited_instructions; /* other threads' work that it would wait for, given a core for each */
+    uint64_t other_instructions;   /* all that other threads did for it */
+};
+
 /* A reuse distance is how many other lines or pages this thread touched since it last touched this one. It is coded
  * in a byte, with eight steps to a doubling. */
 enum { BF_DISTANCE_FAR = 255 }; /* never touched, or longer ago than any cache remembers */
@@ -129,6 +138,7 @@ struct bf_trace {
     GArray *blocks;     /* struct bf_block */
     GArray *functions;  /* struct bf_function, by module and then offset; may be empty */
     GArray *threads;    /* struct bf_thread, in order of creation; an exec starts a new one */
+    GArray *iterations; /* struct bf_iteration_group; empty unless the program marks them */
     GArray *windows;    /* struct bf_window, by thread and then position */
 };
 

@@ -2,6 +2,7 @@
 
 #include "record/guard.h"
 #include "record/strays.h"
+#include "util/warnings.h"
 
 #include <errno.h>
 #include <math.h>
@@ -134,13 +135,19 @@ static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, c
             result->interrupted = true;
             bf_guard_pass_on(&signal, pid);
         }
-        if (number < 0 && hooks->tick)
-            hooks->tick(pid, seconds_since(start), hooks->context);
-        pause = fmin(2 * pause, TICK_SECONDS);
+        double elapsed = seconds_since(start),
+               late = hooks->stop_seconds > 0 ? elapsed - hooks->stop_seconds : -INFINITY;
+        if ((number < 0 || late >= 0) && hooks->tick)
+            hooks->tick(pid, elapsed, hooks->context);
+        if (late >= (result->stopped ? GRACE_SECONDS : 0)) {
+            kill(pid, result->stopped ? SIGKILL : SIGTERM);
+            result->stopped = true;
+        }
+        pause = fmin(2 * pause, late < 0 ? fmin(TICK_SECONDS, -late) : TICK_SECONDS);
     }
     result->elapsed_seconds = seconds_since(start);
     result->interrupted |= take_pending(signals);
-    if (result->interrupted || result->signalled) {
+    if (result->interrupted || result->signalled || result->stopped) {
         bf_strays_end(was_abandoned ? 0 : GRACE_SECONDS);
         result->interrupted |= take_pending(signals);
     }
@@ -196,6 +203,15 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
             sigaddset(&signals.old_mask, *number);
     restore_signals(&signals);
     return status;
+}
+
+void bf_child_note_end(const struct bf_child_result *result, struct bf_profile *profile)
+{
+    profile->partial |= result->signalled || result->interrupted || result->stopped;
+    /* The status of a command that was stopped on purpose says nothing about it. */
+    profile->figures[BF_FIGURE_EXIT_STATUS] = result->stopped ? BF_UNKNOWN : result->exit_status;
+    if (result->stopped)
+        bf_warn(profile->warnings, "the command was stopped when --duration had passed");
 }
 
 bool bf_child_was_interrupted(void)

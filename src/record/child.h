@@ -1,6 +1,7 @@
 /* child.h: one run of a command, which keeps its standard streams, with the signals that are meant for it. */
 #pragma once
 
+#include "profile/profile.h"
 #include "util/error.h"
 
 #include <stdbool.h>
@@ -13,12 +14,14 @@ struct bf_child_hooks {
     /* Runs about 20 times a second while the child lives, and more often at first. */
     void (*tick)(pid_t pid, double elapsed_seconds, void *context);
     void *context;
+    double stop_seconds; /* unless 0, the child is asked to end after a tick at this time, and soon made to */
 };
 
 struct bf_child_result {
     int exit_status; /* 128 + N for signal N */
     bool signalled;
     bool interrupted; /* boardfit was asked to stop, whatever the child made of that */
+    bool stopped;     /* at its `stop_seconds` */
     double elapsed_seconds;
     struct rusage usage; /* with that of the descendants that ended before it */
 };
@@ -27,6 +30,9 @@ struct bf_child_result {
  * that was cut short leaves behind is ended too. On failure sets `failure_status` as bf_record does. */
 int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,
                  struct bf_child_result *result, int *failure_status, struct bf_error *err);
+
+/* Stores how the run ended: its exit status, and whether it is partial. */
+void bf_child_note_end(const struct bf_child_result *result, struct bf_profile *profile);
 
 /* Whether boardfit has been asked to stop during any run so far. */
 bool bf_child_was_interrupted(void);

@@ -37,6 +37,10 @@ static int check_native(const struct bf_record_options *options, const struct bf
                             "--method %s cannot run %s, which is built for %s, on this %s machine; use --method "
                             "trace",
                             method, program->path, bf_userland_names[program->isa], bf_userland_names[BF_ISA_HOST]);
+    if (options->skip_seconds > 0)
+        return bf_error_set(
+            err, "--method %s measures a run from its start, so it cannot use --skip; use --method trace alone",
+            method);
     if (options->sysroot)
         return bf_error_set(err,
                             "--method %s runs the command with this machine's own libraries, so it cannot use "
@@ -90,13 +94,15 @@ static void choose_for_native(const struct bf_record_options *options, const str
 static int choose(const struct bf_record_options *options, const struct bf_program *program, struct bf_plan *plan,
                   struct bf_error *err)
 {
-    if (!is_foreign(program) && !options->sysroot) {
+    if (!is_foreign(program) && !options->sysroot && options->skip_seconds == 0) {
         choose_for_native(options, program, plan);
         return 0;
     }
     plan->methods = METHOD(TRACE);
     bf_warn(plan->warnings, "method: trace, because %s; --method trace leaves this note out",
-            is_foreign(program) ? "the program is built for another architecture" : "--sysroot needs it");
+            is_foreign(program) ? "the program is built for another architecture"
+            : options->sysroot  ? "--sysroot needs it"
+                                : "--skip needs it");
     return check_trace(program, err);
 }
 

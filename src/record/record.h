@@ -10,6 +10,8 @@ struct bf_record_options {
     const char *sysroot; /* or NULL */
     bool for_board;      /* tell a traced program of `features` alone, instead of the default */
     unsigned features;
+    double skip_seconds;     /* to leave out at the start; needs a trace */
+    double duration_seconds; /* after that, until the command is stopped; 0 lets it run */
     /* Called a few times a second while the command runs, unless NULL. `instructions` may be unknown. */
     void (*progress)(double elapsed_seconds, double instructions);
 };

@@ -1,6 +1,8 @@
-/* timeline.c: programs whose shape in time is known. Usage: timeline NAME [NUMBER]. A unit of work is about a million
- * instructions. */
+/* timeline.c: programs whose shape in time is known. Usage: timeline NAME [NUMBER [PERIOD_MICROSECONDS]]. A unit of
+ * work is about a million instructions. */
 #define _GNU_SOURCE
+#include "../../include/boardfit.h"
+
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -17,9 +19,9 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { MILLISECOND = 1000000, PERIOD = 10 * MILLISECOND, CYCLES = 30 };
+enum { MILLISECOND = 1000000, CYCLES = 30 };
 
-static long number;
+static long number, period = 10 * MILLISECOND;
 static pthread_t threads[256];
 static int started;
 static atomic_int done;
@@ -253,7 +255,7 @@ static void fixed_sleeps(void)
 {
     for (int i = 0; i < CYCLES; i++) {
         work(number);
-        usleep(PERIOD / 1000);
+        usleep(period / 1000);
     }
 }
 
@@ -262,7 +264,7 @@ static void deadlines(void)
     int64_t next = now();
     for (int i = 0; i < CYCLES; i++) {
         work(number);
-        struct timespec deadline = spec(next += PERIOD);
+        struct timespec deadline = spec(next += period);
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL);
     }
 }
@@ -271,16 +273,17 @@ static void remainders(void)
 {
     int64_t next = now();
     for (int i = 0; i < CYCLES; i++) {
-        work(number);
-        struct timespec rest = spec((next += PERIOD) - now());
-        nanosleep(&rest, NULL);
+        work(number / 20.0);
+        struct timespec rest = spec((next += period) - now());
+        if (rest.tv_sec >= 0 && rest.tv_nsec > 0)
+            nanosleep(&rest, NULL);
     }
 }
 
 static void timer_file(void)
 {
     int timer = timerfd_create(CLOCK_MONOTONIC, 0);
-    timerfd_settime(timer, 0, &(struct itimerspec){spec(PERIOD), spec(PERIOD)}, NULL);
+    timerfd_settime(timer, 0, &(struct itimerspec){spec(period), spec(period)}, NULL);
     uint64_t ticks;
     for (int i = 0; i < CYCLES && poll(&(struct pollfd){timer, POLLIN, 0}, 1, -1) && read(timer, &ticks, 8) > 0; i++)
         work(number);
@@ -294,7 +297,7 @@ static void on_alarm(int signal)
 static void alarms(void)
 {
     signal(SIGALRM, on_alarm);
-    setitimer(ITIMER_REAL, &(struct itimerval){{0, PERIOD / 1000}, {0, PERIOD / 1000}}, NULL);
+    setitimer(ITIMER_REAL, &(struct itimerval){{0, period / 1000}, {0, period / 1000}}, NULL);
     for (int i = 0; i < CYCLES; i++) {
         pause();
         work(number);
@@ -307,14 +310,73 @@ static void surge(void)
     int64_t next = now();
     for (int i = 0; i < 100; i++) {
         work(i >= 10 && i < 15 ? 1 : 0.25);
-        struct timespec deadline = spec(next += PERIOD / 2);
+        struct timespec deadline = spec(next += period / 2);
         clock_nanosleep(CLOCK_MONOTONIC, TIMER_ABSTIME, &deadline, NULL);
+    }
+}
+
+static void region(void)
+{
+    worker();
+    BOARDFIT_BEGIN();
+    work(2);
+    BOARDFIT_END();
+    worker();
+}
+
+static void threaded_region(void)
+{
+    equal();
+    started = 0;
+    BOARDFIT_BEGIN();
+    equal();
+    BOARDFIT_END();
+    worker();
+}
+
+static void regions_in_a_loop(void)
+{
+    for (int i = 0; i < 3; i++)
+        region();
+}
+
+/* Of 200 iterations, one does ten times the work of most, and two do four times. */
+static void iterations(void)
+{
+    BOARDFIT_BEGIN();
+    for (int i = 0; i < 200; i++) {
+        BOARDFIT_ITERATION_BEGIN();
+        work(i == 70 ? 0.5 : i % 100 == 9 ? 0.2 : 0.05);
+        usleep(100);
+        BOARDFIT_ITERATION_END();
+        work(0.01);
+    }
+}
+
+static void parallel_iterations(void)
+{
+    for (int i = 0; i < 5; i++) {
+        BOARDFIT_ITERATION_BEGIN();
+        started = 0;
+        equal();
+    }
+    BOARDFIT_ITERATION_END();
+}
+
+static void service(void)
+{
+    worker();
+    for (;;) {
+        work(0.05);
+        usleep(period / 1000);
     }
 }
 
 static void drain(void)
 {
     static char buffer[4096];
+    /* Tells a test that it has started, without answering its input. */
+    fclose(fopen("ready", "w"));
     while (read(0, buffer, sizeof buffer) > 0)
         work(number);
 }
@@ -366,12 +428,49 @@ static void read_zeroes(void)
 
 int main(int argc, char **argv)
 {
-#define CASE(function) {#function, function}
+#define CASE(function)                                                                                                 \
+    {                                                                                                                  \
+#function, function                                                                                            \
+    }
     static const struct {
         const char *name;
         void (*function)(void);
-    } cases[] = {CASE(worker), CASE(equal), CASE(crowd), CASE(phases), CASE(big_lock), CASE(small_lock), CASE(barriers), CASE(child), CASE(pipeline), CASE(turns), CASE(socket_turns), CASE(poll_flag), CASE(poll_child), CASE(timed_join), CASE(background), CASE(bursts), CASE(fixed_sleeps), CASE(deadlines), CASE(remainders), CASE(timer_file), CASE(alarms), CASE(surge), CASE(drain), CASE(touch_thrice), CASE(touch_and_die), CASE(touch_statics), CASE(touch_and_fork), CASE(read_zeroes)};
+    } cases[] = {CASE(worker),
+                 CASE(equal),
+                 CASE(crowd),
+                 CASE(phases),
+                 CASE(big_lock),
+                 CASE(small_lock),
+                 CASE(barriers),
+                 CASE(child),
+                 CASE(pipeline),
+                 CASE(turns),
+                 CASE(socket_turns),
+                 CASE(poll_flag),
+                 CASE(poll_child),
+                 CASE(timed_join),
+                 CASE(background),
+                 CASE(bursts),
+                 CASE(fixed_sleeps),
+                 CASE(deadlines),
+                 CASE(remainders),
+                 CASE(timer_file),
+                 CASE(alarms),
+                 CASE(surge),
+                 CASE(region),
+                 CASE(threaded_region),
+                 CASE(regions_in_a_loop),
+                 CASE(iterations),
+                 CASE(parallel_iterations),
+                 CASE(service),
+                 CASE(drain),
+                 CASE(touch_thrice),
+                 CASE(touch_and_die),
+                 CASE(touch_statics),
+                 CASE(touch_and_fork),
+                 CASE(read_zeroes)};
     number = argc > 2 ? atol(argv[2]) : 0;
+    period = argc > 3 ? atol(argv[3]) * 1000 : period;
     for (size_t i = 0; argc > 1 && i < sizeof cases / sizeof *cases; i++) {
         if (strcmp(argv[1], cases[i].name) == 0) {
             cases[i].function();

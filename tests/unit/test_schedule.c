@@ -23,7 +23,7 @@ static struct bf_schedule paced(const struct bf_trace *trace, const double *pace
     g_autofree double *seconds = g_new(double, trace->threads->len);
     for (unsigned i = 0; i < trace->threads->len; i++)
         seconds[i] = g_array_index(trace->threads, struct bf_thread, i).instructions;
-    return bf_schedule_run(trace, seconds, (struct bf_pace){pace, cores});
+    return bf_schedule_run(trace, seconds, (struct bf_pace){pace, cores}, NULL);
 }
 
 static void assert_seconds(const struct bf_trace *trace, unsigned cores, double expected)

@@ -75,6 +75,9 @@ static const struct row {
     {NONE, NONE, 409, {BF_CALL_SET_TIMER, BF_TIME_TIMESPEC64, 2}},   /* timer_settime64 */
     {286, 86, 353, {BF_CALL_SET_TIMERFD, BF_TIME_TIMESPEC, 2}},      /* timerfd_settime */
     {NONE, NONE, 411, {BF_CALL_SET_TIMERFD, BF_TIME_TIMESPEC64, 2}}, /* timerfd_settime64 */
+    {21, NONE, 33, {BF_CALL_ACCESS, UNTIMED}},                       /* access */
+    {269, 48, 334, {BF_CALL_ACCESS_AT, UNTIMED}},                    /* faccessat */
+    {439, 439, 439, {BF_CALL_ACCESS_AT, UNTIMED}},                   /* faccessat2 */
     {22, NONE, 42, {BF_CALL_PIPE, UNTIMED}},                         /* pipe */
     {293, 59, 359, {BF_CALL_PIPE, UNTIMED}},                         /* pipe2 */
     {57, NONE, 2, {BF_CALL_FORK, UNTIMED}},                          /* fork */

@@ -25,6 +25,8 @@ enum bf_call_kind {
     BF_CALL_CLOCK,
     BF_CALL_SET_TIMER,
     BF_CALL_SET_TIMERFD,
+    BF_CALL_ACCESS,
+    BF_CALL_ACCESS_AT,
     BF_CALL_PIPE,
     BF_CALL_FORK,
     BF_CALL_CLONE,

@@ -33,7 +33,7 @@ struct bf_memory {
     uint64_t heap_end;
     bool forked;
     struct resident now, peak;
-    double earlier_faults; /* for pages since given back, less those from before the record */
+    double earlier_faults; /* for pages since given back */
     uint64_t emulator_bytes;
     int64_t next_scan_time;
 };
@@ -166,7 +166,7 @@ static uint64_t total(struct resident resident)
 
 static void publish(struct bf_memory *memory)
 {
-    memory->usage->page_faults = (uint64_t)fmax(memory->earlier_faults + faults_for(memory->now), 0);
+    memory->usage->page_faults = (uint64_t)(memory->earlier_faults + faults_for(memory->now));
     bf_hub_lock(memory->hub);
     bf_hub_set_resident(memory->hub, memory->usage, memory->now.own_bytes, memory->now.file_bytes);
     bf_hub_unlock(memory->hub);
@@ -202,19 +202,13 @@ void bf_memory_sample(struct bf_memory *memory, bool certainly)
     bf_memory_unlock(memory);
 }
 
-void bf_memory_restart(struct bf_memory *memory, struct bf_usage_record *usage, bool forked)
+void bf_memory_fork(struct bf_memory *memory, struct bf_usage_record *usage)
 {
-    bf_memory_lock(memory);
     memory->usage = usage;
-    if (forked) {
-        memory->forked = true;
-        memory->now = memory->peak = (struct resident){0};
-    } else {
-        scan(memory);
-    }
-    memory->earlier_faults = -faults_for(memory->now);
-    publish(memory);
-    bf_memory_unlock(memory);
+    memory->forked = true;
+    memory->emulator_bytes += memory->now.own_bytes;
+    memory->now = memory->peak = (struct resident){0};
+    memory->earlier_faults = 0;
 }
 
 static void release(struct bf_memory *memory, struct range range)

@@ -12,8 +12,8 @@ struct bf_memory;
 struct bf_memory *bf_memory_new(const struct bf_guest *guest, struct bf_hub *hub, struct bf_usage_record *usage);
 /* Finds the program, its loader and its stack from the address of the auxiliary vector. */
 void bf_memory_add_image(struct bf_memory *memory, uint64_t vector);
-/* Counts faults afresh, in another record. The child of a fork must do so. */
-void bf_memory_restart(struct bf_memory *memory, struct bf_usage_record *usage, bool forked);
+/* In the child, which has a record of its own. */
+void bf_memory_fork(struct bf_memory *memory, struct bf_usage_record *usage);
 /* To be held across a fork. */
 void bf_memory_lock(struct bf_memory *memory);
 void bf_memory_unlock(struct bf_memory *memory);

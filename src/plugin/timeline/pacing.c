@@ -6,15 +6,28 @@
 
 enum { MICROSECOND = 1000, MILLISECOND = 1000000 };
 /* A reading is part of the sleep's own arithmetic if it is this few instructions before. */
-enum { FRESH_INSTRUCTIONS = 50000 };
+enum { FRESH_INSTRUCTIONS = 50000, LEAST_CYCLE_INSTRUCTIONS = 2 * FRESH_INSTRUCTIONS };
 /* Clocks of different kinds are further apart than this, and no one's sleep is as long. */
 static const int64_t longest_step = 30LL * 24 * 3600 * 1000 * MILLISECOND;
 
-void bf_pacer_read_clock(struct bf_pacer *pacer, int64_t time, uint64_t position)
+void bf_pacer_restart(struct bf_pacer *pacer)
 {
+    for (int i = 0; i < BF_READINGS; i++)
+        pacer->readings[i].position = 0;
+}
+
+uint64_t bf_pacer_read_clock(struct bf_pacer *pacer, int64_t time, uint64_t position)
+{
+    uint64_t work = position - pacer->readings[0].position;
     memmove(pacer->readings + 1, pacer->readings, sizeof pacer->readings - sizeof *pacer->readings);
     pacer->readings[0] = (struct bf_reading){time, position};
     pacer->read_since_sleep = true;
+    if (work < LEAST_CYCLE_INSTRUCTIONS)
+        return 0;
+    bool is_cycle = !pacer->slept_since_work && work < pacer->work * 5 / 4 && pacer->work < work * 5 / 4;
+    pacer->work = work;
+    pacer->slept_since_work = false;
+    return is_cycle ? work : 0;
 }
 
 static bool is_step(int64_t time)
@@ -68,6 +81,7 @@ static struct bf_intent interpret(struct bf_pacer *pacer, int64_t deadline, int6
 
 struct bf_intent bf_pacer_sleep_for(struct bf_pacer *pacer, int64_t length, uint64_t position)
 {
+    pacer->slept_since_work = true;
     if (!is_fresh(pacer, position))
         return (struct bf_intent){.sleep = length};
     return interpret(pacer, pacer->readings[0].time + length, length);
@@ -78,6 +92,7 @@ struct bf_intent bf_pacer_sleep_until(struct bf_pacer *pacer, int64_t deadline, 
     int64_t step = pacer->deadline ? deadline - pacer->deadline : 0;
     bool fresh = is_fresh(pacer, position) && llabs(now - pacer->readings[0].time) < longest_step;
     int64_t length = deadline - (fresh ? pacer->readings[0].time : now);
+    pacer->slept_since_work |= step != 0 && (!fresh || length != 0);
     if (is_step(step) && (!pacer->read_since_sleep || is_round(step) || llabs(step - pacer->step) <= 2))
         return remember(pacer, deadline, length, (struct bf_intent){.period = step});
     if (fresh && is_round(length))

@@ -16,6 +16,8 @@ struct bf_pacer {
         uint64_t position;
     } readings[BF_READINGS]; /* the latest first */
     bool read_since_sleep;
+    uint64_t work; /* the last long gap between readings, in instructions */
+    bool slept_since_work;
     int64_t deadline, step, length, period; /* of the previous sleep; 0 if it had none */
 };
 
@@ -26,7 +28,10 @@ struct bf_intent {
     uint64_t anchor_position;
 };
 
-void bf_pacer_read_clock(struct bf_pacer *pacer, int64_t time, uint64_t position);
+/* The thread's positions start again from 0. */
+void bf_pacer_restart(struct bf_pacer *pacer);
+/* Returns the instructions since the last reading, if they look like a cycle whose sleep was skipped. Otherwise 0. */
+uint64_t bf_pacer_read_clock(struct bf_pacer *pacer, int64_t time, uint64_t position);
 struct bf_intent bf_pacer_sleep_for(struct bf_pacer *pacer, int64_t length, uint64_t position);
 /* `now` is on the deadline's clock. */
 struct bf_intent bf_pacer_sleep_until(struct bf_pacer *pacer, int64_t deadline, int64_t now, uint64_t position);

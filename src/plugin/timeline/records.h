@@ -20,6 +20,9 @@ struct bf_segment_record {
     double covered_seconds;    /* how much of its sleep and period passed while other threads worked */
 };
 
+/* Before the region, in it, and after it. A run without one stays at its start. */
+enum bf_phase { BF_PHASE_START, BF_PHASE_REGION, BF_PHASE_AFTER };
+
 struct bf_track_record {
     bf_ref segments;
     _Atomic uint32_t length; /* the last segment is open: it takes the instructions that the others leave */
@@ -28,12 +31,17 @@ struct bf_track_record {
     uint64_t host_faults; /* with the emulator's, so they serve only to share out the process's */
     uint32_t spawns;
     uint32_t deadlines, missed_deadlines;
+    uint64_t sleepless_steps, sleepless_instructions; /* even steps from one reading of the clock to the next */
+    uint8_t phase;
+    bool continues; /* a record of an earlier phase */
     bool exited;
 };
 
 /* Of one program in one process. */
 struct bf_usage_record {
     uint64_t page_faults;
+    uint64_t faults_before[BF_PHASE_AFTER + 1]; /* known up to `phase` */
+    uint8_t phase;
     uint64_t own_bytes;  /* resident now, and not shared with a file or a parent */
     uint64_t file_bytes; /* resident now */
     uint32_t working;    /* threads that are not waiting */
@@ -52,10 +60,21 @@ struct bf_pipe_end {
     } history[BF_PIPE_HISTORY];
 };
 
+/* Iterations are summed by size, to within about 1%. */
+enum { BF_SIZES_PER_DOUBLING = 64, BF_ITERATION_SIZES = 48 * BF_SIZES_PER_DOUBLING };
+struct bf_iteration_record {
+    bf_ref thread;
+    uint64_t count, own_instructions, awaited_instructions, other_instructions;
+};
+
 /* Where all threads of a run meet. In each table, a newer key takes the place of an older one. */
 struct bf_hub {
     pthread_mutex_t lock;
-    int64_t start_time;
+    _Atomic uint8_t phase;
+    bool skips; /* boardfit begins the region, and no mark does */
+    bool began, ended_by_mark, began_again;
+    int64_t start_time; /* of the run, and then of its region */
+    int64_t spawn_time; /* when a process last started or ended, which takes the emulator a while */
     uint32_t working;
     int64_t idle_since, idle_time; /* the program is idle while no thread works */
     uint64_t own_bytes, peak_bytes;
@@ -76,4 +95,6 @@ struct bf_hub {
         bool is_own; /* the program made it */
         struct bf_pipe_end reads, writes;
     } pipes[BF_PIPES];
+    bool own_ports[UINT16_MAX + 1];
+    struct bf_iteration_record iterations[BF_ITERATION_SIZES];
 };

@@ -18,10 +18,19 @@ struct bf_timeline {
     dev_t anonymous_device;
     struct bf_moment last_clone;
     const struct bf_track *watched[BF_WATCHED_THREADS]; /* whose progress others can see */
+    uint64_t ended_instructions;                        /* of threads that are no more */
     int64_t signal_interval, timer_intervals[BF_TIMER_DESCRIPTORS];
 };
 
-enum bf_file_kind { BF_FILE_STORED, BF_FILE_PIPE, BF_FILE_MESSAGES, BF_FILE_TIMER, BF_FILE_DEVICE };
+enum bf_file_kind {
+    BF_FILE_STORED,
+    BF_FILE_PIPE,
+    BF_FILE_OWN_SOCKET,
+    BF_FILE_OTHER_SOCKET,
+    BF_FILE_EVENTS,
+    BF_FILE_TIMER,
+    BF_FILE_DEVICE
+};
 
 /* A call that may block, from its start to its return. */
 struct bf_wait {
@@ -48,9 +57,18 @@ struct bf_arrival {
     uint64_t bytes;          /* read since */
 };
 
+/* Where an iteration began. */
+struct bf_lap {
+    bool open;
+    uint64_t position, waited_path, dealings;
+    uint64_t others; /* the instructions of the process's other threads */
+};
+
 struct bf_strand {
     struct bf_timeline *timeline;
     struct bf_track track;
+    enum bf_phase phase;
+    struct bf_lap lap;
     struct bf_pacer pacer;
     struct bf_call_meaning meaning; /* of the call that is under way */
     struct bf_moment called;        /* when it began */

@@ -1,12 +1,13 @@
+#include "plugin/timeline/files.h"
 #include "plugin/timeline/hub.h"
 #include "plugin/timeline/pipes.h"
 #include "plugin/timeline/waits.h"
 
 #include <sched.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/time.h>
 #include <unistd.h>
 
 enum { TICK_INSTRUCTIONS = 500000 };
@@ -25,18 +26,6 @@ static void after_fork(void)
     bf_memory_unlock(memory_to_fork);
 }
 
-/* Timers and eventfds have no type of their own, but share a device. */
-static dev_t anonymous_device(void)
-{
-    struct stat status = {0};
-    int descriptor = eventfd(0, 0);
-    if (descriptor >= 0) {
-        fstat(descriptor, &status);
-        close(descriptor);
-    }
-    return status.st_dev;
-}
-
 struct bf_timeline *bf_timeline_new(struct bf_arena *arena, const struct bf_guest *guest,
                                     struct bf_process_record *process)
 {
@@ -47,7 +36,8 @@ struct bf_timeline *bf_timeline_new(struct bf_arena *arena, const struct bf_gues
                                      .guest = guest,
                                      .process = process,
                                      .memory = bf_memory_new(guest, &run->hub, &process->usage),
-                                     .anonymous_device = anonymous_device()};
+                                     .anonymous_device = bf_anonymous_device()};
+    process->usage.phase = run->hub.phase;
     memory_to_fork = timeline->memory;
     pthread_atfork(before_fork, after_fork, after_fork);
     return timeline;
@@ -74,7 +64,7 @@ static void sample(struct bf_strand *strand, int64_t now, bool certainly)
     bf_memory_sample(strand->timeline->memory, certainly);
 }
 
-/* Like the next three, needs the hub's lock. */
+/* Like the next four, needs the hub's lock. */
 static struct bf_task *claim_task(struct bf_hub *hub, int32_t id)
 {
     struct bf_task *task = &hub->tasks[(uint32_t)id % BF_TASKS];
@@ -106,20 +96,30 @@ static struct bf_moment birth_of(struct bf_timeline *timeline, struct bf_task *t
     return before->track.latest;
 }
 
+static void start_track(struct bf_strand *strand, const struct bf_live_thread *thread, int64_t now)
+{
+    struct bf_hub *hub = strand->timeline->hub;
+    bf_track_start(&strand->track, strand->timeline->arena, thread->record, &thread->instructions);
+    bf_track_now(&strand->track, now);
+    claim_task(hub, thread->record->tid)->thread = strand->track.thread;
+    strand->track.record->phase = strand->phase = hub->phase;
+    strand->lap.open = false;
+    strand->pending = (struct bf_pending){0};
+    strand->arrival = (struct bf_arrival){hub->start_time, hub->began ? hub->outside_writes : 0, 0};
+    strand->earlier_faults = host_faults();
+    bf_pacer_restart(&strand->pacer);
+}
+
 static void begin(struct bf_strand *strand, const struct bf_live_thread *thread, int64_t now)
 {
     struct bf_timeline *timeline = strand->timeline;
     struct bf_usage_record *usage = &timeline->process->usage;
     struct bf_task *task = claim_task(timeline->hub, thread->record->tid);
     struct bf_moment birth = birth_of(timeline, task, now);
-    bf_track_start(&strand->track, timeline->arena, thread->record, &thread->instructions);
+    start_track(strand, thread, now);
     bf_track_depend(&strand->track, &birth);
     bf_track_now(&strand->track, now);
-    task->thread = strand->track.thread;
-    strand->pending = (struct bf_pending){0};
-    strand->arrival = (struct bf_arrival){.time = timeline->hub->start_time};
-    strand->last_message_time = now;
-    strand->earlier_faults = host_faults();
+    strand->last_message_time = birth.time;
     watch(timeline, NULL, &strand->track);
     bf_hub_set_working(timeline->hub, usage, usage->working + 1, now);
 }
@@ -137,6 +137,7 @@ void bf_strand_free(struct bf_strand *strand)
 {
     bf_hub_lock(strand->timeline->hub);
     watch(strand->timeline, &strand->track, NULL);
+    strand->timeline->ended_instructions += *strand->track.position;
     bf_hub_unlock(strand->timeline->hub);
     g_free(strand);
 }
@@ -149,8 +150,27 @@ void bf_strand_fork(struct bf_strand *strand, struct bf_process_record *process,
     timeline->signal_interval = 0;
     memset(timeline->watched, 0, sizeof timeline->watched);
     strand->pacer = (struct bf_pacer){0};
-    bf_memory_restart(timeline->memory, &process->usage, true);
+    process->usage.phase = timeline->hub->phase;
+    bf_memory_fork(timeline->memory, &process->usage);
     begin(strand, thread, bf_hub_lock(timeline->hub));
+    bf_hub_unlock(timeline->hub);
+}
+
+bool bf_strand_is_outdated(const struct bf_strand *strand)
+{
+    return strand->phase != strand->timeline->hub->phase;
+}
+
+void bf_strand_carry_on(struct bf_strand *strand, const struct bf_live_thread *thread)
+{
+    struct bf_timeline *timeline = strand->timeline;
+    struct bf_usage_record *usage = &timeline->process->usage;
+    strand->track.record->host_faults = host_faults() - strand->earlier_faults;
+    bf_memory_sample(timeline->memory, usage->phase != timeline->hub->phase);
+    start_track(strand, thread, bf_hub_lock(timeline->hub));
+    strand->track.record->continues = true;
+    while (usage->phase < strand->phase)
+        usage->faults_before[++usage->phase] = usage->page_faults;
     bf_hub_unlock(timeline->hub);
 }
 
@@ -177,6 +197,7 @@ static void end(struct bf_strand *strand)
         claim_task(hub, timeline->process->pid)->thread = strand->track.thread;
         bf_hub_retire(hub, usage, now);
         usage->ended_itself = true;
+        hub->spawn_time = now;
     }
     bf_hub_unlock(hub);
 }
@@ -201,7 +222,11 @@ void bf_strand_call(struct bf_strand *strand, const struct bf_system_call *call)
         bf_hub_lock(timeline->hub);
         bf_waits_flush(strand);
         timeline->last_clone = strand->called;
+        timeline->hub->spawn_time = strand->called.time;
         bf_hub_unlock(timeline->hub);
+    } else if (kind == BF_CALL_ACCESS || kind == BF_CALL_ACCESS_AT) {
+        g_autofree char *path = bf_guest_read_string(timeline->guest, call->arguments[kind == BF_CALL_ACCESS_AT]);
+        bf_strand_mark(strand, bf_mark_of_path(path), 0);
     } else {
         bf_waits_call(strand, call);
     }
@@ -212,6 +237,7 @@ static void add_child(struct bf_strand *strand, const struct bf_system_call *cal
     struct bf_hub *hub = strand->timeline->hub;
     strand->track.record->spawns += strand->meaning.kind == BF_CALL_FORK || !(call->arguments[0] & CLONE_THREAD);
     bf_hub_lock(hub);
+    bf_track_signal(&strand->track);
     claim_task(hub, id)->birth = strand->called;
     bf_hub_unlock(hub);
 }
@@ -230,9 +256,12 @@ static void add_pipe(struct bf_timeline *timeline, uint64_t address)
 static void read_clock(struct bf_strand *strand, const struct bf_system_call *call)
 {
     clockid_t clock = strand->meaning.time_form == BF_TIME_TIMEVAL ? CLOCK_REALTIME : (clockid_t)call->arguments[0];
-    if (clock >= 0 && clock != CLOCK_PROCESS_CPUTIME_ID && clock != CLOCK_THREAD_CPUTIME_ID)
-        bf_pacer_read_clock(&strand->pacer, bf_call_time(strand->timeline->guest, call, strand->meaning),
-                            *strand->track.position);
+    if (clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+        return;
+    uint64_t step = bf_pacer_read_clock(&strand->pacer, bf_call_time(strand->timeline->guest, call, strand->meaning),
+                                        *strand->track.position);
+    strand->track.record->sleepless_steps += step > 0;
+    strand->track.record->sleepless_instructions += step;
 }
 
 void bf_strand_return(struct bf_strand *strand, const struct bf_system_call *call, int64_t result)
@@ -252,7 +281,8 @@ void bf_strand_return(struct bf_strand *strand, const struct bf_system_call *cal
         add_pipe(timeline, call->arguments[0]);
     else if (kind == BF_CALL_CLOCK && result == 0)
         read_clock(strand, call);
-    else if (kind == BF_CALL_SET_TIMER && result == 0)
+    else if (kind == BF_CALL_SET_TIMER && result == 0 &&
+             (strand->meaning.time_form != BF_TIME_TIMEVAL || first == ITIMER_REAL))
         timeline->signal_interval = bf_call_time(timeline->guest, call, strand->meaning);
     else if (kind == BF_CALL_SET_TIMERFD && result == 0 && first < BF_TIMER_DESCRIPTORS)
         timeline->timer_intervals[first] = bf_call_time(timeline->guest, call, strand->meaning);

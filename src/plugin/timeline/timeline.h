@@ -4,6 +4,7 @@
 
 #include "plugin/thread.h"
 #include "plugin/timeline/calls.h"
+#include "plugin/timeline/marks.h"
 
 struct bf_timeline; /* of a process */
 struct bf_strand;   /* of a thread, which alone may use it */
@@ -18,6 +19,12 @@ struct bf_strand *bf_strand_new(struct bf_timeline *timeline, const struct bf_li
 void bf_strand_free(struct bf_strand *strand);
 /* In the child of a fork, once `process` and `thread` have their new records. */
 void bf_strand_fork(struct bf_strand *strand, struct bf_process_record *process, const struct bf_live_thread *thread);
+
+/* `offset` is how far into the thread's next block the mark is. */
+void bf_strand_mark(struct bf_strand *strand, enum bf_mark mark, unsigned offset);
+/* Whether the region has begun or ended since the thread's record began. If so, give it a new one and carry on. */
+bool bf_strand_is_outdated(const struct bf_strand *strand);
+void bf_strand_carry_on(struct bf_strand *strand, const struct bf_live_thread *thread);
 
 void bf_strand_call(struct bf_strand *strand, const struct bf_system_call *call);
 void bf_strand_return(struct bf_strand *strand, const struct bf_system_call *call, int64_t result);

@@ -7,7 +7,7 @@
 enum { FIRST_CAPACITY = 4, GROWTH = 8, MOST_SEGMENTS = 2048 };
 /* Enough for an interpreter to check a flag and draw a progress bar. */
 enum { POLL_INSTRUCTIONS = 300000 };
-/* A thread that sets a flag and then ends may take this long over it, under the emulator. */
+/* Under the emulator, this long may pass between setting a flag, ending, and being seen to have ended. */
 static const int64_t stop_delay = 50000000;
 
 static struct bf_segment_record *last(const struct bf_track *track)
@@ -96,7 +96,7 @@ static void end_doubt(struct bf_track *track, const struct bf_moment *stop)
 {
     struct bf_doubt *doubt = &track->doubt;
     doubt->open = false;
-    if (!is_of_another(track, stop) || stop->time < doubt->last_start_time ||
+    if (!is_of_another(track, stop) || stop->time < doubt->last_start_time - stop_delay ||
         stop->time > doubt->last_end_time + stop_delay)
         stop = &doubt->stop;
     if (stop->thread && drop_doubtful_sleeps(track))
@@ -111,6 +111,7 @@ void bf_track_settle(struct bf_track *track, const struct bf_moment *last_stop, 
 
 void bf_track_signal(struct bf_track *track)
 {
+    track->dealings++;
     /* A wait in rounds may well prod the thread that it waits for. */
     if (track->doubt.open && !track->doubt.timed_out)
         end_doubt(track, &(struct bf_moment){0});
@@ -120,6 +121,7 @@ void bf_track_depend(struct bf_track *track, const struct bf_moment *moment)
 {
     if (!is_of_another(track, moment))
         return;
+    track->dealings++;
     if (track->doubt.open && track->doubt.timed_out && !has_worked(track))
         track->doubt.stop = *moment;
     bf_track_settle(track, moment, true);

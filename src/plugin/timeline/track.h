@@ -16,6 +16,7 @@ struct bf_track {
     uint32_t capacity;
     uint64_t open_position; /* where the last segment begins */
     uint64_t waited_path;
+    uint64_t dealings; /* how often it has depended on another thread, or signalled one */
     struct bf_doubt {
         bool open, timed_out;
         uint64_t first_position, last_position; /* of its sleeps */

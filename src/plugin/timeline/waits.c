@@ -1,13 +1,12 @@
 #include "plugin/timeline/waits.h"
 
+#include "plugin/timeline/files.h"
 #include "plugin/timeline/hub.h"
 #include "plugin/timeline/pipes.h"
 
 #include <errno.h>
 #include <linux/futex.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
-#include <sys/sysmacros.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,9 +15,8 @@ enum { CONTENDED = 2 };
 /* A mutex that is freed within this many of its holder's instructions was held up only by the host's scheduler. */
 enum { BRIEF_HOLD_INSTRUCTIONS = 20000 };
 enum { EXPLAIN_INSTRUCTIONS = 300000 }; /* between a poll and the call that shows what it was for */
-enum { MEMORY_DEVICES = 1 };            /* the major number of /dev/null, /dev/zero and /dev/urandom */
-/* Waking one of the program's own threads can take the host this long. */
-static const int64_t wake_time = 5000000;
+/* Starting or ending a process can take the emulator this long. */
+static const int64_t spawn_delay = 50000000;
 static const double nanosecond = 1e-9;
 
 /* How a call ended. */
@@ -59,20 +57,27 @@ static void add_pending(struct bf_strand *strand, const struct ending *ending)
 
 static void nap(struct bf_strand *strand, const struct ending *ending, struct bf_intent intent, bool timed_out)
 {
+    const struct bf_hub *hub = strand->timeline->hub;
     int64_t elapsed = ending->time - strand->wait.start_time;
+    /* Only part of a sleep may lie in the region. */
+    if (strand->wait.start_time < hub->start_time) {
+        intent.sleep = MIN(intent.sleep, ending->time - hub->start_time);
+        intent.period = MIN(intent.period, ending->time - hub->start_time);
+    }
     if (intent.anchored)
         bf_track_anchor(&strand->track, intent.anchor_position);
     if (intent.sleep <= 0 && intent.period <= 0)
         return;
     double period = intent.may_start_period ? BF_ANCHOR_SECONDS : (double)intent.period * nanosecond;
     bool slept = elapsed >= MAX(intent.sleep, intent.period) / 10;
+    bool others_worked = ending->idle_time < elapsed / 2 || ending->time - hub->spawn_time < spawn_delay;
     bf_track_sleep(&strand->track, &(struct bf_nap){.sleep_seconds = (double)intent.sleep * nanosecond,
                                                     .period_seconds = period,
                                                     .timed_out = timed_out,
-                                                    .covered = slept && ending->idle_time < elapsed / 2,
+                                                    .covered = slept && others_worked,
                                                     .start_time = strand->wait.start_time,
                                                     .end_time = ending->time,
-                                                    .last_stop = strand->timeline->hub->last_stop});
+                                                    .last_stop = hub->last_stop});
 }
 
 static void count_deadline(struct bf_strand *strand, bool missed)
@@ -108,18 +113,15 @@ static void tick(struct bf_strand *strand, const struct ending *ending, int64_t 
     nap(strand, ending, (struct bf_intent){.period = interval}, false);
 }
 
-/* What the host took to pass the program's own message on is no wait for the outside. Sockets are not told apart, so a
- * longer wait is kept as well. */
-static bool receive_message(struct bf_strand *strand, const struct ending *ending)
+/* Sockets and eventfds are not told apart: the latest message is taken to be the one. False if there is none. */
+static bool receive_message(struct bf_strand *strand)
 {
     const struct bf_moment *message = &strand->timeline->hub->last_message;
-    if (message->time <= strand->last_message_time || message->thread == strand->track.thread)
+    if (message->time < strand->last_message_time || !message->thread)
         return false;
-    strand->last_message_time = message->time;
-    bf_track_depend(&strand->track, message);
-    if (ending->time - message->time > wake_time && strand->pending.idle_time > wake_time)
-        return false;
+    strand->last_message_time = message->time + 1;
     strand->pending.idle_time = 0;
+    bf_track_depend(&strand->track, message);
     return true;
 }
 
@@ -161,11 +163,16 @@ static bool read_own_pipe(struct bf_strand *strand, const struct ending *ending)
 static void end_read(struct bf_strand *strand, const struct bf_system_call *call, const struct ending *ending)
 {
     add_pending(strand, ending);
+    /* The peer may have been new when the call began. */
+    if (strand->wait.file == BF_FILE_OTHER_SOCKET)
+        bf_identify_file(strand, call->arguments[0]);
     enum bf_file_kind file = strand->wait.file;
     if (ending->result < 0 || (file == BF_FILE_PIPE && read_own_pipe(strand, ending)) ||
-        (file == BF_FILE_MESSAGES && receive_message(strand, ending)))
+        ((file == BF_FILE_OWN_SOCKET || file == BF_FILE_EVENTS) && receive_message(strand)))
         return;
-    if (file == BF_FILE_TIMER)
+    if (file == BF_FILE_OWN_SOCKET)
+        strand->pending.idle_time = 0;
+    else if (file == BF_FILE_TIMER)
         tick(strand, ending, strand->timeline->timer_intervals[(uint32_t)call->arguments[0]]);
     else
         receive_from_outside(strand, ending);
@@ -176,7 +183,8 @@ static void end_write(struct bf_strand *strand, const struct ending *ending)
     struct bf_hub *hub = strand->timeline->hub;
     struct bf_pipe *pipe = strand->wait.file == BF_FILE_PIPE ? bf_pipe_find(hub, strand->wait.inode) : NULL;
     struct bf_moment needed = pipe ? bf_pipe_write(pipe, MAX(ending->result, 0)) : (struct bf_moment){0};
-    if (pipe && pipe->reads.calls > 0) {
+    if ((pipe && pipe->reads.calls > 0) || strand->wait.file == BF_FILE_OWN_SOCKET ||
+        strand->wait.file == BF_FILE_EVENTS) {
         bf_track_signal(&strand->track);
         depend(strand, &needed);
         return;
@@ -276,29 +284,10 @@ static void end_pause(struct bf_strand *strand, const struct ending *ending)
 {
     if (ending->result == -EAGAIN)
         time_out(strand, ending, true);
-    else if (strand->timeline->signal_interval > 0)
+    else if (strand->timeline->signal_interval > 0 && (ending->result > 0 || ending->result == -EINTR))
         tick(strand, ending, strand->timeline->signal_interval);
     else
         add_pending(strand, ending);
-}
-
-static void identify_file(struct bf_strand *strand, uint32_t descriptor)
-{
-    struct bf_wait *wait = &strand->wait;
-    struct stat status;
-    wait->file = BF_FILE_STORED;
-    if (fstat((int)descriptor, &status) < 0)
-        return;
-    bool is_anonymous = status.st_dev == strand->timeline->anonymous_device;
-    wait->inode = status.st_ino;
-    if (S_ISFIFO(status.st_mode))
-        wait->file = BF_FILE_PIPE;
-    else if (is_anonymous && descriptor < BF_TIMER_DESCRIPTORS && strand->timeline->timer_intervals[descriptor] > 0)
-        wait->file = BF_FILE_TIMER;
-    else if (is_anonymous || S_ISSOCK(status.st_mode))
-        wait->file = BF_FILE_MESSAGES;
-    else if (S_ISCHR(status.st_mode) && major(status.st_rdev) != MEMORY_DEVICES)
-        wait->file = BF_FILE_DEVICE;
 }
 
 static int64_t clock_time(clockid_t clock)
@@ -316,7 +305,7 @@ static bool describe_wait(struct bf_strand *strand, const struct bf_system_call 
     switch (strand->meaning.kind) {
     case BF_CALL_READ:
     case BF_CALL_WRITE:
-        identify_file(strand, call->arguments[0]);
+        bf_identify_file(strand, call->arguments[0]);
         return wait->file != BF_FILE_STORED;
     case BF_CALL_FUTEX:
         if (!is_futex_wait(call))
@@ -363,8 +352,9 @@ static void announce(struct bf_strand *strand, const struct bf_system_call *call
         bf_pipe_begin(&bf_pipe_add(hub, wait->inode)->writes, &strand->called);
     } else if (kind == BF_CALL_READ && wait->file == BF_FILE_PIPE && (pipe = bf_pipe_find(hub, wait->inode))) {
         bf_pipe_begin(&pipe->reads, &strand->called);
-    } else if (kind == BF_CALL_CONNECT || (kind == BF_CALL_WRITE && wait->file == BF_FILE_MESSAGES)) {
+    } else if (kind == BF_CALL_WRITE && wait->file != BF_FILE_DEVICE) {
         hub->last_message = strand->called;
+    } else if (kind == BF_CALL_CONNECT) {
         hub->outside_writes++;
     }
 }
@@ -417,6 +407,8 @@ static void end_wait(struct bf_strand *strand, const struct bf_system_call *call
         /* With nothing to watch, a poll or a select is only a way to sleep. */
         if (strand->meaning.kind == BF_CALL_POLL && ending->result == 0)
             time_out(strand, ending, call->arguments[0] != 0);
+        else if (strand->meaning.kind == BF_CALL_POLL && ending->result == -EINTR)
+            end_pause(strand, ending);
         else
             add_pending(strand, ending);
     }
@@ -435,7 +427,9 @@ void bf_waits_return(struct bf_strand *strand, const struct bf_system_call *call
     wait->begun = false;
     bool blocked = voluntary_switches() != wait->switches;
     struct ending ending = {.result = result, .time = bf_hub_lock(hub)};
-    ending.idle_time = blocked ? bf_hub_idle_time(hub, ending.time) - wait->start_idle_time : 0;
+    if (blocked)
+        ending.idle_time =
+            MIN(bf_hub_idle_time(hub, ending.time) - wait->start_idle_time, ending.time - hub->start_time);
     bf_hub_set_working(hub, usage, usage->working + 1, ending.time);
     end_wait(strand, call, &ending);
     bf_hub_unlock(hub);

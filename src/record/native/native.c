@@ -46,8 +46,7 @@ static void store_usage(const struct bf_child_result *result, struct bf_profile 
     figures[BF_FIGURE_CPU_SECONDS] = figures[BF_FIGURE_USER_SECONDS] + figures[BF_FIGURE_SYSTEM_SECONDS];
     figures[BF_FIGURE_ELAPSED_SECONDS] = result->elapsed_seconds;
     figures[BF_FIGURE_PAGE_FAULTS] = (double)result->usage.ru_minflt + (double)result->usage.ru_majflt;
-    figures[BF_FIGURE_EXIT_STATUS] = result->exit_status;
-    profile->partial = result->signalled || result->interrupted;
+    bf_child_note_end(result, profile);
 }
 
 static void store_census(const struct bf_census_totals *totals, struct bf_profile *profile)
@@ -71,7 +70,8 @@ struct bf_profile *bf_native_record(const struct bf_record_options *options, con
                                     struct bf_counters *counters, int *failure_status, struct bf_error *err)
 {
     struct run run = {.options = options, .counters = counters, .watch = bf_watch_new()};
-    struct bf_child_hooks hooks = {.before_exec = before_exec, .tick = tick, .context = &run};
+    struct bf_child_hooks hooks = {
+        .before_exec = before_exec, .tick = tick, .context = &run, .stop_seconds = options->duration_seconds};
     struct bf_child_result result;
     struct bf_profile *profile = NULL;
     if (bf_child_run(program->path, options->command, &hooks, &result, failure_status, err) == 0) {

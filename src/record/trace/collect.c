@@ -1,5 +1,6 @@
 #include "record/trace/collect.h"
 
+#include "plugin/timeline/region.h"
 #include "record/trace/selection.h"
 #include "record/trace/timeline.h"
 #include "record/trace/totals.h"
@@ -49,7 +50,8 @@ static uint32_t collect_block(struct collector *c, bf_ref ref)
     struct bf_code code = {record->isa, record->thumb, bytes - sizeof *record, record->bytes};
     uint32_t instructions = record->instructions;
     g_array_append_val(c->block_instructions, instructions);
-    return remember(c->blocks, ref, bf_trace_add_block(c->trace, &code, collect_module(c, record->module), record->offset));
+    return remember(c->blocks, ref,
+                    bf_trace_add_block(c->trace, &code, collect_module(c, record->module), record->offset));
 }
 
 static int by_block(const void *a, const void *b)
@@ -107,7 +109,7 @@ static unsigned number_processes(struct collector *c, bf_ref first, double *coun
 static void collect_thread(struct collector *c, struct bf_thread_record *record)
 {
     uint32_t process = index_of(c->processes, record->process);
-    if (process == BF_NONE)
+    if (process == BF_NONE || record->track.phase != bf_region_measured(bf_arena_root(c->arena)))
         return;
     struct bf_thread *thread = bf_trace_add_thread(c->trace);
     g_ptr_array_add(c->thread_records, record);
@@ -171,8 +173,8 @@ static void collect_windows(struct collector *c)
     for (guint i = 0; i < threads; i++) {
         GPtrArray *windows = windows_of(c, c->thread_records->pdata[i]);
         g_ptr_array_add(records, windows);
-        candidates[i] = (struct bf_candidates){g_array_index(c->trace->threads, struct bf_thread, i).instructions,
-                                               windows->len};
+        candidates[i] =
+            (struct bf_candidates){g_array_index(c->trace->threads, struct bf_thread, i).instructions, windows->len};
     }
     g_autoptr(GArray) choices = bf_select_windows(candidates, threads, BF_WINDOW_BUDGET);
     for (guint i = 0; i < choices->len; i++) {
@@ -194,9 +196,13 @@ void bf_collect(struct bf_arena *arena, struct bf_profile *profile)
 
     g_autoptr(GPtrArray) threads = bf_arena_list(arena, run->threads, sizeof(struct bf_thread_record));
     unsigned execs = number_processes(&c, run->processes, &profile->figures[BF_FIGURE_PROCESSES]);
-    for (guint i = 0; i < threads->len; i++)
-        collect_thread(&c, threads->pdata[i]);
-    profile->figures[BF_FIGURE_THREADS] = MAX((double)thread_records->len - execs, profile->figures[BF_FIGURE_PROCESSES]);
+    double started = 0;
+    for (guint i = 0; i < threads->len; i++) {
+        struct bf_thread_record *thread = threads->pdata[i];
+        started += !thread->track.continues;
+        collect_thread(&c, thread);
+    }
+    profile->figures[BF_FIGURE_THREADS] = MAX(started - execs, profile->figures[BF_FIGURE_PROCESSES]);
     bf_collect_timeline(arena, thread_records, profile);
     collect_windows(&c);
     bf_total_trace(profile);

@@ -83,7 +83,6 @@ static void note_lost_programs(struct bf_arena *arena, struct bf_profile *profil
 
 void bf_note_gaps(struct bf_arena *arena, const struct bf_child_result *result, struct bf_profile *profile)
 {
-    profile->partial = result->signalled || result->interrupted;
     if (result->exit_status == 128 + SIGILL)
         bf_warn(profile->warnings, "the program met an instruction that the emulated CPU lacks; build it for a "
                                    "baseline CPU (no -march=native), or record it without --for");

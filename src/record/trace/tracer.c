@@ -1,6 +1,7 @@
 #include "record/trace/tracer.h"
 
 #include "plugin/timeline/hub.h"
+#include "plugin/timeline/region.h"
 #include "record/program.h"
 #include "record/trace/collect.h"
 #include "record/trace/diagnosis.h"
@@ -88,10 +89,19 @@ static int plan(struct session *session, int *failure_status, struct bf_error *e
     return bf_check_loader(&session->launch, session->sysroot, err);
 }
 
-static void show_progress(G_GNUC_UNUSED pid_t pid, double elapsed_seconds, void *context)
+static double stop_seconds(const struct bf_record_options *options)
+{
+    return options->duration_seconds > 0 ? options->skip_seconds + options->duration_seconds : 0;
+}
+
+static void tick(G_GNUC_UNUSED pid_t pid, double elapsed_seconds, void *context)
 {
     const struct session *session = context;
-    const struct bf_run_record *run = bf_arena_root(session->arena);
+    struct bf_run_record *run = bf_arena_root(session->arena);
+    if (run->hub.skips && elapsed_seconds >= session->options->skip_seconds)
+        bf_region_begin(run);
+    if (stop_seconds(session->options) > 0 && elapsed_seconds >= stop_seconds(session->options))
+        bf_region_end(run, false);
     if (session->options->progress)
         session->options->progress(elapsed_seconds, (double)run->instructions);
 }
@@ -99,8 +109,9 @@ static void show_progress(G_GNUC_UNUSED pid_t pid, double elapsed_seconds, void 
 static int run_qemu(struct session *session, struct bf_child_result *result, int *failure_status, struct bf_error *err)
 {
     struct bf_run_record *run = bf_arena_root(session->arena);
-    struct bf_child_hooks hooks = {.tick = show_progress, .context = session};
+    struct bf_child_hooks hooks = {.tick = tick, .context = session, .stop_seconds = stop_seconds(session->options)};
     bf_hub_init(&run->hub);
+    run->hub.skips = session->options->skip_seconds > 0;
     char **own_environment = environ;
     environ = session->launch.environment;
     int status = bf_child_run(session->launch.argv[0], session->launch.argv, &hooks, result, failure_status, err);
@@ -127,7 +138,7 @@ struct bf_profile *bf_tracer_record(const struct bf_record_options *options, int
     if (plan(&session, failure_status, err) == 0 && run_qemu(&session, &result, failure_status, err) == 0) {
         profile = bf_profile_new(options->command);
         profile->methods = 1U << BF_METHOD_TRACE;
-        profile->figures[BF_FIGURE_EXIT_STATUS] = result.exit_status;
+        bf_child_note_end(&result, profile);
         bf_note_gaps(session.arena, &result, profile);
         bf_collect(session.arena, profile);
         bf_symbols_name(profile->trace, session.sysroot);
