@@ -143,14 +143,18 @@ struct bf_memory_system bf_memory_system_shared(struct bf_memory_system alone, c
     return shared;
 }
 
-/* Only one core's bandwidth was measured. The best that any one core reaches is taken as the board's, a guess that is
- * close for small boards and low for those with many channels. */
 double bf_board_bytes_per_second(const struct bf_board *board)
 {
+    /* On five of the six boards of db/ratings.csv that have both, STREAM's triad on all cores is 1.65 to 1.95 times one
+     * core's copy. The sixth has many channels, and is far faster. */
+    const double triad_per_copy = 1.8;
     double best = 0;
-    for (size_t i = 0; i < board->cluster_count; i++) {
-        const struct bf_memory *memory = &board->clusters[i].memory;
-        best = fmax(best, fmax(memory->fill_bytes_per_second, 2 * memory->copy_bytes_per_second));
+    for (size_t i = 0; i < board->cluster_count; i++)
+        best = fmax(best, triad_per_copy * board->clusters[i].memory.copy_bytes_per_second);
+    for (size_t i = 0; i < board->rating_count; i++) {
+        const struct bf_rating *rating = &board->ratings[i];
+        if (g_str_equal(rating->benchmark, "stream-triad") && rating->threads > 1)
+            best = fmax(best, rating->value * 1e6 / (1 - board->clusters->memory.dram_latency_cut));
     }
     return best;
 }

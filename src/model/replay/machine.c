@@ -118,6 +118,7 @@ static void init_memory(struct bf_machine *machine, const struct bf_cluster *clu
             ticks(memory->extra_cycles[BF_LEVEL_L2] * parameter[BF_CORE_PREFETCH_RESIDUAL]);
     }
     machine->refill_stall_ticks = ticks(parameter[BF_CORE_REFILL_STALL]);
+    machine->prefetch_streams = (int)parameter[BF_CORE_PREFETCH_STREAMS];
     machine->stream_coverage = ticks(parameter[BF_CORE_STREAM_COVERAGE]);
     machine->store_coverage = ticks(parameter[BF_CORE_STORE_COVERAGE]);
     machine->stride_coverage = ticks(parameter[BF_CORE_STRIDE_COVERAGE]);

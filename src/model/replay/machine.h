@@ -35,7 +35,7 @@ struct bf_machine {
     int32_t read_ticks[BF_LEVEL_COUNT], write_ticks[BF_LEVEL_COUNT]; /* to move one line */
     int32_t prefetched_ticks[BF_LEVEL_COUNT];                        /* the latency that a prefetch leaves */
     int32_t stream_coverage, stride_coverage, store_coverage;
-    int outstanding_misses, line_bytes;
+    int prefetch_streams, outstanding_misses, line_bytes;
 };
 
 void bf_machine_init(struct bf_machine *machine, const struct bf_cluster *cluster,

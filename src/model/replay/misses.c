@@ -8,7 +8,8 @@ static bool is_prefetched(const struct bf_machine *machine, const struct bf_stre
     if (!(op->flags & BF_STREAM_LOAD) && op->chance >= machine->store_coverage)
         return false;
     return (op->flags & BF_STREAM_HINTED) ||
-           ((op->flags & BF_STREAM_SEQUENTIAL) && op->chance < machine->stream_coverage) ||
+           ((op->flags & BF_STREAM_SEQUENTIAL) && op->other_streams < machine->prefetch_streams &&
+            op->chance < machine->stream_coverage) ||
            ((op->flags & BF_STREAM_STRIDED) && op->chance < machine->stride_coverage);
 }
 

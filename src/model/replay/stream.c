@@ -7,6 +7,9 @@ enum {
     WARM_UP_OPS = 300,
     TABLE_ENTRIES = 4096,
     RECENT_BRANCHES = 64,
+    RECENT_STREAMS = 16,
+    LONGEST_STREAM_STEP = 4, /* in lines, as BF_ACCESS_STREAM has it */
+    FAR_LINES = 512,
     HINT_REACH_OPS = 200,    /* a prefetch instruction this near is taken to serve the same loop */
     STRIDE_REACH_PAGES = 32, /* prefetchers stay within a page, which must be one in recent use */
     ZERO_RUN_LINES = 16,     /* dc zva has no recorded address; a window with more than this is filling memory */
@@ -30,6 +33,7 @@ struct builder {
     struct word words[TABLE_ENTRIES];
     struct bf_conflicts conflicts;
     uint32_t taken_blocks[RECENT_BRANCHES];
+    uint32_t stream_lines[RECENT_STREAMS];
     unsigned taken_count, last_prefetch, zeroed_lines;
     uint8_t farthest_page;
     GRand *random;
@@ -89,6 +93,7 @@ static void link_line(struct builder *builder, uint16_t index, const struct bf_a
         if (!(line->halves_touched & half) && !op->line_distance) {
             op->flags |= BF_STREAM_OTHER_HALF | (ops[line->first_access].flags & BF_STREAM_HINTED);
             op->flags |= ops[line->first_access].flags & BF_STREAM_SEQUENTIAL;
+            op->other_streams = ops[line->first_access].other_streams;
         }
     }
     line->halves_touched |= half;
@@ -110,12 +115,28 @@ static void link_stores(struct builder *builder, uint16_t index, uint32_t addres
     }
 }
 
+/* Moves the line's stream to the front of the list, and returns where it was. One new to the window was at the front.
+ */
+static uint8_t follow_stream(struct builder *builder, uint32_t line)
+{
+    uint32_t *lines = builder->stream_lines;
+    unsigned rank = 0;
+    while (rank < RECENT_STREAMS && abs((int32_t)(line - lines[rank])) > LONGEST_STREAM_STEP)
+        rank++;
+    memmove(lines + 1, lines, MIN(rank, RECENT_STREAMS - 1) * sizeof line);
+    lines[0] = line;
+    return rank % RECENT_STREAMS;
+}
+
 static void attach_access(struct builder *builder, uint16_t index, const struct bf_access *access, bool starts_line)
 {
     struct bf_stream_op *op = &builder->stream.ops[index];
     if (starts_line) {
         if (access->flags & BF_ACCESS_STREAM)
             op->flags |= BF_STREAM_SEQUENTIAL;
+        if ((access->flags & (BF_ACCESS_STREAM | BF_ACCESS_WRITE)) == BF_ACCESS_STREAM &&
+            access->line_distance > bf_distance_code(FAR_LINES))
+            op->other_streams = follow_stream(builder, access->address / BF_LINE_BYTES);
         if ((access->flags & BF_ACCESS_STRIDE) && access->page_distance < bf_distance_code(STRIDE_REACH_PAGES))
             op->flags |= BF_STREAM_STRIDED;
         if ((op->flags & (BF_STREAM_SEQUENTIAL | BF_STREAM_STRIDED)) && builder->last_prefetch &&

@@ -44,6 +44,7 @@ struct bf_stream_op {
         };
     };
     uint8_t code_distance, code_lines;
+    uint8_t other_streams; /* that were read from far away since its own stream last was */
 };
 
 struct bf_stream {
