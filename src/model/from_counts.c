@@ -6,10 +6,11 @@
 #include "model/totals/user_cost.h"
 
 /* Assumed standard deviations of log(time) that the fit cannot show, since it was made on one machine: from another
- * make of core and of counters, and from other programs that share the core. A time depends on them more than counts
- * do, and most of all where the machine is a guess. */
-static const double counts_host_spread = 0.18, time_host_spread = 0.20;
+ * make of core and of counters, and far more where the machine is a guess. */
+static const double other_host_spread = 0.1;
 static const double guessed_host_spreads[] = {[BF_SOURCE_DESKTOP] = 0.35, [BF_SOURCE_SOME_ARM] = 0.9};
+/* Assumed: for code with no branches that is rebuilt to or from 32 bits. */
+static const double straight_rebuild_spread = 0.6;
 /* Assumed: what a desktop takes for an instruction of the kernel's. */
 static const double desktop_kernel_cycles_per_instruction = 1;
 
@@ -53,9 +54,11 @@ static double evidence_spread(const struct run *run)
     const struct bf_fitted_userland *fit = bf_fitted_userland(&bf_fitted, run->estimate->userland);
     double guess = guessed_host_spreads[run->source->kind];
     if (!bf_known(figures[BF_FIGURE_INSTRUCTIONS]))
-        return hypot(hypot(fit->time_spread, time_host_spread), guess);
+        return hypot(hypot(fit->time_spread, other_host_spread), guess);
 
-    double spread = hypot(fit->counts_spread, counts_host_spread);
+    double spread = hypot(fit->counts_spread, other_host_spread);
+    if ((run->estimate->userland == BF_ISA_ARM) != (run->profile->isa == BF_ISA_ARM))
+        spread = hypot(spread, straight_rebuild_spread * bf_straightness(run->profile));
     unsigned missing = bf_missing_clues(run->profile, run->source);
     for (int clue = 0; clue < BF_CLUE_COUNT; clue++) {
         /* Cycles that follow from a time and a guessed clock are half a clue. */

@@ -58,7 +58,8 @@ def test_an_interpreter_that_only_starts(boardfit):
 
 @pytest.mark.parametrize("library, hardware", [("OpenCL", "a GPU"), ("rknnrt", "an NPU"), ("va", "a hardware codec")])
 def test_a_program_that_links_an_accelerator(boardfit, tmp_path, library, hardware):
-    subprocess.run([COMPILERS[HOST_ISA], "-shared", "-xc", "/dev/null", "-o", tmp_path / f"lib{library}.so"], check=True)
+    subprocess.run([COMPILERS[HOST_ISA], "-shared", "-xc", "/dev/null", "-o", tmp_path / f"lib{library}.so"],
+                   check=True)
     program = linked(tmp_path, "-O2", f"-L{tmp_path}", f"-Wl,-rpath,{tmp_path},--no-as-needed", f"-l{library}")
     assert f"seems to use {hardware}" in said(boardfit, program)
 

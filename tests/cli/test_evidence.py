@@ -77,7 +77,8 @@ def test_an_imported_time_says_what_it_assumes_until_the_machine_is_named(boardf
 
 @pytest.mark.parametrize("report", [TIMES, perf({"instructions": 4e9, "cycles": 10e9}, 10)], ids=["time", "counts"])
 def test_a_report_from_a_board_gives_that_board_its_own_time_and_predicts_the_rest(boardfit, report):
-    own, half, other = rows(boardfit, imported(boardfit, report, "--host", f"{A7}@1000"), f"{A7}@1000", f"{A7}@500", A76)
+    profile = imported(boardfit, report, "--host", f"{A7}@1000")
+    own, half, other = rows(boardfit, profile, f"{A7}@1000", f"{A7}@500", A76)
     assert own["seconds"] == pytest.approx(10, rel=1e-3)
     assert 16 < half["seconds"] < 20.5
     # Four times as wide, out of order, and at 2.3 times the clock.
@@ -107,8 +108,8 @@ def test_a_calibrated_board_scales_a_time_by_its_own_throughput(boardfit):
     shown = boardfit.json("boards", "show", A53)["clusters"][0]
     work = {name: seconds for name, seconds in shown.items() if name.startswith("work_")}
     assert len(work) == 5 and all(1e-3 < seconds < 1 for seconds in work.values())
-    lines = [["board", "based_on", "core", "cores", "mhz", "work_userland", *work],
-             ["slow", A53, "cortex-a53", 4, 1400, "arm64", *(2 * seconds for seconds in work.values())]]
+    lines = [["board", "based_on", "core", "cores", "mhz", "work_userland", "work_version", *work],
+             ["slow", A53, "cortex-a53", 4, 1400, "arm64", 1, *(2 * seconds for seconds in work.values())]]
     (boardfit.folder / "own.csv").write_text("".join(",".join(map(str, line)) + "\n" for line in lines))
     boardfit("boards", "import", "own.csv")
     for report in (TIMES, perf(EVENTS)):

@@ -19,26 +19,32 @@ ALL_COUNTS = ["instructions", *(name for names in CLUES.values() for name in nam
 LEVELS = {"perf stat -d": ALL_COUNTS, "perf stat": ["instructions", "cycles", "branches", "branch_misses"],
           "cachegrind": [name for name in ALL_COUNTS if name != "cycles"],
           "instructions and cycles": ["instructions", "cycles"], "instructions": ["instructions"],
-          "CPU time": ["cpu_seconds"]}
+          "CPU time and peak memory": ["cpu_seconds", "peak_rss_bytes"], "CPU time": ["cpu_seconds"]}
 # Whatever the corpus says, a clue may matter to another program.
 LEAST_CLUE_SPREAD = 0.07
 FOUR_OF_FIVE = 1.2816
+FOLDS = 5
 
 CORE_GUESSES = {  # in-order, out-of-order
-    "issue": (0.8, 0.9), "second_slot": (0.6, 0.8), "access": (0.3, 0.2), "chain": (1.2, 1.0), "overlap": (0.5, 1.0),
+    "issue": (0.8, 0.9), "second_slot": (0.6, 0.8), "access": (0.3, 0.2), "overlap": (1.5, 1.5),
     "load_latency": (0.3, 0.03), "bubble": (0.2, 0.1), "mispredict": (0.7, 0.7), "weak_mispredicts": (0.01, 0.01),
     "vector_issue": (0.5, 0.4), "vector_latency": (0.2, 0.05), "cache_latency": (0.7, 0.3), "dram_latency": (0.6, 0.4),
     "tlb": (0.5, 0.3)}
 PRIORS = {
     **{f"{order}.{name}": Prior(guesses[index], 0.7)
        for index, order in enumerate(("in_order", "out_of_order")) for name, guesses in CORE_GUESSES.items()},
-    "window_entries": Prior(20, 0.7), "miss_decay": Prior(0.5, 0.4), "far_streaming": Prior(1.5, 0.5),
-    "host_mispredict_cycles": Prior(12, 0.4), "host_l1_miss_cycles": Prior(5, 0.7),
+    # No board runs a chain of dependent instructions in fewer cycles than a desktop, but few programs show that.
+    "in_order.chain": Prior(1.1, 0.08), "out_of_order.chain": Prior(1, 0.08),
+    "window_entries": Prior(20, 0.7), "shallow_decay": Prior(1.2, 0.4), "deep_decay": Prior(0.5, 0.4),
+    "deep_share": Prior(0.5, 0.4), "host_deep_miss_cycles": Prior(70, 0.5), "far_streaming": Prior(1.5, 0.5),
+    "host_mispredict_cycles": Prior(16, 0.15), "host_l1_miss_cycles": Prior(5, 0.7),
     "host_far_miss_cycles": Prior(30, 0.5), "typical.chain_cycles": Prior(0.3, 0.3),
-    "arm64.expansion": Prior(1, 0.1), "arm64.straightness": Prior(0.03, 1),
-    "armhf.expansion": Prior(1.2, 0.2), "armhf.straightness": Prior(0.1, 1)}
+    "arm64.expansion": Prior(1, 0.1), "armhf.expansion": Prior(1.2, 0.2)}
 WORK_PRIORS = {"chain_cycles": Prior(0.3, 1), "mispredicts": Prior(0.003, 2), "l1_misses": Prior(0.005, 2),
-               "far_misses": Prior(1e-5, 1), "footprint_bytes": Prior(1e6, 2)}
+               "deep_misses": Prior(5e-4, 2), "far_misses": Prior(1e-5, 1), "footprint_bytes": Prior(1e6, 2)}
+TIME_PRIORS = {
+    **{f"work_shares[BF_WORK_{kind.upper()}]": Prior(share, 0.7) for kind, share in zip(KINDS, (1, 2, 0.7, 0.5, 2))},
+    "half_memory_bytes": Prior(16e6, 0.7), "arm64.time_factor": Prior(1, 0.2), "armhf.time_factor": Prior(1, 0.2)}
 MIX = {"loads": "load", "stores": "store", "branches": "branch", "floats": "float", "simds": "simd"}
 
 
@@ -59,7 +65,8 @@ def gather(programs: list[corpus.Program], timings: int) -> Data:
         for program in programs:
             measure.cpu_seconds(program, again=True)
     calibration = measure.calibration()
-    host = {program.name: {**measure.counts(program), "cpu_seconds": measure.cpu_seconds(program),
+    host = {program.name: {**measure.counts(program), **measure.peak_memory(program),
+                           "cpu_seconds": measure.cpu_seconds(program),
                            "cycles": measure.cpu_seconds(program) / calibration["cycle"]} for program in programs}
     work = {(kind, userland): references.of_work(kind, userland) for kind in KINDS for userland in USERLANDS}
     return Data(host, references.of_programs(programs), work, calibration)
@@ -87,6 +94,7 @@ def observed(data: Data, names: list[str]) -> Constants:
     found = {f"typical.{field}": median_rate(host, figure) for field, figure in {
         "loads": "load", "stores": "store", "branches": "branches", "mispredicts": "branch_misses",
         "l1_misses": "l1d_misses", "far_misses": "last_level_misses"}.items()}
+    found["typical.footprint_bytes"] = statistics.median(figures["peak_rss_bytes"] for figures in host)
     # Most programs have next to none of these, so the median would hide them.
     found |= {f"typical.{field}": statistics.mean(count[MIX[field]] / count["instructions"] for count in arm)
               for field in ("floats", "simds")}
@@ -105,15 +113,13 @@ def work_cases(data: Data, kind: str, userland: str) -> list[Case]:
 
 def fit_on(data: Data, names: list[str]) -> Constants:
     # A program's boards are not independent, but they say far more of the cores than one case would.
-    cases = [case for level, weight in (("perf stat -d", 3), ("perf stat", 1), ("cachegrind", 0.5))
+    cases = [case for level, weight in (("perf stat -d", 4), ("perf stat", 1))
              for case in program_cases(data, names, LEVELS[level], weight=weight)]
     constants = solve(cases, observed(data, names), PRIORS)
     for kind, userland in data.work:
         priors = {f"{work_field(userland, 'work', kind)}.{field}": prior for field, prior in WORK_PRIORS.items()}
         constants = solve(work_cases(data, kind, userland), constants, priors)
-    shares = {work_field(userland, "work_shares", kind): Prior(1 / len(KINDS), 0.8)
-              for userland in USERLANDS for kind in KINDS}
-    return solve(program_cases(data, names, LEVELS["CPU time"], weight=2), constants, shares)
+    return solve(program_cases(data, names, LEVELS["CPU time and peak memory"], weight=2), constants, TIME_PRIORS)
 
 
 def held_out_errors(data: Data, folds: list[tuple[list[str], Constants]], figures: list[str], userland: str) -> Vector:
@@ -162,7 +168,8 @@ def main() -> None:
     programs = corpus.programs(options.names)
     data = gather(programs, options.timings)
     names = [program.name for program in programs]
-    folds = [(names[half::2], fit_on(data, names[1 - half::2])) for half in (0, 1)]
+    parts = [names[part::FOLDS] for part in range(FOLDS)]
+    folds = [(part, fit_on(data, [name for name in names if name not in part])) for part in parts]
     constants = fit_on(data, names) | spreads(data, folds)
     OUTPUT.write_text("/* Written by tools/fit_counts/fit. fitted.h says what each is. */\n" +
                       "".join(f"FITTED({name}, {value:.4g})\n" for name, value in sorted(constants.items())))

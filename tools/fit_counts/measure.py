@@ -10,6 +10,7 @@ import sys
 from collections.abc import Callable
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import corpus
 
@@ -44,13 +45,17 @@ def run(argv: list[str], folder: str) -> float:
     return usage.ru_utime
 
 
+def recorded(method: str, argv: list[str], folder: str) -> Any:
+    run([str(corpus.BOARDFIT), "record", "--method", method, "-o", f"{folder}/run.bfp", "--", *argv], folder)
+    return json.loads(corpus.output_of(corpus.BOARDFIT, "show", f"{folder}/run.bfp", "--format", "json"))
+
+
 def count_with_pmu(argv: list[str], folder: str) -> Figures:
     """Empty if this machine has none."""
-    record = [str(corpus.BOARDFIT), "record", "--method", "counters", "-o", f"{folder}/counts.bfp", "--"]
-    if subprocess.run([*record, "true"], capture_output=True).returncode:
+    probe = [str(corpus.BOARDFIT), "record", "--method", "counters", "-o", f"{folder}/run.bfp", "--", "true"]
+    if subprocess.run(probe, capture_output=True).returncode:
         return {}
-    run([*record, *argv], folder)
-    shown = json.loads(corpus.output_of(corpus.BOARDFIT, "show", f"{folder}/counts.bfp", "--format", "json"))
+    shown = recorded("counters", argv, folder)
     found = {"instructions": shown["instructions"], "load": shown["mix"]["load"], "store": shown["mix"]["store"],
              **{name: shown[name] for name in ("branches", "branch_misses", "l1d_misses", "last_level_misses")}}
     return {} if None in found.values() else found
@@ -74,6 +79,14 @@ def counts(program: corpus.Program) -> Figures:
             return count_with_pmu(argv, folder) or count_with_cachegrind(argv, folder)
 
     return kept(cache_path(f"{program.name}.counts", program.command), measure)
+
+
+def peak_memory(program: corpus.Program) -> Figures:
+    def measure() -> Figures:
+        with TemporaryDirectory() as folder:
+            return {"peak_rss_bytes": recorded("time", corpus.command_line(program), folder)["peak_rss_bytes"]}
+
+    return kept(cache_path(f"{program.name}.memory", program.command), measure)
 
 
 def cpu_seconds(program: corpus.Program, again: bool = False) -> float:

@@ -1,4 +1,4 @@
-"""Robust least squares on the logarithm of time, through the C evaluator."""
+"""Robust least squares on the relative error of time, through the C evaluator."""
 
 import subprocess
 import sys
@@ -67,7 +67,7 @@ def solve(cases: Sequence[Case], fixed: Constants, priors: dict[str, Prior]) -> 
 
     def search(errors_of: Callable[[Constants], Vector]) -> Vector:
         def residuals(steps: Vector) -> Vector:
-            scaled = errors_of(constants_at(steps)) / KNEE
+            scaled = np.expm1(errors_of(constants_at(steps))) / KNEE
             return np.concatenate([scaled * np.sqrt(weights * 2 / (1 + np.hypot(1, scaled))), steps])
 
         found: Vector = least_squares(residuals, np.zeros(len(priors)), ftol=1e-4, max_nfev=30).x

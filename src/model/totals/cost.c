@@ -1,15 +1,22 @@
 #include "model/totals/cost.h"
 
-/* That of nearly every desktop and board, so a count of misses says how many lines lie beyond it. */
-static const double counted_l1_bytes = 32 << 10;
+/* The first is that of nearly every desktop and board, so a count of misses says how many lines lie beyond it. */
+static const double counted_l1_bytes = 32 << 10, deep_bytes = 256 << 10;
+
+/* From 1 at `start` to 0 at `reach`, as a power of the size. */
+static double share_beyond(double bytes, double start, double reach, double decay)
+{
+    double rest = pow(start / fmax(reach, 2 * start), decay);
+    return fmax((pow(start / bytes, decay) - rest) / (1 - rest), 0);
+}
 
 /* Lines that a cache of this size misses, but the host's last cache would hold. */
 static double reused_misses(const struct bf_fitted *fitted, const struct bf_character *character, double bytes)
 {
-    double reach = fmax(fmin(character->far_cache_bytes, character->footprint_bytes), 2 * counted_l1_bytes);
-    double beyond = pow(counted_l1_bytes / reach, fitted->miss_decay);
-    double share = (pow(counted_l1_bytes / bytes, fitted->miss_decay) - beyond) / (1 - beyond);
-    return fmax(character->l1_misses - character->far_misses, 0) * fmax(share, 0);
+    double reach = fmin(character->far_cache_bytes, character->footprint_bytes);
+    double shallow = fmax(character->l1_misses - character->deep_misses - character->far_misses, 0);
+    return shallow * share_beyond(bytes, counted_l1_bytes, reach, fitted->shallow_decay) +
+           character->deep_misses * share_beyond(fmax(bytes, deep_bytes), deep_bytes, reach, fitted->deep_decay);
 }
 
 static void add_misses(const struct bf_fitted *fitted, const struct bf_fitted_core *shares,

@@ -9,6 +9,7 @@ struct bf_character {
     double instructions;
     double loads, stores, branches, floats, simds;
     double mispredicts, l1_misses, far_misses;
+    double deep_misses;     /* those of the L1 misses that also miss a small L2, but are not far */
     double chain_cycles;    /* what a wide desktop core takes, with no miss or mispredict: the lack of parallelism */
     double far_cache_bytes; /* of the cache that `far_misses` miss */
     double footprint_bytes; /* may be infinite */
@@ -42,21 +43,23 @@ struct bf_fitted_core {
 
 /* What a rebuild for one userland does to a program of another instruction set. */
 struct bf_fitted_userland {
-    double expansion;    /* instructions for each of x86-64's */
-    double straightness; /* more of them in code with few branches, which is vector or 64-bit arithmetic: an exponent */
-    double work_shares[BF_WORK_COUNT];       /* units of each kind for the host's time of one */
+    double expansion;                        /* instructions for each of x86-64's */
+    double time_factor;                      /* the slowdown of programs, over that of the blend of calibration work */
     struct bf_character work[BF_WORK_COUNT]; /* one unit of each kind of calibration work */
     double counts_spread, time_spread;       /* standard deviations of log(time), on programs left out of the fit */
 };
 
 struct bf_fitted {
     struct bf_fitted_core in_order, out_of_order;
-    double window_entries;       /* a reorder window this long doubles the cost of a chain */
-    double miss_decay;           /* misses fall as this power of a cache's size */
-    double far_streaming;        /* the cost of a miss of the host's last cache, in line transfers from DRAM */
-    struct bf_character typical; /* the medians of the corpus, which stand in for what was not counted */
-    double host_mispredict_cycles, host_l1_miss_cycles, host_far_miss_cycles;
+    double window_entries;            /* a reorder window this long doubles the cost of a chain */
+    double shallow_decay, deep_decay; /* each kind of miss falls as this power of a cache's size */
+    double deep_share;                /* the most of the L1 misses that are taken to be deep */
+    double far_streaming;             /* the cost of a miss of the host's last cache, in line transfers from DRAM */
+    struct bf_character typical;      /* the medians of the corpus, which stand in for what was not counted */
+    double host_mispredict_cycles, host_l1_miss_cycles, host_deep_miss_cycles, host_far_miss_cycles;
     double host_work_cycles[BF_WORK_COUNT]; /* for one unit, on the desktop that the fit was made on */
+    double work_shares[BF_WORK_COUNT];      /* of a large program's time, in proportion */
+    double half_memory_bytes; /* a program this large has half the share of the kind that waits for memory */
     struct bf_fitted_userland arm64, armhf;
     double clue_spreads[BF_CLUE_COUNT]; /* what each adds when it is missing */
 };

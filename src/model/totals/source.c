@@ -1,5 +1,6 @@
 #include "model/totals/source.h"
 
+#include "model/totals/user_cost.h"
 #include "model/totals/work.h"
 #include "util/warnings.h"
 
@@ -13,14 +14,31 @@ struct bf_source bf_source_desktop(const struct bf_fitted *fitted, double hertz)
     return source;
 }
 
-static struct bf_source board_source(enum bf_source_kind kind, struct bf_target board, enum bf_isa userland)
+/* A board's cycles are put in a desktop's terms through its speed. This bisects for the speed at which the formulas
+ * give the board the cycles that it counted. */
+static void match_counted_cycles(struct bf_source *source, const struct bf_profile *profile,
+                                 const struct bf_memory_system *memory)
+{
+    double counted = bf_counted_cycles(profile, source) * (profile->counts_kernel ? bf_profile_user_share(profile) : 1);
+    if (!(counted > 0) || !bf_known(profile->figures[BF_FIGURE_INSTRUCTIONS]))
+        return;
+    enum { HALVINGS = 10 };
+    for (int halving = 0; halving < HALVINGS; halving++) {
+        struct bf_cost cost = bf_user_cost(&bf_fitted, profile, source, profile->isa, source->board.cluster, memory);
+        for (int work = 0; work < BF_WORK_COUNT; work++)
+            source->work_seconds[work] *= exp2(ldexp(cost.total_cycles > counted ? 1 : -1, -halving));
+    }
+}
+
+static struct bf_source board_source(enum bf_source_kind kind, struct bf_target board, const struct bf_profile *profile)
 {
     struct bf_memory_system memory = bf_memory_system_of(board.cluster, board.mhz);
     struct bf_source source = {
         .kind = kind, .board = board, .hertz = memory.hertz, .last_cache_bytes = memory.capacity_bytes[BF_LEVEL_L3]};
     for (int work = 0; work < BF_WORK_COUNT; work++)
         source.work_seconds[work] =
-            bf_work_cost(&bf_fitted, work, userland, board.cluster, &memory).total_cycles / memory.hertz;
+            bf_work_cost(&bf_fitted, work, profile->isa, board.cluster, &memory).total_cycles / memory.hertz;
+    match_counted_cycles(&source, profile, &memory);
     return source;
 }
 
@@ -71,7 +89,7 @@ struct bf_source bf_source_of(const struct bf_profile *profile, const struct bf_
     struct bf_target board;
     struct bf_error err;
     if (*host->board && bf_catalog_resolve(catalog, host->board, &board, &err) == 0)
-        return board_source(BF_SOURCE_BOARD, board, profile->isa);
+        return board_source(BF_SOURCE_BOARD, board, profile);
     if (*host->board)
         bf_warn(warnings, "the board that took these figures is not listed here: %s", err.message);
 
@@ -92,5 +110,5 @@ struct bf_source bf_source_of(const struct bf_profile *profile, const struct bf_
             "the report is from a %s, assumed to be at %.0f MHz and with the memory of %s; name the board with "
             "'boardfit import --host BOARD'",
             cluster->core->name, board.mhz, cluster->board->id);
-    return board_source(BF_SOURCE_CORE, board, profile->isa);
+    return board_source(BF_SOURCE_CORE, board, profile);
 }
