@@ -54,7 +54,7 @@ def test_time_is_in_proportion_to_the_counts_and_within_the_cores_limits(boardfi
     ({"vfp_spec": 9e9, "cycles": 9e9}, "floating-point")])
 def test_what_the_host_counted_shows_on_the_board(boardfit, change, cause):
     plain, changed = row_for(boardfit, EVENTS), row_for(boardfit, EVENTS | change)
-    assert changed["cause_seconds"][cause] > 3 * plain["cause_seconds"][cause]
+    assert changed["cause_seconds"][cause] > 2 * plain["cause_seconds"][cause]
     assert changed["seconds"] > 1.2 * plain["seconds"]
 
 

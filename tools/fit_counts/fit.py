@@ -28,15 +28,17 @@ FOLDS = 5
 CORE_GUESSES = {  # in-order, out-of-order
     "issue": (0.8, 0.9), "second_slot": (0.6, 0.8), "access": (0.3, 0.2), "overlap": (1.5, 1.5),
     "load_latency": (0.3, 0.03), "bubble": (0.2, 0.1), "mispredict": (0.7, 0.7), "weak_mispredicts": (0.01, 0.01),
-    "vector_issue": (0.5, 0.4), "vector_latency": (0.2, 0.05), "cache_latency": (0.7, 0.3), "dram_latency": (0.6, 0.4),
+    "vector_issue": (0.5, 0.4), "vector_latency": (0.2, 0.05), "cache_latency": (0.7, 0.3),
     "tlb": (0.5, 0.3)}
 PRIORS = {
     **{f"{order}.{name}": Prior(guesses[index], 0.7)
        for index, order in enumerate(("in_order", "out_of_order")) for name, guesses in CORE_GUESSES.items()},
     # No board runs a chain of dependent instructions in fewer cycles than a desktop, but few programs show that.
     "in_order.chain": Prior(1.1, 0.08), "out_of_order.chain": Prior(1, 0.08),
+    # Nor does a miss cost more than its latency, though the corpus cannot tell a dear miss from two cheap ones.
+    "in_order.dram_latency": Prior(0.9, 0.1), "out_of_order.dram_latency": Prior(0.4, 0.5),
     "window_entries": Prior(20, 0.7), "shallow_decay": Prior(1.2, 0.4), "deep_decay": Prior(0.5, 0.4),
-    "deep_share": Prior(0.5, 0.4), "host_deep_miss_cycles": Prior(70, 0.5), "far_streaming": Prior(1.5, 0.5),
+    "deep_share": Prior(0.7, 0.15), "host_deep_miss_cycles": Prior(70, 0.5), "far_streaming": Prior(1.5, 0.5),
     "host_mispredict_cycles": Prior(16, 0.15), "host_l1_miss_cycles": Prior(5, 0.7),
     "host_far_miss_cycles": Prior(30, 0.5), "typical.chain_cycles": Prior(0.3, 0.3),
     "arm64.expansion": Prior(1, 0.1), "armhf.expansion": Prior(1.2, 0.2)}
