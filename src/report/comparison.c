@@ -72,6 +72,8 @@ static void write_boards(const struct bf_comparison *comparison, const GPtrArray
         }
     }
     bf_page_table(page, table);
+    if (new->question.requirement.scope == BF_SCOPE_ITERATION)
+        bf_page_legend(page, "The times are those of the worst iteration.");
 }
 
 static void write_functions(const struct bf_board_change *board, struct bf_page *page)

@@ -3,6 +3,8 @@
 #include "sizing/ram.h"
 #include "util/warnings.h"
 
+#define SATURATED_LOAD 0.99
+
 const char *const bf_verdict_names[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] = "fits",
                                                         [BF_VERDICT_MARGINAL] = "marginal",
                                                         [BF_VERDICT_TOO_SLOW] = "too-slow",
@@ -66,6 +68,13 @@ static void warn_of_throttling(struct bf_estimate *estimate)
                                     "with --sustained-clock 80%%");
 }
 
+static void warn_of_lost_pace(struct bf_estimate *estimate)
+{
+    if (bf_known(estimate->rhythm.pacing.period_seconds) && estimate->rhythm.load.worst.busiest_core >= SATURATED_LOAD)
+        bf_warn(estimate->warnings, "a core is busy for the whole of its worst stretch, so the program would fall "
+                                    "behind its own pace there; choose a faster board, or lighten the heaviest cycles");
+}
+
 struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const struct bf_profile *profile,
                            const struct bf_requirement *requirement)
 {
@@ -84,6 +93,7 @@ struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const st
         fit.verdict = BF_VERDICT_OUT_OF_MEMORY;
     } else {
         judge_time(&fit, bf_allowed_seconds(requirement));
+        warn_of_lost_pace(&fit.estimate);
         warn_of_throttling(&fit.estimate);
     }
     if (bf_fit_is_ruled_out(&fit))

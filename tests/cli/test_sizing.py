@@ -150,6 +150,38 @@ def test_what_would_help_follows_the_program(boardfit, loops):
         sum(threaded["cause_seconds"].values()))
 
 
+@pytest.fixture(scope="module")
+def control_loop(tmp_path_factory, build):
+    """A second of 20 marked cycles, two of which have five times the work."""
+    program = build(ROOT / "profiles" / "control_loop.c", "aarch64", f"-I{ROOT / 'include'}")
+    return Boardfit(tmp_path_factory.mktemp("control")).record(program, 20)
+
+
+def test_a_deadline_applies_to_each_iteration(boardfit, control_loop):
+    free = one(boardfit, control_loop, *PI4)
+    each = free["iterations"]
+    assert each["count"] == 20 and each["worst_seconds"] == pytest.approx(5 * each["median_seconds"], rel=0.1)
+    words = ["estimate", control_loop, *PI4, "--deadline", f"{2 * each['median_seconds']:.9f}s"]
+    answer = boardfit.json(*words)
+    [row] = answer["estimates"]
+    assert (answer["judged"], row["verdict"], row["judged_seconds"]) == ("iteration", "too-slow", each["worst_seconds"])
+    assert row["headroom"] == pytest.approx(1 - 5 / 2, rel=0.2)
+    assert one(boardfit, control_loop, *PI4, "--deadline", "100ms")["verdict"] == "fits"
+    # The worst cycle has 5 of the 28 units of work.
+    assert row["required_mips"] * 2e6 * each["median_seconds"] == pytest.approx(row["instructions"] * 5 / 28, rel=0.1)
+    assert re.search(r"each of 20 marked iterations:\nboard +median +p99 +worst", boardfit(*words).stdout)
+
+
+def test_a_paced_program_is_judged_by_its_work_and_load(boardfit, control_loop):
+    words = ["estimate", control_loop, *PI4, "--board", "raspberry-pi-2b@100", "--realtime", "1s"]
+    answer = boardfit.json(*words)
+    fast, slow = answer["estimates"]
+    assert (answer["judged"], fast["verdict"], fast["seconds"]) == ("work", "fits", pytest.approx(1, rel=0.05))
+    assert fast["realtime_factor"] == pytest.approx(fast["load"]["busiest_core"], rel=0.1)
+    assert [any("behind its own pace" in text for text in row["warnings"]) for row in (fast, slow)] == [False, True]
+    assert re.search(r"paces itself, in 20 cycles of 50 ms:\nboard +busiest core", boardfit(*words).stdout)
+
+
 def test_compare_finds_the_function_that_changed(boardfit, loops):
     [board] = boardfit.json("compare", *loops, *PI4)["comparisons"]
     old, new = (one(boardfit, profile, *PI4) for profile in loops)
