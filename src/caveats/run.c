@@ -54,10 +54,13 @@ static void warn_if_waiting(struct bf_profile *profile)
         work = profile->figures[BF_FIGURE_INSTRUCTIONS] / board_instructions_per_second;
         wait = busiest_threads_wait(profile->trace);
     }
-    if (wait > work && wait > least_wait_seconds)
+    /* Marked iterations are timed without their waits. */
+    bool marked = profile->trace && profile->trace->iterations->len > 0;
+    if (wait > work && wait > least_wait_seconds && !marked)
         bf_warn(profile->warnings,
                 "the run mostly waits (%.3g s), for a clock, input, storage or the network%s, and each board is taken "
-                "to wait as long; to compare their speed, measure a run that has its input ready and does not sleep",
+                "to wait as long; to compare their speed, give its length as --realtime, or measure a run that has its "
+                "input ready and does not sleep",
                 wait, profile->methods == 1U << BF_METHOD_IMPORT ? ", or for a core of a busy machine" : "");
 }
 

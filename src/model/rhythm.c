@@ -17,7 +17,7 @@ struct bf_rhythm bf_rhythm_unknown(void)
     struct bf_rhythm rhythm = {
         .load = {.mean = share, .worst = share, .worst_stretch_seconds = BF_UNKNOWN},
         .pacing = {BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN},
-        .iterations = {BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN}};
+        .iterations = {BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN}};
     for (int i = 0; i < BF_LOAD_STRETCHES; i++)
         rhythm.load.series[i] = share;
     return rhythm;
@@ -164,6 +164,7 @@ static struct bf_load load_of(const struct bf_run_times *run, double cycles)
 
 struct timed {
     double seconds, count;
+    double share; /* of all the work, in one of them */
 };
 
 static int by_seconds(const void *a, const void *b)
@@ -201,7 +202,7 @@ static struct bf_iterations iterations_of(const struct bf_run_times *run, double
         double chain = own + (double)group->awaited_instructions * other_instruction_seconds;
         double work = own + (double)group->other_instructions * other_instruction_seconds;
         times[i] = (struct timed){fmax(chain / run->pace.pace[0], work / run->pace.pace[run->pace.cores - 1]),
-                                  (double)group->count};
+                                  (double)group->count, work / fmax(all_seconds, G_MINDOUBLE)};
         count += times[i].count;
         cpu_seconds += times[i].count * work;
     }
@@ -214,7 +215,8 @@ static struct bf_iterations iterations_of(const struct bf_run_times *run, double
                                   .worst_seconds = worst,
                                   .worst_seconds_low = worst / range_factor,
                                   .worst_seconds_high = worst * range_factor,
-                                  .cpu_seconds = cpu_seconds / count * crowding};
+                                  .cpu_seconds = cpu_seconds / count * crowding,
+                                  .worst_share = times[length - 1].share};
 }
 
 struct bf_rhythm bf_rhythm_of(const struct bf_run_times *run, double range_factor)

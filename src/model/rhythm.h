@@ -33,6 +33,7 @@ struct bf_iterations {
     double median_seconds, p99_seconds, worst_seconds;
     double worst_seconds_low, worst_seconds_high; /* the range of the worst, as that of the run's time */
     double cpu_seconds;                           /* the mean for one iteration, over all threads */
+    double worst_share;                           /* of the run's work, that the worst one does */
 };
 
 struct bf_rhythm {

@@ -15,15 +15,13 @@ enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct
     return paced ? BF_SCOPE_WORK : BF_SCOPE_RUN;
 }
 
-/* Only the mean iteration's CPU time is known, so the worst is taken to have more work in proportion to its time. */
 static struct bf_span worst_iteration(const struct bf_estimate *estimate)
 {
     const struct bf_iterations *each = &estimate->rhythm.iterations;
-    double share = each->cpu_seconds * (each->worst_seconds / each->median_seconds) / bf_cpu_seconds(estimate);
     return (struct bf_span){.seconds = each->worst_seconds,
                             .seconds_low = each->worst_seconds_low,
                             .seconds_high = each->worst_seconds_high,
-                            .instructions = estimate->instructions * fmin(share, 1)};
+                            .instructions = estimate->instructions * each->worst_share};
 }
 
 struct bf_span bf_span_of(const struct bf_estimate *estimate, enum bf_scope scope)

@@ -70,7 +70,8 @@ def test_the_missing_extension_is_named(boardfit, isa, instruction, name, lackin
     assert name in without["reason"] and "use_extension" in without["reason"]
 
 
-@pytest.mark.parametrize("link", LINKS)
+@pytest.mark.parametrize("link", ["static", "dynamic-stripped", *(
+    pytest.param(link, marks=pytest.mark.long) for link in ("dynamic", "static-stripped"))])
 @pytest.mark.parametrize("flags", [["-DOUTLINE_ATOMIC"], ["-DIFUNC", AES], ["-DASKS_FIRST", AES]], ids=lambda f: f[0])
 def test_code_chosen_at_run_time_only_warns(boardfit, flags, link):
     profile = record_extension(boardfit, *flags, link=link, options=["--for", "radxa-orion-o6"])
