@@ -79,14 +79,14 @@ def test_without_qemu_or_apt_each_says_what_is_missing(boardfit):
 
 @pytest.mark.long
 @pytest.mark.skipif(not shutil.which("micromamba"), reason="needs micromamba")
-@pytest.mark.parametrize("version", ["9", "10"])
-def test_conda_forges_qemu_passes_the_tests_of_aarch64(boardfit, version):
-    prefix = boardfit.folder / "conda"
-    # Its libraries are named here to leave out the cross toolchain's sysroot, which it also depends on.
-    for words in (["create", "libglib", "libcapstone"], ["install", "--no-deps", f"qemu-execve-aarch64={version}"]):
-        subprocess.run(["micromamba", *words, "-qy", "-p", prefix, "-c", "conda-forge"], check=True)
+def test_conda_forges_qemu_passes_the_tests_of_aarch64(boardfit, build):
+    prefix, awkward = boardfit.folder / "conda", build("awkward.c", "aarch64")
+    subprocess.run(["micromamba", "create", "-qy", "-p", prefix, "-c", "conda-forge", "qemu-execve-aarch64=10"],
+                   check=True)
     boardfit.env["PATH"] += f":{prefix}/bin"
     assert tracing(boardfit)["aarch64"]["detail"].startswith(str(prefix))
+    shown = boardfit.json("show", boardfit.record(awkward, "threads", 5, "processes", 3, "exec-bare", awkward))
+    assert (shown["threads"], shown["processes"], shown["partial"]) == (9, 4, False)
     tests = [Path(__file__).with_name(f"test_trace_{name}.py") for name in ("counts", "windows", "options")]
     subprocess.run([sys.executable, "-m", "pytest", "-q", "-k", "aarch64", *tests], env=boardfit.env, check=True)
 
