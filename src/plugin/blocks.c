@@ -116,10 +116,12 @@ struct bf_live_block *bf_blocks_add(struct bf_blocks *blocks, uint64_t address, 
         return block;
     size_t bytes;
     const struct bf_block_record *record = bf_arena_interned(blocks->arena, wanted.record, &bytes);
-    if (record)
+    if (record) {
         wanted.code.bytes = record->bytes;
-    else
+        wanted.offset = record->offset;
+    } else {
         wanted.branch = BF_BRANCH_NONE;
+    }
     block = g_memdup2(&wanted, sizeof wanted);
     g_hash_table_add(blocks->known, block);
     return block;

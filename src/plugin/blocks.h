@@ -10,6 +10,7 @@ struct bf_live_block {
     const struct bf_thread_record *_Atomic first_thread;
     uint64_t *executions;
     uint64_t address;
+    uint64_t offset; /* in its file. Predictors go by this, so that where a library is loaded changes nothing. */
     struct bf_code code;
     bf_ref record;
     _Atomic int branch; /* negative until it is first asked for */

@@ -7,7 +7,7 @@
 
 /* Before a window, a stretch warms the predictors and the reuse of pages and code, and its end the prefetch patterns.
  */
-enum { WARM_UP_INSTRUCTIONS = 16000, DETAILED_INSTRUCTIONS = 1500 };
+enum { WARM_UP_INSTRUCTIONS = 6000, DETAILED_INSTRUCTIONS = 1500 };
 enum { ROOMY_TABLE_BITS = 20, SMALL_TABLE_BITS = 17, LINES_PER_EPOCH = 64 };
 
 /* Keeps only the windows that the thread would have had at its present level. */
@@ -155,7 +155,7 @@ void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *b
     bool first = block->index >= thread->block_capacity || !thread->executions[block->index];
     if (first)
         add_count(thread, block);
-    bf_observer_leave(thread->observer, block->address);
+    bf_observer_leave(thread->observer, block);
     if (thread->in_window && bf_observer_window_is_full(thread->observer))
         close_window(thread);
     bool observing = thread->instructions >= thread->observe_from;

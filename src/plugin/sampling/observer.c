@@ -67,19 +67,20 @@ static uint8_t code_of(uint32_t distance)
     return distance == BF_REUSE_ABSENT ? BF_DISTANCE_FAR : bf_distance_code(distance);
 }
 
-void bf_observer_leave(struct bf_observer *observer, uint64_t address)
+void bf_observer_leave(struct bf_observer *observer, const struct bf_live_block *next)
 {
     struct bf_live_block *block = observer->block;
     if (!block)
         return;
     observer->block = NULL;
-    uint64_t end = block->address + block->code.size;
-    unsigned outcome = address != end ? BF_STEP_TAKEN : 0;
+    bool taken = next->address != block->address + block->code.size;
+    unsigned outcome = taken ? BF_STEP_TAKEN : 0;
+    uint64_t site = block->offset + block->code.size;
     enum bf_branch branch = bf_live_block_branch(block);
     if (branch == BF_BRANCH_CONDITIONAL)
-        outcome |= bf_directions_resolve(observer->directions, end, address != end, observer->first_execution);
+        outcome |= bf_directions_resolve(observer->directions, site, taken, observer->first_execution);
     else if (branch == BF_BRANCH_INDIRECT)
-        outcome |= bf_targets_resolve(observer->targets, end, address);
+        outcome |= bf_targets_resolve(observer->targets, site, next->offset);
     if (observer->in_window)
         observer->steps[observer->step_count - 1].outcome = outcome;
 }
@@ -171,7 +172,7 @@ void bf_observer_access(struct bf_observer *observer, const struct bf_touch *tou
     uint32_t site = 2 * touch->instruction + touch->write + 1;
     if (site != observer->site) {
         observer->site = site;
-        observer->strided = bf_strides_train(&observer->strides, observer->block->address << 11 | site, touch->address);
+        observer->strided = bf_strides_train(&observer->strides, observer->block->offset << 11 | site, touch->address);
     }
     for (uint64_t address = touch->address, end = address + touch->bytes; address < end;) {
         unsigned bytes = MIN(end - address, BF_LINE_BYTES - address % BF_LINE_BYTES);

@@ -19,8 +19,8 @@ struct bf_touch {
 struct bf_observer *bf_observer_new(struct bf_reuse *lines);
 void bf_observer_free(struct bf_observer *observer);
 
-/* Control has passed to `address`. Call it between blocks, and before a window is closed or a stretch ended. */
-void bf_observer_leave(struct bf_observer *observer, uint64_t address);
+/* Control has passed to `next`. Call it between blocks, and before a window is closed or a stretch ended. */
+void bf_observer_leave(struct bf_observer *observer, const struct bf_live_block *next);
 void bf_observer_enter(struct bf_observer *observer, struct bf_live_block *block, bool first_execution);
 void bf_observer_access(struct bf_observer *observer, const struct bf_touch *touch);
 /* The quick way to be shown accesses, which keeps up only the pages. It overwrites `lines`. */

@@ -5,7 +5,7 @@
 
 enum { SHORTEST_CELL_BITS = 14, FEWEST_WINDOWS = 400 };
 
-/* A window costs as much as some 100,000 instructions outside one, so a short run, and with it the start of a long one,
+/* A window costs as much as some 60,000 instructions outside one, so a short run, and with it the start of a long one,
  * gets fewer than the budget. */
 static uint64_t most_windows(unsigned level)
 {
