@@ -67,6 +67,8 @@ struct bf_account bf_account_new(const struct bf_profile *profile, const struct 
     if (source) {
         account.kind = bf_known(profile->figures[BF_FIGURE_INSTRUCTIONS]) ? BF_EVIDENCE_COUNTERS : BF_EVIDENCE_TIME;
         describe_totals(account.description, profile, source);
+        if (account.kind == BF_EVIDENCE_TIME)
+            g_string_append(account.description, " (instructions, MIPS and what limits a board are guesses)");
         account.next_step = trace_command(profile);
     } else if (profile->isa == BF_ISA_X86_64) {
         account.kind = BF_EVIDENCE_TRANSLATED_TRACE;

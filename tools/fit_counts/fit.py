@@ -148,8 +148,7 @@ def spreads(data: Data, folds: list[tuple[list[str], Constants]]) -> Constants:
 
 
 def sizes(log_errors: Vector) -> str:
-    median, p90 = np.quantile(abs(np.expm1(log_errors)), [0.5, 0.9])
-    return f"{median:.0%} | {p90:.0%}"
+    return " | ".join(f"{np.quantile(abs(np.expm1(log_errors)), share):.0%}" for share in (0.5, 0.9))
 
 
 def report(data: Data, folds: list[tuple[list[str], Constants]], constants: Constants) -> None:

@@ -42,7 +42,7 @@ def run(argv: list[str], folder: str) -> float:
     child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         sys.exit(f"failed: {' '.join(argv)}")
-    return usage.ru_utime
+    return float(usage.ru_utime)
 
 
 def recorded(method: str, argv: list[str], folder: str) -> Any:
