@@ -151,7 +151,8 @@ static void attach_access(struct builder *builder, uint16_t index, const struct 
 static void narrow_access(struct builder *builder, struct bf_access *access)
 {
     enum { HALVING = 8 };
-    if ((access->flags & (BF_ACCESS_STREAM | BF_ACCESS_STRIDE)) && g_rand_boolean(builder->random))
+    bool scans = (access->flags & (BF_ACCESS_STREAM | BF_ACCESS_STRIDE)) || access->line_distance == BF_DISTANCE_FAR;
+    if (scans && g_rand_boolean(builder->random))
         access->line_distance = access->page_distance = 0;
     if (access->line_distance > HALVING && access->line_distance != BF_DISTANCE_FAR)
         access->line_distance -= HALVING;
