@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { ROOMY_THREADS = 8 };
@@ -99,6 +100,13 @@ static char *file_to_run(const struct bf_live_process *process, int folder, cons
     return by_descriptor ? realpath(path, NULL) : bf_launch_locate(process->arena, path);
 }
 
+/* Under QEMU such a program, sudo for one, would lack the rights that it was installed with. */
+static bool changes_identity(const char *program)
+{
+    struct stat status;
+    return stat(program, &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID));
+}
+
 /* Whatever this cannot trace is left to QEMU, which runs it natively or gives the program the kernel's error. */
 static void exec(struct bf_live_process *process, struct bf_live_thread *thread, int folder, const uint64_t *arguments)
 {
@@ -111,7 +119,8 @@ static void exec(struct bf_live_process *process, struct bf_live_thread *thread,
         return;
     struct bf_launch launch =
         bf_launch_plan(process->arena, path, argv, environment, bf_arena_ref(process->arena, thread->record));
-    bool runs_natively = launch.executable.isa == BF_ISA_HOST && (launch.lacks_loader || process->run->collected);
+    bool runs_natively = launch.executable.isa == BF_ISA_HOST &&
+                         (launch.lacks_loader || process->run->collected || changes_identity(launch.program));
     if (launch.argv && !runs_natively) {
         bf_live_thread_flush(thread);
         execve(launch.argv[0], launch.argv, launch.environment);

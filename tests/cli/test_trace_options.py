@@ -103,6 +103,13 @@ def test_a_damaged_program_cannot_start(boardfit, build):
     assert not (boardfit.folder / "run.bfp").exists()
 
 
+def test_a_set_user_id_program_runs_untraced_and_is_named(boardfit):
+    Path(shutil.copy("/bin/echo", boardfit.folder)).chmod(0o4755)
+    assert trace(boardfit, "--", "sh", "-c", "./echo ran; true").stdout == "ran\n"
+    shown = boardfit.json("show", "run.bfp")
+    assert shown["partial"] and any("./echo, which could not be traced" in text for text in shown["warnings"])
+
+
 def test_variables_that_would_act_on_qemu_reach_only_the_program(boardfit):
     done = trace(boardfit, "--", "sh", "-c", "printenv QEMU_STRACE LD_LIBRARY_PATH",
                  env={"QEMU_STRACE": "1", "LD_LIBRARY_PATH": "/nowhere"})
