@@ -187,9 +187,8 @@ static int take_throughput(const struct build *b, struct bf_cluster *cluster)
         if (!cell(b, column))
             return refuse(b, column, "it is empty or missing; keep all the work_ columns of calibrate, or none");
     const int userland = bf_name_index(bf_userland_names, BF_ISA_COUNT, cell(b, BF_OWN_WORK_USERLAND));
-    if (!(userland == BF_ISA_ARM && cluster->core->runs_armhf) &&
-        !(userland == BF_ISA_AARCH64 && cluster->core->runs_arm64))
-        return refuse(b, BF_OWN_WORK_USERLAND, "a %s does not run that; write arm64 or armhf", cluster->core->name);
+    if (userland != BF_ISA_ARM && userland != BF_ISA_AARCH64)
+        return refuse(b, BF_OWN_WORK_USERLAND, "it is not an ARM userland; write arm64 or armhf");
     cluster->work_userland = userland;
     if (number(b, BF_OWN_WORK_VERSION) == BF_WORK_VERSION)
         return 0;

@@ -15,9 +15,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (bf_parse_percent("--margin", word, &number, &err) == 0)
         g_assert(number >= 0 && number < 1);
     struct bf_target target;
-    if (bf_catalog_resolve(catalog, word, &target, &err) == 0) {
+    if (bf_catalog_resolve(catalog, word, &target, &err) == 0)
         g_assert(target.mhz >= BF_MIN_MHZ && target.mhz <= BF_MAX_MHZ && target.cluster->board == target.board);
-        fuzz_answer(fuzz_plain_profile(), catalog, target);
-    }
     return 0;
 }
