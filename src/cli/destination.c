@@ -8,8 +8,7 @@
 
 static int failure(const char *path, const char *cause, struct bf_error *err)
 {
-    return bf_error_set(err, "cannot write the report to %s: %s; name a file in a writable folder", path,
-                        cause);
+    return bf_error_set(err, "cannot write the report to %s: %s; name a file in a writable folder", path, cause);
 }
 
 /* What a rename would break. /dev/stdout may lead to an ordinary file, but one that the command has written to. */

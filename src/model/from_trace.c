@@ -153,7 +153,8 @@ void bf_trace_estimator_run(struct bf_trace_estimator *estimator, struct bf_esti
     double doubt = doubtful_spread * sqrt(totals.doubtful_share);
     double division_cycles = totals.divisions * target->cluster->core->timings[BF_OP_DIV32].latency;
     double division = division_spread * fmin(division_cycles / fmax(run.time.total_cycles, 1), 1);
-    double factor = bf_estimate_set_range(estimate, hypot(hypot(run.time.sampling_error, division), hypot(translation, doubt)));
+    double factor =
+        bf_estimate_set_range(estimate, hypot(hypot(run.time.sampling_error, division), hypot(translation, doubt)));
     estimate->rhythm = bf_rhythm_of(&(struct bf_run_times){trace, thread_seconds, cores, schedule, turns}, factor);
     if (totals.doubtful_share >= doubtful_share_to_mention && totals.translated_share > 0.5)
         bf_warn_unlike_code(warnings, estimate->userland);

@@ -64,7 +64,8 @@ static struct mapping read_mapping(struct bf_arena *arena, uintptr_t address)
         return found;
     for (char line[PATH_MAX + 128]; fgets(line, sizeof line, maps);) {
         struct mapping mapping = {0};
-        if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %*s %" SCNx64, &mapping.start, &mapping.end, &mapping.offset) == 3 &&
+        if (sscanf(line, "%" SCNxPTR "-%" SCNxPTR " %*s %" SCNx64, &mapping.start, &mapping.end, &mapping.offset) ==
+                3 &&
             holds(&mapping, address)) {
             char *path = strchr(g_strchomp(line), '/');
             found = mapping;
@@ -88,7 +89,8 @@ static struct mapping find_mapping(struct bf_blocks *blocks, uintptr_t address)
     return mapping;
 }
 
-static bf_ref intern_block(struct bf_blocks *blocks, uint64_t address, const struct bf_code *code, uint32_t instructions)
+static bf_ref intern_block(struct bf_blocks *blocks, uint64_t address, const struct bf_code *code,
+                           uint32_t instructions)
 {
     struct mapping mapping = find_mapping(blocks, (uintptr_t)code->bytes);
     g_autofree struct bf_block_record *record = g_malloc(sizeof *record + code->size);

@@ -1,4 +1,5 @@
-/* qemu_api.h: the part of QEMU's plugin interface that is the same from version 7.2 to 10. Debian packages no header. */
+/* qemu_api.h: the part of QEMU's plugin interface that is the same from version 7.2 to 10. Debian packages no header.
+ */
 #pragma once
 
 #include <stdbool.h>

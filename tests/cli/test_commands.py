@@ -15,7 +15,8 @@ def on_terminal(boardfit, *args, **env):
     """What boardfit writes when both of its output streams are a terminal."""
     screen, terminal = pty.openpty()
     process = subprocess.Popen([boardfit.path, *map(str, args)], cwd=boardfit.folder, stdin=subprocess.DEVNULL,
-                               stdout=terminal, stderr=terminal, env={**boardfit.env, "TERM": "xterm", "NO_COLOR": "", **env})
+                               stdout=terminal, stderr=terminal,
+                               env={**boardfit.env, "TERM": "xterm", "NO_COLOR": "", **env})
     os.close(terminal)
     shown = b""
     with pytest.raises(OSError):
@@ -89,7 +90,8 @@ def test_a_command_that_cannot_start_harms_no_file(boardfit):
         (boardfit.folder / name).write_text(content)
     for command, status in (("no-such-program", 127), ("./script", 126)):
         for verb in ("record", "run"):
-            assert command in boardfit(verb, "-o", "old.bfp", "--report", "old.txt", "--", command, status=status).stderr
+            done = boardfit(verb, "-o", "old.bfp", "--report", "old.txt", "--", command, status=status)
+            assert command in done.stderr
     assert {path.name: path.read_text() for path in boardfit.folder.iterdir() if path.is_file()} == files
 
 
@@ -104,7 +106,8 @@ def test_a_missing_foreign_or_truncated_profile_is_refused(boardfit, verb):
 
 
 def test_the_command_keeps_its_streams_and_its_options(boardfit):
-    done = boardfit("run", "--method", "trace", "sh", "-c", 'cat; echo "$@" >&2', "sh", "--all", "--", "-h", input="typed")
+    done = boardfit("run", "--method", "trace", "sh", "-c", 'cat; echo "$@" >&2', "sh", "--all", "--", "-h",
+                    input="typed")
     assert done.stdout == "typed"
     assert done.stderr.startswith("--all -- -h\n") and "cubieboard2" in done.stderr and "\033" not in done.stderr
 

@@ -24,7 +24,8 @@ def test_a_recipe_builds_and_sizes_an_arm_program(boardfit, tool, triplet, arch,
     for name, content in FILES.items():
         (boardfit.folder / name).write_text(content)
     recipe = boardfit("help", "cross").stdout.split(f"With {tool}:\n")[1].split("\n\n")[0]
-    recipe = "\n".join(line if "toolchains=" in line else line.replace("aarch64-linux-gnu", triplet).replace("arm64", arch)
+    recipe = "\n".join(line if "toolchains=" in line
+                       else line.replace("aarch64-linux-gnu", triplet).replace("arm64", arch)
                        for line in recipe.splitlines())
     path = os.pathsep.join([str(Path(boardfit.path).parent), os.environ["PATH"]])
     done = subprocess.run(["bash", "-ec", recipe], cwd=boardfit.folder, env={**boardfit.env, "PATH": path},

@@ -24,9 +24,11 @@ PACKAGES = {
         "etc/masked": Path("/dev/null")}),
     "libplain": ("", {
         "lib/aarch64-linux-gnu/libbase.so.1": "base", f"{LIB}/libbase.so": Path("/lib/aarch64-linux-gnu/libbase.so.1"),
-        f"{LIB}/plain/libsum.so.3": "plain", "usr/bin/plain-info": "plain", "DEBIAN/postinst": alternative("plain", 10)}),
+        f"{LIB}/plain/libsum.so.3": "plain", "usr/bin/plain-info": "plain",
+        "DEBIAN/postinst": alternative("plain", 10)}),
     "libquick": ("", {
-        f"{LIB}/quick/libsum.so.3": "quick", "usr/bin/quick-info": "quick", "DEBIAN/postinst": alternative("quick", 90)}),
+        f"{LIB}/quick/libsum.so.3": "quick", "usr/bin/quick-info": "quick",
+        "DEBIAN/postinst": alternative("quick", 90)}),
 }
 
 

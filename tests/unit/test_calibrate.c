@@ -14,7 +14,7 @@
 #define CPU "sys/devices/system/cpu/cpu"
 #define ARMV8(number, maker, part)                                                                                     \
     "processor\t: " #number "\nFeatures\t: fp asimd aes crc32\nCPU implementer\t: " #maker "\nCPU part\t: " #part "\n" \
-                                                                                                                  "\n"
+    "\n"
 
 static int make_root(void **state)
 {
