@@ -1,13 +1,13 @@
 /* check.c: the invariants of a profile, on which the later stages rely. */
 #include "profile/format.h"
 
-/* Far beyond any real run, and small enough that no sum or product of figures overflows. */
-static const double max_figure = 1e24;
+/* Far beyond any real run, and such that no sum, product or quotient of figures overflows. */
+static const double min_figure = 1e-60, max_figure = 1e24;
 static const uint64_t max_instructions = 1ULL << 62;
 
 static bool is_amount(double figure)
 {
-    return figure >= 0 && figure <= max_figure;
+    return figure == 0 || (figure >= min_figure && figure <= max_figure);
 }
 
 static bool are_figures(const double *figures, size_t count)

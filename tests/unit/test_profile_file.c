@@ -278,6 +278,7 @@ static void altered_profiles_are_refused_by_cause(void **state G_GNUC_UNUSED)
         {"UPDATE run SET isa = 'mips'", "instruction set"},
         {"UPDATE figures SET value = -1", "out of range"},
         {"UPDATE mix SET value = 9e999", "out of range"},
+        {"UPDATE host SET value = 1e-310", "out of range"},
         {"UPDATE host SET value = 'fast'", "host.value"},
         {"UPDATE command SET argument = hex(zeroblob(3000000))", "command.argument"},
         {"DELETE FROM modules", "module is missing"},
