@@ -9,7 +9,8 @@ include_directories(SYSTEM ${libraries_INCLUDE_DIRS})
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/boards/*.c src/caveats/*.c src/profile/*.c src/record/*.c src/util/*.c)
 list(FILTER sources EXCLUDE REGEX "/src/record/trace/|/src/boards/(main|load)\\.c$")
 foreach(name isa/isa isa/uop plugin/executable report/board_calibration report/board_rows report/table
-        report/text cli/cmd_calibrate cli/destination cli/help cli/options cli/output cli/recording)
+        report/text sizing/quantity
+        cli/cmd_calibrate cli/destination cli/help cli/options cli/output cli/recording)
   list(APPEND sources src/${name}.c)
 endforeach()
 add_library(bf_static STATIC ${sources})

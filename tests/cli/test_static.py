@@ -14,7 +14,6 @@ import pytest
 from conftest import COMPILERS, ROOT
 from virtual_machine import GUEST, boot, fetch, pack
 
-pytestmark = pytest.mark.long
 ISAS = {"arm64": "aarch64", "armhf": "arm"}
 SHIFT, MIPS = 3, 125
 TURNS = 10_000_000
@@ -27,7 +26,17 @@ SCRIPT = f"""\
 """
 
 
-@pytest.fixture(scope="module", params=ISAS)
+def test_the_static_build_links_and_records_on_this_machine(boardfit):
+    """It takes only some of the sources, so a new call among them can break it."""
+    folder = boardfit.folder / "static"
+    subprocess.run(["cmake", "-S", ROOT, "-B", folder, "-DBOARDFIT_STATIC=ON", "-DCMAKE_BUILD_TYPE=None"], check=True)
+    subprocess.run(["cmake", "--build", folder, "--parallel", "2"], check=True)
+    subprocess.run([folder / "boardfit", "record", "--method=time", "-o", folder / "true.bfp", "true"], check=True,
+                   env=boardfit.env)
+    assert boardfit.json("show", folder / "true.bfp")["exit_status"] == 0
+
+
+@pytest.fixture(scope="module", params=[pytest.param(userland, marks=pytest.mark.long) for userland in ISAS])
 def board(request, tmp_path_factory):
     """The userland, the console's text, and a folder with the files that the board wrote."""
     folder = tmp_path_factory.mktemp("board")
