@@ -79,6 +79,6 @@ class Solver:
                 wanted = np.concatenate([weight * (slopes @ values - errors), self.prior @ self.start])
                 proposal = lsq_linear(system, wanted, bounds=(self.low, self.high), method="bvls").x
             values = proposal
-        values = np.array([float(f"{value:.3g}") for value in values])
-        self.apply(values)
-        return values
+        rounded = np.array([float(f"{value:.3g}") for value in values])
+        self.apply(rounded)
+        return rounded
