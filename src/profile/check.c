@@ -81,13 +81,13 @@ static const char *thread_fault(const struct bf_trace *trace, const struct bf_th
     return fits && !left ? NULL : "a thread's segments do not add up to its instructions";
 }
 
-static const char *window_fault(const struct bf_trace *trace, const struct bf_window *window)
+static const char *window_fault(const struct bf_trace *trace, const struct bf_window *window, uint64_t *code_left)
 {
     if (!thread_reaches(trace, window->thread, window->position))
         return "a window lies outside its thread";
     if (!is_amount(window->weight))
         return "a window's weight is out of range";
-    uint64_t left = window->accesses->len;
+    uint64_t left = window->accesses->len, own_code_left = BF_MAX_WINDOW_CODE_BYTES;
     const struct bf_access *access = (const struct bf_access *)window->accesses->data;
     bool fits = true;
     for (unsigned i = 0; fits && i < window->steps->len; i++) {
@@ -97,6 +97,8 @@ static const char *window_fault(const struct bf_trace *trace, const struct bf_wi
         fits = take(&left, step->accesses);
         /* No instruction is shorter than a byte. */
         uint32_t most_instructions = g_array_index(trace->blocks, struct bf_block, step->block).code.size;
+        if (!take(&own_code_left, most_instructions) || !take(code_left, most_instructions))
+            return "its windows are too long";
         for (unsigned own = 0; fits && own < step->accesses; own++)
             if (access++->instruction >= most_instructions)
                 return "an access lies outside its block";
@@ -109,10 +111,13 @@ static const char *trace_fault(const struct bf_trace *trace)
     const char *fault = functions_fault(trace);
     for (unsigned i = 0; !fault && i < trace->blocks->len; i++)
         fault = block_fault(trace, &g_array_index(trace->blocks, struct bf_block, i));
-    uint64_t left = max_instructions;
+    uint64_t left = max_instructions, code_left = BF_MAX_SAMPLED_CODE_BYTES;
+    uint64_t segments_left = BF_SHORT_TIMELINE + (uint64_t)trace->threads->len * BF_MAX_SEGMENTS_PER_THREAD;
     for (unsigned i = 0; !fault && i < trace->threads->len; i++) {
         const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
         fault = take(&left, thread->instructions) ? thread_fault(trace, thread) : "it has too many instructions";
+        if (!fault && !take(&segments_left, thread->segments->len))
+            fault = "its timeline is too long";
     }
     for (unsigned i = 0; !fault && i < trace->iterations->len; i++) {
         const struct bf_iteration_group *group = &g_array_index(trace->iterations, struct bf_iteration_group, i);
@@ -123,7 +128,7 @@ static const char *trace_fault(const struct bf_trace *trace)
         const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
         bool ordered = i == 0 || window[-1].thread < window->thread ||
                        (window[-1].thread == window->thread && window[-1].position <= window->position);
-        fault = ordered ? window_fault(trace, window) : "its windows are out of order";
+        fault = ordered ? window_fault(trace, window, &code_left) : "its windows are out of order";
     }
     return fault;
 }

@@ -78,8 +78,9 @@ static void read_list(struct bf_reader *reader, enum bf_list list, GPtrArray *ar
 static void allot(struct bf_reader *reader, enum bf_list list, size_t *used, GArray *array, uint64_t length)
 {
     const struct bf_list_layout *layout = &bf_list_layouts[list];
-    if (length > layout->max_length - *used)
-        bf_reader_fail(reader, "list %s is over its limit of %zu", layout->name, layout->max_length);
+    size_t most = MIN(layout->max_length, MAX(BF_SHORT_LIST, (uint64_t)reader->file_bytes * BF_MAX_ELEMENTS_PER_BYTE));
+    if (length > most - *used)
+        bf_reader_fail(reader, "list %s is over its limit of %zu", layout->name, most);
     if (reader->fault)
         return;
     *used += length;

@@ -14,7 +14,14 @@ enum {
     BF_MAX_THREADS = 1 << 18,
     BF_MAX_ITERATION_GROUPS = 1 << 12,
     BF_MAX_WINDOWS = 1 << 16,
-    BF_MAX_BLOCK_BYTES = 1 << 16
+    BF_MAX_BLOCK_BYTES = 1 << 13,
+    BF_MAX_WINDOW_CODE_BYTES = 1 << 17,  /* executed in one window */
+    BF_MAX_SAMPLED_CODE_BYTES = 1 << 26, /* and in all of them */
+    /* A small file must not unpack to hours of work, so a list is either short or in proportion to the file. */
+    BF_SHORT_LIST = 8 << 20,
+    BF_MAX_ELEMENTS_PER_BYTE = 16,
+    BF_SHORT_TIMELINE = 1 << 15,
+    BF_MAX_SEGMENTS_PER_THREAD = 4
 };
 
 /* Each table's CREATE statement; null-terminated. */

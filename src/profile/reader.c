@@ -51,7 +51,7 @@ static void check_schema(struct bf_reader *reader)
 
 void bf_reader_open(struct bf_reader *reader, GBytes *image)
 {
-    *reader = (struct bf_reader){.work_left = SCHEMA_WORK};
+    *reader = (struct bf_reader){.file_bytes = g_bytes_get_size(image), .work_left = SCHEMA_WORK};
     size_t size;
     void *bytes = (void *)g_bytes_get_data(image, &size);
     if (!succeeded(reader, sqlite3_open(":memory:", &reader->db)) ||

@@ -10,7 +10,7 @@ struct bf_reader {
     sqlite3 *db;
     sqlite3_stmt *row;
     const char *table;
-    size_t rows_left, text_bytes_left;
+    size_t file_bytes, rows_left, text_bytes_left;
     unsigned long work_left;
     char *fault; /* a phrase, or NULL */
 };

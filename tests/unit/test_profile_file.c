@@ -63,8 +63,9 @@ static struct bf_profile *sample(void)
         *thread = (struct bf_thread){i, 1ULL << 40, 3, 4, 5, 6, thread->counts, thread->segments};
         g_array_append_vals(thread->counts, &(struct bf_block_count){i, 1ULL << 33}, 1);
         g_array_append_vals(thread->segments,
-                            &(struct bf_segment){i ? 0 : BF_NONE, 9, 1ULL << 40, 8, 0.1, 0.2, 0.3, 0, 0}, 1);
+                            &(struct bf_segment){i ? 0 : BF_NONE, 9, 1ULL << 40, 8, 0.1, 0.2, 0.3, 0.4, 7}, 1);
     }
+    g_array_append_vals(trace->iterations, &(struct bf_iteration_group){1, 2, 3, 4, 5}, 1);
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned steps = 0; steps < 60; steps += 20)
         add_window(trace, random, steps);
@@ -169,6 +170,10 @@ static void a_profile_comes_back_whole(void **state G_GNUC_UNUSED)
     const struct bf_segment *segment = &g_array_index(thread->segments, struct bf_segment, 0);
     assert_true(segment->after_thread == 0 && segment->after_instructions == 9 && segment->handoff_instructions == 8);
     assert_true(segment->sleep_seconds == 0.1 && segment->period_seconds == 0.2 && segment->outside_seconds == 0.3);
+    assert_true(segment->arrival_seconds == 0.4 && segment->sleeps == 7);
+    const struct bf_iteration_group *group = &g_array_index(trace->iterations, struct bf_iteration_group, 0);
+    assert_true(group->thread == 1 && group->count == 2 && group->own_instructions == 3);
+    assert_true(group->awaited_instructions == 4 && group->other_instructions == 5);
     assert_int_equal(trace->windows->len, 3);
     for (unsigned i = 0; i < 3; i++) {
         const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
@@ -286,6 +291,9 @@ static void altered_profiles_are_refused_by_cause(void **state G_GNUC_UNUSED)
         {"UPDATE threads SET counts = -1", "threads.counts"},
         {"UPDATE threads SET instructions = instructions + 1", "do not add up"},
         {"UPDATE threads SET instructions = 10", "more blocks than instructions"},
+        {"UPDATE threads SET counts = 9000000", "over its limit"},
+        {"UPDATE iterations SET thread = 2", "iterations"},
+        {"UPDATE iterations SET count = 0", "iterations"},
         {"UPDATE windows SET thread = 2", "outside its thread"},
         {"UPDATE windows SET position = 9 - id", "out of order"},
         {"UPDATE windows SET weight = NULL", "weight"},
@@ -300,6 +308,23 @@ static void altered_profiles_are_refused_by_cause(void **state G_GNUC_UNUSED)
         write_altered("a.bfp", cases[i][0]);
         assert_refused("a.bfp", cases[i][1]);
     }
+}
+
+static void endless_work_is_a_fault(void **state G_GNUC_UNUSED)
+{
+    struct bf_profile *profile = sample();
+    struct bf_trace *trace = profile->trace;
+    static const uint8_t zeroes[BF_MAX_BLOCK_BYTES];
+    struct bf_step step = {
+        .block = bf_trace_add_block(trace, &(struct bf_code){BF_ISA_X86_64, false, sizeof zeroes, zeroes}, 0, 0)};
+    for (int i = 0; i <= BF_MAX_WINDOW_CODE_BYTES / BF_MAX_BLOCK_BYTES; i++) {
+        assert_null(bf_format_fault(profile));
+        g_array_append_val(g_array_index(trace->windows, struct bf_window, 0).steps, step);
+    }
+    assert_string_equal(bf_format_fault(profile), "its windows are too long");
+    g_array_set_size(g_array_index(trace->threads, struct bf_thread, 0).segments, 2 * BF_SHORT_TIMELINE);
+    assert_string_equal(bf_format_fault(profile), "its timeline is too long");
+    bf_profile_free(profile);
 }
 
 static void additions_of_a_later_release_are_passed_over(void **state G_GNUC_UNUSED)
@@ -345,6 +370,7 @@ int main(void)
         IN_FOLDER(a_failed_write_keeps_the_old_file),
         IN_FOLDER(other_files_are_refused_by_cause),
         IN_FOLDER(altered_profiles_are_refused_by_cause),
+        IN_FOLDER(endless_work_is_a_fault),
         IN_FOLDER(additions_of_a_later_release_are_passed_over),
         IN_FOLDER(random_damage_is_refused_or_harmless),
     };

@@ -89,6 +89,14 @@ static void a_period_absorbs_the_work_since_the_last(void **state)
     assert_near(paced(*state, even_pace, 1).sleep_seconds, 7 + 6, 1e-9);
 }
 
+static void an_arrival_absorbs_the_work_since_the_last_wait(void **state)
+{
+    ADD_THREAD(*state, {FREE, .instructions = 3, .arrival_seconds = 10},
+               {FREE, .instructions = 2, .outside_seconds = 5}, {FREE, .instructions = 4, .arrival_seconds = 10});
+    assert_seconds(*state, 1, 10 + 7 + 10);
+    assert_near(paced(*state, even_pace, 1).outside_seconds, 7 + 5 + 6, 1e-9);
+}
+
 static void any_timeline_ends_with_all_its_work_done(void **state G_GNUC_UNUSED)
 {
     g_autoptr(GRand) random = g_rand_new_with_seed(3);
@@ -134,6 +142,7 @@ int main(void)
         WITH_TRACE(handoffs_are_not_counted_twice_on_one_core),
         WITH_TRACE(idle_time_is_what_no_work_hides),
         WITH_TRACE(a_period_absorbs_the_work_since_the_last),
+        WITH_TRACE(an_arrival_absorbs_the_work_since_the_last_wait),
         cmocka_unit_test(any_timeline_ends_with_all_its_work_done),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -2,10 +2,11 @@
 
 #include "plugin/timeline/region.h"
 #include "plugin/timeline/segments.h"
+#include "profile/format.h"
 #include "util/warnings.h"
 
 /* Each board's estimate goes through every segment. */
-enum { SEGMENT_BUDGET = 16384, LEAST_SEGMENTS = 4 };
+enum { SEGMENT_BUDGET = BF_SHORT_TIMELINE / 2 };
 /* Fewer overruns than this are the host's noise. */
 enum { LEAST_SLEEPLESS_STEPS = 8 };
 static const double missed_share_to_mention = 0.1, sleepless_share_to_mention = 0.25;
@@ -36,7 +37,7 @@ static uint32_t fair_length(const GPtrArray *records)
         uint64_t total = 0;
         for (guint i = 0; i < records->len; i++)
             total += MIN(((const struct bf_thread_record *)records->pdata[i])->track.length, most);
-        if (total <= SEGMENT_BUDGET || most <= LEAST_SEGMENTS)
+        if (total <= SEGMENT_BUDGET || most <= BF_MAX_SEGMENTS_PER_THREAD)
             return most;
     }
 }
@@ -151,8 +152,9 @@ static void warn_of_overruns(const struct collector *c, struct bf_profile *profi
                 missed, deadlines);
     else if (steps >= LEAST_SLEEPLESS_STEPS && step_instructions > sleepless_share_to_mention * instructions)
         bf_warn(profile->warnings,
-                "the program read the clock about every %.0f instructions without sleeping; if it paces itself, "
-                "emulation overran its pacing and those sleeps are missing, so %sgo by the CPU time for each iteration",
+                "the program read the clock about every %.0f instructions and did not sleep; if it only times itself, "
+                "all is well, but if it keeps a pace or a time limit, emulation overran that, so %sgo by the CPU time "
+                "for each iteration",
                 step_instructions / steps, profile->trace->iterations->len ? "" : "mark its loop with boardfit.h and ");
 }
 
