@@ -149,7 +149,7 @@ def test_input_that_is_ready_is_no_wait(boardfit, build):
     *(("touch_thrice", isa, 20, 60, 0) for isa in COMPILERS),
     ("touch_statics", "arm", 20, 20, 0), ("touch_statics", "x86_64", 20, 20, 0),
     ("touch_and_fork", "aarch64", 40, 40, 0), ("read_zeroes", "aarch64", 20, 20, 0),
-    ("touch_and_die", "aarch64", 20, 20, 128 + signal.SIGKILL)])
+    ("touch_heap", "aarch64", 20, 60, 0), ("touch_and_die", "aarch64", 20, 20, 128 + signal.SIGKILL)])
 def test_memory_is_the_programs_own(boardfit, trace, case, isa, peak, touched, status):
     shown = boardfit.json("show", trace(case, 20, isa, status=status))
     # Where the host gives out huge pages unasked, each mapping is rounded up to them.

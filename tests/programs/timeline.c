@@ -395,6 +395,16 @@ static void touch_thrice(void)
         munmap(touch(), (number + 100) << 20);
 }
 
+static void touch_heap(void)
+{
+    for (int i = 0; i < 3; i++) {
+        volatile char *memory = sbrk(number << 20);
+        for (long at = 0; at < number << 20; at += 4096)
+            memory[at] = 1;
+        sbrk(-(number << 20));
+    }
+}
+
 static void touch_and_die(void)
 {
     touch();
@@ -465,6 +475,7 @@ int main(int argc, char **argv)
                  CASE(service),
                  CASE(drain),
                  CASE(touch_thrice),
+                 CASE(touch_heap),
                  CASE(touch_and_die),
                  CASE(touch_statics),
                  CASE(touch_and_fork),

@@ -30,7 +30,7 @@ struct bf_memory {
     struct bf_usage_record *usage;
     uint64_t page_bytes;
     GArray *ranges; /* that may be accessed: in order, and apart */
-    uint64_t heap_end;
+    uint64_t heap_start, heap_end;
     bool forked;
     struct resident now, peak;
     double earlier_faults; /* for pages since given back */
@@ -224,6 +224,16 @@ static void release(struct bf_memory *memory, struct range range)
     publish(memory);
 }
 
+static void shrink_heap(struct bf_memory *memory, uint64_t end)
+{
+    struct range range = {range_of(memory, end, 0).end, range_of(memory, memory->heap_end, 0).end};
+    if (end < memory->heap_start)
+        return;
+    release(memory, range);
+    set_range(memory->ranges, range, false);
+    memory->heap_end = MIN(memory->heap_end, end);
+}
+
 void bf_memory_call(struct bf_memory *memory, enum bf_call_kind kind, const struct bf_system_call *call)
 {
     const uint64_t *arguments = call->arguments;
@@ -234,6 +244,8 @@ void bf_memory_call(struct bf_memory *memory, enum bf_call_kind kind, const stru
         release(memory, range);
     else if (kind == BF_CALL_MREMAP)
         release(memory, (struct range){range_of(memory, arguments[0], arguments[2]).end, range.end});
+    else if (kind == BF_CALL_BRK)
+        shrink_heap(memory, word(memory, arguments[0]));
     /* Once the call is made, another thread may be given the same addresses. */
     if ((kind == BF_CALL_MUNMAP || kind == BF_CALL_MREMAP) && range.start == word(memory, arguments[0]))
         set_range(memory->ranges, range, false);
@@ -244,6 +256,8 @@ static void move_heap_end(struct bf_memory *memory, uint64_t end)
 {
     if (memory->heap_end && end > memory->heap_end)
         set_range(memory->ranges, range_of(memory, memory->heap_end, end - memory->heap_end), true);
+    if (!memory->heap_end)
+        memory->heap_start = end;
     memory->heap_end = end;
 }
 
@@ -255,12 +269,11 @@ void bf_memory_return(struct bf_memory *memory, enum bf_call_kind kind, const st
     bf_memory_lock(memory);
     if (kind == BF_CALL_MMAP && !failed)
         set_range(memory->ranges, range_of(memory, result, arguments[1]), arguments[2] != PROT_NONE);
-    else if (kind == BF_CALL_MPROTECT && !failed && arguments[2] != PROT_NONE)
+    else if ((kind == BF_CALL_MPROTECT && !failed && arguments[2] != PROT_NONE) ||
+             (kind == BF_CALL_MREMAP && result == -ENOMEM))
         set_range(memory->ranges, range_of(memory, arguments[0], arguments[1]), true);
     else if (kind == BF_CALL_MREMAP && !failed)
         set_range(memory->ranges, range_of(memory, result, arguments[2]), true);
-    else if (kind == BF_CALL_MREMAP && result == -ENOMEM)
-        set_range(memory->ranges, range_of(memory, arguments[0], arguments[1]), true);
     else if (kind == BF_CALL_BRK && !failed)
         move_heap_end(memory, word(memory, result));
     bf_memory_unlock(memory);

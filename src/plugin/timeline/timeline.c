@@ -37,6 +37,9 @@ struct bf_timeline *bf_timeline_new(struct bf_arena *arena, const struct bf_gues
                                      .process = process,
                                      .memory = bf_memory_new(guest, &run->hub, &process->usage),
                                      .anonymous_device = bf_anonymous_device()};
+    /* A program that has outlived boardfit has an arena of its own. */
+    if (!run->hub.start_time)
+        bf_hub_init(&run->hub);
     process->usage.phase = run->hub.phase;
     memory_to_fork = timeline->memory;
     pthread_atfork(before_fork, after_fork, after_fork);

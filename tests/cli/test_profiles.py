@@ -1,0 +1,104 @@
+"""A profile as a file that is passed on: what it gives away, and what a damaged one does."""
+
+import ctypes
+import sqlite3
+from contextlib import closing
+
+import pytest
+
+from conftest import ROOT
+
+FIXTURES = ROOT / "tests" / "fixtures" / "profiles"
+
+
+def query(profile, sql):
+    with closing(sqlite3.connect(f"file:{profile}?immutable=1", uri=True)) as database:
+        return database.execute(sql).fetchall()
+
+
+def unpacked(blob):
+    zstd = ctypes.CDLL("libzstd.so.1")
+    size = zstd.ZSTD_getFrameContentSize(blob, ctypes.c_size_t(len(blob)))
+    plain = ctypes.create_string_buffer(size)
+    assert zstd.ZSTD_decompress(plain, ctypes.c_size_t(size), blob, ctypes.c_size_t(len(blob))) == size
+    return plain.raw
+
+
+@pytest.mark.parametrize("method", ["trace", "time"])
+def test_a_profile_holds_neither_environment_nor_data(boardfit, method):
+    (boardfit.folder / "input").write_text("secret-in-a-file\n" * 200)
+    done = boardfit("record", "--method", method, "-o", "run.bfp", "--", "sh", "-c",
+                    'echo "$TOKEN" | sort - input; sort', env={"TOKEN": "secret-in-a-variable"},
+                    input="secret-in-a-pipe\n" * 200)
+    assert len(set(done.stdout.split())) == 3
+    profile = boardfit.folder / "run.bfp"
+    columns = [unpacked(blob) for blob, in query(profile, "SELECT data FROM columns")]
+    assert bool(columns) == (method == "trace")
+    everything = b"".join([profile.read_bytes(), *columns])
+    assert b"sort - input" in everything
+    assert b"secret-in" not in everything and boardfit.env["XDG_CACHE_HOME"].encode() not in everything
+
+
+@pytest.mark.parametrize("method", ["trace", "time", "counters", "import"])
+def test_a_profile_of_version_1_opens_whole(boardfit, method):
+    profile = FIXTURES / f"{method}-v1.bfp"
+    assert query(profile, "PRAGMA user_version") == [(1,)]
+    shown = boardfit.json("show", profile)
+    assert shown["method"] == method
+    assert shown["command"] == [word for word, in query(profile, "SELECT argument FROM command")]
+    assert shown["warnings"] == [text for text, in query(profile, "SELECT sentence FROM warnings")]
+    for table, figures in ("figures", shown), ("mix", shown["mix"]):
+        for name, value in query(profile, f"SELECT name, value FROM {table}"):
+            assert figures[name] == pytest.approx(value), name
+    assert boardfit.json("estimate", profile, "--board", "raspberry-pi-4b")["estimates"][0]["seconds"] > 0
+
+
+def test_a_trace_of_version_1_keeps_its_timeline(boardfit):
+    # Of `timeline iterations`: 200 iterations, each with a sleep of 0.1 ms.
+    answer = boardfit.json("estimate", FIXTURES / "trace-v1.bfp", "--board", "raspberry-pi-4b", "--explain")
+    found = answer["estimates"][0]
+    assert found["iterations"]["count"] == found["pacing"]["cycles"] == 200
+    assert found["sleep_seconds"] == pytest.approx(0.02)
+    assert "'iterations'" in str(answer)
+
+
+@pytest.mark.parametrize("name", ["audio_chain", "image_edges", "route_batch"])
+def test_the_example_profiles_can_be_estimated(boardfit, name):
+    profile = ROOT / "profiles" / f"{name}.bfp"
+    assert boardfit.json("estimate", profile, "--board", "cubieboard2")["estimates"][0]["seconds"] > 0.1
+
+
+def altered(boardfit, script):
+    profile = boardfit.folder / "altered.bfp"
+    profile.write_bytes((FIXTURES / "trace-v1.bfp").read_bytes())
+    with closing(sqlite3.connect(profile)) as database:
+        database.executescript(script)
+    return profile
+
+
+@pytest.mark.parametrize("script, cause", [
+    ("PRAGMA user_version = 2", "upgrade boardfit"),
+    ("UPDATE threads SET counts = 30000000", "over its limit"),
+    ("UPDATE columns SET data = substr(data, 1, length(data) - 1)", "damaged"),
+    ("DROP TABLE warnings; CREATE VIEW warnings AS WITH RECURSIVE n(id) AS (SELECT 1 UNION SELECT id + 1 FROM n) "
+     "SELECT id, '' AS sentence FROM n", "damaged")])
+def test_a_bad_profile_is_refused_by_every_command(boardfit, script, cause):
+    profile = altered(boardfit, script)
+    for words in ["show"], ["estimate"], ["compare", FIXTURES / "trace-v1.bfp"]:
+        done = boardfit(*words, profile, status=2, timeout=60)
+        assert cause in done.stderr and not done.stdout
+
+
+@pytest.mark.parametrize("script", [
+    "DELETE FROM windows; UPDATE columns SET data = x'28b52ffd2000010000' WHERE list IN ('steps', 'accesses')",
+    "UPDATE windows SET weight = 0",
+    "UPDATE threads SET system_calls = 1 << 62, page_faults = 1 << 62, process = 4000000000",
+    "UPDATE iterations SET count = 1 << 62, own_instructions = 1 << 62, awaited_instructions = 1 << 62",
+    "DELETE FROM figures; DELETE FROM mix; UPDATE run SET isa = NULL",
+    "UPDATE warnings SET sentence = char(27) || '[2J'; UPDATE functions SET name = char(27) || '[2J'"])
+def test_a_strange_profile_does_no_harm(boardfit, script):
+    profile = altered(boardfit, script)
+    for words in ["show"], ["estimate", "--board", "rockpro64", "--deadline", "1s", "--explain"]:
+        done = boardfit(*words, profile, status=None, timeout=60)
+        assert done.returncode in (0, 2) and "\x1b[2J" not in done.stdout + done.stderr
+        assert "nan" not in done.stdout.split()
