@@ -52,6 +52,7 @@ def test_short_waiting_and_writing_runs(boardfit, build, method):
     assert "reads and writes 64 MB, and storage is not modelled" in said(boardfit, program, "write", method=method)
 
 
+@pytest.mark.long
 def test_an_interpreter_that_only_starts(boardfit):
     assert "seems to be mostly start-up" in said(boardfit, sys.executable, "-I", "-c", "import re", method="trace")
 

@@ -125,7 +125,7 @@ def test_threads_share_the_work_and_waiting_does_not_scale(boardfit):
     assert waits["seconds"] == pytest.approx(one["seconds"] + 7, rel=1e-3)
 
 
-@pytest.mark.parametrize("method", ["time", "trace", "time,trace"])
+@pytest.mark.parametrize("method", ["time", pytest.param("trace", marks=pytest.mark.long), "time,trace"])
 def test_a_measured_time_corrects_like_boards_most(boardfit, build, method):
     profile = boardfit.record(build("chores.c"), "work", 100 if method == "time" else 2, method=method)
     boards = (A7, A7_TWIN, A53, A76)

@@ -83,7 +83,7 @@ def pixels(random: Random, width: int) -> bytes:
         inside = x * x + y * y < 1
         patch[inside] = numpy.outer(1 + 0.2 * (x + y)[inside], [random.uniform(20, 220) for _ in range(3)])
     image += 2 * numpy.random.default_rng(random.getrandbits(32)).standard_normal(image.shape, numpy.float32)
-    return image.clip(0, 255).astype(numpy.uint8).tobytes()
+    return bytes(image.clip(0, 255).astype(numpy.uint8).tobytes())
 
 
 def picture(random: Random, width: int) -> bytes:
