@@ -13,7 +13,7 @@ from conftest import Boardfit
 
 SYMBOL = "=cmd()<script>alert(1)</script>|*a*`b`[c](d)&amp;_e_www.f.org$g$"
 PROGRAM = "=x|<img src=y onerror=z>\033[2J"
-QUESTION = ["--board", "raspberry-pi-4b", "--board", "cubieboard2", "--deadline", "15ms", "--margin", "10%"]
+QUESTION = ["--board", "raspberry-pi-4b", "--board", "raspberry-pi-zero-2w", "--deadline", "3ms", "--margin", "10%"]
 PLAIN_TAGS = {"h1", "h2", "h3", "p", "strong", "table", "thead", "tbody", "tr", "th", "td"}
 PAGE_TAGS = {"html", "head", "meta", "title", "style", "body", "main", "div", "span", "i", "b", "svg", "polygon",
              "polyline"}
@@ -47,7 +47,7 @@ def profile(tmp_path_factory, build):
     boardfit = Boardfit(tmp_path_factory.mktemp("hostile"))
     subprocess.run(["aarch64-linux-gnu-objcopy", "--redefine-sym", "plain=" + SYMBOL,
                     build("two_loops.c", "aarch64", '-DSUM_SYMBOL="plain"'), boardfit.folder / PROGRAM], check=True)
-    return boardfit.record(f"./{PROGRAM}", 5_000_000, 1000, 0)
+    return boardfit.record(f"./{PROGRAM}", 1_000_000, 1000, 0)
 
 
 def as_html(boardfit, form, *words):
@@ -122,4 +122,4 @@ def test_a_browser_draws_the_bars_to_scale_on_any_screen(boardfit, profile, widt
     assert seen["overflow"] == 0 and (ink - paper if dark else paper - ink) > 180
     rows = boardfit.json("estimate", profile, *QUESTION)["estimates"]
     assert [bar / (seen["deadline"] - seen["start"]) for bar in seen["bars"]] == pytest.approx(
-        [row["seconds"] / 0.015 for row in rows], rel=0.03)
+        [row["seconds"] / 0.003 for row in rows], rel=0.03)

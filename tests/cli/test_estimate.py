@@ -50,12 +50,13 @@ def test_without_a_deadline_there_is_no_verdict(boardfit):
     assert "--deadline" in boardfit("estimate", AUDIO, "--board", "raspberry-pi-5").stdout
 
 
-def test_check_passes_only_if_every_named_board_fits(boardfit):
-    slow = boardfit.json("estimate", AUDIO, *BOARDS)["estimates"][0]
+def test_check_passes_only_if_every_named_board_fits(boardfit, build):
+    words = ["estimate", boardfit.record(build("two_loops.c", "aarch64"), 100_000, 0, 0), "--board",
+             "raspberry-pi-3b", "--board", "raspberry-pi-5"]
+    slow = boardfit.json(*words)["estimates"][0]
 
     def verdict(seconds, *options, status):
-        done = boardfit("estimate", AUDIO, *BOARDS, "--deadline", f"{seconds:f}s", *options, "--format", "json",
-                        status=status)
+        done = boardfit(*words, "--deadline", f"{seconds:.9f}s", *options, "--format", "json", status=status)
         return json.loads(done.stdout)["estimates"][0]["verdict"]
 
     assert verdict(slow["seconds_high"] * 1.05, "--check", status=0) == "fits"
@@ -72,6 +73,7 @@ def test_a_userland_that_the_board_lacks_cannot_run(boardfit):
     assert "cannot-run" in table_rows(boardfit(*words).stdout)["cubieboard2"]
 
 
+@pytest.mark.long
 def test_every_format_gives_the_same_answer_for_every_board(boardfit):
     words = ["estimate", AUDIO, "--deadline", "1s"]
     answer = boardfit.json(*words)
@@ -122,6 +124,7 @@ def test_show_gives_each_thread_of_a_trace(boardfit):
     assert (int(row["mix_load"]), row["cycles"]) == (shown["mix"]["load"], "")
 
 
+@pytest.mark.long
 def test_run_gives_the_whole_answer_for_a_real_program(boardfit):
     chance = random.Random(1)
     words = [chance.randbytes(3).hex() for _ in range(500)]

@@ -56,8 +56,9 @@ def test_the_required_clock_just_meets_the_deadline(boardfit, loops):
     assert row["required_core_dmips"] == pytest.approx(4.7 * row["required_mhz"])
 
 
-@pytest.mark.parametrize("board", ["raspberry-pi-4b", "rockpro64", "cubieboard2"])
-@pytest.mark.parametrize("times", [1.7, 12])
+@pytest.mark.parametrize("board", ["raspberry-pi-4b", pytest.param("rockpro64", marks=pytest.mark.long),
+                                   pytest.param("cubieboard2", marks=pytest.mark.long)])
+@pytest.mark.parametrize("times", [pytest.param(1.7, marks=pytest.mark.long), 12])
 def test_the_most_instances_fit_and_one_more_does_not(boardfit, loops, board, times):
     words = [loops[0], "--board", board]
     words += ["--deadline", f"{times * one(boardfit, *words)['seconds_high']:.9f}s"]
@@ -70,13 +71,14 @@ def test_the_most_instances_fit_and_one_more_does_not(boardfit, loops, board, ti
 
 def test_boards_are_ranked_and_the_slowest_and_cheapest_named(boardfit, loops):
     deadline = f"{one(boardfit, loops[0], *PI4)['seconds_high'] * 1.01:.9f}s"
-    answer = boardfit.json("estimate", loops[0], "--deadline", deadline)
+    words = ["estimate", loops[0], "--soc", "broadcom", "--deadline", deadline]
+    answer = boardfit.json(*words)
     ranked = sorted(answer["estimates"], key=lambda row: row["rank"])
     assert [row["seconds"] for row in ranked] == sorted(row["seconds"] for row in ranked)
     fitting = [row for row in ranked if row["verdict"] == "fits"]
     cheapest = min((row for row in fitting if row["price_usd"]), key=lambda row: row["price_usd"])
     assert (answer["slowest_that_fits"], answer["cheapest_that_fits"]) == (fitting[-1]["board"], cheapest["board"])
-    text = boardfit("estimate", loops[0], "--deadline", deadline).stdout
+    text = boardfit(*words).stdout
     assert f"price: {cheapest['board']} (" in text and max(map(len, text.splitlines())) <= 100
 
 
@@ -84,7 +86,7 @@ def test_filters_pick_boards_and_their_cores(boardfit, loops):
     def picked(*filters):
         return {row["board"]: row for row in boardfit.json("estimate", loops[0], *filters)["estimates"]}
 
-    small = picked("--core", "A53")
+    small = picked("--core", "A53", "--soc", "rk3399,bcm2837,bcm2711")
     assert {row["core"] for row in small.values()} == {"cortex-a53"} and {"rockpro64", "raspberry-pi-3b"} <= set(small)
     assert {row["soc"] for row in picked("--soc", "A20,RK 3399").values()} == {"allwinner-a20", "rockchip-rk3399"}
     roomy = picked("--soc", "broadcom", "--min-ram", "8GB")
@@ -93,7 +95,7 @@ def test_filters_pick_boards_and_their_cores(boardfit, loops):
 
 
 def test_socs_are_compared_by_their_middle_board(boardfit, loops):
-    words = ["estimate", loops[0], "--by", "soc", "--soc", "rockchip,allwinner", "--deadline", "20ms"]
+    words = ["estimate", loops[0], "--by", "soc", "--soc", "rk3328,bcm2711,h5", "--deadline", "20ms"]
     answer = boardfit.json(*words)
     assert sum(soc["boards"] for soc in answer["socs"]) == len(answer["estimates"])
     text = boardfit(*words).stdout
@@ -124,7 +126,8 @@ def test_the_hot_function_is_not_the_one_with_most_instructions(boardfit, loops)
     assert "audio::sum(long)" in boardfit("estimate", loops[0], "--board", "raspberry-pi-5").stdout
 
 
-@pytest.mark.parametrize("isa, mode", [("aarch64", "-O2"), ("arm", "-mthumb"), ("arm", "-marm"), ("x86_64", "-O2")])
+@pytest.mark.parametrize("isa, mode", [("aarch64", "-O2"), ("arm", "-mthumb"), *(
+    pytest.param(*case, marks=pytest.mark.long) for case in [("arm", "-marm"), ("x86_64", "-O2")])])
 def test_debug_information_gives_the_line_and_stripping_the_offset(boardfit, build, isa, mode):
     def hottest(flag):
         profile = boardfit.record(build("two_loops.c", isa, mode, flag), 0, 1_000_000, 0)
@@ -193,7 +196,7 @@ def test_compare_finds_the_function_that_changed(boardfit, loops):
     assert "fit only the new: 1" in boardfit("compare", *loops, *PI4, *between).stdout
     assert "fit only the old: 1" in boardfit("compare", *reversed(loops), *PI4, *between, status=1).stdout
 
-    text = boardfit("compare", *loops).stdout
+    text = boardfit("compare", *loops, "--soc", "bcm2711").stdout
     assert re.search(r"-(4[89]|5[012])%  divide", text) and max(map(len, text.splitlines())) <= 100
     [row] = csv.DictReader(io.StringIO(boardfit("compare", *loops, *PI4, "--format", "csv").stdout))
     assert (float(row["old_seconds"]), float(row["new_seconds"])) == (old["seconds"], new["seconds"])

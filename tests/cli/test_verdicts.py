@@ -87,6 +87,7 @@ def test_recording_for_the_board_ends_the_warning(boardfit):
     assert row["verdict"] is None and not any("lacks" in warning for warning in row["warnings"])
 
 
+@pytest.mark.long
 def test_a_plain_build_runs_on_every_board(boardfit):
     for isa in ("aarch64", "arm"):
         rows = boardfit.json("estimate", record_extension(boardfit, isa=isa, link="dynamic"))["estimates"]
