@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+enum { SHELF_BLOCKS = 1 << 16, SHELVES = 1 << 16 };
+
 struct mapping {
     uintptr_t start, end;
     uint64_t offset;
@@ -15,6 +17,7 @@ struct bf_blocks {
     GHashTable *known; /* a set of struct bf_live_block */
     GArray *mappings;  /* struct mapping: those that code has come from */
     _Atomic bool remapped;
+    struct bf_live_block **shelves[SHELVES]; /* by index; a shelf never moves */
 };
 
 static guint hash_block(const void *key)
@@ -40,6 +43,8 @@ struct bf_blocks *bf_blocks_new(struct bf_arena *arena)
 
 void bf_blocks_free(struct bf_blocks *blocks)
 {
+    for (size_t i = 0; i < SHELVES && blocks->shelves[i]; i++)
+        g_free(blocks->shelves[i]);
     g_hash_table_unref(blocks->known);
     g_array_unref(blocks->mappings);
     g_free(blocks);
@@ -126,5 +131,13 @@ struct bf_live_block *bf_blocks_add(struct bf_blocks *blocks, uint64_t address, 
     }
     block = g_memdup2(&wanted, sizeof wanted);
     g_hash_table_add(blocks->known, block);
-    return block;
+    if (block->index % SHELF_BLOCKS == 0)
+        blocks->shelves[block->index / SHELF_BLOCKS] = g_new(struct bf_live_block *, SHELF_BLOCKS);
+    return blocks->shelves[block->index / SHELF_BLOCKS][block->index % SHELF_BLOCKS] = block;
+}
+
+struct bf_live_block *bf_blocks_find(const struct bf_blocks *blocks, bf_block_handle handle)
+{
+    size_t index = handle >> BF_HANDLE_INSTRUCTION_BITS;
+    return blocks->shelves[index / SHELF_BLOCKS][index % SHELF_BLOCKS];
 }

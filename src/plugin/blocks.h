@@ -6,15 +6,21 @@
 struct bf_live_block {
     uint32_t index; /* counts up from 0 within the process */
     uint32_t instructions;
-    /* A short cut to the count of the first thread that ran it. */
-    const struct bf_thread_record *_Atomic first_thread;
-    uint64_t *executions;
     uint64_t address;
     uint64_t offset; /* in its file. Predictors go by this, so that where a library is loaded changes nothing. */
     struct bf_code code;
     bf_ref record;
     _Atomic int branch; /* negative until it is first asked for */
 };
+
+/* A block's index and instructions in one word, so that counting it need not fetch the block. */
+typedef uintptr_t bf_block_handle;
+enum { BF_HANDLE_INSTRUCTION_BITS = 10 }; /* QEMU ends a block at 512 */
+
+static inline bf_block_handle bf_live_block_handle(const struct bf_live_block *block)
+{
+    return (bf_block_handle)block->index << BF_HANDLE_INSTRUCTION_BITS | block->instructions;
+}
 
 struct bf_blocks;
 
@@ -23,6 +29,8 @@ void bf_blocks_free(struct bf_blocks *blocks);
 /* `code` points into the program's own mapping. The same code at the same address gives the same block. */
 struct bf_live_block *bf_blocks_add(struct bf_blocks *blocks, uint64_t address, const struct bf_code *code,
                                     uint32_t instructions);
+/* Any thread may ask, while another adds. */
+struct bf_live_block *bf_blocks_find(const struct bf_blocks *blocks, bf_block_handle handle);
 /* Any thread may say that code may have been mapped anew. */
 void bf_blocks_remapped(struct bf_blocks *blocks);
 

@@ -32,7 +32,7 @@ __attribute__((constructor)) static void choose_version(void)
         qemu_plugin_version = 2;
 }
 
-__attribute__((noinline)) static void enter_block(unsigned cpu, struct bf_live_block *block)
+__attribute__((noinline)) static void enter_block(unsigned cpu, bf_block_handle block)
 {
     if (current == &no_thread) {
         current = cpu == 0 ? &first_thread : g_new(struct bf_live_thread, 1);
@@ -40,11 +40,12 @@ __attribute__((noinline)) static void enter_block(unsigned cpu, struct bf_live_b
     }
     if (current->instructions >= current->tick_from)
         bf_live_process_tick(&process, current);
-    bf_live_thread_enter(current, block);
+    bf_live_thread_enter(current, bf_blocks_find(process.blocks, block));
 }
 
-static void on_block(unsigned cpu, void *block)
+static void on_block(unsigned cpu, void *handle)
 {
+    bf_block_handle block = (bf_block_handle)handle;
     if (BF_USUALLY(cpu == 0) ? !bf_live_thread_enter_quickly(&first_thread, block)
                              : !bf_live_thread_enter_quickly(current, block))
         enter_block(cpu, block);
@@ -172,8 +173,9 @@ static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
                                              NULL);
     }
     startup_blocks_left -= startup_blocks_left > 0;
-    qemu_plugin_register_vcpu_tb_exec_cb(block, on_block, QEMU_NO_REGISTERS,
-                                         bf_blocks_add(process.blocks, address, &code, count));
+    qemu_plugin_register_vcpu_tb_exec_cb(
+        block, on_block, QEMU_NO_REGISTERS,
+        (void *)bf_live_block_handle(bf_blocks_add(process.blocks, address, &code, count)));
 }
 
 static void on_call(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu, int64_t number, uint64_t a, uint64_t b,

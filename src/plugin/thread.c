@@ -109,7 +109,7 @@ void bf_live_thread_flush(struct bf_live_thread *thread)
         plan_window(thread, thread->due);
 }
 
-static void add_count(struct bf_live_thread *thread, struct bf_live_block *block)
+static void add_count(struct bf_live_thread *thread, const struct bf_live_block *block)
 {
     if (block->index >= thread->block_capacity) {
         uint32_t old = thread->block_capacity;
@@ -125,8 +125,6 @@ static void add_count(struct bf_live_thread *thread, struct bf_live_block *block
     struct bf_block_count *count = &thread->counts->counts[thread->counts_used++];
     count->block = block->record;
     thread->executions[block->index] = &count->executions;
-    if (atomic_compare_exchange_strong(&block->first_thread, &(const struct bf_thread_record *){NULL}, thread->record))
-        block->executions = &count->executions;
 }
 
 uint64_t bf_live_thread_last_line(const struct bf_live_thread *thread)

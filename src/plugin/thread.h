@@ -10,9 +10,8 @@ enum { BF_BATCH_LINES = 512, BF_FILTER_LINES = 2048 };
 
 struct bf_live_thread {
     /* What every block or access needs comes first. */
-    uint64_t instructions; /* up to the end of the running block */
-    uint64_t observe_from; /* where the next stretch begins */
-    struct bf_thread_record *record;
+    uint64_t instructions;   /* up to the end of the running block */
+    uint64_t observe_from;   /* where the next stretch begins */
     uint64_t **executions;   /* by block index; NULL until the block first runs */
     uint32_t block_capacity; /* of `executions` */
     uint32_t batched;        /* how much of `batch` is filled */
@@ -26,6 +25,7 @@ struct bf_live_thread {
     struct bf_reuse lines;
     bool observing, in_window;
     struct bf_arena *arena;
+    struct bf_thread_record *record;
     struct bf_counts_record *counts;
     unsigned counts_used;
     struct bf_observer *observer;
@@ -73,16 +73,16 @@ static inline void bf_live_thread_touch(struct bf_live_thread *thread, uint64_t 
 void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *block);
 
 /* Counts a block if nothing else is due. If it returns false, call bf_live_thread_enter. */
-static inline bool bf_live_thread_enter_quickly(struct bf_live_thread *thread, const struct bf_live_block *block)
+static inline bool bf_live_thread_enter_quickly(struct bf_live_thread *thread, bf_block_handle block)
 {
-    uint64_t instructions = thread->instructions, *executions;
-    if (!BF_USUALLY(instructions < thread->observe_from))
+    uint64_t instructions = thread->instructions;
+    size_t index = block >> BF_HANDLE_INSTRUCTION_BITS;
+    if (!BF_USUALLY(instructions < thread->observe_from) || !BF_USUALLY(index < thread->block_capacity))
         return false;
-    if (BF_USUALLY(atomic_load_explicit(&block->first_thread, memory_order_relaxed) == thread->record))
-        executions = block->executions;
-    else if (block->index >= thread->block_capacity || !(executions = thread->executions[block->index]))
+    uint64_t *executions = thread->executions[index];
+    if (!BF_USUALLY(executions != NULL))
         return false;
-    thread->instructions = instructions + block->instructions;
+    thread->instructions = instructions + block % (1 << BF_HANDLE_INSTRUCTION_BITS);
     ++*executions;
     return true;
 }
