@@ -14,7 +14,8 @@ from virtual_machine import GUEST, boot, fetch, pack
 
 LIBRARIES = ["libglib-2.0.so.0", "libpfm.so.4", "libpcre2-8.so.0", "libm.so.6", "libc.so.6", "ld-linux-aarch64.so.1"]
 SOURCES = ["record/child.c", "record/guard.c", "record/strays.c", "record/native/*.c", "record/counters/*.c",
-           "util/error.c", "util/warnings.c", "util/kernel_file.c", "profile/profile.c", "profile/host.c", "isa/isa.c"]
+           "util/error.c", "util/warnings.c", "util/kernel_file.c", "profile/profile.c", "profile/host.c", "isa/isa.c",
+           "caveats/*.c"]
 TURNS = 10_000_000
 LOOP = 4 * TURNS
 SCRIPT = f"""\
