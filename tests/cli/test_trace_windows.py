@@ -40,7 +40,7 @@ class Windows:
 
 @pytest.fixture
 def windows(boardfit, build):
-    return lambda isa, habit: Windows(boardfit.record(build("habits.c", isa, f"-DTURNS={TURNS}"), habit))
+    return lambda isa, habit: Windows(boardfit.record(build("habits.c", isa), habit))
 
 
 @pytest.mark.parametrize("isa", COMPILERS)

@@ -1,9 +1,9 @@
-/* habits NAME: one loop of TURNS, whose use of memory or of branches is known from its source. */
+/* habits NAME: one loop, whose use of memory or of branches is known from its source. */
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { LINES = 8192 };
+enum { LINES = 8192, TURNS = 500000 };
 
 static struct line {
     _Alignas(64) struct line *volatile next;
