@@ -8,7 +8,7 @@ from evaluator import Case
 from results import Result
 
 # Each core is given this many imagined workloads with this error, so a core with few real ones has a wide range.
-IMAGINED_WORKLOADS, IMAGINED_ERROR = 3, 0.2
+IMAGINED_WORKLOADS, IMAGINED_ERROR = 3, 0.18
 # For a normal error, the standard deviation is this many times the mean size, which one wild case moves less.
 DEVIATIONS_PER_MEAN = math.sqrt(math.pi / 2)
 

@@ -41,6 +41,11 @@ static struct bf_machine_op op_of(const struct bf_core *core, enum bf_op kind, b
                                        : BF_CAUSE_DEPENDENCIES,
     };
     op.hold_ticks = ticks(fmax(op.all_pipes ? hold / pipes : hold, 1));
+    /* Where the shifter shares a stage with addresses, a shift's second cycle comes before the adder's, not after. */
+    bool shifts_early = in_order && core->parameters[BF_CORE_ALU_TO_ADDRESS_DELAY] > 0 && timing->latency >= 2 &&
+                        kind >= BF_OP_INT_SHIFT_IMM && kind <= BF_OP_INT_BITFIELD_INSERT;
+    op.latency_ticks -= shifts_early ? BF_TICKS : 0;
+    op.reads_early = shifts_early || bf_op_loads(kind) || bf_op_stores(kind);
     op.address_ticks = op.latency_ticks;
     if (kind == BF_OP_LOAD)
         op.address_ticks -= ticks(core->parameters[BF_CORE_LOAD_TO_ADDRESS_SAVING]);

@@ -15,6 +15,7 @@ struct bf_machine_op {
     uint8_t slots;
     uint8_t queue, queue_entries; /* out of order only: where it waits to issue */
     uint8_t cause;                /* enum bf_cause of a wait for it */
+    bool reads_early;             /* in order only: it needs its operands at the stage that forms addresses */
     bool all_pipes;               /* in order only: it takes all its pipes at once */
 };
 

@@ -142,7 +142,7 @@ HOT struct access_time access_memory(struct bf_pipeline *pipeline, const struct 
 HOT int32_t operands_ready(const struct bf_pipeline *pipeline, const struct bf_machine *machine,
                            const struct bf_stream_op *op, bool in_order)
 {
-    bool address = in_order && (op->flags & (BF_STREAM_LOAD | BF_STREAM_STORE));
+    bool address = in_order && machine->ops[op->op].reads_early;
     int32_t ready = MAX(pipeline->ready[op->sources[0]][address], pipeline->ready[op->sources[1]][address]);
     ready = MAX(ready, pipeline->ready[op->sources[2]][address]);
     /* An in-order core resolves a branch a stage after it issues, so the branch pairs with its compare. */

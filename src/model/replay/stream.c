@@ -128,6 +128,16 @@ static uint8_t follow_stream(struct builder *builder, uint32_t line)
     return rank % RECENT_STREAMS;
 }
 
+/* A prefetch instruction serves the regular accesses of its loop, and any through its own pointer. */
+static bool is_hinted(const struct builder *builder, uint16_t index, const struct bf_access *access)
+{
+    const struct bf_stream_op *ops = builder->stream.ops;
+    if (!builder->last_prefetch || index - builder->last_prefetch >= HINT_REACH_OPS)
+        return false;
+    return (access->flags & (BF_ACCESS_STREAM | BF_ACCESS_STRIDE)) ||
+           (ops[index].sources[0] && ops[index].sources[0] == ops[builder->last_prefetch].sources[0]);
+}
+
 static void attach_access(struct builder *builder, uint16_t index, const struct bf_access *access, bool starts_line)
 {
     struct bf_stream_op *op = &builder->stream.ops[index];
@@ -139,8 +149,7 @@ static void attach_access(struct builder *builder, uint16_t index, const struct 
             op->other_streams = follow_stream(builder, access->address / BF_LINE_BYTES);
         if ((access->flags & BF_ACCESS_STRIDE) && access->page_distance < bf_distance_code(STRIDE_REACH_PAGES))
             op->flags |= BF_STREAM_STRIDED;
-        if ((op->flags & (BF_STREAM_SEQUENTIAL | BF_STREAM_STRIDED)) && builder->last_prefetch &&
-            index - builder->last_prefetch < HINT_REACH_OPS)
+        if (is_hinted(builder, index, access))
             op->flags |= BF_STREAM_HINTED;
         op->page_distance = MAX(op->page_distance, MIN(access->page_distance, builder->farthest_page));
     }
