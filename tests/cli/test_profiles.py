@@ -89,6 +89,7 @@ def test_a_bad_profile_is_refused_by_every_command(boardfit, script, cause):
         assert cause in done.stderr and not done.stdout
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("script", [
     "DELETE FROM windows; UPDATE columns SET data = x'28b52ffd2000010000' WHERE list IN ('steps', 'accesses')",
     "UPDATE windows SET weight = 0",

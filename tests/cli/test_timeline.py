@@ -16,6 +16,10 @@ PERIOD, CYCLES = 0.01, 30
 FOUR_CORES, TWO_CORES = "raspberry-pi-4b", "cubieboard2"
 
 
+def long(*values):
+    return pytest.param(*values, marks=pytest.mark.long)
+
+
 @pytest.fixture
 def trace(boardfit, build):
     def record(case, number=0, isa="aarch64", **options):
@@ -44,6 +48,7 @@ def test_four_equal_threads_take_twice_as_long_on_two_cores(boardfit, trace):
     assert four["load"]["board"] > 0.9 and four["load"]["busiest_core"] > 0.9
 
 
+@pytest.mark.long
 def test_little_cores_help_but_less_than_big_ones(boardfit, trace):
     profile = trace("equal", 10)
     big, whole = (estimate(boardfit, profile, board) for board in ("rockpro64:cortex-a72", "rockpro64"))
@@ -51,23 +56,26 @@ def test_little_cores_help_but_less_than_big_ones(boardfit, trace):
 
 
 @pytest.mark.parametrize("case, parallelism", [
-    ("phases", 6 / 3), ("big_lock", 1), ("barriers", 4), ("child", 1), ("pipeline", 2), ("socket_turns", 1)])
+    ("phases", 6 / 3), ("child", 1), ("pipeline", 2), long("big_lock", 1), long("barriers", 4),
+    long("socket_turns", 1)])
 def test_a_wait_within_the_program_is_a_dependency(boardfit, trace, case, parallelism):
     found = estimate(boardfit, trace(case, 10))
     assert 4 * found["load"]["board"] == pytest.approx(parallelism, rel=0.15)
 
 
+@pytest.mark.long
 def test_a_lock_that_is_held_briefly_does_not_serialise(boardfit, trace):
     assert 4 * estimate(boardfit, trace("small_lock", 10))["load"]["board"] > 3
 
 
+@pytest.mark.long
 def test_a_long_timeline_is_bounded_and_keeps_its_shape(boardfit, trace):
     profile = trace("turns", 10)
     assert total(profile, "system_calls") > 4 * 5000 > 2 * 2048 >= total(profile, "segments")
     assert 4 * estimate(boardfit, profile)["load"]["board"] == pytest.approx(1, rel=0.1)
 
 
-@pytest.mark.parametrize("case", ["poll_flag", "poll_child", "timed_join", "background"])
+@pytest.mark.parametrize("case", ["poll_flag", long("poll_child"), long("timed_join"), long("background")])
 def test_sleeping_until_others_finish_does_not_add_the_emulators_time(boardfit, trace, case):
     # Each does two equal pieces of work in turn, and the emulator takes several times as long as the board.
     found = estimate(boardfit, trace(case, 40))
@@ -81,15 +89,16 @@ def test_a_sleep_of_a_second_is_a_second_on_every_board(boardfit, trace):
             assert 1 <= found["seconds_low"] <= found["seconds_high"] < 1.02
 
 
-@pytest.mark.parametrize("isa", COMPILERS)
+@pytest.mark.parametrize("isa", ["arm", long("aarch64"), long("x86_64")])
 def test_fixed_sleeps_add_to_the_work(boardfit, trace, isa):
     found = estimate(boardfit, trace("fixed_sleeps", 1, isa))
     assert found["seconds"] == pytest.approx(CYCLES * PERIOD + found["user_seconds"], abs=0.002)
     assert found["pacing"]["cycles"] == CYCLES and found["pacing"]["period_seconds"] is None
 
 
-@pytest.mark.parametrize("case, isa", [("deadlines", isa) for isa in COMPILERS]
-                         + [("timer_file", "arm"), ("alarms", "aarch64"), ("alarms", "x86_64")])
+@pytest.mark.parametrize("case, isa", [
+    ("deadlines", "aarch64"), long("deadlines", "arm"), long("deadlines", "x86_64"), long("timer_file", "arm"),
+    long("alarms", "aarch64"), long("alarms", "x86_64")])
 def test_a_period_absorbs_the_work(boardfit, trace, case, isa):
     found = estimate(boardfit, trace(case, 1, isa))
     assert found["seconds"] == pytest.approx(CYCLES * PERIOD, rel=0.02)
@@ -99,6 +108,7 @@ def test_a_period_absorbs_the_work(boardfit, trace, case, isa):
     assert found["load"]["board"] == pytest.approx(found["load"]["busiest_core"] / 4, rel=0.001)
 
 
+@pytest.mark.long
 def test_the_worst_stretch_shows_a_surge(boardfit, trace):
     load = estimate(boardfit, trace("surge"))["load"]
     # 95 cycles of one unit and five of four.
@@ -139,6 +149,7 @@ def test_a_slow_pipe_from_outside_is_not_scaled(boardfit, build):
     assert slow["seconds"] == pytest.approx(fast["seconds"], abs=0.02)
 
 
+@pytest.mark.long
 def test_input_that_is_ready_is_no_wait(boardfit, build):
     boardfit("record", "--method", "trace", "-o", "run.bfp", "--", build("timeline.c", "aarch64"), "drain", 1,
              input="x" * 40000)
@@ -146,10 +157,11 @@ def test_input_that_is_ready_is_no_wait(boardfit, build):
 
 
 @pytest.mark.parametrize("case, isa, peak, touched, status", [
-    *(("touch_thrice", isa, 20, 60, 0) for isa in COMPILERS),
-    ("touch_statics", "arm", 20, 20, 0), ("touch_statics", "x86_64", 20, 20, 0),
-    ("touch_and_fork", "aarch64", 40, 40, 0), ("read_zeroes", "aarch64", 20, 20, 0),
-    ("touch_heap", "aarch64", 20, 60, 0), ("touch_and_die", "aarch64", 20, 20, 128 + signal.SIGKILL)])
+    ("touch_thrice", "aarch64", 20, 60, 0), long("touch_thrice", "arm", 20, 60, 0),
+    long("touch_thrice", "x86_64", 20, 60, 0), ("touch_statics", "arm", 20, 20, 0),
+    long("touch_statics", "x86_64", 20, 20, 0),
+    ("touch_and_fork", "aarch64", 40, 40, 0), long("read_zeroes", "aarch64", 20, 20, 0),
+    long("touch_heap", "aarch64", 20, 60, 0), ("touch_and_die", "aarch64", 20, 20, 128 + signal.SIGKILL)])
 def test_memory_is_the_programs_own(boardfit, trace, case, isa, peak, touched, status):
     shown = boardfit.json("show", trace(case, 20, isa, status=status))
     # Where the host gives out huge pages unasked, each mapping is rounded up to them.
@@ -163,7 +175,7 @@ def test_system_calls_and_their_bytes_are_counted(trace):
     assert total(profile, "kernel_bytes") == pytest.approx(4 * MIB, abs=100)
 
 
-@pytest.mark.parametrize("isa, flags", [(isa, ()) for isa in COMPILERS] + [("arm", ("-marm",))])
+@pytest.mark.parametrize("isa, flags", [("aarch64", ()), ("x86_64", ()), ("arm", ()), long("arm", ("-marm",))])
 def test_only_the_region_is_measured(boardfit, build, isa, flags):
     program = build("timeline.c", isa, *flags)
     whole = boardfit.json("show", boardfit.record(program, "worker", 2))["instructions"]
@@ -173,6 +185,7 @@ def test_only_the_region_is_measured(boardfit, build, isa, flags):
     assert not shown["partial"] and "region" in shown["warnings"][0]
 
 
+@pytest.mark.long
 def test_a_region_takes_in_other_threads(boardfit, trace):
     found = estimate(boardfit, trace("threaded_region", 5))
     assert found["instructions"] == pytest.approx(estimate(boardfit, trace("equal", 5))["instructions"], rel=0.01)
@@ -196,6 +209,7 @@ def test_iterations_give_median_p99_and_worst(boardfit, trace):
         assert answer["estimates"][0]["verdict"] == verdict
 
 
+@pytest.mark.long
 def test_an_iteration_shares_its_threads_among_the_cores(boardfit, trace):
     profile = trace("parallel_iterations", 2)
     for board, cores in (TWO_CORES, 2), (FOUR_CORES, 4):
@@ -220,6 +234,7 @@ def test_a_mark_is_one_instruction_or_none(tmp_path, flags, marks):
     assert os.path.getsize(tmp_path / "f") == 4 * (marks + 1)
 
 
+@pytest.mark.long
 def test_skip_and_duration_measure_a_service_at_its_work(boardfit, trace):
     profile = trace("service", 5, options=["--skip", "2s", "--duration", "1s"])
     found = estimate(boardfit, profile)
