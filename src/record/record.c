@@ -27,12 +27,11 @@ static struct bf_profile *run_once(enum bf_method method, const struct bf_record
     struct bf_profile *profile = bf_native_record(options, program, counters, failure_status, err);
     if (!profile)
         return NULL;
-    /* A time is scaled by the speed that the machine had around the run. After an idle spell the clock may still be
-     * rising during the first probe, so that one may not be far the slower. */
-    if (!counters) {
-        double after = bf_calibrate_slowdown(&host);
-        slowdown = sqrt(fmin(slowdown, 1.3 * after) * after);
-    }
+    /* A time is scaled by the speed that the machine had around the run. Only what slowed both probes is believed:
+     * after an idle spell the clock may still be rising during the first, and a neighbour slows them more than most
+     * programs. */
+    if (!counters)
+        slowdown = fmin(slowdown, bf_calibrate_slowdown(&host));
     for (int work = 0; work < BF_WORK_COUNT; work++)
         host.work_seconds[work] *= slowdown;
     profile->host = host;
