@@ -115,8 +115,19 @@ static void put_predicated(GArray *out, struct bf_uop uop, unsigned features)
     bf_emit(&emitter, targets.vector ? BF_OP_FP_MOVE : BF_OP_COND_SELECT, targets, BF_JOIN(sources, targets, BF_FLAGS));
 }
 
+/* A carry betrays 64-bit values or a division routine, and their other instructions cannot be told from the rest. */
+static void doubt_carries(struct bf_uop *block, unsigned count)
+{
+    bool carries = false;
+    for (const struct bf_uop *uop = block; uop < block + count; uop++)
+        carries |= is_plain_arithmetic(uop) && bf_overlap(uop->reads, BF_FLAGS);
+    for (struct bf_uop *uop = block; carries && uop < block + count; uop++)
+        uop->flags |= BF_UOP_UNLIKE;
+}
+
 static void rebuild_for_arm64(struct bf_uop *block, unsigned count, unsigned features, GArray *out)
 {
+    doubt_carries(block, count);
     for (unsigned i = 0; i < count; i++) {
         struct bf_uop uop = block[i];
         if (uop.op == BF_OP_NOP || (uop.op == BF_OP_MOVE_FP_TO_GPR && uop.writes.general == BF_FLAGS.general))

@@ -8,9 +8,14 @@
 #include "model/totals/work.h"
 #include "model/wording.h"
 
-/* Standard deviations of log(time) for a run that is all translated, or all doubtful. docs/accuracy.md derives the
- * first two; the last is assumed. */
-static const double translation_spreads[BF_ISA_COUNT] = {[BF_ISA_AARCH64] = 0.14, [BF_ISA_ARM] = 0.20};
+/* Standard deviations of log(time) for a run that is all translated, by the recorded instruction set and the userland.
+ * They are the spreads of the held-out programs in docs/translation.md, rounded up. */
+static const double translation_spreads[BF_ISA_COUNT][BF_ISA_COUNT] = {
+    [BF_ISA_X86_64] = {[BF_ISA_AARCH64] = 0.08, [BF_ISA_ARM] = 0.14},
+    [BF_ISA_AARCH64] = {[BF_ISA_ARM] = 0.09},
+    [BF_ISA_ARM] = {[BF_ISA_AARCH64] = 0.13},
+};
+/* The same for a run that is all doubtful; assumed. */
 static const double doubtful_spread = 0.7;
 /* A division's time depends on its operands, which a trace does not hold. */
 static const double division_spread = 0.35;
@@ -149,7 +154,7 @@ void bf_trace_estimator_run(struct bf_trace_estimator *estimator, struct bf_esti
             schedule.core_seconds * run.time.cycles[cause] / fmax(run.time.total_cycles, 1);
     estimate->user_seconds = schedule.core_seconds - estimate->cause_seconds[BF_CAUSE_KERNEL];
 
-    double translation = translation_spreads[estimate->userland] * totals.translated_share;
+    double translation = translation_spreads[estimator->profile->isa][estimate->userland] * totals.translated_share;
     double doubt = doubtful_spread * sqrt(totals.doubtful_share);
     double division_cycles = totals.divisions * target->cluster->core->timings[BF_OP_DIV32].latency;
     double division = division_spread * fmin(division_cycles / fmax(run.time.total_cycles, 1), 1);

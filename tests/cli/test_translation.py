@@ -151,6 +151,10 @@ def test_neon_is_in_doubt_on_armhf_alone(isa, source):
     assert ["unlike" in instructions(source, target, isa)[0]["flags"] for target in ("arm", "aarch64")] == [True, False]
 
 
+def test_arithmetic_on_pairs_of_words_is_in_doubt_on_arm64():
+    assert "unlike" in instructions("adds r0, r0, r2; adc r1, r1, r3", "aarch64", "thumb")[0]["flags"]
+
+
 def test_x86_mix_counts_a_load_and_its_operation():
     source = "add eax, [rdi]; mov [rsi], eax; mulsd xmm0, xmm1; paddd xmm0, [rdi]; aesenc xmm0, xmm1; ret"
     assert block("x86_64", source, "aarch64")["mix"] == dict(load=3, store=1, branch=1, integer=1, float=1, simd=1,
