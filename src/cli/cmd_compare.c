@@ -21,7 +21,7 @@ static int run(const struct bf_arguments *arguments, GString *out, struct bf_err
     if (!comparison)
         goto out;
     bf_report_comparison(comparison, &style, out);
-    status = bf_estimating_status(&estimating, comparison->answers[BF_SIDE_NEW]);
+    status = bf_estimating_status(&estimating, comparison->answers[BF_SIDE_NEW], err);
 out:
     bf_comparison_free(comparison);
     bf_profile_free(new);

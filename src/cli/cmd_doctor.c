@@ -1,45 +1,41 @@
 #include "cli/command.h"
 #include "record/doctor.h"
+#include "report/fields.h"
 #include "report/json.h"
-#include "report/table.h"
 #include "report/text.h"
 
 #include <unistd.h>
 
+static const char *isa_name(const struct bf_finding *finding)
+{
+    return finding->isa == BF_ISA_UNKNOWN ? NULL : bf_isa_names[finding->isa];
+}
+
 static void write_text(const struct bf_finding *findings, unsigned count, GString *out)
 {
     for (const struct bf_finding *finding = findings; finding < findings + count; finding++) {
-        g_autofree char *label = g_strdup_printf("%-14s %-4s ", finding->subject, finding->works ? "yes" : "no");
+        g_autofree char *subject = g_strjoin(" ", finding->check, isa_name(finding), NULL);
+        g_autofree char *label = g_strdup_printf("%-14s %-4s ", subject, finding->works ? "yes" : "no");
         bf_text_paragraph(out, label, finding->detail);
     }
 }
 
-static void write_csv(const struct bf_finding *findings, unsigned count, GString *out)
+static void write_data(const struct bf_finding *findings, unsigned count, enum bf_format format, GString *out)
 {
-    struct bf_table *table = bf_table_new();
-    bf_table_column(table, "subject", BF_ALIGN_LEFT);
-    bf_table_column(table, "works", BF_ALIGN_LEFT);
-    bf_table_column(table, "detail", BF_ALIGN_LEFT);
-    for (const struct bf_finding *finding = findings; finding < findings + count; finding++) {
-        bf_table_text(table, finding->subject);
-        bf_table_text(table, finding->works ? "true" : "false");
-        bf_table_text(table, finding->detail);
-    }
-    bf_table_write_csv(table, out);
-    bf_table_free(table);
-}
-
-static void write_json(const struct bf_finding *findings, unsigned count, GString *out)
-{
-    cJSON *document = cJSON_CreateObject();
-    cJSON *list = cJSON_AddArrayToObject(document, "findings");
+    cJSON *document = cJSON_CreateObject(), *list = cJSON_AddArrayToObject(document, "findings");
     for (const struct bf_finding *finding = findings; finding < findings + count; finding++) {
         cJSON *entry = bf_json_object(list, NULL);
-        bf_json_text(entry, "subject", finding->subject);
+        bf_json_text(entry, "check", finding->check);
+        bf_json_text(entry, "isa", isa_name(finding));
         cJSON_AddBoolToObject(entry, "works", finding->works);
         bf_json_text(entry, "detail", finding->detail);
     }
-    bf_json_finish(document, out);
+    if (format == BF_FORMAT_JSON) {
+        bf_json_finish(document, out);
+        return;
+    }
+    bf_fields_write_csv(list, out);
+    cJSON_Delete(document);
 }
 
 static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
@@ -49,10 +45,8 @@ static int run(const struct bf_arguments *arguments, GString *out, struct bf_err
         return -1;
     g_autoptr(GArray) list = bf_doctor_examine();
     const struct bf_finding *findings = &g_array_index(list, struct bf_finding, 0);
-    if (style.format == BF_FORMAT_JSON)
-        write_json(findings, list->len, out);
-    else if (style.format == BF_FORMAT_CSV)
-        write_csv(findings, list->len, out);
+    if (style.format == BF_FORMAT_JSON || style.format == BF_FORMAT_CSV)
+        write_data(findings, list->len, style.format, out);
     else
         write_text(findings, list->len, out);
     return BF_EXIT_DONE;

@@ -1,5 +1,7 @@
 #include "cli/destination.h"
 
+#include "util/paths.h"
+
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,12 +21,6 @@ static bool is_stream(const char *path)
            (!S_ISREG(status.st_mode) || g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, G_REGEX_RAW, 0));
 }
 
-static char *through_links(const char *path)
-{
-    char *real = realpath(path, NULL);
-    return real ? real : g_canonicalize_filename(path, NULL);
-}
-
 int bf_destination_check(const char *path, struct bf_error *err)
 {
     if (!*path || g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR))
@@ -33,7 +29,7 @@ int bf_destination_check(const char *path, struct bf_error *err)
         return failure(path, g_strerror(errno), err);
     if (is_stream(path))
         return 0;
-    g_autofree char *real = through_links(path);
+    g_autofree char *real = bf_real_path(path);
     g_autofree char *probe = g_strconcat(real, ".XXXXXX", NULL);
     int descriptor = g_mkstemp(probe);
     if (descriptor < 0)
@@ -63,14 +59,14 @@ int bf_destination_write(const char *path, const GString *text, struct bf_error 
         return put(text, stderr) ? 0 : failure("standard error", g_strerror(errno), err);
     if (is_stream(path))
         return append(path, text, err);
-    g_autofree char *real = through_links(path);
+    g_autofree char *real = bf_real_path(path);
     g_autoptr(GError) cause = NULL;
     return g_file_set_contents(real, text->str, (gssize)text->len, &cause) ? 0 : failure(path, cause->message, err);
 }
 
 bool bf_destination_is_same(const char *first, const char *second)
 {
-    g_autofree char *first_real = through_links(first);
-    g_autofree char *second_real = through_links(second);
+    g_autofree char *first_real = bf_real_path(first);
+    g_autofree char *second_real = bf_real_path(second);
     return g_str_equal(first_real, second_real) && !is_stream(first);
 }

@@ -168,10 +168,18 @@ void bf_estimating_clear(struct bf_estimating *estimating)
     bf_catalog_close(estimating->catalog);
 }
 
-int bf_estimating_status(const struct bf_estimating *estimating, const struct bf_answer *answer)
+int bf_estimating_status(const struct bf_estimating *estimating, const struct bf_answer *answer, struct bf_error *err)
 {
-    bool failed = estimating->check && answer->verdict_counts[BF_VERDICT_FITS] < answer->count;
-    return failed ? BF_EXIT_DOES_NOT_FIT : BF_EXIT_DONE;
+    const struct bf_requirement *requirement = &answer->question.requirement;
+    if (!estimating->check)
+        return BF_EXIT_DONE;
+    if (answer->verdict_counts[BF_VERDICT_FITS] < answer->count)
+        return BF_EXIT_DOES_NOT_FIT;
+    if (answer->profile->partial && requirement->demand == BF_DEMAND_DEADLINE && requirement->scope == BF_SCOPE_RUN)
+        return bf_error_set(err,
+                            "--check cannot pass a deadline for the whole run on a partial profile; record a whole "
+                            "run, or say what the recorded part handled with --rate or --realtime");
+    return BF_EXIT_DONE;
 }
 
 int bf_estimating_report(const struct bf_estimating *estimating, const struct bf_profile *profile,
@@ -181,7 +189,7 @@ int bf_estimating_report(const struct bf_estimating *estimating, const struct bf
     if (!answer)
         return -1;
     bf_report_answer(answer, style, out);
-    int status = bf_estimating_status(estimating, answer);
+    int status = bf_estimating_status(estimating, answer, err);
     bf_answer_free(answer);
     return status;
 }

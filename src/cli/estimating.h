@@ -20,7 +20,7 @@ int bf_estimating_prepare(struct bf_estimating *estimating, const struct bf_argu
 void bf_estimating_clear(struct bf_estimating *estimating);
 
 /* BF_EXIT_DONE, or with --check perhaps BF_EXIT_DOES_NOT_FIT. */
-int bf_estimating_status(const struct bf_estimating *estimating, const struct bf_answer *answer);
+int bf_estimating_status(const struct bf_estimating *estimating, const struct bf_answer *answer, struct bf_error *err);
 /* Appends the report. Returns BF_EXIT_DONE, BF_EXIT_DOES_NOT_FIT or -1. */
 int bf_estimating_report(const struct bf_estimating *estimating, const struct bf_profile *profile,
                          const struct bf_style *style, GString *out, struct bf_error *err);

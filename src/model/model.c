@@ -112,6 +112,11 @@ static struct bf_estimate uncorrected_estimate(struct bf_model *model, const str
         if (estimate.cause_seconds[cause] > estimate.cause_seconds[estimate.bottleneck])
             estimate.bottleneck = cause;
     warn_of_board(model, &estimate);
+    /* Totals cannot tell a sleep from another wait, and without an elapsed time they show no wait at all. */
+    if (!model->traced)
+        estimate.sleep_seconds = BF_UNKNOWN;
+    if (!model->traced && !bf_known(model->profile->figures[BF_FIGURE_ELAPSED_SECONDS]))
+        estimate.outside_seconds = BF_UNKNOWN;
     return estimate;
 }
 

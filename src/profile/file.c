@@ -2,6 +2,7 @@
 
 #include "profile/format.h"
 #include "profile/image.h"
+#include "util/paths.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -10,7 +11,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { MAX_LINKS = 40, READ_BYTES = 1 << 20 };
+enum { READ_BYTES = 1 << 20 };
 
 static int cannot_write(const char *path, int code, struct bf_error *err)
 {
@@ -19,19 +20,6 @@ static int cannot_write(const char *path, int code, struct bf_error *err)
                       : code == ENOSPC || code == EDQUOT ? "free some space, or choose another path"
                                                          : "choose another path";
     return bf_error_set(err, "cannot write %s: %s; %s", path, g_strerror(code), fix);
-}
-
-/* Renaming onto a symbolic link would replace the link. The file that it leads to need not exist yet. */
-static char *follow_links(const char *path)
-{
-    char *current = g_strdup(path), *target;
-    for (int links = 0; links < MAX_LINKS && (target = g_file_read_link(current, NULL)); links++) {
-        g_autofree char *folder = g_path_get_dirname(current);
-        g_free(current);
-        current = g_path_is_absolute(target) ? g_strdup(target) : g_build_filename(folder, target, NULL);
-        g_free(target);
-    }
-    return current;
 }
 
 /* Like the next two, returns 0 or an errno. Closes `descriptor`. */
@@ -51,7 +39,7 @@ static int write_and_close(int descriptor, GBytes *image, bool to_disk)
 /* The temporary file's name is short, since the target's may already be as long as names can be. */
 static int replace(const char *path, const struct stat *old, GBytes *image)
 {
-    g_autofree char *target = follow_links(path);
+    g_autofree char *target = bf_real_path(path);
     g_autofree char *folder = g_path_get_dirname(target);
     g_autofree char *temporary = g_build_filename(folder, ".boardfit-XXXXXX", NULL);
     /* A signal waits until the temporary file has gone. */

@@ -9,13 +9,12 @@
 static void clear_finding(void *element)
 {
     struct bf_finding *finding = element;
-    g_free(finding->subject);
     g_free(finding->detail);
 }
 
-static void add(GArray *findings, const char *subject, bool works, const char *detail)
+static void add(GArray *findings, const char *check, enum bf_isa isa, bool works, const char *detail)
 {
-    struct bf_finding finding = {g_strdup(subject), works, g_strdup(detail)};
+    struct bf_finding finding = {check, isa, works, g_strdup(detail)};
     g_array_append_val(findings, finding);
 }
 
@@ -26,31 +25,30 @@ static void examine_counters(GArray *findings)
     const char *working = bf_kernel_number("/proc/sys/kernel/nmi_watchdog") == 1
                               ? "the NMI watchdog holds one counter, so events take more turns"
                               : "a test loop was counted";
-    add(findings, "counters", counters, counters ? working : err.message);
+    add(findings, "counters", BF_ISA_UNKNOWN, counters, counters ? working : err.message);
     bf_counters_free(counters);
 
     struct bf_pmus pmus;
     bf_pmus_discover("", &pmus);
     for (unsigned i = 0; i < pmus.count; i++) {
         g_autofree char *capability = bf_capability_describe(&pmus.pmus[i]);
-        add(findings, "pmu", *pmus.pmus[i].name, capability);
+        add(findings, "pmu", BF_ISA_UNKNOWN, *pmus.pmus[i].name, capability);
     }
 }
 
 static void examine_trace(GArray *findings, enum bf_isa isa)
 {
     struct bf_error err;
-    g_autofree char *subject = g_strconcat("trace ", bf_isa_names[isa], NULL);
     g_autofree char *plugin = bf_support_path("boardfit-plugin.so", &err);
     g_autofree char *qemu = plugin ? bf_tracer_find_qemu(isa, &err) : NULL;
-    add(findings, subject, qemu, qemu ? qemu : err.message);
+    add(findings, "trace", isa, qemu, qemu ? qemu : err.message);
 }
 
-static void examine_tool(GArray *findings, const char *subject, const char *tool, const char *fix)
+static void examine_tool(GArray *findings, const char *check, enum bf_isa isa, const char *tool, const char *fix)
 {
     g_autofree char *path = g_find_program_in_path(tool);
     g_autofree char *missing = g_strdup_printf("%s is not on PATH; %s", tool, fix);
-    add(findings, subject, path, path ? path : missing);
+    add(findings, check, isa, path, path ? path : missing);
 }
 
 GArray *bf_doctor_examine(void)
@@ -60,11 +58,12 @@ GArray *bf_doctor_examine(void)
     examine_counters(findings);
     for (int isa = BF_ISA_UNKNOWN + 1; isa < BF_ISA_COUNT; isa++)
         examine_trace(findings, isa);
-    add(findings, "time", true, "needs nothing");
-    examine_tool(findings, "sysroot", "apt-get", "give --sysroot the root folder of a board's image or SDK instead");
-    examine_tool(findings, "cross arm64", "aarch64-linux-gnu-gcc",
+    add(findings, "time", BF_ISA_UNKNOWN, true, "needs nothing");
+    examine_tool(findings, "sysroot", BF_ISA_UNKNOWN, "apt-get",
+                 "give --sysroot the root folder of a board's image or SDK instead");
+    examine_tool(findings, "cross", BF_ISA_AARCH64, "aarch64-linux-gnu-gcc",
                  "run 'sudo apt install gcc-aarch64-linux-gnu libc6-dev-arm64-cross'");
-    examine_tool(findings, "cross armhf", "arm-linux-gnueabihf-gcc",
+    examine_tool(findings, "cross", BF_ISA_ARM, "arm-linux-gnueabihf-gcc",
                  "run 'sudo apt install gcc-arm-linux-gnueabihf libc6-dev-armhf-cross'");
     return findings;
 }

@@ -1,11 +1,14 @@
 /* doctor.h: what works on this machine, and what mends the rest. */
 #pragma once
 
+#include "isa/isa.h"
+
 #include <glib.h>
 #include <stdbool.h>
 
 struct bf_finding {
-    char *subject;
+    const char *check; /* counters, pmu, trace, time, sysroot or cross */
+    enum bf_isa isa;   /* of trace and cross, else unknown */
     bool works;
     char *detail; /* if it does not work, the cause and the fix */
 };

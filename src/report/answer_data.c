@@ -16,7 +16,7 @@ static void add_board_facts(cJSON *row, const struct bf_board *board)
                  bf_known(board->price_usd) ? bf_basis_names[board->origins[BF_BOARD_PRICE].basis] : NULL);
     bf_json_figure(row, "idle_watts", board->idle_watts);
     bf_json_figure(row, "load_watts", board->load_watts);
-    cJSON_AddBoolToObject(row, "throttles", board->throttles);
+    cJSON_AddBoolToObject(row, "known_to_throttle", board->throttles);
 }
 
 static void add_rhythm(cJSON *row, const struct bf_rhythm *rhythm)
@@ -80,7 +80,7 @@ void bf_report_fit_fields(cJSON *row, const struct bf_fit *fit, const struct bf_
     g_autoptr(GPtrArray) warnings = bf_warnings_new();
     bf_warnings_extend(warnings, estimate->warnings);
     if (common) {
-        bf_json_text(row, "evidence", common->evidence.id);
+        bf_json_text(row, "evidence_id", common->evidence.id);
         bf_warnings_extend(warnings, common->warnings);
     }
     bf_json_texts(row, "warnings", warnings);

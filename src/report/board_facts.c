@@ -97,7 +97,7 @@ static void add_throughput(GArray *facts, const struct bf_cluster *cluster)
         bf_origin_is_assumed(from[BF_CLUSTER_MHZ]) ? from[BF_CLUSTER_MHZ] : core->dmips_origin;
     add(facts, "dmips_per_mhz", "Dhrystone rating", core->dmips_per_mhz, in_unit(core->dmips_per_mhz, "DMIPS/MHz"),
         core->dmips_origin);
-    add(facts, "dmips", "that rating, one core", dmips, in_unit(dmips, "DMIPS"), of_dmips);
+    add(facts, "core_dmips", "that rating, one core", dmips, in_unit(dmips, "DMIPS"), of_dmips);
     add(facts, "copy_bytes_per_second", "memory copy, one core", memory->copy_bytes_per_second,
         in_unit(memory->copy_bytes_per_second / 1e6, "MB/s"), from[BF_CLUSTER_BANDWIDTH]);
     add(facts, "fill_bytes_per_second", "memory fill, one core", memory->fill_bytes_per_second,

@@ -6,6 +6,7 @@ static void add_columns(struct bf_table *table, const char *prefix, const cJSON 
 {
     for (const cJSON *member = object->child; member; member = member->next) {
         g_autofree char *name = g_strconcat(prefix, member->string, cJSON_IsObject(member) ? "_" : "", NULL);
+        g_strdelimit(name, "-", '_');
         if (cJSON_IsObject(member))
             add_columns(table, name, member);
         else

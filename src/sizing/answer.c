@@ -7,17 +7,29 @@
 /* What-ifs take several estimates for each board, so without --explain they are made for only this many. */
 enum { MOST_BOARDS_EXPLAINED = 4, MOST_BOARDS_FILLED = 16 };
 
+/* On a board so fast that work takes no time, only the program's waiting is left. So the scope is the same whichever
+ * boards are asked about. */
+static enum bf_scope scope_of_program(const struct bf_answer *answer)
+{
+    const double speed = 1000;
+    struct bf_target instant = answer->question.targets[0];
+    instant.mhz *= speed;
+    struct bf_estimate estimate =
+        bf_model_estimate_variant(answer->model, &instant, BF_ISA_UNKNOWN, (struct bf_variant){.memory_speed = speed});
+    enum bf_scope scope = bf_scope_of(&answer->question.requirement, &estimate);
+    bf_estimate_clear(&estimate);
+    return scope;
+}
+
 static void judge_all(struct bf_answer *answer)
 {
     struct bf_requirement *requirement = &answer->question.requirement;
+    requirement->scope = scope_of_program(answer);
     g_autofree struct bf_estimate *estimates = g_new(struct bf_estimate, answer->count);
     struct bf_variant variant = {.instances = requirement->instances};
-    for (size_t i = 0; i < answer->count; i++) {
+    for (size_t i = 0; i < answer->count; i++)
         estimates[i] =
             bf_model_estimate_variant(answer->model, &answer->question.targets[i], answer->question.userland, variant);
-        enum bf_scope scope = bf_scope_of(requirement, &estimates[i]);
-        requirement->scope = MAX(requirement->scope, scope);
-    }
     struct bf_extensions *extensions = bf_extensions_new(answer->profile);
     for (size_t i = 0; i < answer->count; i++) {
         char *obstacle = bf_extensions_check(extensions, &estimates[i]);

@@ -89,10 +89,12 @@ struct bf_comparison *bf_comparison_new(const struct bf_profile *old, const stru
     of_new.measurements = answers[BF_SIDE_OLD]->evidence.measurements;
     if (!(answers[BF_SIDE_NEW] = bf_answer_new(new, catalog, &of_new, err)))
         goto fail;
-    if ((answers[BF_SIDE_OLD]->question.requirement.scope == BF_SCOPE_ITERATION) !=
-        (answers[BF_SIDE_NEW]->question.requirement.scope == BF_SCOPE_ITERATION)) {
-        bf_error_set(err, "only one of the profiles marks iterations, so their times are of different things; record "
-                          "both with the same marks");
+    enum bf_scope old_scope = answers[BF_SIDE_OLD]->question.requirement.scope;
+    enum bf_scope new_scope = answers[BF_SIDE_NEW]->question.requirement.scope;
+    if (old_scope != new_scope) {
+        bf_error_set(err,
+                     "only one of the profiles %s, so their times are of different things; record both in the same way",
+                     MAX(old_scope, new_scope) == BF_SCOPE_ITERATION ? "marks iterations" : "keeps to real time");
         goto fail;
     }
     comparison->count = question->target_count;

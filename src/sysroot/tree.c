@@ -1,5 +1,7 @@
 #include "sysroot/tree.h"
 
+#include "util/paths.h"
+
 #include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -9,8 +11,11 @@
 
 int bf_tree_failure(const char *path, struct bf_error *err)
 {
-    return bf_error_set(err, "cannot write %s: %s; set XDG_CACHE_HOME to a writable folder with room", path,
-                        g_strerror(errno));
+    const char *cause = g_strerror(errno);
+    g_autofree char *data = bf_data_path(BF_OWN_QEMU), *cache = bf_cache_path("");
+    bool in_data = g_str_has_prefix(path, data) || (g_str_has_prefix(data, path) && !g_str_has_prefix(cache, path));
+    return bf_error_set(err, "cannot write %s: %s; set %s to a writable folder with room", path, cause,
+                        in_data ? "XDG_DATA_HOME" : "XDG_CACHE_HOME");
 }
 
 /* Of the entry itself, not of what it may link to; 0 if there is none. */

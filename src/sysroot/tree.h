@@ -14,5 +14,5 @@ int bf_tree_link(const char *root, const char *link, const char *target, struct 
 /* The sorted paths of what a folder holds. */
 GPtrArray *bf_tree_list(const char *folder);
 void bf_tree_remove(const char *path);
-/* Words errno as a failure to write `path` in the cache, and returns -1. */
+/* Words errno as a failure to write `path` in the cache or among the data, and returns -1. */
 int bf_tree_failure(const char *path, struct bf_error *err);

@@ -81,7 +81,7 @@ def test_every_format_gives_the_same_answer_for_every_board(boardfit):
     rows = list(csv.DictReader(io.StringIO(boardfit(*words, "--format", "csv").stdout)))
     assert len(estimates) > 100
     for estimate, row in zip(estimates, rows, strict=True):
-        assert (row["board"], row["verdict"], row["evidence"]) == (
+        assert (row["board"], row["verdict"], row["evidence_id"]) == (
             estimate["board"], estimate["verdict"], answer["evidence"]["id"])
         assert float(row["seconds"]) == estimate["seconds"] and float(row["headroom"]) == estimate["headroom"]
         assert float(row["cause_seconds_memory"]) == estimate["cause_seconds"]["memory"]

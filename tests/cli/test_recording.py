@@ -154,7 +154,7 @@ def test_a_script_without_a_first_line_runs_in_the_shell(recorder):
 
 def test_doctor_agrees_with_what_works(boardfit, no_pmu, no_tools):
     def examine(env):
-        return {finding["subject"]: finding
+        return {" ".join(filter(None, (finding["check"], finding["isa"]))): finding
                 for finding in json.loads(boardfit("doctor", "--format", "json", env=env).stdout)["findings"]}
 
     here, bare = examine({}), examine({**no_pmu, **no_tools})

@@ -111,7 +111,7 @@ def test_socs_are_compared_by_their_middle_board(boardfit, loops):
 def test_a_board_that_throttles_says_so_and_can_be_slowed(boardfit, loops):
     words = [loops[0], "--board", "raspberry-pi-3b-plus"]
     stock, hot = one(boardfit, *words), one(boardfit, *words, "--sustained-clock", "50%")
-    assert stock["throttles"] and any("--sustained-clock" in warning for warning in stock["warnings"])
+    assert stock["known_to_throttle"] and any("--sustained-clock" in warning for warning in stock["warnings"])
     assert hot["mhz"] == 700 and hot["seconds"] == pytest.approx(2 * stock["seconds"], rel=0.05)
     assert [one(boardfit, *words, "--sustained-clock", clock)["mhz"] for clock in ("1.2GHz", "2000")] == [1200, 1400]
 
@@ -183,6 +183,25 @@ def test_a_paced_program_is_judged_by_its_work_and_load(boardfit, control_loop):
     assert fast["realtime_factor"] == pytest.approx(fast["load"]["busiest_core"], rel=0.1)
     assert [any("behind its own pace" in text for text in row["warnings"]) for row in (fast, slow)] == [False, True]
     assert re.search(r"paces itself, in 20 cycles of 50 ms:\nboard +busiest core", boardfit(*words).stdout)
+
+
+def test_what_is_judged_does_not_depend_on_the_boards_asked_about(boardfit):
+    (boardfit.folder / "time.txt").write_text("real 0m10.000s\nuser 0m0.700s\nsys 0m0.000s\n")
+    boardfit("import", "time.txt", "--host", "raspberry-pi-5", "-o", "paced.bfp")
+    for boards in (["--board", "cubieboard2"], ["--board", "cubieboard2", *PI4]):
+        answer = boardfit.json("estimate", "paced.bfp", "--realtime", "10s", *boards)
+        assert answer["judged"] == "work" and answer["estimates"][0]["sleep_seconds"] is None
+
+
+def test_check_does_not_pass_a_run_that_was_cut_short(boardfit):
+    boardfit.record("sleep", "60", method="time", options=["--duration", "0.2s"])
+    assert "partial" in boardfit("estimate", "run.bfp", "--deadline", "8s", "--check", *PI4, status=2).stderr
+    boardfit("estimate", "run.bfp", "--realtime", "8s", "--check", *PI4)
+
+
+def test_the_report_cannot_reach_the_profile_through_a_linked_folder(boardfit):
+    (boardfit.folder / "link").symlink_to(".")
+    assert "both name" in boardfit("run", "-o", "new", "--report", "link/new", "--", "true", status=2).stderr
 
 
 def test_compare_finds_the_function_that_changed(boardfit, loops):

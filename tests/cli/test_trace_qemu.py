@@ -12,8 +12,7 @@ from test_sysroot import pack
 
 
 def tracing(boardfit):
-    return {finding["subject"].split()[1]: finding for finding in boardfit.json("doctor")["findings"]
-            if finding["subject"].startswith("trace ")}
+    return {finding["isa"]: finding for finding in boardfit.json("doctor")["findings"] if finding["check"] == "trace"}
 
 
 def output_of(*command):
