@@ -48,8 +48,10 @@ def desk(calibrated, build, pmu):
     shutil.copy(build("encode.c", "aarch64"), folder / "encode-arm")
     shutil.copy("/usr/share/common-licenses/GPL-3", folder / "clip.wav")
     (folder / "data.json").write_text("[1, 2, 3]")
-    for name in ("encode.bfp", "before.bfp", "after.bfp"):
-        calibrated.record("./encode", "clip.wav", name=name)
+    (folder / "time.txt").write_text("real 0m4.210s\nuser 0m4.100s\nsys 0m0.050s\n")
+    profile = calibrated.record("./encode", "clip.wav", name="encode.bfp")
+    for name in ("before.bfp", "after.bfp"):
+        shutil.copy(profile, folder / name)
 
     def run(script):
         done = subprocess.run(["bash", "-exo", "pipefail", "-c", script], cwd=folder, stdin=subprocess.DEVNULL,
