@@ -25,6 +25,7 @@
 #define BOARDFIT_ITERATION_END() BOARDFIT_MARK(3)
 
 /* The clobber keeps the compiler from moving loads and stores across a mark. */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): asm takes a bare literal */
 #define BOARDFIT_EMIT(text) __asm__ __volatile__(text : : : "memory")
 
 #if defined(BOARDFIT_DISABLE) || !defined(__GNUC__)

@@ -26,7 +26,8 @@ static void thin_windows(struct bf_live_thread *thread)
 static void plan_window(struct bf_live_thread *thread, uint64_t earliest)
 {
     struct bf_run_record *run = bf_arena_root(thread->arena);
-    unsigned level = bf_sampling_level(run->instructions += thread->instructions - thread->reported);
+    run->instructions += thread->instructions - thread->reported;
+    unsigned level = bf_sampling_level(run->instructions);
     thread->reported = thread->instructions;
     if (level != thread->level) {
         thread->level = level;

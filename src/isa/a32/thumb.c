@@ -121,7 +121,7 @@ static bool extend_or_reverse(struct bf_arm_decoder *decoder, uint32_t word)
 static bool multiple(struct bf_arm_decoder *decoder, bool loads, unsigned rn, unsigned list)
 {
     bool writes_back = !loads || !bit(list, rn);
-    return bf_a32_multiple(decoder, writes_back << 21 | loads << 20 | rn << 16 | list);
+    return bf_a32_multiple(decoder, (writes_back ? 1U << 21 : 0) | (loads ? 1U << 20 : 0) | rn << 16 | list);
 }
 
 static bool push_or_pop(struct bf_arm_decoder *decoder, uint32_t word)

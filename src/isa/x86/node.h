@@ -32,10 +32,10 @@ enum bf_role {
 };
 
 struct bf_node {
-    struct bf_uop uop;
-    enum bf_role role;
     int64_t value;
     struct bf_routine routine; /* if it has instructions, the node is a call of it */
+    enum bf_role role;
+    struct bf_uop uop;
 };
 
 /* The x86 registers keep their numbers. The upper half of ymmN is vector register 16 + N. */
