@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
+#include <unistd.h>
 
 /* What a forked child may still touch between the census's first look and its exec. */
 #define EXEC_SLACK_BYTES (1024.0 * 1024)
@@ -17,7 +19,7 @@ struct bf_census {
     pid_t last_pid;
     GHashTable *alive; /* a set of process ids */
     struct bf_census_totals totals;
-    double inherited_bytes; /* boardfit's own pages, which the fork copied */
+    double inherited_bytes; /* boardfit's own pages, which the fork may hold before its exec */
     gint64 next_sum_time;
 };
 
@@ -51,7 +53,7 @@ struct bf_census *bf_census_new(pid_t pid)
     census->last_pid = pid;
     census->alive = g_hash_table_new(NULL, NULL);
     census->totals = (struct bf_census_totals){.exact = true, .peak_bytes = BF_UNKNOWN};
-    census->inherited_bytes = bytes_in(pid, "status", "VmHWM");
+    census->inherited_bytes = bytes_in(getpid(), "status", "VmRSS");
     count_birth(pid, pid, census);
     return census;
 }
@@ -116,10 +118,12 @@ static void note_sum(struct bf_census *census)
     gint64 start = g_get_monotonic_time();
     if (g_hash_table_size(census->alive) < 2 || start < census->next_sum_time)
         return;
+    clock_t cpu_before = clock(); /* on a busy machine, wall time would put the next look off for seconds */
     double sum_bytes = 0;
     g_hash_table_foreach(census->alive, add_share, &sum_bytes);
     census->totals.peak_bytes = fmax(census->totals.peak_bytes, sum_bytes);
-    census->next_sum_time = start + SHARING_COST_RATIO * (g_get_monotonic_time() - start);
+    census->next_sum_time =
+        start + (gint64)SHARING_COST_RATIO * (clock() - cpu_before) * G_USEC_PER_SEC / CLOCKS_PER_SEC;
 }
 
 void bf_census_update(struct bf_census *census)
