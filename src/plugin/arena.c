@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/shm.h>
 
 enum { UNIT_BYTES = 16, BUCKETS = 1 << 16 };
@@ -40,9 +41,15 @@ struct bf_arena *bf_arena_create(size_t root_bytes, struct bf_error *err)
     return arena;
 }
 
+/* QEMU maps its translated code after the plugin is loaded. With the arena between the two, every callback would be an
+ * indirect call, which costs far more than a direct one. So a gap is left for the code. */
 struct bf_arena *bf_arena_attach(int id)
 {
+    const size_t gap_bytes = ARENA_BYTES / 64;
+    void *gap = mmap(NULL, gap_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     void *arena = shmat(id, NULL, 0);
+    if (gap != MAP_FAILED)
+        munmap(gap, gap_bytes);
     return arena == (void *)-1 ? NULL : arena;
 }
 
