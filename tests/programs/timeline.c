@@ -1,6 +1,6 @@
 /* timeline.c: programs whose shape in time is known. Usage: timeline NAME [NUMBER [PERIOD_MICROSECONDS]]. A unit of
  * work is about a million instructions. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include "../../include/boardfit.h"
 
 #include <poll.h>
@@ -429,7 +429,8 @@ static void touch_and_fork(void)
 
 static void read_zeroes(void)
 {
-    char *memory = malloc(number << 20);
+    static char *memory; /* held until the program ends */
+    memory = malloc(number << 20);
     FILE *zeroes = fopen("/dev/zero", "r");
     for (long i = 0; i < number << 20; i += 4096)
         if (read(fileno(zeroes), memory + i, 4096) < 0)

@@ -142,7 +142,7 @@ static void libpfm4_gives_each_name_the_code_in_our_table(G_GNUC_UNUSED void **s
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         g_setenv("LIBPFM_FORCE_PMU", cases[i].table, TRUE);
-        struct bf_pmu pmu = DISCOVER("proc/cpuinfo", cases[i].cpuinfo, DEVICES "cpu/type", "4\n").pmus[0];
+        struct bf_pmu pmu = DISCOVER("proc/cpuinfo", cases[i].cpuinfo, (DEVICES "cpu/type"), "4\n").pmus[0];
         g_unsetenv("LIBPFM_FORCE_PMU");
         for (int role = 0; role < BF_ROLE_COUNT; role++) {
             const struct bf_event *event = bf_family_event(pmu.family, role);
