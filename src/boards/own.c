@@ -20,30 +20,59 @@ static void add_host(struct bf_catalog *catalog, const struct bf_own_board *own)
                         g_strdup_printf("%s is an x86 host, not a target; name an ARM board", own->id));
 }
 
+static int reread_cells(struct bf_own_row *row, struct bf_own_fault *fault)
+{
+    for (int column = BF_OWN_BOARD + 1; column < BF_OWN_COLUMN_COUNT; column++) {
+        g_autofree char *stored = g_steal_pointer(&row->cells[column]);
+        const struct bf_own_title title = {.column = column};
+        fault->column = column;
+        if (stored && bf_own_read_cell(&title, stored, '.', &row->cells[column], &fault->error) != 0)
+            return -1;
+    }
+    return 0;
+}
+
+/* `rows` are those of one board. */
+static int add_stored(struct bf_catalog *catalog, const GPtrArray *rows, GPtrArray *built, struct bf_own_fault *fault)
+{
+    for (unsigned i = 0; i < rows->len; i++)
+        if (reread_cells(rows->pdata[i], fault) != 0)
+            return -1;
+    g_autoptr(GArray) boards = bf_own_group(rows, fault);
+    if (!boards)
+        return -1;
+    const struct bf_own_board *own = &g_array_index(boards, struct bf_own_board, 0);
+    if (bf_own_is_host(own)) {
+        add_host(catalog, own);
+        return 0;
+    }
+    struct bf_board *board = bf_own_build(catalog, own, fault);
+    if (board)
+        g_ptr_array_add(built, board);
+    return board ? 0 : -1;
+}
+
+static const char *id_of_row(const GPtrArray *rows, unsigned index)
+{
+    return ((const struct bf_own_row *)rows->pdata[index])->cells[BF_OWN_BOARD];
+}
+
 int bf_own_add_to_catalog(struct bf_catalog *catalog, struct bf_error *err)
 {
-    g_autoptr(GPtrArray) rows = bf_own_rows_new(), built = g_ptr_array_new();
-    if (bf_own_db_read(rows, err) != 0)
+    g_autoptr(GPtrArray) stored = bf_own_rows_new(), built = g_ptr_array_new();
+    if (bf_own_db_read(stored, err) != 0)
         return -1;
-    struct bf_own_fault fault;
-    g_autoptr(GArray) boards = bf_own_group(rows, &fault);
-    if (!boards)
-        return bf_error_set(err, "a board of your own is damaged: %s, after 'boardfit boards export'",
-                            fault.error.message);
-    for (unsigned i = 0; i < boards->len; i++) {
-        const struct bf_own_board *own = &g_array_index(boards, struct bf_own_board, i);
-        if (bf_own_is_host(own)) {
-            add_host(catalog, own);
-            continue;
-        }
-        /* An upgrade may take away what a board was based on. That must not stop work with the others. */
-        struct bf_board *board = bf_own_build(catalog, own, &fault);
-        if (board)
-            g_ptr_array_add(built, board);
-        else
+    for (unsigned next = 0; next < stored->len;) {
+        const char *id = id_of_row(stored, next);
+        g_autoptr(GPtrArray) rows = g_ptr_array_new();
+        while (next < stored->len && g_str_equal(id_of_row(stored, next), id))
+            g_ptr_array_add(rows, stored->pdata[next++]);
+        /* An upgrade may tighten a bound, or take away what a board was based on. The other boards must still work. */
+        struct bf_own_fault fault;
+        if (add_stored(catalog, rows, built, &fault) != 0)
             g_hash_table_insert(
-                catalog->not_targets, g_strdup(own->id),
-                g_strdup_printf("your board %s needs to be exported, mended and imported again: column %s: %s", own->id,
+                catalog->not_targets, g_strdup(id),
+                g_strdup_printf("your board %s needs to be exported, mended and imported again: column %s: %s", id,
                                 bf_own_column_name(fault.column), fault.error.message));
     }
     bf_catalog_list(catalog, built);

@@ -88,11 +88,9 @@ int bf_own_db_read(GPtrArray *rows, struct bf_error *err)
             row = bf_own_rows_add(rows);
         if (!name || !value || !g_utf8_validate(value, -1, NULL))
             return refuse_damaged("a cell is not text", err);
-        const struct bf_own_title title = bf_own_read_title(name);
-        struct bf_error cause;
-        if (title.column >= 0 && !row->cells[title.column] &&
-            bf_own_read_cell(&title, value, '.', &row->cells[title.column], &cause) != 0)
-            return refuse_damaged("a cell makes no sense", err);
+        const int column = bf_own_read_title(name).column;
+        if (column >= 0 && !row->cells[column])
+            row->cells[column] = g_strdup(value);
     }
     if (step != SQLITE_DONE)
         return fail(db, err);

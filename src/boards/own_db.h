@@ -4,7 +4,7 @@
 
 #include "boards/own.h"
 
-/* Adds every stored row, by board. A database that does not exist has none. */
+/* Adds every stored row, by board, without checking its cells. A database that does not exist has none. */
 int bf_own_db_read(GPtrArray *rows, struct bf_error *err);
 /* Stores the rows in place of those of the same boards. */
 int bf_own_db_write(const GPtrArray *rows, struct bf_error *err);

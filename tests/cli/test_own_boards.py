@@ -199,10 +199,24 @@ def test_version_1_is_read(boardfit):
     assert "listed-no-more" in export(boardfit, "orphan")
 
 
+@pytest.mark.parametrize("stale, column", [("0", "cores"), ("99999", "mhz"), ("x86", "core")])
+def test_a_stored_board_that_no_longer_passes_is_set_aside_and_exports_whole(boardfit, stale, column):
+    load(boardfit, f"{HEADER}\nold,a72,2,1800\nold,a53,4,1200\nsound,a53,4,1000\n")
+    run_sql(boardfit, f"UPDATE cells SET value = '{stale}' WHERE board = 'old' AND row = 1 AND name = '{column}'")
+    row = {"board": "old", "core": "a53", "cores": "4", "mhz": "1200", column: stale}
+    whole = [HEADER, "old,a72,2,1800", ",".join(row.values())]
+    assert show(boardfit, "sound")["own"]
+    assert "mended and imported again: column" in boardfit("boards", "show", "old", status=2).stderr
+    assert export(boardfit, "old").splitlines() == whole
+    assert export(boardfit).splitlines() == [*whole, "sound,a53,4,1000"]
+    load(boardfit, f"{HEADER}\nold,a53,4,1200\n")
+    assert show(boardfit, "old")["own"]
+
+
 @pytest.mark.parametrize("script, message", [
     ("PRAGMA user_version = 2", "newer boardfit"),
     ("PRAGMA application_id = 7", "another program"),
-    ("UPDATE cells SET value = '0' WHERE name = 'cores'", "move that file away"),
+    ("DELETE FROM cells WHERE name = 'board'", "move that file away"),
 ])
 def test_a_database_that_cannot_be_used_says_why(boardfit, script, message):
     run_sql(boardfit, FIXTURE.read_text() + script)
