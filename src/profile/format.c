@@ -36,6 +36,20 @@ double *bf_format_host_figure(struct bf_host *host, unsigned index)
     return index == BF_WORK_COUNT ? &host->mhz : &host->last_level_cache_bytes;
 }
 
+/* Files hold these numbers, so a new member goes at the end of its enum. */
+_Static_assert(BF_ISA_X86_64 == 1 && BF_ISA_AARCH64 == 2 && BF_ISA_ARM == 3, "stored in blocks.isa");
+_Static_assert(BF_DISPATCH_FIXED == 0 && BF_DISPATCH_UNSURE == 1 && BF_DISPATCH_CHOSEN == 2,
+               "stored in functions.dispatch");
+_Static_assert(BF_FEATURE_DIVIDE == 0 && BF_FEATURE_FMA == 1 && BF_FEATURE_ARMV8 == 2 && BF_FEATURE_CRC32 == 3 &&
+                   BF_FEATURE_CRYPTO == 4 && BF_FEATURE_LSE == 5 && BF_FEATURE_RDM == 6 && BF_FEATURE_RCPC == 7 &&
+                   BF_FEATURE_DOTPROD == 8 && BF_FEATURE_FP16 == 9 && BF_FEATURE_SVE == 10 && BF_FEATURE_ARMV9 == 11,
+               "stored in trace.features");
+_Static_assert(BF_PREDICTOR_TINY == 0 && BF_PREDICTOR_SMALL == 1 && BF_PREDICTOR_MEDIUM == 2 &&
+                   BF_PREDICTOR_LARGE == 3 && BF_STEP_TAKEN == 128,
+               "stored in steps.outcome");
+_Static_assert(BF_ACCESS_WRITE == 1 && BF_ACCESS_STREAM == 2 && BF_ACCESS_STRIDE == 4, "stored in accesses.flags");
+
+/* A member's name and size are its column's. The tests of the version 1 fixture fail if either changes. */
 #define FIELD(type, member) #member, offsetof(struct bf_##type, member), sizeof(((struct bf_##type *)0)->member)
 
 const struct bf_list_layout bf_list_layouts[BF_LISTS] = {

@@ -53,6 +53,12 @@ def test_a_profile_of_version_1_opens_whole(boardfit, method):
     assert boardfit.json("estimate", profile, "--board", "raspberry-pi-4b")["estimates"][0]["seconds"] > 0
 
 
+def test_a_new_trace_has_every_table_and_column_of_version_1(boardfit):
+    profile = boardfit.record("true")
+    for sql in "SELECT sql FROM sqlite_master", "SELECT list, field FROM columns":
+        assert set(query(FIXTURES / "trace-v1.bfp", sql)) <= set(query(profile, sql))
+
+
 def test_a_trace_of_version_1_keeps_its_timeline(boardfit):
     # Of `timeline iterations`: 200 iterations, each with a sleep of 0.1 ms.
     answer = boardfit.json("estimate", FIXTURES / "trace-v1.bfp", "--board", "raspberry-pi-4b", "--explain")
