@@ -2,7 +2,6 @@
 
 #include "boards/own_cell.h"
 #include "boards/store.h"
-#include "calibrate/work/work.h"
 #include "util/names.h"
 
 enum { KIB = 1024, MIB = 1024 * 1024, MB = 1000 * 1000 };

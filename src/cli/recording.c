@@ -125,7 +125,10 @@ int bf_recording_finish(const struct bf_arguments *arguments, const struct bf_pr
     int status = (int)bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
     err->message[0] = '\0';
     /* The warnings in a report on standard error have said so already. */
-    if (status != 0 && path)
-        bf_error_set(err, "warning: the command ended with status %d; see %s", status, path);
+    if (status != 0 && path) {
+        g_autoptr(GPtrArray) warnings = bf_warnings_new();
+        bf_warn(warnings, "the command ended with status %d; see %s", status, path);
+        bf_output_warnings(warnings);
+    }
     return status;
 }

@@ -11,6 +11,8 @@ enum bf_work {
     BF_WORK_COUNT
 };
 extern const char *const bf_work_names[BF_WORK_COUNT];
+/* Times of work can be compared only within one version. */
+enum { BF_WORK_VERSION = 1 };
 
 /* The kinds of operation whose highest rate `calibrate` measures. */
 enum bf_peak {

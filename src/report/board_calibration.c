@@ -1,6 +1,5 @@
 #include "report/board_calibration.h"
 
-#include "calibrate/work/work.h"
 #include "report/boards.h"
 #include "report/table.h"
 #include "report/text.h"

@@ -7,8 +7,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { BF_WORK_VERSION = 1 };
-
 struct bf_workload {
     size_t state_bytes;
     void (*prepare)(void *state); /* `state` starts zeroed */

@@ -80,7 +80,8 @@ static void look_up(struct bf_census *census, pid_t thread)
         count_birth(process, thread, census);
 }
 
-/* Ids are handed out in order, so only those since the last look can be new. */
+/* Debian's and Ubuntu's kernels, and containers, refuse users the perf events that report births. Ids are handed out
+ * in order, so only those since the last look can be new. */
 static void look_up_new_ids(struct bf_census *census)
 {
     pid_t newest = newest_pid();
