@@ -39,8 +39,7 @@ void bf_board_derive(struct bf_board *board, bool crypto)
     board->features = ~0U;
     board->runs_arm64 = board->runs_armhf = true;
     for (size_t i = 0; i < board->cluster_count; i++) {
-        struct bf_cluster *cluster = &board->clusters[i];
-        cluster->cache_basis = MAX(cluster->origins[BF_CLUSTER_L2].basis, cluster->origins[BF_CLUSTER_L3].basis);
+        const struct bf_cluster *cluster = &board->clusters[i];
         board->features &= cluster->core->features;
         board->runs_arm64 &= cluster->core->runs_arm64;
         board->runs_armhf &= cluster->core->runs_armhf;

@@ -9,10 +9,9 @@
 
 struct bf_latency_point {
     double size_bytes;
-    double random_extra_ns;                 /* mean time of a random read over the buffer, beyond an L1 hit */
-    double random_dual_extra_ns;            /* the same for two independent reads */
-    double chase_ns;                        /* a dependent pointer chase, whole */
-    double chase2_ns, chase4_ns, chase8_ns; /* one step of that many chases at once */
+    double random_extra_ns;      /* mean time of a random read over the buffer, beyond an L1 hit */
+    double random_dual_extra_ns; /* the same for two independent reads */
+    double chase_ns;             /* a dependent pointer chase, whole */
 };
 
 /* Every curve reaches at least this size. */
@@ -63,7 +62,6 @@ struct bf_cluster {
     unsigned cores, cores_per_l2;
     double mhz; /* stock */
     double l1i_bytes, l1d_bytes, l2_bytes, l3_bytes;
-    enum bf_basis cache_basis; /* the least trusted among the sizes of L2 and L3 */
     struct bf_memory memory;
     /* Unknown unless it was calibrated, at `mhz`. The work was built for that userland. */
     double peak_per_second[BF_PEAK_COUNT], work_seconds[BF_WORK_COUNT];

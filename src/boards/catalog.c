@@ -14,7 +14,7 @@ struct bf_board *bf_catalog_new_board(struct bf_catalog *catalog, const char *id
     struct bf_board *board = g_new0(struct bf_board, 1);
     board->id = bf_catalog_keep(catalog, id);
     board->idle_watts = board->load_watts = board->price_usd = board->price_year = board->bus_bits = BF_UNKNOWN;
-    g_ptr_array_add(catalog->blocks, board);
+    g_ptr_array_add(catalog->all_boards, board);
     return board;
 }
 
@@ -40,12 +40,11 @@ const void *bf_catalog_append(struct bf_catalog *catalog, const void *array, siz
                               size_t item_size)
 {
     if (!array)
-        g_ptr_array_add(catalog->blocks, NULL);
-    void **block = &catalog->blocks->pdata[catalog->blocks->len - 1];
-    g_assert(*block == array);
-    *block = g_realloc_n(*block, *count + 1, item_size);
-    memcpy((char *)*block + (*count)++ * item_size, item, item_size);
-    return *block;
+        g_ptr_array_add(catalog->arrays, g_array_new(FALSE, FALSE, item_size));
+    GArray *last = catalog->arrays->pdata[catalog->arrays->len - 1];
+    g_assert(!array || array == last->data);
+    *count = g_array_append_vals(last, item, 1)->len;
+    return last->data;
 }
 
 struct bf_catalog *bf_catalog_open_path(const char *path, struct bf_error *err)
@@ -57,7 +56,8 @@ struct bf_catalog *bf_catalog_open_path(const char *path, struct bf_error *err)
                                    .not_targets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                                    .boards_by_id = g_hash_table_new(g_str_hash, g_str_equal),
                                    .strings = g_string_chunk_new(1 << 16),
-                                   .blocks = g_ptr_array_new_with_free_func(g_free)};
+                                   .all_boards = g_ptr_array_new_with_free_func(g_free),
+                                   .arrays = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     if (bf_read_reference(catalog, path, err) != 0)
         g_clear_pointer(&catalog, bf_catalog_close);
     return catalog;
@@ -87,7 +87,8 @@ void bf_catalog_close(struct bf_catalog *catalog)
     g_hash_table_unref(catalog->hosts);
     g_hash_table_unref(catalog->not_targets);
     g_string_chunk_free(catalog->strings);
-    g_ptr_array_unref(catalog->blocks);
+    g_ptr_array_unref(catalog->all_boards);
+    g_ptr_array_unref(catalog->arrays);
     g_free(catalog);
 }
 

@@ -155,13 +155,9 @@ static int take_latency(const struct build *b, struct bf_cluster *cluster)
     memory->latency = NULL;
     memory->latency_count = 0;
     for (size_t i = 0; i < counts[SIZES]; i++) {
-        const struct bf_latency_point point = {lists[SIZES][i] * KIB,
-                                               lists[RANDOM][i],
+        const struct bf_latency_point point = {lists[SIZES][i] * KIB, lists[RANDOM][i],
                                                counts[DUAL] ? lists[DUAL][i] : BF_UNKNOWN,
-                                               counts[CHASE] ? lists[CHASE][i] : BF_UNKNOWN,
-                                               BF_UNKNOWN,
-                                               BF_UNKNOWN,
-                                               BF_UNKNOWN};
+                                               counts[CHASE] ? lists[CHASE][i] : BF_UNKNOWN};
         memory->latency = bf_catalog_append(b->catalog, memory->latency, &memory->latency_count, &point, sizeof point);
     }
     memory->origin = BF_MEMORY_OWN;

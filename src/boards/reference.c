@@ -252,8 +252,7 @@ static bool read_latency(struct reading *r)
     if (!cluster)
         return false;
     struct bf_memory *memory = &cluster->memory;
-    const struct bf_latency_point point = {figure(r, 2) * KIB, figure(r, 3), figure(r, 4), figure(r, 5),
-                                           figure(r, 6),       figure(r, 7), figure(r, 8)};
+    const struct bf_latency_point point = {figure(r, 2) * KIB, figure(r, 3), figure(r, 4), figure(r, 5)};
     if (memory->latency_count == 0)
         cluster->origins[BF_CLUSTER_LATENCY] = origin(r);
     memory->latency = bf_catalog_append(r->catalog, memory->latency, &memory->latency_count, &point, sizeof point);
@@ -319,8 +318,8 @@ static const struct {
     {read_facts, "SELECT board, mhz, idle_watts, load_watts, price_usd, price_year, ram_mib, basis, source "
                  "FROM board_facts"},
     {read_bandwidth, "SELECT board, core, mhz, copy_mb_s, fill_mb_s, basis, source FROM memory_bandwidth"},
-    {read_latency, "SELECT board, core, size_kib, random_extra_ns, random_dual_extra_ns, chase_ns, chase2_ns, "
-                   "chase4_ns, chase8_ns, basis, source FROM memory_latency WHERE random_extra_ns IS NOT NULL "
+    {read_latency, "SELECT board, core, size_kib, random_extra_ns, random_dual_extra_ns, chase_ns, basis, source "
+                   "FROM memory_latency WHERE random_extra_ns IS NOT NULL "
                    "ORDER BY board, core, size_kib"},
     {read_reads, "SELECT board, core, size_kib, read_mb_s, basis, source FROM memory_reads "
                  "ORDER BY board, core, size_kib"},

@@ -9,7 +9,8 @@ struct bf_catalog {
     GHashTable *hosts;       /* id to struct bf_host */
     GHashTable *not_targets; /* the id of a host, or of a board that cannot be used, to the reason */
     GStringChunk *strings;
-    GPtrArray *blocks; /* the boards, listed or not, and whatever they point to */
+    GPtrArray *all_boards; /* listed or not */
+    GPtrArray *arrays;     /* each GArray that a board points into */
 };
 
 /* A copy that lasts as long as the catalog. NULL stays NULL. */
@@ -28,7 +29,7 @@ struct bf_cluster *bf_board_add_cluster(struct bf_board *board, const struct bf_
 struct bf_cluster *bf_board_cluster(const struct bf_board *board, const struct bf_core *core);
 /* Puts the fastest cluster first. This moves them, so do it before anything points to one. */
 void bf_board_sort_clusters(struct bf_board *board);
-/* Fills in what follows from the clusters: features, userlands and how far to trust the caches. */
+/* Fills in what follows from the clusters: features and userlands. */
 void bf_board_derive(struct bf_board *board, bool crypto);
 /* Keeps the options in order. There must be room. */
 void bf_board_add_ram_option(struct bf_board *board, double bytes);

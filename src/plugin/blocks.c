@@ -41,15 +41,6 @@ struct bf_blocks *bf_blocks_new(struct bf_arena *arena)
     return blocks;
 }
 
-void bf_blocks_free(struct bf_blocks *blocks)
-{
-    for (size_t i = 0; i < SHELVES && blocks->shelves[i]; i++)
-        g_free(blocks->shelves[i]);
-    g_hash_table_unref(blocks->known);
-    g_array_unref(blocks->mappings);
-    g_free(blocks);
-}
-
 void bf_blocks_remapped(struct bf_blocks *blocks)
 {
     blocks->remapped = true;

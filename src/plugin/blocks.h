@@ -25,7 +25,6 @@ static inline bf_block_handle bf_live_block_handle(const struct bf_live_block *b
 struct bf_blocks;
 
 struct bf_blocks *bf_blocks_new(struct bf_arena *arena);
-void bf_blocks_free(struct bf_blocks *blocks);
 /* `code` points into the program's own mapping. The same code at the same address gives the same block. */
 struct bf_live_block *bf_blocks_add(struct bf_blocks *blocks, uint64_t address, const struct bf_code *code,
                                     uint32_t instructions);

@@ -142,8 +142,7 @@ void bf_live_process_call(struct bf_live_process *process, struct bf_live_thread
 
 static void begin_child(struct bf_live_process *process, struct bf_live_thread *thread)
 {
-    start_record(process, (struct bf_process_record){.forked_by = bf_arena_ref(process->arena, thread->record),
-                                                     .program = process->record->program});
+    start_record(process, (struct bf_process_record){.program = process->record->program});
     process->threads_alive = 1;
     bf_live_thread_restart(thread, process->record, next_seed(process));
     bf_strand_fork(thread->strand, process->record, thread);

@@ -25,7 +25,7 @@ struct bf_run_record {
 /* One program in one process: a fork starts a new record, and so does an exec. */
 struct bf_process_record {
     bf_ref next;
-    bf_ref forked_by, execed_by; /* the thread that made it; the first program has neither */
+    bf_ref execed_by; /* the thread whose exec made it, if one did */
     bf_ref program;
     bf_ref next_program; /* set while an exec is under way, and for good if it succeeds */
     int32_t pid;

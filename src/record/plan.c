@@ -53,8 +53,6 @@ static int check_named(const struct bf_record_options *options, const struct bf_
                        struct bf_error *err)
 {
     plan->methods = options->methods;
-    if (plan->methods & METHOD(IMPORT))
-        return bf_error_set(err, "import is a command, not a method of recording; use counters, trace or time");
     const char *native = bf_method_names[plan->methods & METHOD(COUNTERS) ? BF_METHOD_COUNTERS : BF_METHOD_TIME];
     if (plan->methods != METHOD(TRACE) && check_native(options, program, native, err) < 0)
         return -1;

@@ -81,8 +81,6 @@ static struct bf_profile *run_each(const struct bf_record_options *options, cons
 
 static int check_options(const struct bf_record_options *options, struct bf_error *err)
 {
-    if (!options->command || !options->command[0])
-        return bf_error_set(err, "there is no command to record; name it after --");
     if (options->sysroot && !g_file_test(options->sysroot, G_FILE_TEST_IS_DIR))
         return bf_error_set(err, "the sysroot '%s' is not a folder; give the one that 'boardfit sysroot' prints",
                             options->sysroot);
