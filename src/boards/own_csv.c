@@ -2,10 +2,9 @@
 
 #include "boards/own_cell.h"
 #include "boards/sheet.h"
+#include "util/input.h"
 #include "util/warnings.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 enum { MAX_BYTES = 64 << 20, MAX_LINE_BYTES = 1 << 20, MAX_ROWS = 10000, MAX_COLUMNS = 256, MAX_TITLE_LINES = 100 };
@@ -20,33 +19,10 @@ struct reading {
     GPtrArray *rows, *warnings; /* the first of the two passes has no rows: it only looks for the decimal mark */
 };
 
-static GString *read_bytes(const char *path, struct bf_error *err)
-{
-    FILE *file = g_str_equal(path, "-") ? stdin : fopen(path, "rbe");
-    GString *bytes = g_string_new(NULL);
-    char block[1 << 16];
-    for (size_t got; file && bytes->len <= MAX_BYTES && (got = fread(block, 1, sizeof block, file)) > 0;)
-        g_string_append_len(bytes, block, got);
-    int status = 0;
-    if (!file || ferror(file))
-        status = bf_error_set(err, "cannot read %s: %s; check the path", path, g_strerror(errno));
-    else if (bytes->len > MAX_BYTES)
-        status = bf_error_set(err, "%s is over %d MiB; check that it is a CSV file of boards", path, MAX_BYTES >> 20);
-    if (file && file != stdin)
-        fclose(file);
-    if (status == 0)
-        return bytes;
-    g_string_free(bytes, TRUE);
-    return NULL;
-}
-
 static char *as_text(const char *path, const GString *bytes, GPtrArray *warnings, struct bf_error *err)
 {
-    const bool utf16 = g_str_has_prefix(bytes->str, "\xFF\xFE") || g_str_has_prefix(bytes->str, "\xFE\xFF");
-    char *text = NULL;
-    if (utf16) {
-        text = g_convert(bytes->str, bytes->len, "UTF-8", "UTF-16", NULL, NULL, NULL);
-    } else if (strlen(bytes->str) == bytes->len) {
+    char *text = bf_input_from_utf16(bytes->str, bytes->len, NULL);
+    if (!text && strlen(bytes->str) == bytes->len) {
         text = g_utf8_make_valid(bytes->str + (g_str_has_prefix(bytes->str, "\xEF\xBB\xBF") ? 3 : 0), -1);
         if (!g_utf8_validate(bytes->str, -1, NULL))
             bf_warn(warnings, "%s is not UTF-8, so letters beyond ASCII are lost; save it as CSV UTF-8", path);
@@ -209,6 +185,11 @@ int bf_own_parse_csv(const char *path, const GString *bytes, GPtrArray *rows, GP
 
 int bf_own_read_csv(const char *path, GPtrArray *rows, GPtrArray *warnings, struct bf_error *err)
 {
-    g_autoptr(GString) bytes = read_bytes(path, err);
-    return bytes ? bf_own_parse_csv(path, bytes, rows, warnings, err) : -1;
+    g_autoptr(GString) bytes = g_string_new(NULL);
+    const int error = bf_input_read(path, MAX_BYTES, bytes);
+    if (error)
+        return bf_error_set(err, "cannot read %s: %s; check the path", path, g_strerror(error));
+    if (bytes->len > MAX_BYTES)
+        return bf_error_set(err, "%s is over %d MiB; check that it is a CSV file of boards", path, MAX_BYTES >> 20);
+    return bf_own_parse_csv(path, bytes, rows, warnings, err);
 }

@@ -1,9 +1,8 @@
 #include "import/import.h"
 
 #include "import/messages.h"
+#include "util/input.h"
 
-#include <errno.h>
-#include <stdio.h>
 #include <string.h>
 
 struct bf_profile *bf_import_bytes(const char *bytes, size_t size, const char *name, struct bf_error *err)
@@ -27,24 +26,11 @@ struct bf_profile *bf_import_bytes(const char *bytes, size_t size, const char *n
     return NULL;
 }
 
-/* Stops just past the limit, since a pipe may never end. Returns an errno. */
-static int read_bounded(FILE *file, GString *bytes)
-{
-    char chunk[1 << 16];
-    while (bytes->len <= BF_IMPORT_MAX_BYTES && !feof(file) && !ferror(file))
-        g_string_append_len(bytes, chunk, (gssize)fread(chunk, 1, sizeof chunk, file));
-    return ferror(file) ? errno : 0;
-}
-
 struct bf_profile *bf_import(const char *path, struct bf_error *err)
 {
-    bool piped = g_str_equal(path, "-");
-    const char *name = piped ? "standard input" : path;
+    const char *name = g_str_equal(path, "-") ? "standard input" : path;
     g_autoptr(GString) bytes = g_string_new(NULL);
-    FILE *file = piped ? stdin : fopen(path, "rbe");
-    int error = file ? read_bounded(file, bytes) : errno;
-    if (file && !piped)
-        fclose(file);
+    int error = bf_input_read(path, BF_IMPORT_MAX_BYTES, bytes);
     if (error) {
         bf_error_set(err, "cannot read %s: %s; give the path of a report, or - for standard input", name,
                      g_strerror(error));

@@ -1,5 +1,7 @@
 #include "import/text.h"
 
+#include "util/input.h"
+
 #include <string.h>
 
 GRegex *bf_pattern_new(const char *pattern)
@@ -108,9 +110,8 @@ GString *bf_text_tidy(const char *bytes, size_t size, const char *name, struct b
         bf_error_set(err, "%s is over the limit of 64 MB; cut it down to the report", name);
         return NULL;
     }
-    bool utf16 = size >= 2 && (!memcmp(bytes, "\xFF\xFE", 2) || !memcmp(bytes, "\xFE\xFF", 2));
     gsize length = 0;
-    g_autofree char *converted = utf16 ? g_convert(bytes, size, "UTF-8", "UTF-16", NULL, &length, NULL) : NULL;
+    g_autofree char *converted = bf_input_from_utf16(bytes, size, &length);
     return converted ? tidy_lines(converted, converted + length, name, err)
                      : tidy_lines(bytes, bytes + size, name, err);
 }

@@ -1,6 +1,7 @@
 #include "model/evidence.h"
 
 #include "model/totals/user_cost.h"
+#include "util/shell.h"
 #include "util/warnings.h"
 
 /* Scripts match on these, so they never change. */
@@ -50,8 +51,7 @@ static char *trace_command(const struct bf_profile *profile)
     g_autoptr(GString) words = g_string_new(NULL);
     bool exact = !(profile->methods & 1U << BF_METHOD_IMPORT);
     for (char **word = profile->command; exact && *word; word++) {
-        static const char plain[] = G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_-+=.,:/@%";
-        g_autofree char *quoted = **word && !(*word)[strspn(*word, plain)] ? g_strdup(*word) : g_shell_quote(*word);
+        g_autofree char *quoted = bf_shell_word(*word);
         g_string_append_printf(words, " %s", quoted);
     }
     bool printable = words->len > 0 && words->len <= LONGEST_COMMAND;

@@ -33,12 +33,11 @@ struct bf_trace_estimator {
 /* How many threads have work on average, given a core for each. */
 static double mean_parallelism(const struct bf_trace *trace)
 {
-    const double nominal_instructions_per_second = 1e9;
     unsigned threads = trace->threads->len;
     g_autofree double *seconds = g_new(double, threads), *pace = g_new(double, threads);
     for (unsigned i = 0; i < threads; i++) {
         double instructions = (double)g_array_index(trace->threads, struct bf_thread, i).instructions;
-        seconds[i] = instructions / nominal_instructions_per_second;
+        seconds[i] = instructions / BF_NOMINAL_INSTRUCTIONS_PER_SECOND;
         pace[i] = i + 1;
     }
     struct bf_schedule run = bf_schedule_run(trace, seconds, (struct bf_pace){pace, threads}, NULL);

@@ -6,8 +6,6 @@ enum { BINS_PER_STRETCH = 10, BINS = BF_LOAD_STRETCHES * BINS_PER_STRETCH };
 /* A thread paces itself if it sleeps this often, and asks for this share of the time that any thread takes. */
 enum { LEAST_CYCLES = 3 };
 static const double least_paced_share = 0.1;
-/* For that comparison alone, so that it comes out the same on every board. */
-static const double nominal_instructions_per_second = 1e9;
 /* The worst stretch is no longer than this, unless a period or a bin is. */
 static const double longest_stretch_seconds = 1;
 
@@ -56,7 +54,7 @@ static struct bf_pacing pacing_of(const struct bf_trace *trace, double core_seco
     double longest_seconds = 0;
     for (unsigned i = 0; i < trace->threads->len; i++) {
         struct habits habits = habits_of(thread_at(trace, i));
-        double work_seconds = (double)thread_at(trace, i)->instructions / nominal_instructions_per_second;
+        double work_seconds = (double)thread_at(trace, i)->instructions / BF_NOMINAL_INSTRUCTIONS_PER_SECOND;
         longest_seconds = fmax(longest_seconds, fmax(work_seconds + habits.sleep_seconds, habits.period_seconds));
     }
     struct bf_pacing pacing = {BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN};

@@ -3,6 +3,9 @@
 
 #include "profile/trace.h"
 
+/* For weighing a timeline's work against its waits in a way that is the same on every board. */
+#define BF_NOMINAL_INSTRUCTIONS_PER_SECOND 1e9
+
 /* A board's pace with a given number of threads running at once. */
 struct bf_pace {
     /* pace[K - 1] is how many seconds of lone work on the fastest core K running threads get through in a second,

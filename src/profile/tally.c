@@ -1,6 +1,6 @@
 #include "profile/tally.h"
 
-static void add_block(struct bf_tally *tally, const struct bf_code_summary *block, double executions)
+void bf_tally_add_block(struct bf_tally *tally, const struct bf_code_summary *block, double executions)
 {
     tally->instructions += executions * block->instructions;
     tally->unknown += executions * block->unknown;
@@ -18,7 +18,7 @@ struct bf_tally *bf_trace_tally_threads(const struct bf_trace *trace)
         const GArray *counts = g_array_index(trace->threads, struct bf_thread, thread).counts;
         for (unsigned i = 0; i < counts->len; i++) {
             const struct bf_block_count *count = &g_array_index(counts, struct bf_block_count, i);
-            add_block(&tallies[thread], &blocks[count->block], (double)count->executions);
+            bf_tally_add_block(&tallies[thread], &blocks[count->block], (double)count->executions);
         }
     }
     return tallies;

@@ -9,6 +9,7 @@ struct bf_tally {
     double mix[BF_MIX_COUNT];
 };
 
+void bf_tally_add_block(struct bf_tally *tally, const struct bf_code_summary *block, double executions);
 /* One for each thread; free them with g_free. */
 struct bf_tally *bf_trace_tally_threads(const struct bf_trace *trace);
 /* How often each block ran, over all threads; free them with g_free. */

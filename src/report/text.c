@@ -1,6 +1,7 @@
 #include "report/text.h"
 
 #include "util/figure.h"
+#include "util/shell.h"
 
 #include <string.h>
 
@@ -35,12 +36,9 @@ char *bf_text_printable(const char *text)
 
 static char *quote_word(const char *word)
 {
-    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_";
-    if (*word && !word[strspn(word, plain)])
-        return g_strdup(word);
     g_autofree char *printable = bf_text_printable(word);
     if (g_str_equal(printable, word))
-        return g_shell_quote(word);
+        return bf_shell_word(word);
     g_autoptr(GString) escaped = g_string_new(word);
     g_string_replace(escaped, "\\", "\\\\", 0);
     g_string_replace(escaped, "'", "\\'", 0);

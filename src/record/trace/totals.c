@@ -1,34 +1,20 @@
 #include "record/trace/totals.h"
 
+#include "profile/tally.h"
 #include "util/warnings.h"
 
-struct totals {
-    double instructions, unknown, mix[BF_MIX_COUNT];
-};
-
-static void add_blocks(const struct bf_trace *trace, struct totals *by_isa)
+static void add_blocks(const struct bf_trace *trace, struct bf_tally *by_isa)
 {
-    g_autofree uint64_t *executions = g_new0(uint64_t, trace->blocks->len);
-    for (guint i = 0; i < trace->threads->len; i++) {
-        const GArray *counts = g_array_index(trace->threads, struct bf_thread, i).counts;
-        for (guint j = 0; j < counts->len; j++) {
-            const struct bf_block_count *count = &g_array_index(counts, struct bf_block_count, j);
-            executions[count->block] += count->executions;
-        }
-    }
+    g_autofree double *executions = bf_trace_block_executions(trace);
     for (guint i = 0; i < trace->blocks->len; i++) {
         const struct bf_code *code = &g_array_index(trace->blocks, struct bf_block, i).code;
-        struct bf_code_summary summary = bf_code_summarize(code);
-        struct totals *totals = &by_isa[code->isa];
-        totals->instructions += (double)executions[i] * summary.instructions;
-        totals->unknown += (double)executions[i] * summary.unknown;
-        for (int kind = 0; kind < BF_MIX_COUNT; kind++)
-            totals->mix[kind] += (double)executions[i] * summary.mix[kind];
+        const struct bf_code_summary summary = bf_code_summarize(code);
+        bf_tally_add_block(&by_isa[code->isa], &summary, executions[i]);
     }
 }
 
 /* Code of the host's own kind beside a foreign program is only what starts it, such as a shell. */
-static enum bf_isa main_isa(const struct totals *by_isa)
+static enum bf_isa main_isa(const struct bf_tally *by_isa)
 {
     enum bf_isa best = BF_ISA_UNKNOWN;
     for (int isa = 0; isa < BF_ISA_COUNT; isa++)
@@ -39,10 +25,10 @@ static enum bf_isa main_isa(const struct totals *by_isa)
 
 void bf_total_trace(struct bf_profile *profile)
 {
-    struct totals by_isa[BF_ISA_COUNT] = {0};
+    struct bf_tally by_isa[BF_ISA_COUNT] = {0};
     add_blocks(profile->trace, by_isa);
     profile->isa = main_isa(by_isa);
-    const struct totals *own = &by_isa[profile->isa];
+    const struct bf_tally *own = &by_isa[profile->isa];
     profile->figures[BF_FIGURE_INSTRUCTIONS] = own->instructions;
     profile->figures[BF_FIGURE_UNKNOWN_INSTRUCTIONS] = own->unknown;
     profile->figures[BF_FIGURE_BRANCHES] = own->mix[BF_MIX_BRANCH];
