@@ -3,25 +3,28 @@
 #include "isa/decode.h"
 
 #include <fcntl.h>
-#include <gelf.h>
 #include <string.h>
 #include <unistd.h>
 
 enum { SCRIPT_LINE_BYTES = 256, MOST_LINKS = 40 }; /* both as in Linux */
 
-static void read_script(char *line, struct bf_executable *script)
+struct bf_executable bf_executable_of_script(const char *head)
 {
-    line[strcspn(line, "\n")] = '\0';
-    line += strspn(line, " \t");
-    size_t length = strcspn(line, " \t");
+    struct bf_executable script = {0};
+    if (!g_str_has_prefix(head, "#!"))
+        return script;
+    const char *name = head + 2 + strspn(head + 2, " \t");
+    const size_t length = strcspn(name, " \t\n");
     if (length == 0)
-        return;
-    script->interpreter = g_strndup(line, length);
-    if (*g_strstrip(line + length))
-        script->argument = g_strdup(line + length);
+        return script;
+    script.interpreter = g_strndup(name, length);
+    g_autofree char *rest = g_strstrip(g_strndup(name + length, strcspn(name + length, "\n")));
+    if (*rest)
+        script.argument = g_steal_pointer(&rest);
+    return script;
 }
 
-static enum bf_isa isa_of(const GElf_Ehdr *header)
+enum bf_isa bf_executable_isa(const GElf_Ehdr *header)
 {
     if (header->e_ident[EI_DATA] != ELFDATA2LSB || (header->e_type != ET_EXEC && header->e_type != ET_DYN))
         return BF_ISA_UNKNOWN;
@@ -61,7 +64,7 @@ static void read_elf(int file, struct bf_executable *program)
     elf_version(EV_CURRENT);
     Elf *elf = elf_begin(file, ELF_C_READ_MMAP, NULL);
     GElf_Ehdr header;
-    if (gelf_getehdr(elf, &header) && (program->isa = isa_of(&header))) {
+    if (gelf_getehdr(elf, &header) && (program->isa = bf_executable_isa(&header))) {
         program->interpreter = loader_of(elf, &header);
         program->past_armv8_2 = program->isa == BF_ISA_AARCH64 && uses_past_armv8_2(elf);
     }
@@ -77,9 +80,9 @@ struct bf_executable bf_executable_read(const char *path)
     if (file < 0)
         return executable;
     char start[SCRIPT_LINE_BYTES] = {0};
-    if (read(file, start, sizeof start - 1) > 2 && g_str_has_prefix(start, "#!"))
-        read_script(start + 2, &executable);
-    else
+    if (read(file, start, sizeof start - 1) > 0)
+        executable = bf_executable_of_script(start);
+    if (!executable.interpreter)
         read_elf(file, &executable);
     close(file);
     return executable;

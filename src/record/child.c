@@ -1,6 +1,7 @@
 #include "record/child.h"
 
 #include "record/guard.h"
+#include "record/status.h"
 #include "record/strays.h"
 #include "util/warnings.h"
 
@@ -58,12 +59,12 @@ static G_NORETURN void become_command(const char *path, char *const *argv, int c
     char go;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
-        _exit(2);
+        _exit(BF_STATUS_FAILURE);
     restore_signals(signals);
     execv(path, argv);
     int cause = errno;
     send(channel, &cause, sizeof cause, MSG_NOSIGNAL);
-    _exit(126);
+    _exit(BF_STATUS_CANNOT_RUN);
 }
 
 /* Lets the child go on. Returns the errno of its exec, or 0. */
@@ -76,7 +77,7 @@ static int release(int channel)
 
 static int explain_failed_exec(const char *path, int cause, int *failure_status, struct bf_error *err)
 {
-    *failure_status = cause == ENOENT ? 127 : 126;
+    *failure_status = cause == ENOENT ? BF_STATUS_NOT_FOUND : BF_STATUS_CANNOT_RUN;
     if (cause == ENOENT && g_file_test(path, G_FILE_TEST_EXISTS))
         return bf_error_set(err,
                             "cannot run %s: the loader that it names is missing; see which with 'readelf -l', "
@@ -174,7 +175,7 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
 {
     static const struct bf_child_hooks no_hooks;
     *result = (struct bf_child_result){0};
-    *failure_status = 2;
+    *failure_status = BF_STATUS_FAILURE;
     int channel[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) < 0)
         return bf_error_set(err, "cannot start %s: %s; raise 'ulimit -n'", path, g_strerror(errno));

@@ -1,6 +1,7 @@
 #include "record/program.h"
 
 #include "plugin/executable.h"
+#include "record/status.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -11,19 +12,16 @@
 
 /* The kernel's own limits. */
 enum { MAX_INTERPRETERS = 4, HEAD_BYTES = 256 };
-enum { NOT_EXECUTABLE = 126, MISSING = 127 };
 
 #define STANDARD_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin:/usr/games"
 
+/* Names for a refusal. */
 static const struct machine {
     unsigned number, word_class;
-    enum bf_isa isa;
     const char *name;
-} machines[] = {
-    {EM_X86_64, ELFCLASS64, BF_ISA_X86_64, "x86-64"}, {EM_AARCH64, ELFCLASS64, BF_ISA_AARCH64, "64-bit ARM"},
-    {EM_ARM, ELFCLASS32, BF_ISA_ARM, "32-bit ARM"},   {EM_386, ELFCLASS32, BF_ISA_UNKNOWN, "32-bit x86"},
-    {EM_RISCV, ELFCLASS64, BF_ISA_UNKNOWN, "RISC-V"}, {EM_MIPS, ELFCLASS32, BF_ISA_UNKNOWN, "MIPS"},
-    {EM_PPC64, ELFCLASS64, BF_ISA_UNKNOWN, "POWER"},  {EM_S390, ELFCLASS64, BF_ISA_UNKNOWN, "IBM Z"},
+} other_machines[] = {
+    {EM_386, ELFCLASS32, "32-bit x86"}, {EM_RISCV, ELFCLASS64, "RISC-V"}, {EM_MIPS, ELFCLASS32, "MIPS"},
+    {EM_PPC64, ELFCLASS64, "POWER"},    {EM_S390, ELFCLASS64, "IBM Z"},
 };
 
 static char *existing(const char *root, const char *path)
@@ -76,12 +74,12 @@ static char *locate(const char *name, const char *sysroot)
 
 static int explain_missing(const char *name, const char *sysroot, int *failure_status, struct bf_error *err)
 {
-    *failure_status = MISSING;
+    *failure_status = BF_STATUS_NOT_FOUND;
     if (!*name)
         return bf_error_set(err, "the command is empty; name a program after --");
     if (strchr(name, '/')) {
         int cause = access(name, F_OK) < 0 ? errno : ENOENT;
-        *failure_status = cause == ENOENT ? MISSING : NOT_EXECUTABLE;
+        *failure_status = cause == ENOENT ? BF_STATUS_NOT_FOUND : BF_STATUS_CANNOT_RUN;
         return bf_error_set(err, "cannot run %s: %s; check the path", name, g_strerror(cause));
     }
     if (g_file_test(name, G_FILE_TEST_IS_REGULAR))
@@ -123,29 +121,25 @@ static int identify_binary(const char *path, const GElf_Ehdr *header, enum bf_is
 {
     if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
         return bf_error_set(err, "cannot run %s: it is an object file or a core dump; name a linked program", path);
-    const char *name = "another architecture";
-    for (const struct machine *machine = machines; machine < machines + G_N_ELEMENTS(machines); machine++) {
-        if (machine->number != header->e_machine || machine->word_class != header->e_ident[EI_CLASS])
-            continue;
-        if (machine->isa != BF_ISA_UNKNOWN && header->e_ident[EI_DATA] != ELFDATA2LSB)
-            break;
-        *isa = machine->isa;
-        name = machine->name;
-    }
+    *isa = bf_executable_isa(header);
     const enum bf_isa host = BF_ISA_HOST;
     bool runs_here = header->e_machine == EM_386 && host == BF_ISA_X86_64;
     if (*isa != BF_ISA_UNKNOWN || runs_here)
         return 0;
+    const char *name = "another architecture";
+    for (size_t i = 0; i < G_N_ELEMENTS(other_machines); i++)
+        if (other_machines[i].number == header->e_machine && other_machines[i].word_class == header->e_ident[EI_CLASS])
+            name = other_machines[i].name;
     return bf_error_set(err, "cannot run %s: it is built for %s; build it for x86-64, arm64 or armhf", path, name);
 }
 
 /* The interpreter of a script that starts with `head`. Empty if it names none. */
 static char *interpreter_of(const char *head)
 {
-    if (!g_str_has_prefix(head, "#!"))
-        return g_strdup("");
-    const char *start = head + 2 + strspn(head + 2, " \t");
-    return g_strndup(start, strcspn(start, " \t\n"));
+    struct bf_executable script = bf_executable_of_script(head);
+    char *interpreter = g_strdup(script.interpreter ? script.interpreter : "");
+    bf_executable_clear(&script);
+    return interpreter;
 }
 
 /* Sets `isa` for a binary, or `interpreter` for a script. */
@@ -185,7 +179,7 @@ static int identify(struct bf_program *program, const char *sysroot, int *failur
 {
     const char *path = program->path;
     g_autofree char *current = g_strdup(path);
-    *failure_status = NOT_EXECUTABLE;
+    *failure_status = BF_STATUS_CANNOT_RUN;
     for (int depth = 0; depth <= MAX_INTERPRETERS; depth++) {
         g_autofree char *interpreter = NULL;
         if (inspect(current, &program->isa, &interpreter, err) < 0)
@@ -196,7 +190,7 @@ static int identify(struct bf_program *program, const char *sysroot, int *failur
         g_autofree char *script = current;
         current = strchr(interpreter, '/') ? locate(interpreter, sysroot) : existing(NULL, interpreter);
         if (!current) {
-            *failure_status = MISSING;
+            *failure_status = BF_STATUS_NOT_FOUND;
             return explain_missing_interpreter(script, interpreter, err);
         }
     }

@@ -5,9 +5,11 @@
 #include "record/child.h"
 #include "record/native/native.h"
 #include "record/plan.h"
+#include "record/status.h"
 #include "record/trace/tracer.h"
 #include "util/warnings.h"
 
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,7 +21,7 @@ static struct bf_profile *run_once(enum bf_method method, const struct bf_record
                                    struct bf_error *err)
 {
     if (method == BF_METHOD_TRACE)
-        return bf_tracer_record(options, failure_status, err);
+        return bf_tracer_record(options, program, failure_status, err);
     /* Before the run, so that a Ctrl-C during calibration loses nothing. */
     struct bf_host host = bf_calibrate_host(plan->warnings);
     struct bf_counters *counters = method == BF_METHOD_COUNTERS ? plan->counters : NULL;
@@ -79,11 +81,17 @@ static struct bf_profile *run_each(const struct bf_record_options *options, cons
     return profile;
 }
 
-static int check_options(const struct bf_record_options *options, struct bf_error *err)
+/* Sets `real` to the sysroot's path without links, unless there is none or it is this machine's own root. */
+static int resolve_sysroot(const char *given, char **real, struct bf_error *err)
 {
-    if (options->sysroot && !g_file_test(options->sysroot, G_FILE_TEST_IS_DIR))
+    if (!given)
+        return 0;
+    *real = realpath(given, NULL);
+    if (!*real || !g_file_test(*real, G_FILE_TEST_IS_DIR))
         return bf_error_set(err, "the sysroot '%s' is not a folder; give the one that 'boardfit sysroot' prints",
-                            options->sysroot);
+                            given);
+    if (g_str_equal(*real, "/"))
+        g_clear_pointer(real, g_free);
     return 0;
 }
 
@@ -110,9 +118,13 @@ struct bf_profile *bf_record(const struct bf_record_options *options, int *failu
     struct bf_program program = {0};
     struct bf_plan plan = {0};
     struct bf_profile *profile = NULL;
-    *failure_status = 2;
-    if (check_options(&actual, err) < 0 || find_program(&actual, &words, &program, failure_status, err) < 0 ||
-        bf_plan_make(&actual, &program, &plan, err) < 0)
+    g_autofree char *sysroot = NULL;
+    *failure_status = BF_STATUS_FAILURE;
+    if (resolve_sysroot(options->sysroot, &sysroot, err) < 0)
+        return NULL;
+    actual.sysroot = sysroot;
+    if (find_program(&actual, &words, &program, failure_status, err) < 0 ||
+        bf_plan_make(options, &program, &plan, err) < 0)
         goto out;
     profile = run_each(&actual, &program, &plan, failure_status, err);
     if (bf_child_was_abandoned())

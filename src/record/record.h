@@ -16,6 +16,6 @@ struct bf_record_options {
     void (*progress)(double elapsed_seconds, double instructions);
 };
 
-/* Returns the profile even if the command fails. Otherwise returns NULL and sets `failure_status`: 126 or 127 if the
- * command cannot start, 2 for anything else. */
+/* Returns the profile even if the command fails. Otherwise returns NULL and sets `failure_status` to one of status.h.
+ */
 struct bf_profile *bf_record(const struct bf_record_options *options, int *failure_status, struct bf_error *err);

@@ -14,7 +14,8 @@ char *bf_tracer_find_qemu(enum bf_isa isa G_GNUC_UNUSED, struct bf_error *err)
 }
 
 struct bf_profile *bf_tracer_record(const struct bf_record_options *options G_GNUC_UNUSED,
-                                    int *failure_status G_GNUC_UNUSED, struct bf_error *err)
+                                    const struct bf_program *program G_GNUC_UNUSED, int *failure_status G_GNUC_UNUSED,
+                                    struct bf_error *err)
 {
     return refuse(err);
 }

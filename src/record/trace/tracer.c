@@ -2,7 +2,7 @@
 
 #include "plugin/timeline/hub.h"
 #include "plugin/timeline/region.h"
-#include "record/program.h"
+#include "record/status.h"
 #include "record/trace/collect.h"
 #include "record/trace/diagnosis.h"
 #include "record/trace/qemu.h"
@@ -10,10 +10,8 @@
 #include "symbols/symbols.h"
 #include "util/paths.h"
 
-#include <stdlib.h>
 #include <unistd.h>
 
-enum { FAILURE = 2, CANNOT_RUN = 126, NOT_FOUND = 127 };
 /* ARMv8.0 without crypto, and a Cortex-A7. */
 static const unsigned default_features[BF_ISA_COUNT] = {
     [BF_ISA_AARCH64] = BF_FEATURE(DIVIDE) | BF_FEATURE(FMA) | BF_FEATURE(ARMV8) | BF_FEATURE(CRC32),
@@ -23,23 +21,9 @@ static const unsigned default_features[BF_ISA_COUNT] = {
 struct session {
     const struct bf_record_options *options;
     struct bf_arena *arena;
-    char *sysroot, *view;
-    struct bf_program program;
+    char *view;
     struct bf_launch launch;
 };
-
-static int open_sysroot(struct session *session, struct bf_error *err)
-{
-    const char *given = session->options->sysroot;
-    if (!given)
-        return 0;
-    session->sysroot = realpath(given, NULL);
-    if (!session->sysroot || !g_file_test(session->sysroot, G_FILE_TEST_IS_DIR))
-        return bf_error_set(err, "the sysroot %s is not a folder; 'boardfit sysroot ARCH PACKAGE...' makes one", given);
-    if (g_str_equal(session->sysroot, "/"))
-        g_clear_pointer(&session->sysroot, free);
-    return session->sysroot ? bf_view_create(session->sysroot, &session->view, err) : 0;
-}
 
 static int describe_run(struct session *session, struct bf_error *err)
 {
@@ -49,7 +33,7 @@ static int describe_run(struct session *session, struct bf_error *err)
         return -1;
     struct bf_run_record *run = bf_arena_root(session->arena);
     run->plugin = bf_arena_intern_string(session->arena, plugin);
-    run->sysroot = bf_arena_intern_string(session->arena, session->sysroot);
+    run->sysroot = bf_arena_intern_string(session->arena, options->sysroot);
     run->prefix = session->view ? bf_arena_intern_string(session->arena, session->view) : run->sysroot;
     run->hide_x86_crypto = options->for_board && !(options->features & BF_FEATURE(CRYPTO));
     for (int isa = BF_ISA_UNKNOWN + 1; isa < BF_ISA_COUNT; isa++) {
@@ -64,16 +48,15 @@ static int describe_run(struct session *session, struct bf_error *err)
     return 0;
 }
 
-static int plan(struct session *session, int *failure_status, struct bf_error *err)
+static int plan(struct session *session, const struct bf_program *program, int *failure_status, struct bf_error *err)
 {
-    char *const *command = session->options->command;
-    *failure_status = FAILURE;
-    if (open_sysroot(session, err) != 0 || describe_run(session, err) != 0 ||
-        bf_program_find(command[0], session->sysroot, &session->program, failure_status, err) != 0)
+    const char *sysroot = session->options->sysroot;
+    *failure_status = BF_STATUS_FAILURE;
+    if ((sysroot && bf_view_create(sysroot, &session->view, err) != 0) || describe_run(session, err) != 0)
         return -1;
-    session->launch = bf_launch_plan(session->arena, session->program.path, command, environ, 0);
+    session->launch = bf_launch_plan(session->arena, program->path, session->options->command, environ, 0);
     if (session->launch.executable.isa == BF_ISA_UNKNOWN) {
-        *failure_status = access(session->launch.program, F_OK) == 0 ? CANNOT_RUN : NOT_FOUND;
+        *failure_status = access(session->launch.program, F_OK) == 0 ? BF_STATUS_CANNOT_RUN : BF_STATUS_NOT_FOUND;
         return bf_error_set(
             err,
             "cannot trace %s: it is not a readable x86-64, aarch64 or armhf program, nor a script whose "
@@ -81,12 +64,12 @@ static int plan(struct session *session, int *failure_status, struct bf_error *e
             session->launch.program);
     }
     if (!session->launch.argv) {
-        *failure_status = FAILURE;
+        *failure_status = BF_STATUS_FAILURE;
         g_free(bf_tracer_find_qemu(session->launch.executable.isa, err));
         return -1;
     }
-    *failure_status = NOT_FOUND;
-    return bf_check_loader(&session->launch, session->sysroot, err);
+    *failure_status = BF_STATUS_NOT_FOUND;
+    return bf_check_loader(&session->launch, sysroot, err);
 }
 
 static double stop_seconds(const struct bf_record_options *options)
@@ -120,33 +103,32 @@ static int run_qemu(struct session *session, struct bf_child_result *result, int
     if (status != 0)
         return -1;
     if (!run->threads) {
-        *failure_status = result->signalled ? result->exit_status : CANNOT_RUN;
+        *failure_status = result->signalled ? result->exit_status : BF_STATUS_CANNOT_RUN;
         return bf_error_set(err, "%s ended before it had started %s; see its message above, and run 'boardfit doctor'",
                             session->launch.argv[session->launch.qemu_words - 1], session->launch.program);
     }
     /* A loader ends with 127 for a missing library, and with 1 for one that is too old. */
-    *failure_status = NOT_FOUND;
-    bool loader_may_have_failed = result->exit_status == NOT_FOUND || result->exit_status == 1;
-    return loader_may_have_failed ? bf_check_libraries(&session->launch, session->sysroot, err) : 0;
+    *failure_status = BF_STATUS_NOT_FOUND;
+    bool loader_may_have_failed = result->exit_status == BF_STATUS_NOT_FOUND || result->exit_status == 1;
+    return loader_may_have_failed ? bf_check_libraries(&session->launch, session->options->sysroot, err) : 0;
 }
 
-struct bf_profile *bf_tracer_record(const struct bf_record_options *options, int *failure_status, struct bf_error *err)
+struct bf_profile *bf_tracer_record(const struct bf_record_options *options, const struct bf_program *program,
+                                    int *failure_status, struct bf_error *err)
 {
     struct session session = {.options = options};
     struct bf_child_result result;
     struct bf_profile *profile = NULL;
-    if (plan(&session, failure_status, err) == 0 && run_qemu(&session, &result, failure_status, err) == 0) {
+    if (plan(&session, program, failure_status, err) == 0 && run_qemu(&session, &result, failure_status, err) == 0) {
         profile = bf_profile_new(options->command);
         profile->methods = 1U << BF_METHOD_TRACE;
         bf_child_note_end(&result, profile);
         bf_note_gaps(session.arena, &result, profile);
         bf_collect(session.arena, profile);
-        bf_symbols_name(profile->trace, session.sysroot);
+        bf_symbols_name(profile->trace, options->sysroot);
     }
     bf_launch_clear(&session.launch);
-    bf_program_clear(&session.program);
     bf_arena_detach(session.arena);
     bf_view_remove(session.view);
-    free(session.sysroot);
     return profile;
 }

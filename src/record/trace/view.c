@@ -1,10 +1,9 @@
 #include "record/trace/view.h"
 
 #include "plugin/executable.h"
+#include "sysroot/tree.h"
 
 #include <errno.h>
-#include <ftw.h>
-#include <stdio.h>
 #include <unistd.h>
 
 /* The folders in which a loader or a library is looked for, and those above them. */
@@ -58,16 +57,9 @@ int bf_view_create(const char *sysroot, char **view, struct bf_error *err)
     return -1;
 }
 
-static int remove_entry(const char *path, G_GNUC_UNUSED const struct stat *status, G_GNUC_UNUSED int type,
-                        G_GNUC_UNUSED struct FTW *walk)
-{
-    remove(path);
-    return 0;
-}
-
 void bf_view_remove(char *view)
 {
     if (view)
-        nftw(view, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+        bf_tree_remove(view);
     g_free(view);
 }
