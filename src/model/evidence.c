@@ -101,17 +101,21 @@ void bf_account_add_measurement(struct bf_account *account, const struct bf_esti
                                          .estimated_seconds = estimate->seconds};
     const char *board = estimate->target.board->id;
     double error = estimate->seconds / seconds - 1;
+    double factor = fmax(estimate->seconds / seconds, seconds / estimate->seconds);
+    g_autofree char *amount =
+        factor < 2 ? g_strdup_printf("%.0f%%", 100 * fabs(error)) : g_strdup_printf("%.*f times", factor < 10, factor);
     g_string_append_printf(
-        account->description, "%s %.4g s measured on %s (%s), where the model alone gave %.4g s, %.0f%% too %s",
+        account->description, "%s %.4g s measured on %s (%s), where the model alone gave %.4g s, %s too %s",
         account->measurements->len ? ", and by" : "; it is corrected by", seconds, board,
-        bf_userland_names[estimate->userland], estimate->seconds, 100 * fabs(error), error < 0 ? "short" : "long");
+        bf_userland_names[estimate->userland], estimate->seconds, amount, error < 0 ? "short" : "long");
     g_array_append_val(account->measurements, measurement);
     if (account->kind == BF_EVIDENCE_ARM_TRACE)
         g_clear_pointer(&account->next_step, g_free);
     if (seconds > estimate->seconds_high * suspect_factor || seconds < estimate->seconds_low / suspect_factor)
         bf_warn(warnings,
                 "the time measured on %s is far outside the model's range of %.3g to %.3g s, so other ranges are "
-                "wider; check that it is of the same input, an optimised build and the stated clock, on an idle board",
+                "wider; check its unit, and that it is of the same input, an optimised build and the stated clock, on "
+                "an idle board",
                 board, estimate->seconds_low, estimate->seconds_high);
 }
 

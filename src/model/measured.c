@@ -9,7 +9,7 @@ enum trait {
     TRAIT_ORDER,    /* in-order or out-of-order: how the code's parallelism pays */
     TRAIT_CORE,     /* and with it the userland */
     TRAIT_SOC,      /* and the core: caches and memory */
-    TRAIT_RUN,      /* and the board and its clock */
+    TRAIT_RUN,      /* and the board, at any clock */
     TRAIT_COUNT
 };
 
@@ -23,6 +23,8 @@ static const double shares[BF_EVIDENCE_KIND_COUNT][TRAIT_COUNT] = {
 
 /* Standard deviations of log(time): from one run to the next, and between boards that only have a core in common. */
 static const double run_spread = 0.025, stand_in_spread = 0.12;
+/* The same, assumed, between two clocks of one board that are a factor of e apart. */
+static const double clock_spread = 0.1;
 /* The stated spread counts as much as this many measurements, when they show that the model is further off. */
 static const double spread_confidence = 6;
 /* Keeps the equations solvable when a board is measured twice, and then gives the mean. */
@@ -32,6 +34,7 @@ struct point {
     struct bf_target target;
     enum bf_isa userland;
     double spread;
+    double clock_offset; /* log(its clock / that of the board's first measurement), or 0 */
     double error, noise; /* of a measurement: log(measured / estimated), and the doubt about it */
 };
 
@@ -53,15 +56,31 @@ void bf_corrector_free(struct bf_corrector *corrector)
     g_free(corrector);
 }
 
-static struct point point_of(const struct bf_estimate *estimate)
+static bool differ_only_in_clock(const struct point *a, const struct point *b)
+{
+    return a->userland == b->userland && a->target.cluster->core == b->target.cluster->core &&
+           g_str_equal(a->target.board->id, b->target.board->id);
+}
+
+/* A board that was measured has the same error at any clock, but for a drift that starts from the measured one. */
+static struct point point_of(const struct bf_corrector *corrector, const struct bf_estimate *estimate)
 {
     double spread = log(estimate->seconds_high / estimate->seconds) / BF_FOUR_OF_FIVE;
-    return (struct point){.target = estimate->target, .userland = estimate->userland, .spread = fmax(spread, 0)};
+    struct point point = {.target = estimate->target, .userland = estimate->userland, .spread = fmax(spread, 0)};
+    for (unsigned i = 0; i < corrector->points->len; i++) {
+        const struct point *measured = &g_array_index(corrector->points, struct point, i);
+        if (differ_only_in_clock(&point, measured)) {
+            point.spread = measured->spread;
+            point.clock_offset = log(point.target.mhz / measured->target.mhz);
+            break;
+        }
+    }
+    return point;
 }
 
 void bf_corrector_add(struct bf_corrector *corrector, const struct bf_estimate *estimate, double seconds, bool exact)
 {
-    struct point point = point_of(estimate);
+    struct point point = point_of(corrector, estimate);
     point.error = log(seconds / estimate->seconds);
     point.noise = exact ? 0 : stand_in_spread;
     if (isfinite(point.error))
@@ -80,11 +99,14 @@ static double covariance(const struct bf_corrector *corrector, const struct poin
     same[TRAIT_ORDER] = is_in_order(a) == is_in_order(b);
     same[TRAIT_CORE] = same[TRAIT_USERLAND] && one->cluster->core == other->cluster->core;
     same[TRAIT_SOC] = same[TRAIT_CORE] && g_strcmp0(one->board->soc, other->board->soc) == 0;
-    same[TRAIT_RUN] = same[TRAIT_SOC] && g_str_equal(one->board->id, other->board->id) && one->mhz == other->mhz;
+    same[TRAIT_RUN] = same[TRAIT_SOC] && differ_only_in_clock(a, b);
     double likeness = 0;
     for (int trait = 0; trait < TRAIT_COUNT; trait++)
         likeness += same[trait] ? corrector->shares[trait] : 0;
-    return likeness * a->spread * b->spread + (same[TRAIT_RUN] ? run_spread * run_spread : 0);
+    double shared_drift =
+        a->clock_offset * b->clock_offset > 0 ? fmin(fabs(a->clock_offset), fabs(b->clock_offset)) : 0;
+    double of_board = run_spread * run_spread + shared_drift * clock_spread * clock_spread;
+    return likeness * a->spread * b->spread + (same[TRAIT_RUN] ? of_board : 0);
 }
 
 struct correction {
@@ -146,10 +168,11 @@ void bf_corrector_apply(const struct bf_corrector *corrector, struct bf_estimate
 {
     if (corrector->points->len == 0 || !(estimate->seconds > 0))
         return;
-    struct point target = point_of(estimate);
+    struct point target = point_of(corrector, estimate);
     struct correction correction = correction_for(corrector, &target);
     double factor = exp(correction.error), range_factor = exp(BF_FOUR_OF_FIVE * correction.spread);
-    double idle = estimate->sleep_seconds + estimate->outside_seconds, busy = fmax(estimate->seconds - idle, 0);
+    double idle = bf_known_or(estimate->sleep_seconds, 0) + bf_known_or(estimate->outside_seconds, 0);
+    double busy = fmax(estimate->seconds - idle, 0);
 
     /* The work is what the model may have wrong, so it takes the change as far as its own doubt allows: the time of a
      * run that mostly sleeps says little of it. The waiting takes the rest. */

@@ -149,7 +149,23 @@ def test_several_measurements_and_a_surprising_one(boardfit):
     assert [row["seconds"] for row in rows(boardfit, profile, A7, A76, options=times)] == pytest.approx([30, 2.2], 1e-3)
     answer = boardfit.json("estimate", profile, "--board", A76, f"--measured={A7}=1h")
     assert "far outside the model's range" in " ".join(answer["warnings"])
+    assert "check its unit" in " ".join(answer["warnings"])
+    factor = 3600 / rows(boardfit, profile, A7)[0]["seconds"]
+    assert f"{factor:.0f} times too short" in answer["evidence"]["description"]
     assert width(answer["estimates"][0]) > width(rows(boardfit, profile, A76)[0])
+
+
+def test_a_measured_board_has_the_whole_correction_at_any_clock(boardfit):
+    profile = imported(boardfit, perf(EVENTS))
+    clocks = [f"{A76}@{mhz}" for mhz in (2000, 1999, 1000)]
+    before = rows(boardfit, profile, *clocks)
+    times = [f"--measured={clocks[0]}={1.5 * before[0]['seconds']:.6f}s"]
+    after = rows(boardfit, profile, *clocks, options=times)
+    assert [new["seconds"] / old["seconds"] for old, new in zip(before, after)] == pytest.approx([1.5] * 3, rel=1e-3)
+    assert width(after[2]) > width(after[0])
+    times.append(f"--measured={clocks[2]}={1.3 * before[2]['seconds']:.6f}s")
+    after = rows(boardfit, profile, *clocks, options=times)
+    assert [new["seconds"] / old["seconds"] for old, new in zip(before, after)] == pytest.approx([1.5, 1.5, 1.3], 1e-3)
 
 
 def test_compare_carries_the_error_over_to_the_new_side(boardfit):
