@@ -103,6 +103,25 @@ struct bf_own_title bf_own_read_title(const char *title)
     return (struct bf_own_title){.column = -1};
 }
 
+/* These are not read as they are, since they leave the unit open, or whether a core or a SoC is meant. */
+const char *bf_own_title_advice(const char *title)
+{
+    static const char *const advice[][2] = {
+        {"^(ram|memory)", "rename it to ram_mib or ram_gb"},
+        {"^(cpu|processor|chip)$", "rename it to core if it holds cores such as Cortex-A53, or else to soc"},
+        {"^(price|cost)", "if it is in US dollars, rename it to price_usd"},
+        {"^(freq|speed|cpu(freq|speed|clock|[mg]hz))", "rename it to mhz or ghz"},
+        {"^(cpus|cpucores|corecount)$", "rename it to cores"},
+        {"^(power|watts)", "rename it to load_watts or idle_watts"},
+        {"^l[123]", "rename it to l1i_kib, l1d_kib, l2_kib or l3_kib"},
+    };
+    g_autofree char *plain = squeezed(strlen(title) > MAX_ID_LENGTH ? "" : title);
+    for (size_t i = 0; i < G_N_ELEMENTS(advice); i++)
+        if (g_regex_match_simple(advice[i][0], plain, 0, 0))
+            return advice[i][1];
+    return "'boardfit help boards' lists those that are read";
+}
+
 static bool says_nothing(const char *text)
 {
     static const char *const words[] = {"", "-", "\u2013", "\u2014", "?", "n/a", "#n/a", "na", "null", "unknown"};

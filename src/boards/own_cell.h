@@ -10,6 +10,8 @@ struct bf_own_title {
     char unit[12]; /* in lower case, of numbers that have none of their own; empty for the column's */
 };
 struct bf_own_title bf_own_read_title(const char *title);
+/* What to do about a title that names no column. */
+const char *bf_own_title_advice(const char *title);
 
 /* What a file's numbers show of its decimal mark. */
 struct bf_own_marks {

@@ -90,8 +90,8 @@ static int read_header(struct reading *r, const struct bf_row *row, struct bf_er
         if (column >= 0)
             seen[column] = true;
         else if (*row->cells[i])
-            bf_warn(r->warnings, "%s:%u: column '%.60s' is ignored; 'boardfit help boards' lists those that are read",
-                    r->path, row->line, row->cells[i]);
+            bf_warn(r->warnings, "%s:%u: column '%.60s' is ignored; %s", r->path, row->line, row->cells[i],
+                    bf_own_title_advice(row->cells[i]));
     }
     return 0;
 }
@@ -175,7 +175,10 @@ int bf_own_parse_csv(const char *path, const GString *bytes, GPtrArray *rows, GP
         return -1;
     struct reading reading = {.path = path, .separator = find_header(text), .warnings = warnings};
     if (!reading.separator)
-        return bf_error_set(err, "%s has no header; start it with the line board,core,cores,mhz", path);
+        return bf_error_set(err,
+                            "%s has no header with a column 'board'; give that title to the column of names, or start "
+                            "the file with the line board,core,cores,mhz",
+                            path);
     if (bf_sheet_parse(path, text, reading.separator, read_row, &reading, err) != 0)
         return -1;
     reading.rows = rows;

@@ -116,13 +116,39 @@ static int nearer_first(const void *left, const void *right)
     return a->distance != b->distance ? (a->distance < b->distance ? -1 : 1) : strcmp(a->id, b->id);
 }
 
+static char *without_dashes(const char *id)
+{
+    GString *text = g_string_new(id);
+    g_string_replace(text, "-", "", 0);
+    return g_string_free(text, FALSE);
+}
+
+/* What was typed, with a short form such as that in rpi4 written out. */
+static char *spelled_out(const char *id)
+{
+    static const char *const forms[][2] = {{"rpi", "raspberrypi"}, {"raspi", "raspberrypi"}, {"pine", "pine"},
+                                           {"pi", "raspberrypi"},  {"opi", "orangepi"},      {"bpi", "bananapi"}};
+    g_autofree char *typed = without_dashes(id);
+    for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
+        if (g_str_has_prefix(typed, forms[i][0]))
+            return g_strconcat(forms[i][1], typed + strlen(forms[i][0]), NULL);
+    return g_steal_pointer(&typed);
+}
+
+static struct suggestion suggest(const char *typed, const char *id)
+{
+    g_autofree char *plain = without_dashes(id);
+    return (struct suggestion){id, distance(typed, plain)};
+}
+
 static int refuse_board(const struct bf_catalog *catalog, const char *id, struct bf_error *err)
 {
     g_autoptr(GArray) near = g_array_new(FALSE, FALSE, sizeof(struct suggestion));
+    g_autofree char *typed = spelled_out(id);
     const size_t tolerated = strlen(id) / 3;
     for (size_t i = 0; i < bf_catalog_count(catalog); i++) {
         const struct bf_board *board = bf_catalog_board(catalog, i);
-        const struct suggestion both[] = {{board->id, distance(id, board->id)}, {board->soc, distance(id, board->soc)}};
+        const struct suggestion both[] = {suggest(typed, board->id), suggest(typed, board->soc)};
         g_array_append_vals(near, both, G_N_ELEMENTS(both));
     }
     g_array_sort(near, nearer_first);

@@ -221,3 +221,9 @@ def test_a_stored_board_that_no_longer_passes_is_set_aside_and_exports_whole(boa
 def test_a_database_that_cannot_be_used_says_why(boardfit, script, message):
     run_sql(boardfit, FIXTURE.read_text() + script)
     assert message in " ".join(boardfit("boards", "list", status=2).stderr.split())
+
+
+def test_titles_that_are_not_read_get_a_name_to_use(boardfit):
+    assert "column 'board'" in load(boardfit, "Name,Core,Cores,MHz\nBar,A72,4,1500\n", status=2).stderr
+    said = load(boardfit, "Board,CPU,Cores,MHz,RAM,Price\nFoo,A55,4,1800,2 GB,45\n", status=2).stderr
+    assert all(f"rename it to {name}" in said for name in ("core", "ram_mib", "price_usd"))

@@ -126,6 +126,8 @@ static void bad_specs_say_what_to_write(void **state G_GNUC_UNUSED)
     static const char *const cases[][2] = {
         {"cubiebord2", "the nearest: cubieboard2"},
         {"raspberrypi4", "raspberry-pi-4b"},
+        {"pi4", "the nearest: raspberry-pi-4b"},
+        {"RPi 4", "the nearest: raspberry-pi-4b"},
         {"pi-5", "raspberry-pi-5"},
         {"nvidia-orin", "nvidia-orin-nx"},
         {"zzzzzzzz", "'zzzzzzzz'; 'boardfit boards list'"},
