@@ -3,6 +3,7 @@
 #include <elfutils/libdwelf.h>
 #include <fcntl.h>
 #include <gelf.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -146,10 +147,19 @@ static void read_unwind_starts(struct bf_binary *binary, const GElf_Phdr *table)
     }
 }
 
+/* Without any version, as in sin@GLIBC_2.17. */
+static int name_length(const struct bf_symbol *symbol)
+{
+    return symbol->name ? (int)strcspn(symbol->name, "@") : 0;
+}
+
+/* Of names with one rank the shortest comes first: sin, and not its alias sinf64. */
 static int by_offset_and_rank(const void *left, const void *right)
 {
     const struct bf_symbol *a = left, *b = right;
-    return a->offset != b->offset ? (a->offset > b->offset ? 1 : -1) : (int)a->rank - (int)b->rank;
+    if (a->offset != b->offset)
+        return a->offset > b->offset ? 1 : -1;
+    return a->rank != b->rank ? (int)a->rank - (int)b->rank : name_length(a) - name_length(b);
 }
 
 struct bf_binary *bf_binary_open(const char *path, const char *root)
