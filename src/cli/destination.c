@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,6 +22,14 @@ static bool is_stream(const char *path)
            (!S_ISREG(status.st_mode) || g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, G_REGEX_RAW, 0));
 }
 
+static bool is_binary(const char *path)
+{
+    enum { SAMPLE_BYTES = 4096 };
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    size_t size = file ? MIN(g_mapped_file_get_length(file), SAMPLE_BYTES) : 0;
+    return size > 0 && memchr(g_mapped_file_get_contents(file), 0, size);
+}
+
 int bf_destination_check(const char *path, struct bf_error *err)
 {
     if (!*path || g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR))
@@ -29,6 +38,8 @@ int bf_destination_check(const char *path, struct bf_error *err)
         return failure(path, g_strerror(errno), err);
     if (is_stream(path))
         return 0;
+    if (is_binary(path))
+        return bf_error_set(err, "%s exists and is not text, so it is no earlier report; name another file", path);
     g_autofree char *real = bf_real_path(path);
     g_autofree char *probe = g_strconcat(real, ".XXXXXX", NULL);
     int descriptor = g_mkstemp(probe);

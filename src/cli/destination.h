@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-/* Fails if bf_destination_write would, and changes nothing. */
+/* Fails if bf_destination_write would, or would replace a program or other binary file. Changes nothing. */
 int bf_destination_check(const char *path, struct bf_error *err);
 /* Replaces an ordinary file whole or not at all. A null `path` is standard error. */
 int bf_destination_write(const char *path, const GString *text, struct bf_error *err);

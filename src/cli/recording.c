@@ -105,6 +105,7 @@ struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *
     if (read_options(arguments, &options, err) < 0 ||
         check_destinations(output, bf_arguments_value(arguments, BF_OPTION_REPORT), err) < 0)
         return NULL;
+    g_autoptr(GPtrArray) notes = options.notes = bf_warnings_new();
     struct bf_profile *profile = bf_record(&options, failure_status, err);
     bf_output_progress_clear();
     if (profile)
@@ -113,6 +114,9 @@ struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *
         *failure_status = BF_EXIT_FAILURE;
         g_clear_pointer(&profile, bf_profile_free);
     }
+    /* After the writing, so that only this report has them. */
+    if (profile)
+        bf_warnings_extend(profile->warnings, notes);
     return profile;
 }
 

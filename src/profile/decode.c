@@ -225,17 +225,24 @@ static uint32_t big_endian(const uint8_t *bytes)
     return GUINT32_FROM_BE(value);
 }
 
-/* Tells the usual mistakes apart, before SQLite sees the file. The offsets are those of SQLite's file header. */
+/* Offsets in SQLite's file header. */
+enum { PAGE_SIZE = 16, PAGE_COUNT = 28, USER_VERSION = 60, APPLICATION_ID = 68, HEADER_BYTES = 100 };
+
+bool bf_profile_starts_with(const uint8_t *bytes, size_t size)
+{
+    static const char magic[] = "SQLite format 3";
+    return memcmp(bytes, magic, MIN(size, sizeof magic)) == 0 &&
+           (size < HEADER_BYTES || big_endian(bytes + APPLICATION_ID) == BF_FORMAT_APPLICATION_ID);
+}
+
+/* Tells the usual mistakes apart, before SQLite sees the file. */
 static int check_header(GBytes *image, const char *name, struct bf_error *err)
 {
-    enum { PAGE_SIZE = 16, PAGE_COUNT = 28, USER_VERSION = 60, APPLICATION_ID = 68, HEADER_BYTES = 100 };
-    static const char magic[] = "SQLite format 3";
     size_t size;
     const uint8_t *header = g_bytes_get_data(image, &size);
     if (size == 0)
         return bf_error_set(err, "%s is empty, not a profile; make one with 'boardfit record'", name);
-    if (memcmp(header, magic, MIN(size, sizeof magic)) != 0 ||
-        (size >= HEADER_BYTES && big_endian(header + APPLICATION_ID) != BF_FORMAT_APPLICATION_ID))
+    if (!bf_profile_starts_with(header, size))
         return bf_error_set(err,
                             "%s is not a boardfit profile; make one with 'boardfit record', or with "
                             "'boardfit import' from the output of perf stat",

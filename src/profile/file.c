@@ -77,9 +77,20 @@ static int store(const char *path, GBytes *image)
     return descriptor < 0 ? errno : write_and_close(descriptor, image, false);
 }
 
+static bool holds_something_else(const char *path)
+{
+    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return false;
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    size_t size = file ? g_mapped_file_get_length(file) : 0;
+    return !file || (size > 0 && !bf_profile_starts_with((const uint8_t *)g_mapped_file_get_contents(file), size));
+}
+
 int bf_profile_check_writable(const char *path, struct bf_error *err)
 {
     int code = store(path, NULL);
+    if (!code && holds_something_else(path))
+        return bf_error_set(err, "%s exists and is not a boardfit profile; give -o another file, or remove it", path);
     return code ? cannot_write(path, code, err) : 0;
 }
 

@@ -4,7 +4,8 @@
 #include "profile/profile.h"
 #include "util/error.h"
 
-/* Fails if bf_profile_write could not write to `path`, and changes nothing, so that it can precede a long run. */
+/* Fails if bf_profile_write could not write to `path`, or would replace what is no profile. Changes nothing, so that it
+ * can precede a long run. */
 int bf_profile_check_writable(const char *path, struct bf_error *err);
 /* Replaces `path` whole or not at all. */
 int bf_profile_write(const struct bf_profile *profile, const char *path, struct bf_error *err);

@@ -73,18 +73,18 @@ static void choose_for_native(const struct bf_record_options *options, const str
     struct bf_error no_counters, no_trace;
     if (options->for_board && check_trace(program, &no_trace) == 0) {
         plan->methods = METHOD(TRACE);
-        bf_warn(plan->warnings, "method: trace, because --for needs it; --method counters,trace adds native times");
+        bf_warn(options->notes, "method: trace, because --for needs it; --method counters,trace adds native times");
     } else if ((plan->counters = bf_counters_new(&no_counters))) {
         plan->methods = METHOD(COUNTERS);
-        bf_warn(plan->warnings, "method: counters, because this machine has a PMU; --method trace is slower, but "
+        bf_warn(options->notes, "method: counters, because this machine has a PMU; --method trace is slower, but "
                                 "gives a narrower range");
     } else if (check_trace(program, &no_trace) == 0) {
         plan->methods = METHOD(TRACE);
-        bf_warn(plan->warnings, "method: trace, because %.*s; see 'boardfit doctor'", cause_length(&no_counters),
+        bf_warn(options->notes, "method: trace, because %.*s; see 'boardfit doctor'", cause_length(&no_counters),
                 no_counters.message);
     } else {
         plan->methods = METHOD(TIME);
-        bf_warn(plan->warnings, "method: time, because %.*s, and %.*s; see 'boardfit doctor'",
+        bf_warn(options->notes, "method: time, because %.*s, and %.*s; see 'boardfit doctor'",
                 cause_length(&no_counters), no_counters.message, cause_length(&no_trace), no_trace.message);
     }
 }
@@ -97,7 +97,7 @@ static int choose(const struct bf_record_options *options, const struct bf_progr
         return 0;
     }
     plan->methods = METHOD(TRACE);
-    bf_warn(plan->warnings, "method: trace, because %s; --method trace leaves this note out",
+    bf_warn(options->notes, "method: trace, because %s; --method trace leaves this note out",
             is_foreign(program) ? "the program is built for another architecture"
             : options->sysroot  ? "--sysroot needs it"
                                 : "--skip needs it");

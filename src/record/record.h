@@ -12,6 +12,7 @@ struct bf_record_options {
     unsigned features;
     double skip_seconds;     /* to leave out at the start; needs a trace */
     double duration_seconds; /* after that, until the command is stopped; 0 lets it run */
+    GPtrArray *notes;        /* gets why a method was chosen, which is of no use in the profile */
     /* Called a few times a second while the command runs, unless NULL. `instructions` may be unknown. */
     void (*progress)(double elapsed_seconds, double instructions);
 };

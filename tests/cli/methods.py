@@ -13,6 +13,7 @@ import pytest
 
 METHODS = ["time", "counters", "trace"]
 PATIENCE_SECONDS = 120
+EARLIER_PROFILE = Path(__file__).parents[1] / "fixtures" / "profiles" / "time-v1.bfp"
 
 
 def members_of(session):

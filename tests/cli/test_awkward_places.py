@@ -7,6 +7,8 @@ import subprocess
 
 import pytest
 
+from methods import EARLIER_PROFILE
+
 ODD_NAME = "мой файл, v=1,5 'a' \"b\" %s"
 
 
@@ -18,8 +20,9 @@ def test_a_full_disk_keeps_the_earlier_profile(recorder):
     if subprocess.run([*private, mount], cwd=recorder.folder, capture_output=True).returncode != 0:
         pytest.skip("this user cannot mount a tmpfs")
     preload = recorder.env.pop("LD_PRELOAD", "")
-    script = (f'{mount}; echo earlier >disk/run.bfp; TMPDIR=$PWD/disk LD_PRELOAD={preload} "$@"; '
-              'echo $?; ls -A disk; cat disk/run.bfp')
+    (recorder.folder / "earlier").write_bytes(EARLIER_PROFILE.read_bytes())
+    script = (f'{mount}; cp earlier disk/run.bfp; TMPDIR=$PWD/disk LD_PRELOAD={preload} "$@"; '
+              'echo $?; ls -A disk; cmp earlier disk/run.bfp && echo earlier')
     output, report = recorder.start("sh", "-c", "cat /dev/zero >disk/filler 2>&-; true", name="disk/run.bfp",
                                     wrapper=[*private, script, "sh"]).communicate()
     assert output.split() == ["2", "filler", "run.bfp", "earlier"]
@@ -27,11 +30,11 @@ def test_a_full_disk_keeps_the_earlier_profile(recorder):
 
 
 def test_a_limit_on_file_size_keeps_the_earlier_profile(recorder):
-    (recorder.folder / "run.bfp").write_text("earlier")
+    (recorder.folder / "run.bfp").write_bytes(EARLIER_PROFILE.read_bytes())
     process = recorder.start("true", preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)))
     report = process.communicate()[1]
     assert process.returncode == 2 and "File too large" in report
-    assert (recorder.folder / "run.bfp").read_text() == "earlier"
+    assert (recorder.folder / "run.bfp").read_bytes() == EARLIER_PROFILE.read_bytes()
 
 
 @pytest.mark.parametrize("home", ["/sys", "/proc/nobody"], ids=["read-only", "missing"])

@@ -8,7 +8,7 @@ import time
 from signal import SIGHUP, SIGINT, SIGKILL, SIGSEGV, SIGTERM
 
 import pytest
-from methods import default_signals, wait_until
+from methods import EARLIER_PROFILE, default_signals, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -84,12 +84,12 @@ def test_ctrl_c_on_a_terminal(recorder, awkward):
 @pytest.mark.parametrize("number, send", [(SIGKILL, os.kill), (SIGSEGV, os.kill), (SIGKILL, os.killpg)],
                          ids=["SIGKILL", "SIGSEGV", "group"])
 def test_killing_boardfit_ends_every_process_and_keeps_the_earlier_profile(recorder, awkward, number, send):
-    (recorder.folder / "run.bfp").write_text("earlier")
+    (recorder.folder / "run.bfp").write_bytes(EARLIER_PROFILE.read_bytes())
     process, _, _ = start_waiting(recorder, awkward, "helper")
     send(process.pid, number)
     assert process.wait() != 0
     wait_until(lambda: not recorder.strays())
-    assert (recorder.folder / "run.bfp").read_text() == "earlier"
+    assert (recorder.folder / "run.bfp").read_bytes() == EARLIER_PROFILE.read_bytes()
 
 
 def test_a_hangup_under_nohup_changes_nothing(recorder, awkward):

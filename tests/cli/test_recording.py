@@ -34,16 +34,23 @@ def no_tools(tmp_path):
     return {"PATH": str(tmp_path / "empty")}
 
 
+def reported(boardfit, *command, env):
+    """What a recording by the default method reports. Its reason for that method is not kept in the profile."""
+    done = boardfit("record", "--format", "json", "-o", "run.bfp", "--", *command, env=env)
+    assert "method:" not in said(boardfit.json("show", "run.bfp"))
+    return json.loads(done.stderr)
+
+
 def test_auto_takes_counters_where_there_is_a_pmu(calibrated, pmu, awkward):
-    profile = record(calibrated, "auto", awkward, "work", 20, env=pmu)
+    profile = reported(calibrated, awkward, "work", 20, env=pmu)
     assert profile["method"] == "counters" and "because this machine has a PMU" in said(profile)
     assert profile["instructions"] > 0 and profile["cycles"] > 0 and profile["cpu_seconds"] >= 0.019
 
 
 def test_auto_falls_back_and_says_why(calibrated, no_pmu, no_tools, awkward):
-    traced = record(calibrated, "auto", awkward, env=no_pmu)
+    traced = reported(calibrated, awkward, env=no_pmu)
     assert traced["method"] == "trace" and "no hardware counters" in said(traced)
-    timed = record(calibrated, "auto", awkward, env={**no_pmu, **no_tools})
+    timed = reported(calibrated, awkward, env={**no_pmu, **no_tools})
     assert timed["method"] == "time" and "no hardware counters" in said(timed) and "qemu-" in said(timed)
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import pytest
 from conftest import COMPILERS, HOST_ISA, PROGRAMS
+from methods import EARLIER_PROFILE
 
 ARMHF_LIBRARIES = Path("/usr/arm-linux-gnueabihf/lib")
 LOADER = "ld-linux-armhf.so.3"
@@ -72,10 +73,10 @@ def test_a_program_is_found_in_the_sysroot_and_runs_with_its_libraries(boardfit,
 @pytest.mark.parametrize("missing, cause", [(LOADER, "its loader"), ("libm.so.6", "lacks that library")])
 def test_a_gap_in_the_sysroot_is_named_and_harms_no_profile(boardfit, root, missing, cause):
     (root / "lib" / missing).unlink()
-    (boardfit.folder / "run.bfp").write_text("earlier")
+    (boardfit.folder / "run.bfp").write_bytes(EARLIER_PROFILE.read_bytes())
     complaint = said(trace(boardfit, "--sysroot", root, "--", "features", status=127))
     assert missing in complaint and cause in complaint and "boardfit sysroot armhf" in complaint
-    assert (boardfit.folder / "run.bfp").read_text() == "earlier"
+    assert (boardfit.folder / "run.bfp").read_bytes() == EARLIER_PROFILE.read_bytes()
 
 
 @pytest.mark.skipif(Path("/lib", LOADER).exists(), reason="this machine has armhf libraries of its own")
