@@ -69,6 +69,12 @@ static char **split_names(char **values)
     return joined ? g_strsplit(*joined ? joined : ",", ",", -1) : NULL;
 }
 
+/* A comma in a clock, as in @1,5GHz, makes no list. */
+static bool is_list(const char *spec)
+{
+    return g_regex_match_simple("^[^@]*,|, *[a-zA-Z]", spec, G_REGEX_RAW, 0);
+}
+
 static int choose_targets(struct bf_estimating *estimating, const struct bf_arguments *arguments, struct bf_error *err)
 {
     char **specs = arguments->values[BF_OPTION_BOARD];
@@ -84,13 +90,19 @@ static int choose_targets(struct bf_estimating *estimating, const struct bf_argu
     for (char **spec = specs; spec && *spec; spec++) {
         struct bf_target target;
         if (bf_catalog_resolve(estimating->catalog, *spec, &target, err) < 0)
-            return -1;
+            return is_list(*spec)
+                       ? bf_error_set(
+                             err,
+                             "--board takes one board, not '%.80s'; repeat it, as in --board rock64 --board rockpro64",
+                             *spec)
+                       : -1;
         g_array_append_val(estimating->targets, target);
     }
     struct bf_filter filter = {cores, socs, BF_UNKNOWN, BF_UNKNOWN};
     if ((ram && bf_parse_ram("--min-ram", ram, &filter.min_ram_bytes, err) < 0) ||
         (price && bf_parse_price("--max-price", price, &filter.max_price_usd, err) < 0))
         return -1;
+    estimating->question.requirement.min_ram_bytes = bf_known_or(filter.min_ram_bytes, 0);
     return specs ? 0 : bf_select_targets(estimating->catalog, &filter, estimating->targets, err);
 }
 

@@ -64,6 +64,7 @@ static void write_terminal(const struct bf_answer *answer, const GPtrArray *show
     bf_report_causes(answer->question.show_all && answer->question.choice == BF_CHOICE_NAMED ? shown : explained, page);
     write_parts(explained, page);
     bf_report_gains(explained, page);
+    bf_report_failure(answer->profile, "recorded", page);
     bf_report_choice(answer, shown, page);
     if (explained->len && !answer->profile->trace)
         bf_page_say(page, "For the time of each function and thread, record with --method trace.");
@@ -102,6 +103,7 @@ static void write_document(const struct bf_answer *answer, const GPtrArray *show
     g_autofree char *command = bf_report_command(answer->profile);
     g_autofree char *title = g_strconcat("ARM boards for ", command, NULL);
     bf_page_open(page, title);
+    bf_report_failure(answer->profile, "recorded", page);
     bf_report_choice(answer, shown, page);
     bf_report_requirement(answer, page);
 

@@ -12,6 +12,8 @@ char *bf_report_spec(const struct bf_fit *fit); /* the shortest SPEC that names 
 char *bf_report_span(const struct bf_fit *fit); /* "1.9 s (1.6-2.3)" */
 char *bf_report_price(const struct bf_board *board);
 void bf_report_requirement(const struct bf_answer *answer, struct bf_page *page);
+/* Says so if the command failed. `which` completes "The ... command". */
+void bf_report_failure(const struct bf_profile *profile, const char *which, struct bf_page *page);
 void bf_report_choice(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page);
 bool bf_report_gives_reasons(const struct bf_answer *answer); /* whether the choice has each board's */
 void bf_report_idle(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page);

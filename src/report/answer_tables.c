@@ -64,10 +64,17 @@ static char *needed_clock(const struct bf_fit *fit)
     return if_known(fit->required_mhz, number);
 }
 
+static char *instances_ram(const struct bf_fit *fit)
+{
+    return fit->max_instances_ram_bytes > fit->ram_bytes ? bf_text_bytes(fit->max_instances_ram_bytes) : NULL;
+}
+
 static char *instances(const struct bf_fit *fit)
 {
-    return fit->max_instances >= BF_MAX_INSTANCES ? g_strdup_printf("%d+", BF_MAX_INSTANCES)
-                                                  : if_known(fit->max_instances, bf_text_count);
+    g_autofree char *more_ram = instances_ram(fit);
+    g_autofree char *count = fit->max_instances >= BF_MAX_INSTANCES ? g_strdup_printf("%d+", BF_MAX_INSTANCES)
+                                                                    : if_known(fit->max_instances, bf_text_count);
+    return more_ram ? g_strdup_printf("%s (%s)", count, more_ram) : g_steal_pointer(&count);
 }
 
 static char *price(const struct bf_fit *fit)
@@ -163,8 +170,18 @@ static char *slower_cores(const struct bf_fit *fit)
     return has_slower_cores(&fit->estimate.target) ? g_strdup("+") : NULL;
 }
 
-static const char facts_legend[] =
-    "Price is in US dollars, often at launch, and power is under load. ~ is unconfirmed.";
+static char *price_of_smaller_model(const struct bf_fit *fit)
+{
+    return fit->ram_bytes > fit->estimate.target.board->ram_options_bytes[0] ? price(fit) : NULL;
+}
+
+static const char *facts_legend(const GPtrArray *fits)
+{
+    return any_known(fits, price_of_smaller_model)
+               ? "Price is in US dollars, often at launch, and may be that of a model with less RAM. Power is under "
+                 "load. ~ is unconfirmed."
+               : "Price is in US dollars, often at launch, and power is under load. ~ is unconfirmed.";
+}
 
 void bf_report_times(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
 {
@@ -185,7 +202,7 @@ void bf_report_times(const struct bf_answer *answer, const GPtrArray *fits, stru
     if (any_known(fits, slower_cores))
         bf_page_legend(page, "+ and slower cores, which threads may use as well");
     if (facts && (any_known(fits, price) || any_known(fits, watts)))
-        bf_page_legend(page, facts_legend);
+        bf_page_legend(page, facts_legend(fits));
 }
 
 void bf_report_socs(const struct bf_answer *answer, struct bf_page *page)
@@ -236,12 +253,17 @@ void bf_report_needs(const struct bf_answer *answer, const GPtrArray *fits, stru
     g_autoptr(GString) legend = g_string_new(
         "Required MIPS counts this program's instructions, and required MHz is the clock that would leave no "
         "headroom. DMIPS is another unit: a datasheet's rating of one such core at that clock. ");
+    if (any_known(fits, ram))
+        g_string_append_printf(legend, "RAM is the smallest size on sale that holds %s%s. ",
+                               answer->question.requirement.instances > 1 ? "the copies asked for" : "one copy",
+                               answer->question.requirement.min_ram_bytes > 0 ? " and meets --min-ram" : "");
     if (answer->question.requirement.demand == BF_DEMAND_REALTIME)
         g_string_append(legend, "RTF is the real-time factor: under 1 keeps up. ");
     if (any_known(fits, instances))
-        g_string_append(legend, "Instances is how many copies fit at once. ");
+        g_string_append_printf(legend, "Instances is how many copies fit at once%s. ",
+                               any_known(fits, instances_ram) ? ", with the RAM that they need if that is more" : "");
     if (any_known(fits, price) || any_known(fits, watts))
-        g_string_append(legend, facts_legend);
+        g_string_append(legend, facts_legend(fits));
     bf_page_legend(page, g_strchomp(legend->str));
 }
 

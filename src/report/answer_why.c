@@ -86,7 +86,7 @@ void bf_report_threads(const struct bf_fit *fit, struct bf_page *page)
         return;
     unsigned shown = MIN(threads->len, rows_for(page, THREADS_SHOWN));
     g_autofree char *spec = bf_report_spec(fit);
-    g_autofree char *part = g_strdup_printf(", for the busiest %u of %u", shown, threads->len);
+    g_autofree char *part = g_strdup_printf(", for the busiest %u", shown);
     bf_page_caption(page, "CPU time by thread on %s%s", spec, shown < threads->len ? part : "");
     struct bf_table *table = bf_table_new();
     bf_table_column(table, "share", BF_ALIGN_RIGHT);

@@ -104,7 +104,7 @@ static void write_best(const struct bf_answer *answer, struct bf_page *page)
     g_autofree char *year = bf_known(board->price_year) ? g_strdup_printf(" in %.0f", board->price_year) : g_strdup("");
     bool larger = answer->cheapest_fit->ram_bytes > board->ram_options_bytes[0];
     bf_page_verdict(page, BF_COLOUR_GREEN, "Cheapest that fits, of those with a known price: %s (%s%s%s).", cheapest,
-                    price, year, larger ? ", perhaps with less RAM than it needs" : "");
+                    price, year, larger ? ", perhaps for a model with less RAM" : "");
 }
 
 static void write_none(const struct bf_answer *answer, struct bf_page *page)
@@ -135,6 +135,16 @@ static void write_extremes(const struct bf_answer *answer, struct bf_page *page)
 bool bf_report_gives_reasons(const struct bf_answer *answer)
 {
     return answer->question.choice != BF_CHOICE_ALL && answer->count <= MOST_REASONS;
+}
+
+void bf_report_failure(const struct bf_profile *profile, const char *which, struct bf_page *page)
+{
+    double status = bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
+    if (status != 0)
+        bf_page_verdict(
+            page, BF_COLOUR_RED,
+            "The %s command failed (exit status %.0f), so its times and verdicts may be for only part of the job.",
+            which, status);
 }
 
 void bf_report_choice(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)

@@ -33,6 +33,8 @@ static void write_headline(const struct bf_comparison *comparison, struct bf_pag
         gained += fits && !fitted;
         lost += fitted && !fits;
     }
+    for (int side = 0; side < BF_SIDE_COUNT; side++)
+        bf_report_failure(comparison->answers[side]->profile, bf_side_names[side], page);
     g_autofree char *from = change_text(least), *to = change_text(most);
     enum bf_colour colour = least > 1.01 ? BF_COLOUR_RED : most < 0.99 ? BF_COLOUR_GREEN : BF_COLOUR_NONE;
     if (!bf_known(least))

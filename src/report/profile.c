@@ -180,8 +180,9 @@ static int busiest_first(const void *a, const void *b, void *tallies)
     return (first < second) - (first > second);
 }
 
-static void write_threads(const struct bf_trace *trace, const struct bf_style *style, GString *out)
+static void write_threads(const struct bf_profile *profile, const struct bf_style *style, GString *out)
 {
+    const struct bf_trace *trace = profile->trace;
     unsigned count = trace->threads->len, shown = style->all ? count : MIN(count, THREADS_SHOWN);
     g_autofree struct bf_tally *tallies = bf_trace_tally_threads(trace);
     g_autofree unsigned *order = g_new(unsigned, count);
@@ -206,8 +207,10 @@ static void write_threads(const struct bf_trace *trace, const struct bf_style *s
     g_string_append_c(out, '\n');
     bf_table_write_text(table, style->colour, out);
     bf_table_free(table);
+    if (count > profile->figures[BF_FIGURE_THREADS])
+        g_string_append(out, "A thread can have several rows: an exec, for one, starts a new row.\n");
     if (shown < count)
-        g_string_append_printf(out, "The busiest %u of %u threads are shown; --all lists the rest.\n", shown, count);
+        g_string_append_printf(out, "The busiest %u rows are shown; --all lists the rest.\n", shown);
 }
 
 static void write_text(const struct bf_profile *profile, const struct bf_style *style, GString *out)
@@ -215,7 +218,7 @@ static void write_text(const struct bf_profile *profile, const struct bf_style *
     write_totals(profile, out);
     write_mix_table(profile, &(struct bf_page){.style = *style, .out = out});
     if (profile->trace && profile->trace->threads->len > 1)
-        write_threads(profile->trace, style, out);
+        write_threads(profile, style, out);
     if (profile->warnings->len)
         g_string_append_c(out, '\n');
     bf_report_warnings(profile->warnings, out);

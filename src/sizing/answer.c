@@ -2,6 +2,7 @@
 
 #include "sizing/capacity.h"
 #include "sizing/extensions.h"
+#include "sizing/ram.h"
 #include "util/warnings.h"
 
 /* What-ifs take several estimates for each board, so without --explain they are made for only this many. */
@@ -121,6 +122,14 @@ static double median_required_mips(const struct bf_answer *answer, enum bf_isa u
     return figures->len ? g_array_index(figures, double, figures->len / 2) : BF_UNKNOWN;
 }
 
+static void fill_board(const struct bf_answer *answer, struct bf_fit *fit)
+{
+    const struct bf_requirement *requirement = &answer->question.requirement;
+    fit->max_instances = bf_max_instances(answer->model, answer->profile, fit, requirement);
+    double needed_bytes = fit->max_instances * answer->profile->figures[BF_FIGURE_PEAK_RSS_BYTES];
+    fit->max_instances_ram_bytes = bf_ram_option(fit->estimate.target.board, needed_bytes, requirement->min_ram_bytes);
+}
+
 static void shortlist(struct bf_answer *answer)
 {
     const struct bf_question *question = &answer->question;
@@ -134,7 +143,7 @@ static void shortlist(struct bf_answer *answer)
         return;
     for (struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++)
         if (fit->shown)
-            fit->max_instances = bf_max_instances(answer->model, answer->profile, fit, &question->requirement);
+            fill_board(answer, fit);
 }
 
 void bf_answer_explain(struct bf_answer *answer, size_t index)
@@ -161,11 +170,19 @@ static void explain(struct bf_answer *answer)
     }
 }
 
+/* Only --duration leaves a recording with no exit status. */
+static bool was_stopped_on_purpose(const struct bf_profile *profile)
+{
+    return !(profile->methods & 1U << BF_METHOD_IMPORT) && !bf_known(profile->figures[BF_FIGURE_EXIT_STATUS]);
+}
+
 static GPtrArray *common_warnings(const struct bf_answer *answer)
 {
     GPtrArray *warnings = bf_warnings_new();
     if (answer->profile->partial)
-        bf_warn(warnings, "the profile is partial, so these times cover only part of the job; record a whole run");
+        bf_warn(warnings, "the profile is partial, so these times cover only %s",
+                was_stopped_on_purpose(answer->profile) ? "the part that was recorded"
+                                                        : "part of the job; record a whole run");
     bf_warnings_extend(warnings, answer->profile->warnings);
     bf_warnings_extend(warnings, bf_model_warnings(answer->model));
     if (answer->slowest_fit && !bf_known(answer->profile->figures[BF_FIGURE_PEAK_RSS_BYTES]))

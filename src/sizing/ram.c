@@ -32,7 +32,16 @@ static char *check_address_space(struct bf_estimate *estimate, const struct bf_p
     return g_steal_pointer(&reason);
 }
 
-static char *check_options(struct bf_estimate *estimate, double needed_bytes, const char *need, double *ram_bytes)
+double bf_ram_option(const struct bf_board *board, double needed_bytes, double min_ram_bytes)
+{
+    for (size_t i = 0; i < board->ram_option_count; i++)
+        if (needed_bytes <= room_in(board->ram_options_bytes[i]) && board->ram_options_bytes[i] >= min_ram_bytes)
+            return board->ram_options_bytes[i];
+    return BF_UNKNOWN;
+}
+
+static char *check_options(struct bf_estimate *estimate, double needed_bytes, const char *need, double min_ram_bytes,
+                           double *ram_bytes)
 {
     const struct bf_board *board = estimate->target.board;
     if (board->ram_option_count == 0) {
@@ -40,30 +49,29 @@ static char *check_options(struct bf_estimate *estimate, double needed_bytes, co
             bf_warn(estimate->warnings, "its RAM options are unknown; check that one holds the system and a %s", need);
         return NULL;
     }
-    for (size_t i = 0; i < board->ram_option_count; i++) {
-        if (needed_bytes > room_in(board->ram_options_bytes[i]))
-            continue;
-        *ram_bytes = board->ram_options_bytes[i];
-        if (i > 0)
-            bf_warn(estimate->warnings, "%s is too much for the smallest model; choose %.0f MiB of RAM or more", need,
-                    *ram_bytes / MIB);
+    *ram_bytes = bf_ram_option(board, needed_bytes, min_ram_bytes);
+    if (*ram_bytes > bf_ram_option(board, 0, min_ram_bytes))
+        bf_warn(estimate->warnings, "%s is too much for the smallest model; choose %.0f MiB of RAM or more", need,
+                *ram_bytes / MIB);
+    if (bf_known(*ram_bytes))
         return NULL;
-    }
     return g_strdup_printf("%s does not fit beside the system in %.0f MiB of RAM; choose a larger board", need,
                            board->ram_options_bytes[board->ram_option_count - 1] / MIB);
 }
 
-char *bf_ram_check(struct bf_estimate *estimate, const struct bf_profile *profile, unsigned instances,
-                   double *ram_bytes)
+char *bf_ram_check(struct bf_estimate *estimate, const struct bf_profile *profile,
+                   const struct bf_requirement *requirement, double *ram_bytes)
 {
     double peak_bytes = profile->figures[BF_FIGURE_PEAK_RSS_BYTES];
+    unsigned instances = requirement->instances;
     *ram_bytes = BF_UNKNOWN;
     if (!bf_known(peak_bytes))
         return NULL;
     g_autofree char *need = instances > 1 ? g_strdup_printf("peak memory of %u x %.0f MiB", instances, peak_bytes / MIB)
                                           : g_strdup_printf("peak memory of %.0f MiB", peak_bytes / MIB);
     char *reason = check_address_space(estimate, profile);
-    return reason ? reason : check_options(estimate, instances * peak_bytes, need, ram_bytes);
+    return reason ? reason
+                  : check_options(estimate, instances * peak_bytes, need, requirement->min_ram_bytes, ram_bytes);
 }
 
 double bf_ram_instances(const struct bf_board *board, const struct bf_profile *profile)

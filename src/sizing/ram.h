@@ -1,11 +1,13 @@
 /* ram.h: whether a program's memory fits a board. */
 #pragma once
 
-#include "model/model.h"
+#include "sizing/requirement.h"
 
-/* Why `instances` copies of the program do not fit, or NULL; free it with g_free. Where they fit, `ram_bytes` is the
+/* Why the required copies of the program do not fit, or NULL; free it with g_free. Where they fit, `ram_bytes` is the
  * smallest option that holds them, if that is known. Doubts become warnings of the estimate. */
-char *bf_ram_check(struct bf_estimate *estimate, const struct bf_profile *profile, unsigned instances,
-                   double *ram_bytes);
+char *bf_ram_check(struct bf_estimate *estimate, const struct bf_profile *profile,
+                   const struct bf_requirement *requirement, double *ram_bytes);
+/* The board's smallest option of `min_ram_bytes` or more that has room for `needed_bytes`; may be unknown. */
+double bf_ram_option(const struct bf_board *board, double needed_bytes, double min_ram_bytes);
 /* How many copies the board's largest option holds; may be unknown. */
 double bf_ram_instances(const struct bf_board *board, const struct bf_profile *profile);

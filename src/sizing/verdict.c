@@ -78,8 +78,11 @@ static void warn_of_lost_pace(struct bf_estimate *estimate)
 struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const struct bf_profile *profile,
                            const struct bf_requirement *requirement)
 {
-    struct bf_fit fit = {
-        .estimate = estimate, .rank = BF_UNKNOWN, .max_instances = BF_UNKNOWN, .ram_bytes = BF_UNKNOWN};
+    struct bf_fit fit = {.estimate = estimate,
+                         .rank = BF_UNKNOWN,
+                         .max_instances = BF_UNKNOWN,
+                         .max_instances_ram_bytes = BF_UNKNOWN,
+                         .ram_bytes = BF_UNKNOWN};
     if (obstacle) {
         fit.estimate = bf_estimate_unknown(&estimate.target, estimate.userland);
         fit.estimate.cannot_run = true;
@@ -89,7 +92,7 @@ struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const st
     if (fit.estimate.cannot_run) {
         fit.verdict = BF_VERDICT_CANNOT_RUN;
         fit.reason = obstacle ? obstacle : g_strdup(fit.estimate.warnings->pdata[0]);
-    } else if ((fit.reason = bf_ram_check(&fit.estimate, profile, requirement->instances, &fit.ram_bytes))) {
+    } else if ((fit.reason = bf_ram_check(&fit.estimate, profile, requirement, &fit.ram_bytes))) {
         fit.verdict = BF_VERDICT_OUT_OF_MEMORY;
     } else {
         judge_time(&fit, bf_allowed_seconds(requirement));

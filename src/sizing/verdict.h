@@ -26,12 +26,13 @@ struct bf_fit {
     double required_mhz;          /* that would leave no headroom; unknown if no clock is enough */
     double dmips, required_dmips; /* one core's datasheet rating, at its clock and at the required one */
     double realtime_factor, items_per_second;
-    double ram_bytes; /* the smallest of the board's RAM options that holds the program */
+    double ram_bytes; /* the smallest of the board's RAM options that holds the program and is allowed */
 
     /* These are the answer's to fill in. */
-    double rank;          /* 1 for the fastest */
-    double max_instances; /* how many copies fit at once */
-    bool shown;           /* among those that a table has room for */
+    double rank;                    /* 1 for the fastest */
+    double max_instances;           /* how many copies fit at once */
+    double max_instances_ram_bytes; /* the smallest option that holds that many */
+    bool shown;                     /* among those that a table has room for */
     struct bf_explanation *explanation;
 };
 

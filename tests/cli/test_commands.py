@@ -7,6 +7,7 @@ import re
 import subprocess
 
 import pytest
+from methods import EARLIER_PROFILE
 
 TIMED = ("--method", "time")
 
@@ -85,14 +86,14 @@ def test_bad_options_are_found_before_the_command_runs(boardfit, options, cause,
 
 
 def test_a_command_that_cannot_start_harms_no_file(boardfit):
-    files = {"old.bfp": "profile", "old.txt": "report", "script": "#!/bin/sh\n"}
+    files = {"old.bfp": EARLIER_PROFILE.read_bytes(), "old.txt": b"report", "script": b"#!/bin/sh\n"}
     for name, content in files.items():
-        (boardfit.folder / name).write_text(content)
+        (boardfit.folder / name).write_bytes(content)
     for command, status in (("no-such-program", 127), ("./script", 126)):
         for verb in ("record", "run"):
             done = boardfit(verb, "-o", "old.bfp", "--report", "old.txt", "--", command, status=status)
             assert command in done.stderr
-    assert {path.name: path.read_text() for path in boardfit.folder.iterdir() if path.is_file()} == files
+    assert {path.name: path.read_bytes() for path in boardfit.folder.iterdir() if path.is_file()} == files
 
 
 @pytest.mark.parametrize("verb", ["show", "estimate"])
@@ -162,3 +163,35 @@ def test_progress_is_for_terminals_and_is_wiped(boardfit):
     words = ["record", *TIMED, "-o", "run.bfp", "--", "sleep", "1.6"]
     assert re.search(r"recording for \d+ s.*\r\033\[Ksleep 1\.6", on_terminal(boardfit, *words))
     assert "recording for" not in boardfit(*words).stderr
+
+
+@pytest.mark.parametrize("content", [b"int main(void) {}\n", b"\x7fELF\0", b"SQLite format 3\0" + bytes(200)],
+                         ids=["source", "program", "database"])
+def test_a_profile_replaces_no_other_kind_of_file(boardfit, content):
+    (boardfit.folder / "mine").write_bytes(content)
+    for words in (["record", "-o", "mine", "--", "touch", "ran"], ["run", "-o", "mine", "--", "touch", "ran"],
+                  ["import", "-", "-o", "mine"]):
+        assert "mine exists and is not a boardfit profile" in boardfit(*words, status=2).stderr
+    if 0 in content:
+        assert "not text" in boardfit("run", "--report", "mine", "--", "touch", "ran", status=2).stderr
+    assert (boardfit.folder / "mine").read_bytes() == content and not (boardfit.folder / "ran").exists()
+
+
+@pytest.mark.parametrize("kept_bytes", [0, 50, 5000, None])
+def test_a_profile_replaces_an_earlier_one_even_if_truncated(boardfit, kept_bytes):
+    (boardfit.folder / "old.bfp").write_bytes(EARLIER_PROFILE.read_bytes()[:kept_bytes])
+    boardfit("import", "-", "-o", "old.bfp", input="real 0m3.000s\nuser 0m2.000s\nsys 0m0.000s\n")
+    assert boardfit.json("show", "old.bfp")["cpu_seconds"] == 2
+
+
+def test_a_failure_is_told_before_the_verdict(calibrated):
+    profile = calibrated.record("sh", "-c", "exit 3", method="time", status=3)
+    for words in (["estimate", profile], ["estimate", profile, "--format", "md"], ["compare", profile, profile]):
+        text = calibrated(*words, "--board", "rock64", "--deadline", "1h").stdout
+        assert re.search(r"command failed\W+exit status 3.*(fits, since|From old to new)", text, re.S)
+
+
+def test_a_list_of_boards_is_told_from_a_decimal_comma(boardfit):
+    for boards in ("rock64,rockpro64", "rock64@1200, rockpro64", "rock64:a53,rockpro64"):
+        assert "repeat it" in boardfit("estimate", EARLIER_PROFILE, "--board", boards, status=2).stderr
+    assert "outside" in boardfit("estimate", EARLIER_PROFILE, "--board", "rock64@9,5GHz", status=2).stderr

@@ -196,7 +196,8 @@ def test_what_is_judged_does_not_depend_on_the_boards_asked_about(boardfit):
 def test_check_does_not_pass_a_run_that_was_cut_short(boardfit):
     boardfit.record("sleep", "60", method="time", options=["--duration", "0.2s"])
     assert "partial" in boardfit("estimate", "run.bfp", "--deadline", "8s", "--check", *PI4, status=2).stderr
-    boardfit("estimate", "run.bfp", "--realtime", "8s", "--check", *PI4)
+    text = " ".join(boardfit("estimate", "run.bfp", "--realtime", "8s", "--check", *PI4).stdout.split())
+    assert "the part that was recorded" in text and "whole run" not in text
 
 
 def test_the_report_cannot_reach_the_profile_through_a_linked_folder(boardfit):
