@@ -108,6 +108,7 @@ static void assert_refused(const char *path, const char *cause)
 
 static void write_altered(const char *path, const char *sql)
 {
+    unlink(path);
     write_sample(path);
     sqlite3 *db;
     assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
@@ -257,6 +258,7 @@ static void other_files_are_refused_by_cause(void **state G_GNUC_UNUSED)
     assert_refused("a.bfp", "not a boardfit profile");
     assert_int_equal(truncate("a.bfp", BF_MAX_FILE_BYTES + 1), 0);
     assert_refused("a.bfp", "over 256 MiB");
+    unlink("a.bfp");
     write_sample("a.bfp");
     const off_t sizes[] = {8192, 5000, 99, 5};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
@@ -338,6 +340,7 @@ static void additions_of_a_later_release_are_passed_over(void **state G_GNUC_UNU
 
 static void random_damage_is_refused_or_harmless(void **state G_GNUC_UNUSED)
 {
+    unlink("a.bfp");
     write_sample("a.bfp");
     g_autoptr(GBytes) whole = contents("a.bfp");
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
