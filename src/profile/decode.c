@@ -66,8 +66,6 @@ static void read_list(struct bf_reader *reader, enum bf_list list, GPtrArray *ar
         g_autofree char *condition = g_strdup_printf("list = '%s' AND field = '%s'", layout->name, field->name);
         bf_reader_select(reader, "data", "columns", condition, 1);
         const void *blob = bf_reader_next(reader) ? sqlite3_column_blob(reader->row, 0) : NULL;
-        if (!blob && layout->optional_from && field >= layout->fields + layout->optional_from)
-            continue;
         if (!blob || !bf_column_unpack(blob, sqlite3_column_bytes(reader->row, 0), arrays, field))
             bf_reader_fail(reader, "column %s.%s is missing or corrupt", layout->name, field->name);
     }
@@ -151,8 +149,6 @@ static char *text_or_null(struct bf_reader *reader, int column)
 
 static void read_functions(struct bf_reader *reader, GArray *functions)
 {
-    if (!bf_reader_has_table(reader, bf_format_functions_table))
-        return;
     bf_reader_select(reader, "module, start, bytes, name, source, dispatch", "functions", NULL, BF_MAX_FUNCTIONS);
     while (bf_reader_next(reader)) {
         struct bf_function function = {.module = bf_reader_integer(reader, 0, UINT32_MAX),
@@ -167,8 +163,6 @@ static void read_functions(struct bf_reader *reader, GArray *functions)
 
 static void read_iterations(struct bf_reader *reader, GArray *groups)
 {
-    if (!bf_reader_has_table(reader, bf_format_iterations_table))
-        return;
     bf_reader_select(reader, "thread, count, own_instructions, awaited_instructions, other_instructions", "iterations",
                      NULL, BF_MAX_ITERATION_GROUPS);
     while (bf_reader_next(reader)) {

@@ -172,7 +172,6 @@ static void write_windows(struct writer *writer, const struct bf_trace *trace)
 
 static void write_functions(struct writer *writer, const GArray *functions)
 {
-    execute(writer, bf_format_functions_table);
     limit(writer, "functions", functions->len, BF_MAX_FUNCTIONS);
     sqlite3_stmt *row = start_table(writer, "functions", "?1, ?2, ?3, ?5, ?6, ?4");
     for (unsigned i = 0; i < functions->len; i++) {
@@ -186,7 +185,6 @@ static void write_functions(struct writer *writer, const GArray *functions)
 
 static void write_iterations(struct writer *writer, const GArray *groups)
 {
-    execute(writer, bf_format_iterations_table);
     limit(writer, "iterations", groups->len, BF_MAX_ITERATION_GROUPS);
     sqlite3_stmt *row = start_table(writer, "iterations", "?, ?, ?, ?, ?");
     for (unsigned i = 0; i < groups->len; i++) {

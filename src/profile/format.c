@@ -10,17 +10,15 @@ const char *const bf_format_tables[] = {
     "CREATE TABLE warnings (id INTEGER PRIMARY KEY, sentence TEXT)",
     "CREATE TABLE trace (features INTEGER, blocks INTEGER)",
     "CREATE TABLE modules (id INTEGER PRIMARY KEY, path TEXT)",
+    "CREATE TABLE functions (module INTEGER, start INTEGER, bytes INTEGER, name TEXT, source TEXT, dispatch INTEGER)",
     "CREATE TABLE threads (id INTEGER PRIMARY KEY, process INTEGER, instructions INTEGER, system_calls INTEGER, "
     "kernel_bytes INTEGER, page_faults INTEGER, spawns INTEGER, counts INTEGER, segments INTEGER)",
+    "CREATE TABLE iterations (thread INTEGER, count INTEGER, own_instructions INTEGER, awaited_instructions INTEGER, "
+    "other_instructions INTEGER)",
     "CREATE TABLE windows (id INTEGER PRIMARY KEY, thread INTEGER, position INTEGER, weight REAL, steps INTEGER, "
     "accesses INTEGER)",
     "CREATE TABLE columns (list TEXT, field TEXT, data BLOB)",
     NULL};
-
-const char bf_format_functions_table[] =
-    "CREATE TABLE functions (module INTEGER, start INTEGER, bytes INTEGER, name TEXT, source TEXT, dispatch INTEGER)";
-const char bf_format_iterations_table[] = "CREATE TABLE iterations (thread INTEGER, count INTEGER, own_instructions "
-                                          "INTEGER, awaited_instructions INTEGER, other_instructions INTEGER)";
 
 char *bf_format_host_name(unsigned index)
 {
@@ -72,8 +70,7 @@ const struct bf_list_layout bf_list_layouts[BF_LISTS] = {
                            {FIELD(segment, period_seconds)},
                            {FIELD(segment, outside_seconds)},
                            {FIELD(segment, arrival_seconds)},
-                           {FIELD(segment, sleeps)}},
-                          7},
+                           {FIELD(segment, sleeps)}}},
     [BF_LIST_STEPS] = {.name = "steps",
                        8 << 20,
                        {{FIELD(step, block)},

@@ -26,8 +26,6 @@ enum {
 
 /* Each table's CREATE statement; null-terminated. */
 extern const char *const bf_format_tables[];
-/* The tables that a profile may lack. */
-extern const char bf_format_functions_table[], bf_format_iterations_table[];
 
 enum { BF_HOST_FIGURES = 2 + BF_WORK_COUNT };
 /* The name of the host's Nth figure, to be freed, and where the figure is. */
@@ -54,7 +52,6 @@ struct bf_list_layout {
     const char *name;
     size_t max_length;
     struct bf_field fields[10]; /* up to one with no name */
-    size_t optional_from;       /* unless 0, the fields from this one on read as zeroes where a file lacks them */
 };
 extern const struct bf_list_layout bf_list_layouts[BF_LISTS];
 

@@ -31,7 +31,7 @@ static int out_of_work(void *data)
     return !reader->work_left || !--reader->work_left;
 }
 
-bool bf_reader_has_table(struct bf_reader *reader, const char *statement)
+static bool has_table(struct bf_reader *reader, const char *statement)
 {
     g_autofree char *condition = g_strdup_printf("type = 'table' AND sql = '%s'", statement);
     bf_reader_select(reader, "1", "sqlite_master", condition, 1);
@@ -42,7 +42,7 @@ bool bf_reader_has_table(struct bf_reader *reader, const char *statement)
 static void check_schema(struct bf_reader *reader)
 {
     for (const char *const *table = bf_format_tables; *table; table++)
-        if (!bf_reader_has_table(reader, *table))
+        if (!has_table(reader, *table))
             bf_reader_fail(reader, "a table is missing or altered");
     bf_reader_select(reader, "1", "sqlite_master", "type IN ('view', 'trigger')", 1);
     if (bf_reader_next(reader))

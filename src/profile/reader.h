@@ -18,8 +18,6 @@ struct bf_reader {
 /* Faults unless the file has each of the format's tables, exactly as declared. `image` must outlive the reader. */
 void bf_reader_open(struct bf_reader *reader, GBytes *image);
 void bf_reader_close(struct bf_reader *reader);
-/* Whether the file has the table that this CREATE statement makes, exactly as declared. */
-bool bf_reader_has_table(struct bf_reader *reader, const char *statement);
 /* Keeps the first fault only. */
 void bf_reader_fail(struct bf_reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);
 

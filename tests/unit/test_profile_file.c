@@ -280,6 +280,8 @@ static void altered_profiles_are_refused_by_cause(void **state G_GNUC_UNUSED)
         {"PRAGMA user_version = 2", "upgrade boardfit"},
         {"DROP TABLE mix; CREATE VIEW mix AS SELECT 'load' AS name, 1.0 AS value", "missing or altered"},
         {"CREATE TRIGGER t AFTER INSERT ON mix BEGIN SELECT 1; END", "trigger"},
+        {"DROP TABLE functions", "missing or altered"},
+        {"DELETE FROM columns WHERE field = 'sleeps'", "segments.sleeps"},
         {"DELETE FROM run", "no method"},
         {"INSERT INTO run SELECT * FROM run", "too many rows"},
         {"UPDATE run SET isa = 'mips'", "instruction set"},
