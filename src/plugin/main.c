@@ -1,4 +1,5 @@
 /* main.c: the plugin's callbacks, and its only use of QEMU's interface. */
+#include "plugin/ignored.h"
 #include "plugin/process.h"
 #include "plugin/qemu_api.h"
 #include "plugin/startup.h"
@@ -142,6 +143,7 @@ static bool is_thumb(const struct qemu_block *block, size_t count)
 
 static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
 {
+    bf_ignored_signals_restore();
     size_t count = qemu_plugin_tb_n_insns(block);
     if (process.guest.isa == BF_ISA_X86_64 && count > 1 && was_put_off(qemu_plugin_tb_get_insn(block, count - 1)))
         count--;
@@ -217,6 +219,7 @@ int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, cha
     int isa = bf_name_index(bf_isa_names, BF_ISA_COUNT, info->target_name);
     if (isa < 0 || !bf_launch_parse(argc, argv, &arguments) || !bf_live_process_start(&process, isa, &arguments))
         return -1;
+    bf_ignored_signals_note();
     pthread_atfork(NULL, NULL, on_fork_in_child);
     qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
     qemu_plugin_register_vcpu_syscall_cb(id, on_call);

@@ -95,6 +95,9 @@ def test_killing_boardfit_ends_every_process_and_keeps_the_earlier_profile(recor
 def test_a_hangup_under_nohup_changes_nothing(recorder, awkward):
     process, program, _ = start_waiting(recorder, awkward, "catch-term",
                                         preexec_fn=lambda: signal.signal(SIGHUP, signal.SIG_IGN))
+    with open(f"/proc/{program}/status") as status:
+        ignored, = (int(line.split()[1], 16) for line in status if line.startswith("SigIgn:"))
+    assert ignored >> SIGHUP - 1 & 1
     os.killpg(process.pid, SIGHUP)
     os.kill(program, SIGTERM)
     assert not recorder.finish(process, 0)["partial"]

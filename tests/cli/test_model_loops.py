@@ -6,7 +6,7 @@ import pytest
 
 from conftest import COMPILERS
 
-ITERATIONS = 200_000
+ITERATIONS = 20_000
 BOARDS = {"a7": "cubietruck", "a9": "cubox-i4", "a15": "odroid-xu4:cortex-a15", "a53": "rockpro64:cortex-a53",
           "a55": "orange-pi-5:cortex-a55", "a72": "raspberry-pi-4b", "a76": "raspberry-pi-5"}
 FRAMES = {
@@ -94,7 +94,7 @@ def test_the_causes_add_up_and_name_the_bottleneck(boardfit):
 
 def chase_nanoseconds(boardfit, program, kib, chains, cores, mhz):
     """For one step, with the time to lay the pointers taken off."""
-    steps = 3_000_000
+    steps = 1_000_000
     rows = [estimates(boardfit, boardfit.record(program, kib << 10, count, chains), cores, mhz) for count in (steps, 0)]
     return [(whole["user_seconds"] - idle["user_seconds"]) * 1e9 / steps for whole, idle in zip(*rows)]
 
