@@ -115,6 +115,6 @@ def test_debian_13_traces_after_the_command_that_doctor_gives(tmp_path):
     mirror = output_of("apt-get", "indextargets", "--no-release-info", "--format", "$(REPO_URI)",
                        "Release: bookworm", "Component: main").split()[0]
     subprocess.run(["debootstrap", "--variant=minbase", "--include=xz-utils", "trixie", root, mirror], check=True)
-    shutil.copytree(ROOT, root / "source", ignore=shutil.ignore_patterns(".git", "build*"))
+    shutil.copytree(ROOT, root / "source", ignore=shutil.ignore_patterns(".git", "build", "build-*"))
     subprocess.run(["unshare", "--mount", "chroot", root, "env", "-i", "PATH=/usr/sbin:/usr/bin", "sh", "-exc",
                     DEBIAN_13, "sh", mirror], check=True)
