@@ -6,12 +6,22 @@ if(BOARDFIT_SANITIZE)
   target_link_options(bf_sanitizers INTERFACE ${flags})
 endif()
 
-# bf_stage(NAME LIBRARY...) makes the library bf_NAME of every C file in and below the current folder but main.c.
-# The libraries that a stage names are the only ones it may call, which keeps the data flowing one way.
+# bf_stage(NAME LIBRARY...) makes the library bf_NAME of every C file in src/NAME but main.c.
+# src/ itself is on no include path. A stage gets a link to its own folder and those of the stages declared before it,
+# so including a later stage's header does not compile.
 function(bf_stage name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
-  list(FILTER sources EXCLUDE REGEX "/main\\.c$")
+  set(folder ${PROJECT_SOURCE_DIR}/src/${name})
+  set(headers ${PROJECT_BINARY_DIR}/headers/${name}/src)
+  file(MAKE_DIRECTORY ${headers})
+  file(CREATE_LINK ${folder} ${headers}/${name} SYMBOLIC)
+
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.c)
+  list(FILTER sources EXCLUDE REGEX "/main\\.c$|/src/cli/static/")
   add_library(bf_${name} STATIC ${sources})
-  target_link_libraries(bf_${name} PUBLIC bf_sanitizers ${ARGN})
-  set_property(GLOBAL APPEND PROPERTY BF_STAGES bf_${name})
+  target_include_directories(bf_${name} PUBLIC ${headers})
+  target_link_libraries(bf_${name} PUBLIC bf_sanitizers ${previous_stage} ${ARGN})
+  set(previous_stage bf_${name} PARENT_SCOPE)
+  if(EXISTS ${folder}/CMakeLists.txt)
+    add_subdirectory(${folder})
+  endif()
 endfunction()

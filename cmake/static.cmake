@@ -7,9 +7,9 @@ pkg_check_modules(libraries REQUIRED glib-2.0 libelf libzstd sqlite3)
 include_directories(SYSTEM ${libraries_INCLUDE_DIRS})
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/boards/*.c src/caveats/*.c src/profile/*.c src/record/*.c src/util/*.c)
-list(FILTER sources EXCLUDE REGEX "/src/record/trace/|/src/boards/(main|load)\\.c$")
-foreach(name isa/isa isa/uop plugin/executable report/board_calibration report/board_rows report/table
-        report/text sizing/quantity
+list(FILTER sources EXCLUDE REGEX "/src/record/qemu/|/src/boards/(main|load)\\.c$")
+foreach(name arch/arch isa/uop elf/executable report/board_calibration report/board_rows report/table
+        report/text util/quantity
         cli/cmd_calibrate cli/destination cli/help cli/options cli/output cli/recording)
   list(APPEND sources src/${name}.c)
 endforeach()

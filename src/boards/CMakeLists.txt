@@ -1,5 +1,3 @@
-bf_stage(boards bf_profile bf_isa bf_util dep::sqlite dep::csv)
-
 add_executable(load_reference main.c)
 target_link_libraries(load_reference PRIVATE bf_boards)
 

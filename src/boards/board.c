@@ -37,12 +37,11 @@ void bf_board_sort_clusters(struct bf_board *board)
 void bf_board_derive(struct bf_board *board, bool crypto)
 {
     board->features = ~0U;
-    board->runs_arm64 = board->runs_armhf = true;
+    board->userlands = bf_isa_targets();
     for (size_t i = 0; i < board->cluster_count; i++) {
         const struct bf_cluster *cluster = &board->clusters[i];
         board->features &= cluster->core->features;
-        board->runs_arm64 &= cluster->core->runs_arm64;
-        board->runs_armhf &= cluster->core->runs_armhf;
+        board->userlands &= cluster->core->userlands;
     }
     if (crypto)
         board->features |= BF_FEATURE(CRYPTO);
@@ -57,7 +56,7 @@ void bf_board_add_ram_option(struct bf_board *board, double bytes)
 }
 
 /* A copy cannot outrun the reads that feed it, so a board's own reading speed caps what it borrows. */
-static bool cap_by_own_reads(struct bf_memory *memory)
+static bool cap_by_own_reads(struct bf_measured_memory *memory)
 {
     if (memory->read_count == 0)
         return false;
@@ -71,7 +70,7 @@ static bool cap_by_own_reads(struct bf_memory *memory)
 
 void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *cluster, const struct bf_cluster *lender)
 {
-    struct bf_memory memory = lender->memory;
+    struct bf_measured_memory memory = lender->memory;
     const struct bf_board *measured = memory.measured_on->board;
     const bool same_soc = g_str_equal(cluster->board->soc, measured->soc) && cluster->core == memory.measured_on->core;
     memory.origin = same_soc ? BF_MEMORY_SAME_SOC : BF_MEMORY_SIMILAR_SOC;
@@ -89,7 +88,7 @@ void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *clu
 }
 
 /* Half of a buffer's random reads miss when it is twice the size of the caches. Unknown if the curve is flat. */
-static double cached_bytes(const struct bf_memory *memory)
+static double cached_bytes(const struct bf_measured_memory *memory)
 {
     const struct bf_latency_point *first = memory->latency, *beyond = first, *point = first;
     while (beyond->size_bytes < BF_BEYOND_CACHES_BYTES && beyond + 1 < first + memory->latency_count)

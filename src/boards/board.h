@@ -25,7 +25,7 @@ struct bf_read_point {
 enum bf_memory_origin { BF_MEMORY_OWN, BF_MEMORY_SAME_SOC, BF_MEMORY_SIMILAR_SOC };
 
 /* One core's view of memory. Always filled in, if need be from another board. */
-struct bf_memory {
+struct bf_measured_memory {
     enum bf_memory_origin origin;
     const struct bf_cluster *measured_on; /* the cluster itself if they are its own */
     double measured_mhz;
@@ -62,7 +62,7 @@ struct bf_cluster {
     unsigned cores, cores_per_l2;
     double mhz; /* stock */
     double l1i_bytes, l1d_bytes, l2_bytes, l3_bytes;
-    struct bf_memory memory;
+    struct bf_measured_memory memory;
     /* Unknown unless it was calibrated, at `mhz`. The work was built for that userland. */
     double peak_per_second[BF_PEAK_COUNT], work_seconds[BF_WORK_COUNT];
     enum bf_isa work_userland;
@@ -93,8 +93,8 @@ enum { BF_MAX_CLUSTERS = 4, BF_MAX_RAM_OPTIONS = 8, BF_MIN_MHZ = 100, BF_MAX_MHZ
 
 struct bf_board {
     const char *id, *name, *soc, *soc_name;
-    unsigned features; /* those that all its cores have, and crypto if the SoC has it */
-    bool runs_arm64, runs_armhf;
+    unsigned features;                            /* those that all its cores have, and crypto if the SoC has it */
+    unsigned userlands;                           /* the set of architectures that all its cores run */
     bool own;                                     /* the user imported it */
     bool throttles;                               /* it did so in a published run */
     bool featured;                                /* always in the default table */
@@ -118,3 +118,8 @@ struct bf_target {
     double mhz;                       /* of `cluster`; slower clusters run at stock, but no faster than this */
     unsigned instances;               /* copies of the program that share the board; 0 means one */
 };
+
+static inline bool bf_board_runs(const struct bf_board *board, enum bf_isa userland)
+{
+    return board->userlands & BF_ISA_BIT(userland);
+}

@@ -1,8 +1,8 @@
 /* core.h: a kind of CPU core, as the timing model sees it. */
 #pragma once
 
-#include "isa/isa.h"
-#include "isa/uop.h"
+#include "arch/arch.h"
+#include "arch/uop.h"
 
 /* Where a figure came from, most trusted first. */
 enum bf_basis { BF_BASIS_MEASURED, BF_BASIS_PUBLISHED, BF_BASIS_FITTED, BF_BASIS_ASSUMED, BF_BASIS_COUNT };
@@ -83,7 +83,7 @@ struct bf_core {
     const char *id;   /* cortex-a53 */
     const char *name; /* Cortex-A53 */
     unsigned midr_part;
-    bool runs_arm64, runs_armhf;
+    unsigned userlands;   /* the set of architectures that it runs */
     unsigned features;    /* without crypto, which each SoC chooses */
     double dmips_per_mhz; /* as datasheets quote it */
     struct bf_origin dmips_origin;

@@ -42,7 +42,7 @@ static int create_tables(sqlite3 *db, const char *folder, struct bf_error *err)
     return sqlite3_exec(db, sql->str, NULL, NULL, NULL) == SQLITE_OK ? 0 : fail_in_sqlite(db, folder, err);
 }
 
-static int check_header(const struct bf_row *row, const struct table_load *load, struct bf_error *err)
+static int check_header(const struct bf_sheet_row *row, const struct table_load *load, struct bf_error *err)
 {
     g_autoptr(GString) header = g_string_new(NULL);
     for (unsigned i = 0; i < row->count; i++)
@@ -52,7 +52,7 @@ static int check_header(const struct bf_row *row, const struct table_load *load,
     return 0;
 }
 
-static int insert_row(const struct bf_row *row, void *context, struct bf_error *err)
+static int insert_row(const struct bf_sheet_row *row, void *context, struct bf_error *err)
 {
     struct table_load *load = context;
     if (!load->past_header) {

@@ -3,7 +3,7 @@
 #include "boards/own_csv.h"
 #include "boards/own_db.h"
 #include "boards/store.h"
-#include "util/warnings.h"
+#include "diag/warnings.h"
 
 static void add_host(struct bf_catalog *catalog, const struct bf_own_board *own)
 {
@@ -125,7 +125,7 @@ int bf_own_import(const char *path, GPtrArray *notes, GPtrArray *warnings, struc
     if (bf_own_read_csv(path, rows, warnings, err) != 0)
         return -1;
     if (rows->len == 0) {
-        bf_warn(warnings, "%s has no boards, so nothing changed; add a row under its header", path);
+        bf_warn_sentence(warnings, "%s has no boards, so nothing changed; add a row under its header", path);
         return 0;
     }
     struct bf_catalog *catalog = bf_catalog_open_reference(err);

@@ -151,7 +151,7 @@ static int take_latency(const struct build *b, struct bf_cluster *cluster)
     if (lists[SIZES][0] > 32 || lists[SIZES][counts[SIZES] - 1] * KIB < BF_BEYOND_CACHES_BYTES)
         return refuse(b, BF_OWN_LATENCY_SIZES, "the sizes must reach from 32 or less to 16384 or more");
 
-    struct bf_memory *memory = &cluster->memory;
+    struct bf_measured_memory *memory = &cluster->memory;
     memory->latency = NULL;
     memory->latency_count = 0;
     for (size_t i = 0; i < counts[SIZES]; i++) {
@@ -181,7 +181,7 @@ static int take_throughput(const struct build *b, struct bf_cluster *cluster)
     for (int column = BF_OWN_WORK; column <= BF_OWN_WORK_VERSION; column++)
         if (!cell(b, column))
             return refuse(b, column, "it is empty or missing; keep all the work_ columns of calibrate, or none");
-    const int userland = bf_name_index(bf_userland_names, BF_ISA_COUNT, cell(b, BF_OWN_WORK_USERLAND));
+    const int userland = bf_isa_named(cell(b, BF_OWN_WORK_USERLAND));
     if (userland != BF_ISA_ARM && userland != BF_ISA_AARCH64)
         return refuse(b, BF_OWN_WORK_USERLAND, "it is not an ARM userland; write arm64 or armhf");
     cluster->work_userland = userland;
@@ -196,7 +196,7 @@ static int take_throughput(const struct build *b, struct bf_cluster *cluster)
 static int take_figures(const struct build *b, struct bf_cluster *cluster)
 {
     struct bf_origin *from = cluster->origins;
-    struct bf_memory *memory = &cluster->memory;
+    struct bf_measured_memory *memory = &cluster->memory;
     cluster->cores = take(b, BF_OWN_CORES, 1, cluster->cores, &from[BF_CLUSTER_CORES]);
     cluster->mhz = take(b, BF_OWN_MHZ, 1, cluster->mhz, &from[BF_CLUSTER_MHZ]);
     cluster->l1i_bytes = take(b, BF_OWN_L1I, KIB, cluster->l1i_bytes, &from[BF_CLUSTER_L1I]);
@@ -327,7 +327,7 @@ static int finish_board(const struct build *b)
     if (take_crypto(b, &crypto) != 0)
         return -1;
     bf_board_derive(board, crypto);
-    if (!board->runs_arm64 && !board->runs_armhf)
+    if (!bf_board_runs(board, BF_ISA_AARCH64) && !bf_board_runs(board, BF_ISA_ARM))
         return refuse(b, BF_OWN_CORE, "the cores of %s share no instruction set; check them", board->id);
     return 0;
 }

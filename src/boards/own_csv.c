@@ -2,8 +2,8 @@
 
 #include "boards/own_cell.h"
 #include "boards/sheet.h"
+#include "diag/warnings.h"
 #include "util/input.h"
-#include "util/warnings.h"
 
 #include <string.h>
 
@@ -25,7 +25,7 @@ static char *as_text(const char *path, const GString *bytes, GPtrArray *warnings
     if (!text && strlen(bytes->str) == bytes->len) {
         text = g_utf8_make_valid(bytes->str + (g_str_has_prefix(bytes->str, "\xEF\xBB\xBF") ? 3 : 0), -1);
         if (!g_utf8_validate(bytes->str, -1, NULL))
-            bf_warn(warnings, "%s is not UTF-8, so letters beyond ASCII are lost; save it as CSV UTF-8", path);
+            bf_warn_sentence(warnings, "%s is not UTF-8, so letters beyond ASCII are lost; save it as CSV UTF-8", path);
     }
     if (!text)
         bf_error_set(err, "%s is not text; save the sheet as CSV UTF-8", path);
@@ -76,7 +76,7 @@ static char find_header(char *text)
     return 0;
 }
 
-static int read_header(struct reading *r, const struct bf_row *row, struct bf_error *err)
+static int read_header(struct reading *r, const struct bf_sheet_row *row, struct bf_error *err)
 {
     bool seen[BF_OWN_COLUMN_COUNT] = {false};
     for (unsigned i = 0; i < MIN(row->count, MAX_COLUMNS); i++) {
@@ -90,14 +90,14 @@ static int read_header(struct reading *r, const struct bf_row *row, struct bf_er
         if (column >= 0)
             seen[column] = true;
         else if (*row->cells[i])
-            bf_warn(r->warnings, "%s:%u: column '%.60s' is ignored; %s", r->path, row->line, row->cells[i],
-                    bf_own_title_advice(row->cells[i]));
+            bf_warn_sentence(r->warnings, "%s:%u: column '%.60s' is ignored; %s", r->path, row->line, row->cells[i],
+                             bf_own_title_advice(row->cells[i]));
     }
     return 0;
 }
 
 /* A comment, a Markdown fence, or the header again where two files were joined. */
-static bool is_aside(const struct reading *r, const struct bf_row *row)
+static bool is_aside(const struct reading *r, const struct bf_sheet_row *row)
 {
     if (row->cells[0][0] == '#' || g_str_has_prefix(row->cells[0], "```"))
         return true;
@@ -108,7 +108,7 @@ static bool is_aside(const struct reading *r, const struct bf_row *row)
 }
 
 /* The row under the header may hold units: it names no board, and has no digit. */
-static bool take_units(struct reading *r, const struct bf_row *row)
+static bool take_units(struct reading *r, const struct bf_sheet_row *row)
 {
     const unsigned count = MIN(row->count, r->width);
     for (unsigned i = 0; i < count; i++)
@@ -130,7 +130,7 @@ static char decimal_mark(const struct reading *r)
     return r->separator == ',' && !r->marks.has_comma && !r->marks.needs_comma ? '.' : 0;
 }
 
-static int add_row(const struct reading *r, const struct bf_row *row, struct bf_error *err)
+static int add_row(const struct reading *r, const struct bf_sheet_row *row, struct bf_error *err)
 {
     struct bf_own_row *own = bf_own_rows_add(r->rows);
     own->line = row->line;
@@ -151,7 +151,7 @@ static int add_row(const struct reading *r, const struct bf_row *row, struct bf_
     return 0;
 }
 
-static int read_row(const struct bf_row *row, void *context, struct bf_error *err)
+static int read_row(const struct bf_sheet_row *row, void *context, struct bf_error *err)
 {
     struct reading *r = context;
     if (r->width == 0)

@@ -88,8 +88,7 @@ static bool read_core(struct reading *r)
     *core = (struct bf_core){.id = kept(r, 0),
                              .name = kept(r, 1),
                              .midr_part = g_ascii_strtoull(text(r, 2), NULL, 16),
-                             .runs_arm64 = yes(r, 3),
-                             .runs_armhf = yes(r, 4),
+                             .userlands = yes(r, 3) << BF_ISA_AARCH64 | yes(r, 4) << BF_ISA_ARM,
                              .dmips_per_mhz = figure(r, 6),
                              .dmips_origin = origin(r)};
     g_ptr_array_add(r->catalog->cores, core);
@@ -237,11 +236,11 @@ static bool read_bandwidth(struct reading *r)
     struct bf_cluster *cluster = cluster_at(r, 0);
     if (!cluster)
         return false;
-    cluster->memory = (struct bf_memory){.origin = BF_MEMORY_OWN,
-                                         .measured_on = cluster,
-                                         .measured_mhz = figure(r, 2),
-                                         .copy_bytes_per_second = figure(r, 3) * MB,
-                                         .fill_bytes_per_second = figure(r, 4) * MB};
+    cluster->memory = (struct bf_measured_memory){.origin = BF_MEMORY_OWN,
+                                                  .measured_on = cluster,
+                                                  .measured_mhz = figure(r, 2),
+                                                  .copy_bytes_per_second = figure(r, 3) * MB,
+                                                  .fill_bytes_per_second = figure(r, 4) * MB};
     cluster->origins[BF_CLUSTER_BANDWIDTH] = origin(r);
     return true;
 }
@@ -251,7 +250,7 @@ static bool read_latency(struct reading *r)
     struct bf_cluster *cluster = cluster_at(r, 0);
     if (!cluster)
         return false;
-    struct bf_memory *memory = &cluster->memory;
+    struct bf_measured_memory *memory = &cluster->memory;
     const struct bf_latency_point point = {figure(r, 2) * KIB, figure(r, 3), figure(r, 4), figure(r, 5)};
     if (memory->latency_count == 0)
         cluster->origins[BF_CLUSTER_LATENCY] = origin(r);
@@ -264,7 +263,7 @@ static bool read_reads(struct reading *r)
     struct bf_cluster *cluster = cluster_at(r, 0);
     if (!cluster)
         return false;
-    struct bf_memory *memory = &cluster->memory;
+    struct bf_measured_memory *memory = &cluster->memory;
     const struct bf_read_point point = {figure(r, 2) * KIB, figure(r, 3) * MB};
     memory->reads = bf_catalog_append(r->catalog, memory->reads, &memory->read_count, &point, sizeof point);
     cluster->origins[BF_CLUSTER_READS] = origin(r);

@@ -30,7 +30,7 @@ static void end_cell(void *text, size_t length, void *data)
 static void end_row(int terminator G_GNUC_UNUSED, void *data)
 {
     struct parse *parse = data;
-    const struct bf_row row = {parse->row_line, parse->cells->len, (char **)parse->cells->pdata};
+    const struct bf_sheet_row row = {parse->row_line, parse->cells->len, (char **)parse->cells->pdata};
     if (parse->has_content && parse->status == 0)
         parse->status = parse->reader(&row, parse->context, parse->err);
     g_ptr_array_set_size(parse->cells, 0);

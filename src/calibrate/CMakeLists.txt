@@ -1,6 +1,7 @@
 include(work/work.cmake)
 
-bf_stage(calibrate bf_work bf_profile bf_util)
+target_link_libraries(bf_calibrate PUBLIC bf_work)
+target_include_directories(bf_work PRIVATE $<TARGET_PROPERTY:bf_calibrate,INCLUDE_DIRECTORIES>)
 get_target_property(sources bf_calibrate SOURCES)
 list(REMOVE_ITEM sources ${work_sources})
 set_target_properties(bf_calibrate PROPERTIES SOURCES "${sources}")
@@ -21,4 +22,4 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "^arm" AND CMAKE_SIZEOF_VOID_P EQUAL 4)
   # NEON flushes denormals to zero, so GCC keeps floats out of it unless told not to mind.
   list(APPEND loop_options -marm -mfpu=neon -funsafe-math-optimizations)
 endif()
-set_source_files_properties(loops.c PROPERTIES COMPILE_OPTIONS "${loop_options}")
+set_source_files_properties(loops.c TARGET_DIRECTORY bf_calibrate PROPERTIES COMPILE_OPTIONS "${loop_options}")

@@ -1,6 +1,6 @@
 #include "calibrate/core_name.h"
 
-#include "isa/isa.h"
+#include "arch/arch.h"
 #include "util/figure.h"
 #include "util/kernel_file.h"
 

@@ -4,9 +4,9 @@
 #include "calibrate/loops.h"
 #include "calibrate/measure.h"
 #include "calibrate/work/work.h"
+#include "diag/warnings.h"
 #include "util/figure.h"
 #include "util/kernel_file.h"
-#include "util/warnings.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -185,10 +185,10 @@ static void drop_forbidden(GArray *clusters, GPtrArray *warnings)
         const struct bf_machine_cluster *cluster = &g_array_index(clusters, struct bf_machine_cluster, i);
         if (cluster->cpu >= 0)
             continue;
-        bf_warn(warnings,
-                "the %s cores are left out, because this process may not run on them; calibrate outside "
-                "any container or taskset",
-                cluster->core);
+        bf_warn_sentence(warnings,
+                         "the %s cores are left out, because this process may not run on them; calibrate outside "
+                         "any container or taskset",
+                         cluster->core);
         g_array_remove_index(clusters, i);
     }
 }

@@ -1,6 +1,3 @@
-bf_stage(cli bf_boards bf_calibrate bf_caveats bf_import bf_model bf_profile bf_record bf_report bf_sizing bf_sysroot
-         bf_util)
-
 add_executable(boardfit main.c)
 target_link_libraries(boardfit PRIVATE bf_cli)
 add_dependencies(boardfit reference_database)

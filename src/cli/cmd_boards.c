@@ -1,8 +1,8 @@
 #include "cli/command.h"
 #include "cli/output.h"
+#include "diag/warnings.h"
 #include "report/boards.h"
 #include "report/text.h"
-#include "util/warnings.h"
 
 #include <unistd.h>
 

@@ -3,9 +3,9 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/output.h"
+#include "diag/warnings.h"
 #include "report/board_calibration.h"
 #include "report/text.h"
-#include "util/warnings.h"
 
 /* With a prefix, because a board's host name is often the id of a listed board, which it would hide. */
 static char *default_id(void)

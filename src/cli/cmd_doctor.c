@@ -8,7 +8,7 @@
 
 static const char *isa_name(const struct bf_finding *finding)
 {
-    return finding->isa == BF_ISA_UNKNOWN ? NULL : bf_isa_names[finding->isa];
+    return finding->isa == BF_ISA_UNKNOWN ? NULL : bf_arch(finding->isa)->name;
 }
 
 static void write_text(const struct bf_finding *findings, unsigned count, GString *out)

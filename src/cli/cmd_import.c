@@ -1,10 +1,10 @@
-#include "caveats/caveats.h"
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/estimating.h"
-#include "cli/host_option.h"
+#include "import/host.h"
 #include "import/import.h"
 #include "profile/file.h"
+#include "record/caveats/caveats.h"
 #include "report/profile.h"
 
 static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)

@@ -1,8 +1,8 @@
 #include "cli/command.h"
 #include "cli/output.h"
-#include "record/trace/tracer.h"
+#include "record/qemu/tracer.h"
+#include "record/sysroot/emulator.h"
 #include "report/text.h"
-#include "sysroot/emulator.h"
 
 static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
 {

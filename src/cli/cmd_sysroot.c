@@ -1,6 +1,6 @@
 #include "cli/command.h"
 #include "cli/output.h"
-#include "sysroot/sysroot.h"
+#include "record/sysroot/sysroot.h"
 
 static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
 {

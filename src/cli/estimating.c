@@ -3,12 +3,13 @@
 #include "cli/command.h"
 #include "report/answer.h"
 #include "sizing/capacity.h"
-#include "sizing/quantity.h"
+#include "sizing/selection.h"
 #include "util/names.h"
+#include "util/quantity.h"
 
 int bf_estimating_read_userland(const char *name, enum bf_isa *userland, struct bf_error *err)
 {
-    int isa = name ? bf_name_index(bf_userland_names, BF_ISA_COUNT, name) : BF_ISA_UNKNOWN;
+    int isa = name ? bf_isa_named(name) : BF_ISA_UNKNOWN;
     if (name && isa != BF_ISA_AARCH64 && isa != BF_ISA_ARM)
         return bf_error_set(err, "there is no userland '%s'; --userland takes arm64 (64-bit) or armhf (32-bit)", name);
     *userland = isa;

@@ -1,5 +1,6 @@
 #include "cli/output.h"
 
+#include "diag/warnings.h"
 #include "report/text.h"
 
 #include <stdio.h>
@@ -37,7 +38,7 @@ void bf_output_error(const struct bf_error *err)
 void bf_output_warnings(const GPtrArray *warnings)
 {
     for (unsigned i = 0; i < warnings->len; i++)
-        say("boardfit: warning: ", warnings->pdata[i]);
+        say("boardfit: warning: ", bf_warning_at(warnings, i)->text);
 }
 
 void bf_output_step(const char *text)

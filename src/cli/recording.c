@@ -4,12 +4,12 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/output.h"
+#include "diag/warnings.h"
 #include "profile/file.h"
 #include "record/record.h"
 #include "report/text.h"
-#include "sizing/quantity.h"
 #include "util/names.h"
-#include "util/warnings.h"
+#include "util/quantity.h"
 
 #include <unistd.h>
 
@@ -86,10 +86,10 @@ static void warn_of_failure(struct bf_profile *profile)
 {
     double status = bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
     if (status != 0)
-        bf_warn(profile->warnings,
-                "the command failed with exit status %.0f, so it may not have done all its work; "
-                "if that was not meant, mend it and record again",
-                status);
+        bf_warn_sentence(profile->warnings,
+                         "the command failed with exit status %.0f, so it may not have done all its work; "
+                         "if that was not meant, mend it and record again",
+                         status);
 }
 
 int bf_recording_style(const struct bf_arguments *arguments, struct bf_style *style, struct bf_error *err)
@@ -131,7 +131,7 @@ int bf_recording_finish(const struct bf_arguments *arguments, const struct bf_pr
     /* The warnings in a report on standard error have said so already. */
     if (status != 0 && path) {
         g_autoptr(GPtrArray) warnings = bf_warnings_new();
-        bf_warn(warnings, "the command ended with status %d; see %s", status, path);
+        bf_warn_sentence(warnings, "the command ended with status %d; see %s", status, path);
         bf_output_warnings(warnings);
     }
     return status;

@@ -1,7 +1,7 @@
 #include "import/messages.h"
 
+#include "diag/warnings.h"
 #include "import/events.h"
-#include "util/warnings.h"
 
 #include <string.h>
 
@@ -55,7 +55,7 @@ static void warn_of_events(GPtrArray *warnings, uint64_t events, const char *phr
         if (events >> event & 1)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", bf_import_events[event].name);
     if (events)
-        bf_warn(warnings, "perf printed %s for %s: %s", phrase, names->str, advice);
+        bf_warn_sentence(warnings, "perf printed %s for %s: %s", phrase, names->str, advice);
 }
 
 static void word_notes(GPtrArray *warnings, const struct bf_reading *reading, unsigned notes)
@@ -68,18 +68,18 @@ static void word_notes(GPtrArray *warnings, const struct bf_reading *reading, un
                    "counter with 'sudo sysctl kernel.nmi_watchdog=0'");
     for (int note = 0; note < BF_NOTE_COUNT; note++)
         if (notes >> note & 1)
-            bf_warn(warnings, "%s", sentences[note]);
+            bf_warn_sentence(warnings, "%s", sentences[note]);
 }
 
 void bf_import_warn(const struct bf_findings *findings)
 {
     const struct bf_reading *best = &findings->best;
     if (findings->reports > 1)
-        bf_warn(best->profile->warnings,
-                "the file has several reports (%u), and only the last with %s is used, from line %u; to use another, "
-                "import it alone",
-                findings->reports, best->notes & BF_NOTE(TIME_ONLY) ? "a CPU time" : "an instruction count",
-                best->line);
+        bf_warn_sentence(
+            best->profile->warnings,
+            "the file has several reports (%u), and only the last with %s is used, from line %u; to use another, "
+            "import it alone",
+            findings->reports, best->notes & BF_NOTE(TIME_ONLY) ? "a CPU time" : "an instruction count", best->line);
     word_notes(best->profile->warnings, best, best->notes | (findings->notes & BF_NOTE(BROKEN_JSON)));
 }
 
@@ -107,13 +107,14 @@ void bf_import_refuse(const struct bf_findings *findings, const GString *text, c
     g_autoptr(GPtrArray) causes = bf_warnings_new();
     word_notes(causes, best, (best->notes | findings->notes) & ~(BF_NOTE(USER_ONLY) | BF_NOTE(MULTIPLEXED)));
     if (!causes->len && !findings->reports)
-        bf_warn(causes, "%s, and most tools report on standard error, which '>' and '|' miss",
-                strspn(text->str, "\n") == text->len ? "it is empty"
-                                                     : "it has no report of perf stat, simpleperf, time, hyperfine or "
-                                                       "cachegrind");
+        bf_warn_sentence(causes, "%s, and most tools report on standard error, which '>' and '|' miss",
+                         strspn(text->str, "\n") == text->len
+                             ? "it is empty"
+                             : "it has no report of perf stat, simpleperf, time, hyperfine or "
+                               "cachegrind");
     g_autoptr(GString) message = g_string_new(NULL);
     for (unsigned i = 0; i < causes->len; i++)
-        g_string_append_printf(message, "%s%s", i ? "; also, " : ": ", (const char *)causes->pdata[i]);
+        g_string_append_printf(message, "%s%s", i ? "; also, " : ": ", bf_warning_at(causes, i)->text);
     bf_error_set(err,
                  "%s has neither an instruction count nor a CPU time%s. To make a report, run "
                  "'perf stat -d -o FILE -- COMMAND' or '/usr/bin/time -v -o FILE COMMAND'",

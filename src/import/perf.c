@@ -8,14 +8,14 @@ enum header { NO_HEADER, PERF_HEADER, JMH_HEADER, SIMPLEPERF_HEADER };
 
 struct report {
     struct bf_reading reading;
-    struct bf_tally *tally;
+    struct bf_perf_tally *tally;
     enum header header;
     bool per_process, labelled;
     bool certain; /* it is not just program output that looks like rows */
     bool has_rows, ended;
     unsigned intervals;
     double first_stamp, last_stamp, longest_interval;
-    struct bf_row clock; /* the task-clock of the whole run, if its line is not 0 */
+    struct bf_perf_row clock; /* the task-clock of the whole run, if its line is not 0 */
 };
 
 struct reader {
@@ -23,7 +23,7 @@ struct reader {
     struct bf_row_reader *rows;
     GRegex *footer, *signal;
     struct report report;
-    struct bf_row held; /* waits for a share on the next line, if its line is not 0 */
+    struct bf_perf_row held; /* waits for a share on the next line, if its line is not 0 */
     bool after_signal;
     /* Of the report before, if it was one of intervals: --summary repeats it. */
     double interval_instructions, interval_cpu_seconds, interval_elapsed_seconds;
@@ -40,7 +40,7 @@ static void open_report(struct reader *reader, unsigned line)
  * margin is wide because under -r some releases mix one run's figures with the mean. */
 static void check_clock(struct report *report)
 {
-    const struct bf_row *clock = &report->clock;
+    const struct bf_perf_row *clock = &report->clock;
     double *figures = report->reading.profile->figures;
     double implied = clock->run_seconds;
     if (clock->cpus_utilized >= 0.1)
@@ -109,7 +109,7 @@ static void start_sequel(struct reader *reader, unsigned line)
     reader->report.reading.notes = jmh ? BF_NOTE(JMH) : 0;
 }
 
-static bool starts_another_report(const struct report *report, const struct bf_row *row)
+static bool starts_another_report(const struct report *report, const struct bf_perf_row *row)
 {
     if (report->ended || (report->has_rows && bf_known(row->stamp) != (report->intervals > 0)))
         return true;
@@ -134,7 +134,7 @@ static void follow_stamp(struct report *report, double stamp)
 static void add_held_row(struct reader *reader)
 {
     struct report *report = &reader->report;
-    struct bf_row row = reader->held;
+    struct bf_perf_row row = reader->held;
     reader->held.line = 0;
     /* A program's own output may come between intervals or before rows of CSV. */
     if (!row.line || (report->intervals && !row.distinctive))
@@ -227,7 +227,7 @@ static void read_row(struct reader *reader, const struct bf_line *line)
 {
     struct report *report = &reader->report;
     bool under_header = report->header != NO_HEADER && !report->ended;
-    struct bf_row row;
+    struct bf_perf_row row;
     enum bf_row_kind kind = bf_row_read(reader->rows, line->text, under_header && report->labelled,
                                         under_header && report->reading.notes & BF_NOTE(SYSTEM_WIDE), &row);
     if (kind == BF_KNOWN_ROW) {

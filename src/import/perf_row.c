@@ -60,7 +60,7 @@ static double decimal_group(const GMatchInfo *match, const char *name)
     return bf_read_decimal(text);
 }
 
-static double read_clock(const char *value, bool labelled_ms, bool json, struct bf_row *row)
+static double read_clock(const char *value, bool labelled_ms, bool json, struct bf_perf_row *row)
 {
     if (labelled_ms && strpbrk(value, "eE"))
         return bf_read_scientific(value) / 1e3;
@@ -76,7 +76,7 @@ static double read_clock(const char *value, bool labelled_ms, bool json, struct 
 }
 
 static enum bf_row_kind read_count(const char *event, const char *value, const char *unit, bool json,
-                                   struct bf_row *row)
+                                   struct bf_perf_row *row)
 {
     if (!bf_event_name_read(event, &row->name))
         return bf_event_name_is_raw(event) ? BF_RAW_ROW : BF_OTHER_ROW;
@@ -99,7 +99,7 @@ static enum bf_row_kind read_count(const char *event, const char *value, const c
     return BF_KNOWN_ROW;
 }
 
-void bf_row_read_remarks(const struct bf_row_reader *reader, const char *remarks, struct bf_row *row)
+void bf_row_read_remarks(const struct bf_row_reader *reader, const char *remarks, struct bf_perf_row *row)
 {
     if (!bf_known(row->share) && strchr(remarks, '%')) {
         g_autoptr(GMatchInfo) match = bf_pattern_match(reader->patterns[SHARE], remarks);
@@ -112,7 +112,7 @@ void bf_row_read_remarks(const struct bf_row_reader *reader, const char *remarks
 }
 
 /* False if words follow the event's name, as in a program's own "48,000 instructions emulated". */
-static bool read_rest(const struct bf_row_reader *reader, const char *rest, bool system_wide, struct bf_row *row)
+static bool read_rest(const struct bf_row_reader *reader, const char *rest, bool system_wide, struct bf_perf_row *row)
 {
     g_autoptr(GMatchInfo) tail = bf_pattern_match(reader->patterns[CSV_TAIL], rest);
     if (tail) {
@@ -135,7 +135,7 @@ static bool read_rest(const struct bf_row_reader *reader, const char *rest, bool
 }
 
 static enum bf_row_kind read_columns(const struct bf_row_reader *reader, const GMatchInfo *match, bool system_wide,
-                                     struct bf_row *row)
+                                     struct bf_perf_row *row)
 {
     g_autofree char *cpu = bf_pattern_group(match, "cpu"), *place = bf_pattern_group(match, "place");
     g_autofree char *value = bf_pattern_group(match, "value"), *unit = bf_pattern_group(match, "unit");
@@ -153,7 +153,7 @@ static enum bf_row_kind read_columns(const struct bf_row_reader *reader, const G
 }
 
 /* A decimal-comma locale makes perf's JSON invalid, so this looks for keys and does not parse it. */
-static enum bf_row_kind read_json(const struct bf_row_reader *reader, const char *line, struct bf_row *row)
+static enum bf_row_kind read_json(const struct bf_row_reader *reader, const char *line, struct bf_perf_row *row)
 {
     static const char *const machine_parts[] = {"cpu", "core", "cache", "cluster", "die", "socket", "node", NULL};
     g_autoptr(GHashTable) pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
@@ -189,13 +189,13 @@ static char *without_quotes(const char *line)
 }
 
 enum bf_row_kind bf_row_read(const struct bf_row_reader *reader, const char *line, bool labelled, bool system_wide,
-                             struct bf_row *row)
+                             struct bf_perf_row *row)
 {
-    *row = (struct bf_row){.value = BF_UNKNOWN,
-                           .stamp = BF_UNKNOWN,
-                           .share = BF_UNKNOWN,
-                           .run_seconds = BF_UNKNOWN,
-                           .cpus_utilized = BF_UNKNOWN};
+    *row = (struct bf_perf_row){.value = BF_UNKNOWN,
+                                .stamp = BF_UNKNOWN,
+                                .share = BF_UNKNOWN,
+                                .run_seconds = BF_UNKNOWN,
+                                .cpus_utilized = BF_UNKNOWN};
     if (strstr(line, "\"counter-value\""))
         return read_json(reader, line, row);
     if (strlen(line) < strlen("1 r08") || !strpbrk(line, "0123456789<"))

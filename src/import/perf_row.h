@@ -6,7 +6,7 @@
 enum bf_row_state { BF_ROW_COUNTED, BF_ROW_NOT_COUNTED, BF_ROW_NOT_SUPPORTED, BF_ROW_UNREADABLE };
 
 /* Any figure may be unknown. */
-struct bf_row {
+struct bf_perf_row {
     struct bf_event_name name;
     enum bf_row_state state;
     double value;       /* times are in seconds */
@@ -37,6 +37,6 @@ void bf_row_reader_free(struct bf_row_reader *reader);
 /* The header tells whether the report is `system_wide`, and whether simpleperf has `labelled` each row with its thread
  * or CPU. `row` is of use only for BF_KNOWN_ROW. */
 enum bf_row_kind bf_row_read(const struct bf_row_reader *reader, const char *line, bool labelled, bool system_wide,
-                             struct bf_row *row);
+                             struct bf_perf_row *row);
 /* Takes the running share from the remarks after a row, which may go on over more lines. */
-void bf_row_read_remarks(const struct bf_row_reader *reader, const char *remarks, struct bf_row *row);
+void bf_row_read_remarks(const struct bf_row_reader *reader, const char *remarks, struct bf_perf_row *row);

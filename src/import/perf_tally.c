@@ -18,7 +18,7 @@ struct total {
     double sum, mean;
 };
 
-struct bf_tally {
+struct bf_perf_tally {
     GHashTable *cells;
     char pmus[MAX_CORE_TYPES][sizeof((struct bf_event_name){0}.pmu)]; /* the first is "", for a plain event */
     int pmu_count;
@@ -29,27 +29,27 @@ struct bf_tally {
     enum bf_isa pmu_isa, event_isa;
 };
 
-struct bf_tally *bf_tally_new(void)
+struct bf_perf_tally *bf_tally_new(void)
 {
-    struct bf_tally *tally = g_new0(struct bf_tally, 1);
+    struct bf_perf_tally *tally = g_new0(struct bf_perf_tally, 1);
     tally->cells = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     tally->pmu_count = 1;
     return tally;
 }
 
-void bf_tally_free(struct bf_tally *tally)
+void bf_tally_free(struct bf_perf_tally *tally)
 {
     if (tally)
         g_hash_table_unref(tally->cells);
     g_free(tally);
 }
 
-static char *cell_key(const struct bf_row *row)
+static char *cell_key(const struct bf_perf_row *row)
 {
     return g_strdup_printf("%d %d %s", row->name.event, row->name.mode, row->place);
 }
 
-static int core_type(const struct bf_tally *tally, const struct bf_row *row)
+static int core_type(const struct bf_perf_tally *tally, const struct bf_perf_row *row)
 {
     int type = 0;
     while (type < tally->pmu_count && !g_str_equal(tally->pmus[type], row->name.pmu))
@@ -57,14 +57,14 @@ static int core_type(const struct bf_tally *tally, const struct bf_row *row)
     return type;
 }
 
-bool bf_tally_has(const struct bf_tally *tally, const struct bf_row *row)
+bool bf_tally_has(const struct bf_perf_tally *tally, const struct bf_perf_row *row)
 {
     g_autofree char *key = cell_key(row);
     const struct cell *cell = g_hash_table_lookup(tally->cells, key);
     return cell && cell->types >> core_type(tally, row) & 1;
 }
 
-static struct cell *find_cell(struct bf_tally *tally, const struct bf_row *row)
+static struct cell *find_cell(struct bf_perf_tally *tally, const struct bf_perf_row *row)
 {
     g_autofree char *key = cell_key(row);
     struct cell *cell = g_hash_table_lookup(tally->cells, key);
@@ -76,7 +76,7 @@ static struct cell *find_cell(struct bf_tally *tally, const struct bf_row *row)
     return cell;
 }
 
-void bf_tally_add(struct bf_tally *tally, const struct bf_row *row)
+void bf_tally_add(struct bf_perf_tally *tally, const struct bf_perf_row *row)
 {
     int type = core_type(tally, row);
     if (type == MAX_CORE_TYPES)
@@ -115,7 +115,7 @@ static gboolean fold_cell(gpointer key, gpointer value, gpointer data)
 {
     (void)key;
     const struct cell *cell = value;
-    struct bf_tally *tally = data;
+    struct bf_perf_tally *tally = data;
     struct total *total = &tally->totals[cell->event][cell->mode];
     total->incomplete |= (cell->lacking & tally->types_that_ran) && !(cell->counted & 1);
     if (!cell->counted)
@@ -133,12 +133,12 @@ static gboolean fold_cell(gpointer key, gpointer value, gpointer data)
     return TRUE;
 }
 
-void bf_tally_end_interval(struct bf_tally *tally)
+void bf_tally_end_interval(struct bf_perf_tally *tally)
 {
     g_hash_table_foreach_remove(tally->cells, fold_cell, tally);
 }
 
-static double mode_total(const struct bf_tally *tally, int event, enum bf_event_mode mode)
+static double mode_total(const struct bf_perf_tally *tally, int event, enum bf_event_mode mode)
 {
     const struct total *total = &tally->totals[event][mode];
     if (!total->counted || total->incomplete)
@@ -152,7 +152,7 @@ struct quantity {
     bool user_only, kernel_only;
 };
 
-static void total_quantities(const struct bf_tally *tally, struct quantity *quantities)
+static void total_quantities(const struct bf_perf_tally *tally, struct quantity *quantities)
 {
     for (int i = 0; i < BF_QUANTITY_COUNT; i++)
         quantities[i] = (struct quantity){.value = BF_UNKNOWN};
@@ -214,7 +214,7 @@ static void fill_profile(const struct quantity *quantities, struct bf_profile *p
             bf_known_or(figures[BF_FIGURE_L1D_MISSES], round(quantities[BF_QUANTITY_CACHE_MISSES].value));
 }
 
-static bool has_quantity(const struct bf_tally *tally, int quantity)
+static bool has_quantity(const struct bf_perf_tally *tally, int quantity)
 {
     for (int event = 0; event < bf_import_event_count; event++)
         if (bf_import_events[event].quantity == quantity && tally->totals[event][BF_MODE_ALL].counted)
@@ -223,7 +223,7 @@ static bool has_quantity(const struct bf_tally *tally, int quantity)
 }
 
 /* Where only one core type ran, and its PMU is named for it, as armv8_cortex_a53 is. */
-static void name_core(const struct bf_tally *tally, struct bf_host *host)
+static void name_core(const struct bf_perf_tally *tally, struct bf_host *host)
 {
     unsigned types = tally->types_that_ran;
     const char *core = types && !(types & (types - 1)) ? strstr(tally->pmus[__builtin_ctz(types)], "cortex_") : NULL;
@@ -233,7 +233,7 @@ static void name_core(const struct bf_tally *tally, struct bf_host *host)
     g_strdelimit(host->cpu, "_", '-');
 }
 
-void bf_tally_finish(struct bf_tally *tally, bool per_process, struct bf_reading *reading)
+void bf_tally_finish(struct bf_perf_tally *tally, bool per_process, struct bf_reading *reading)
 {
     bf_tally_end_interval(tally);
     tally->notes |= reading->notes;

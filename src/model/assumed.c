@@ -1,6 +1,6 @@
 #include "model/assumed.h"
 
-#include "util/warnings.h"
+#include "diag/warnings.h"
 
 /* All assumed. A wrong cache size can slow even a program that, with the size that was guessed, seems to fit; so each
  * has a floor, and a part that grows with the time spent beyond that cache. */
@@ -39,6 +39,7 @@ void bf_warn_of_assumptions(GPtrArray *warnings, const struct bf_board *board)
 {
     g_autofree char *assumptions = bf_board_assumptions(board);
     if (assumptions)
-        bf_warn(warnings, "the range is wider for what is assumed: %s. Import those figures, or calibrate the board",
-                assumptions);
+        bf_warn_sentence(warnings,
+                         "the range is wider for what is assumed: %s. Import those figures, or calibrate the board",
+                         assumptions);
 }

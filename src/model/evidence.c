@@ -1,8 +1,8 @@
 #include "model/evidence.h"
 
-#include "model/totals/user_cost.h"
+#include "diag/warnings.h"
+#include "model/analytic/user_cost.h"
 #include "util/shell.h"
-#include "util/warnings.h"
 
 /* Scripts match on these, so they never change. */
 static const char *const ids[BF_EVIDENCE_KIND_COUNT] = {[BF_EVIDENCE_ARM_TRACE] = "arm-trace",
@@ -77,7 +77,7 @@ struct bf_account bf_account_new(const struct bf_profile *profile, const struct 
     } else {
         account.kind = BF_EVIDENCE_ARM_TRACE;
         g_string_append_printf(account.description, "a trace of the %s build, replayed on a model of each core",
-                               bf_userland_names[profile->isa]);
+                               bf_arch(profile->isa)->userland);
         account.next_step = g_strdup("boardfit estimate PROFILE --measured BOARD=TIME");
     }
     if (!source && bf_known(profile->figures[BF_FIGURE_CPU_SECONDS]))
@@ -107,16 +107,17 @@ void bf_account_add_measurement(struct bf_account *account, const struct bf_esti
     g_string_append_printf(
         account->description, "%s %.4g s measured on %s (%s), where the model alone gave %.4g s, %s too %s",
         account->measurements->len ? ", and by" : "; it is corrected by", seconds, board,
-        bf_userland_names[estimate->userland], estimate->seconds, amount, error < 0 ? "short" : "long");
+        bf_arch(estimate->userland)->userland, estimate->seconds, amount, error < 0 ? "short" : "long");
     g_array_append_val(account->measurements, measurement);
     if (account->kind == BF_EVIDENCE_ARM_TRACE)
         g_clear_pointer(&account->next_step, g_free);
     if (seconds > estimate->seconds_high * suspect_factor || seconds < estimate->seconds_low / suspect_factor)
-        bf_warn(warnings,
-                "the time measured on %s is far outside the model's range of %.3g to %.3g s, so other ranges are "
-                "wider; check its unit, and that it is of the same input, an optimised build and the stated clock, on "
-                "an idle board",
-                board, estimate->seconds_low, estimate->seconds_high);
+        bf_warn_sentence(
+            warnings,
+            "the time measured on %s is far outside the model's range of %.3g to %.3g s, so other ranges are "
+            "wider; check its unit, and that it is of the same input, an optimised build and the stated clock, on "
+            "an idle board",
+            board, estimate->seconds_low, estimate->seconds_high);
 }
 
 void bf_account_add_borrowed(struct bf_account *account, const struct bf_estimate *estimate)

@@ -1,8 +1,8 @@
 /* evidence.h: the one account of what an estimate rests on, and of what would narrow it most. */
 #pragma once
 
+#include "model/analytic/source.h"
 #include "model/model.h"
-#include "model/totals/source.h"
 
 enum bf_evidence_kind {
     BF_EVIDENCE_ARM_TRACE,

@@ -1,9 +1,9 @@
 #include "model/from_counts.h"
 
+#include "model/analytic/user_cost.h"
 #include "model/kernel.h"
 #include "model/pace.h"
 #include "model/range.h"
-#include "model/totals/user_cost.h"
 
 /* Assumed standard deviations of log(time) that the fit cannot show, since it was made on one machine: from another
  * make of core and of counters, and far more where the machine is a guess. */

@@ -1,8 +1,8 @@
 /* from_counts.h: the estimate from totals alone: instructions, cycles, misses and mix, or only CPU time. */
 #pragma once
 
+#include "model/analytic/source.h"
 #include "model/model.h"
-#include "model/totals/source.h"
 
 /* Fills in the figures of an estimate whose target and userland are set. The profile has an instruction count or a CPU
  * time. */

@@ -1,11 +1,11 @@
 #include "model/from_trace.h"
 
+#include "model/analytic/work.h"
+#include "model/cpu/replay.h"
 #include "model/kernel.h"
 #include "model/pace.h"
 #include "model/range.h"
-#include "model/replay/replay.h"
 #include "model/schedule.h"
-#include "model/totals/work.h"
 #include "model/wording.h"
 
 /* Standard deviations of log(time) for a run that is all translated, by the recorded instruction set and the userland.

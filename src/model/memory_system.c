@@ -40,7 +40,7 @@ static void term_shares(const struct bf_core *core, const double *capacity, doub
 /* Bounded least squares on relative error, by coordinate descent. */
 static void fit_latencies(const struct bf_cluster *measured, struct curve_fit *fit)
 {
-    const struct bf_memory *memory = &measured->memory;
+    const struct bf_measured_memory *memory = &measured->memory;
     const double *core = measured->core->parameters;
     double cycle_ns = 1e3 / memory->measured_mhz;
     double l2_ns = (core[BF_CORE_L2_LATENCY] - core[BF_CORE_L1_LATENCY]) * cycle_ns;
@@ -103,7 +103,7 @@ static struct curve_fit fit_curve(const struct bf_cluster *measured, double *las
 
 /* A copy takes the time of a read plus that of a write, and a fill that of a write alone. Where the two overlap, the
  * difference is too small to believe. */
-static double read_seconds_per_byte(const struct bf_memory *memory)
+static double read_seconds_per_byte(const struct bf_measured_memory *memory)
 {
     double copy = 1 / memory->copy_bytes_per_second;
     return fmax(copy - 1 / memory->fill_bytes_per_second, 0.45 * copy);
@@ -111,7 +111,7 @@ static double read_seconds_per_byte(const struct bf_memory *memory)
 
 struct bf_memory_system bf_memory_system_of(const struct bf_cluster *cluster, double mhz)
 {
-    const struct bf_memory *measured = &cluster->memory;
+    const struct bf_measured_memory *measured = &cluster->memory;
     double last_level_scale;
     struct curve_fit fit = fit_curve(measured->measured_on, &last_level_scale);
     struct bf_memory_system memory = {.hertz = mhz * 1e6};

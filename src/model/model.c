@@ -1,5 +1,6 @@
 #include "model/model.h"
 
+#include "diag/warnings.h"
 #include "model/assumed.h"
 #include "model/evidence.h"
 #include "model/from_counts.h"
@@ -7,7 +8,6 @@
 #include "model/measured.h"
 #include "model/variant.h"
 #include "model/wording.h"
-#include "util/warnings.h"
 
 const char *const bf_cause_names[BF_CAUSE_COUNT] = {
     [BF_CAUSE_ISSUE] = "issue",       [BF_CAUSE_DEPENDENCIES] = "dependencies",
@@ -60,14 +60,15 @@ void bf_model_free(struct bf_model *model)
 
 static bool runs(const struct bf_board *board, enum bf_isa userland)
 {
-    return userland == BF_ISA_ARM ? board->runs_armhf : userland == BF_ISA_AARCH64 && board->runs_arm64;
+    return userland == BF_ISA_ARM ? bf_board_runs(board, BF_ISA_ARM)
+                                  : userland == BF_ISA_AARCH64 && bf_board_runs(board, BF_ISA_AARCH64);
 }
 
 static enum bf_isa default_userland(const struct bf_board *board, enum bf_isa recorded)
 {
     if (runs(board, recorded))
         return recorded;
-    return board->runs_arm64 ? BF_ISA_AARCH64 : BF_ISA_ARM;
+    return bf_board_runs(board, BF_ISA_AARCH64) ? BF_ISA_AARCH64 : BF_ISA_ARM;
 }
 
 struct bf_estimate bf_estimate_unknown(const struct bf_target *target, enum bf_isa userland)

@@ -1,6 +1,6 @@
 #include "model/variant.h"
 
-static void speed_up_dram(struct bf_memory *memory, double speed)
+static void speed_up_dram(struct bf_measured_memory *memory, double speed)
 {
     memory->copy_bytes_per_second *= speed;
     memory->fill_bytes_per_second *= speed;

@@ -1,11 +1,10 @@
-bf_stage(plugin bf_isa bf_util dep::elf)
-
 # QEMU aborts on a plugin built with sanitizers, so the plugin compiles its own copy of the stages that it calls.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../isa/*.c ../util/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../arch/*.c ../elf/executable.c ../util/*.c)
 add_library(boardfit-plugin MODULE ${sources})
 target_link_libraries(boardfit-plugin PRIVATE dep::glib dep::elf dep::zydis m ${CMAKE_DL_LIBS})
-target_compile_options(boardfit-plugin PRIVATE -O3 -flto -falign-functions=64 -ffunction-sections -fdata-sections)
-target_link_options(boardfit-plugin PRIVATE -O3 -flto LINKER:--gc-sections LINKER:--as-needed)
+target_include_directories(boardfit-plugin PRIVATE $<TARGET_PROPERTY:bf_plugin,INCLUDE_DIRECTORIES>)
+target_compile_options(boardfit-plugin PRIVATE -O3 -flto=auto -falign-functions=64 -ffunction-sections -fdata-sections)
+target_link_options(boardfit-plugin PRIVATE -O3 -flto=auto LINKER:--gc-sections LINKER:--as-needed)
 set_target_properties(boardfit-plugin PROPERTIES PREFIX "" C_VISIBILITY_PRESET hidden
                       LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_dependencies(bf_plugin boardfit-plugin)

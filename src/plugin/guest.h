@@ -1,7 +1,7 @@
 /* guest.h: the emulated program's memory. */
 #pragma once
 
-#include "isa/isa.h"
+#include "arch/arch.h"
 
 #include <stdbool.h>
 #include <stddef.h>

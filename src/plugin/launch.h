@@ -1,7 +1,7 @@
 /* launch.h: the QEMU command that traces a program. boardfit starts the first, and the plugin one for each exec. */
 #pragma once
 
-#include "plugin/executable.h"
+#include "elf/executable.h"
 #include "plugin/records.h"
 
 struct bf_launch {

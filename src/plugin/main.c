@@ -216,8 +216,8 @@ static void on_process_exit(uint64_t id, G_GNUC_UNUSED void *data)
 int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv)
 {
     struct bf_plugin_arguments arguments;
-    int isa = bf_name_index(bf_isa_names, BF_ISA_COUNT, info->target_name);
-    if (isa < 0 || !bf_launch_parse(argc, argv, &arguments) || !bf_live_process_start(&process, isa, &arguments))
+    int isa = bf_isa_named(info->target_name);
+    if (!isa || !bf_launch_parse(argc, argv, &arguments) || !bf_live_process_start(&process, isa, &arguments))
         return -1;
     bf_ignored_signals_note();
     pthread_atfork(NULL, NULL, on_fork_in_child);

@@ -46,8 +46,8 @@ static void read_run(struct bf_reader *reader, struct bf_profile *profile)
                 profile->methods |= 1U << method;
         }
         const char *isa_name = bf_reader_text(reader, 1);
-        int isa = bf_name_index(bf_isa_names, BF_ISA_COUNT, isa_name);
-        if (isa >= 0)
+        int isa = bf_isa_named(isa_name);
+        if (isa != BF_ISA_UNKNOWN)
             profile->isa = isa;
         else if (*isa_name)
             bf_reader_fail(reader, "it names an unknown instruction set");
@@ -201,7 +201,10 @@ static struct bf_profile *read_profile(struct bf_reader *reader)
     read_figures(reader, "figures", bf_figure_names, BF_FIGURE_COUNT, profile->figures);
     read_figures(reader, "mix", bf_mix_names, BF_MIX_COUNT, profile->mix);
     read_host(reader, &profile->host);
-    read_strings(reader, "sentence", "warnings", BF_MAX_NAMED_ROWS, profile->warnings);
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    read_strings(reader, "sentence", "warnings", BF_MAX_NAMED_ROWS, sentences);
+    for (unsigned i = 0; i < sentences->len; i++)
+        bf_warn(profile->warnings, BF_WARNING_RECORDER_NOTE, sentences->pdata[i]);
     profile->trace = read_trace(reader);
 
     const char *fault = reader->fault ? NULL : bf_format_fault(profile);

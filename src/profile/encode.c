@@ -94,7 +94,7 @@ static void write_run(struct writer *writer, const struct bf_profile *profile)
             g_string_append_printf(methods, "%s%s", methods->len ? "," : "", bf_method_names[method]);
     sqlite3_stmt *row = start_table(writer, "run", "'boardfit " BOARDFIT_VERSION "', ?, ?, ?, ?, ?, ?");
     sqlite3_bind_text(row, 1, methods->str, -1, SQLITE_TRANSIENT);
-    sqlite3_bind_text(row, 2, bf_isa_names[profile->isa], -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 2, profile->isa ? bf_arch(profile->isa)->name : NULL, -1, SQLITE_STATIC);
     sqlite3_bind_int(row, 3, profile->partial);
     sqlite3_bind_int(row, 4, profile->counts_kernel);
     sqlite3_bind_text(row, 5, profile->host.cpu, -1, SQLITE_STATIC);
@@ -219,7 +219,10 @@ static void write_profile(struct writer *writer, const struct bf_profile *profil
     write_run(writer, profile);
     write_strings(writer, "command", profile->command, g_strv_length(profile->command), BF_MAX_STRINGS);
     write_figures(writer, profile);
-    write_strings(writer, "warnings", (char **)profile->warnings->pdata, profile->warnings->len, BF_MAX_NAMED_ROWS);
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new();
+    for (unsigned i = 0; i < profile->warnings->len; i++)
+        g_ptr_array_add(sentences, bf_warning_at(profile->warnings, i)->text);
+    write_strings(writer, "warnings", (char **)sentences->pdata, sentences->len, BF_MAX_NAMED_ROWS);
     if (profile->trace)
         write_trace(writer, profile->trace);
     execute(writer, "COMMIT");

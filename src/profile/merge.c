@@ -1,5 +1,5 @@
+#include "diag/warnings.h"
 #include "profile/profile.h"
-#include "util/warnings.h"
 
 #include <string.h>
 

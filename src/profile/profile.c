@@ -1,6 +1,6 @@
 #include "profile/profile.h"
 
-#include "util/warnings.h"
+#include "diag/warnings.h"
 
 const char *const bf_method_names[BF_METHOD_COUNT] = {[BF_METHOD_COUNTERS] = "counters",
                                                       [BF_METHOD_TRACE] = "trace",

@@ -1,7 +1,8 @@
 /* profile.h: everything known about one run of a program, whatever recorded it. */
 #pragma once
 
-#include "isa/isa.h"
+#include "arch/arch.h"
+#include "diag/warnings.h"
 #include "profile/host.h"
 #include "profile/trace.h"
 #include "util/figure.h"

@@ -1,7 +1,7 @@
 /* trace.h: what a traced run leaves: exact block counts, each thread's timeline, and sampled windows. */
 #pragma once
 
-#include "isa/decode.h"
+#include "arch/decode.h"
 
 #include <glib.h>
 #include <math.h>

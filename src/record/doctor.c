@@ -1,8 +1,8 @@
 #include "record/doctor.h"
 
-#include "record/counters/capability.h"
-#include "record/counters/counters.h"
-#include "record/trace/tracer.h"
+#include "record/perf/capability.h"
+#include "record/perf/counters.h"
+#include "record/qemu/tracer.h"
 #include "util/kernel_file.h"
 #include "util/paths.h"
 

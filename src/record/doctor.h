@@ -1,7 +1,7 @@
 /* doctor.h: what works on this machine, and what mends the rest. */
 #pragma once
 
-#include "isa/isa.h"
+#include "arch/arch.h"
 
 #include <glib.h>
 #include <stdbool.h>

@@ -1,7 +1,7 @@
 #include "record/plan.h"
 
-#include "record/trace/tracer.h"
-#include "util/warnings.h"
+#include "diag/warnings.h"
+#include "record/qemu/tracer.h"
 
 #include <string.h>
 
@@ -36,7 +36,7 @@ static int check_native(const struct bf_record_options *options, const struct bf
         return bf_error_set(err,
                             "--method %s cannot run %s, which is built for %s, on this %s machine; use --method "
                             "trace",
-                            method, program->path, bf_userland_names[program->isa], bf_userland_names[BF_ISA_HOST]);
+                            method, program->path, bf_arch(program->isa)->userland, bf_arch(BF_ISA_HOST)->userland);
     if (options->skip_seconds > 0)
         return bf_error_set(
             err, "--method %s measures a run from its start, so it cannot use --skip; use --method trace alone",
@@ -73,19 +73,21 @@ static void choose_for_native(const struct bf_record_options *options, const str
     struct bf_error no_counters, no_trace;
     if (options->for_board && check_trace(program, &no_trace) == 0) {
         plan->methods = METHOD(TRACE);
-        bf_warn(options->notes, "method: trace, because --for needs it; --method counters,trace adds native times");
+        bf_warn_sentence(options->notes,
+                         "method: trace, because --for needs it; --method counters,trace adds native times");
     } else if ((plan->counters = bf_counters_new(&no_counters))) {
         plan->methods = METHOD(COUNTERS);
-        bf_warn(options->notes, "method: counters, because this machine has a PMU; --method trace is slower, but "
-                                "gives a narrower range");
+        bf_warn_sentence(options->notes,
+                         "method: counters, because this machine has a PMU; --method trace is slower, but "
+                         "gives a narrower range");
     } else if (check_trace(program, &no_trace) == 0) {
         plan->methods = METHOD(TRACE);
-        bf_warn(options->notes, "method: trace, because %.*s; see 'boardfit doctor'", cause_length(&no_counters),
-                no_counters.message);
+        bf_warn_sentence(options->notes, "method: trace, because %.*s; see 'boardfit doctor'",
+                         cause_length(&no_counters), no_counters.message);
     } else {
         plan->methods = METHOD(TIME);
-        bf_warn(options->notes, "method: time, because %.*s, and %.*s; see 'boardfit doctor'",
-                cause_length(&no_counters), no_counters.message, cause_length(&no_trace), no_trace.message);
+        bf_warn_sentence(options->notes, "method: time, because %.*s, and %.*s; see 'boardfit doctor'",
+                         cause_length(&no_counters), no_counters.message, cause_length(&no_trace), no_trace.message);
     }
 }
 
@@ -97,10 +99,10 @@ static int choose(const struct bf_record_options *options, const struct bf_progr
         return 0;
     }
     plan->methods = METHOD(TRACE);
-    bf_warn(options->notes, "method: trace, because %s; --method trace leaves this note out",
-            is_foreign(program) ? "the program is built for another architecture"
-            : options->sysroot  ? "--sysroot needs it"
-                                : "--skip needs it");
+    bf_warn_sentence(options->notes, "method: trace, because %s; --method trace leaves this note out",
+                     is_foreign(program) ? "the program is built for another architecture"
+                     : options->sysroot  ? "--sysroot needs it"
+                                         : "--skip needs it");
     return check_trace(program, err);
 }
 
@@ -111,8 +113,9 @@ int bf_plan_make(const struct bf_record_options *options, const struct bf_progra
     if ((options->methods ? check_named : choose)(options, program, plan, err) < 0)
         return -1;
     if (options->for_board && plan->methods != METHOD(TRACE))
-        bf_warn(plan->warnings, "--for hides CPU features only from a traced run, so the native run used all of this "
-                                "machine's; use --method trace alone");
+        bf_warn_sentence(plan->warnings,
+                         "--for hides CPU features only from a traced run, so the native run used all of this "
+                         "machine's; use --method trace alone");
     return 0;
 }
 

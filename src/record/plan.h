@@ -1,7 +1,7 @@
 /* plan.h: which methods will record a program, settled before it starts. */
 #pragma once
 
-#include "record/counters/counters.h"
+#include "record/perf/counters.h"
 #include "record/program.h"
 #include "record/record.h"
 

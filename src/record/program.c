@@ -1,6 +1,6 @@
 #include "record/program.h"
 
-#include "plugin/executable.h"
+#include "elf/executable.h"
 #include "record/status.h"
 
 #include <errno.h>

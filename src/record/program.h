@@ -1,7 +1,7 @@
 /* program.h: which file a command runs, and what it is built for. */
 #pragma once
 
-#include "isa/isa.h"
+#include "arch/arch.h"
 #include "util/error.h"
 
 #include <stdbool.h>

@@ -1,13 +1,13 @@
 #include "record/record.h"
 
 #include "calibrate/calibrate.h"
-#include "caveats/caveats.h"
+#include "diag/warnings.h"
+#include "record/caveats/caveats.h"
 #include "record/child.h"
-#include "record/native/native.h"
 #include "record/plan.h"
+#include "record/qemu/tracer.h"
+#include "record/rusage/native.h"
 #include "record/status.h"
-#include "record/trace/tracer.h"
-#include "util/warnings.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -47,8 +47,9 @@ static void rewind_input(off_t start, GPtrArray *warnings)
     if (start >= 0)
         lseek(STDIN_FILENO, start, SEEK_SET);
     else if (fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode))
-        bf_warn(warnings, "standard input is a pipe, so the second run got only what the first left unread; if the "
-                          "command reads it, redirect it from a file");
+        bf_warn_sentence(warnings,
+                         "standard input is a pipe, so the second run got only what the first left unread; if the "
+                         "command reads it, redirect it from a file");
 }
 
 /* A later run that cannot be made does not cost the earlier ones. */
@@ -65,17 +66,18 @@ static struct bf_profile *run_each(const struct bf_record_options *options, cons
             if (!(profile = run_once(method, options, program, plan, failure_status, err)))
                 return NULL;
         } else if (bf_child_was_interrupted()) {
-            bf_warn(plan->warnings,
-                    "the recording was interrupted before the run for --method %s; record again for "
-                    "that",
-                    bf_method_names[method]);
+            bf_warn_sentence(plan->warnings,
+                             "the recording was interrupted before the run for --method %s; record again for "
+                             "that",
+                             bf_method_names[method]);
         } else {
             rewind_input(input_start, plan->warnings);
             struct bf_profile *next = run_once(method, options, program, plan, failure_status, err);
             if (next)
                 bf_profile_merge(profile, next);
             else
-                bf_warn(plan->warnings, "the run for --method %s failed: %s", bf_method_names[method], err->message);
+                bf_warn_sentence(plan->warnings, "the run for --method %s failed: %s", bf_method_names[method],
+                                 err->message);
         }
     }
     return profile;

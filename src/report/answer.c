@@ -2,6 +2,7 @@
  * a document opens with it. */
 #include "report/answer.h"
 
+#include "diag/warnings.h"
 #include "report/answer_data.h"
 #include "report/answer_parts.h"
 #include "report/charts.h"
@@ -47,7 +48,7 @@ static void write_grounds(const struct bf_answer *answer, const GPtrArray *shown
     bf_report_idle(answer, shown, page);
     bf_report_evidence(answer, page);
     for (unsigned i = 0; i < answer->warnings->len; i++)
-        bf_page_labelled(page, "warning: ", answer->warnings->pdata[i]);
+        bf_page_labelled(page, "warning: ", bf_warning_at(answer->warnings, i)->text);
     enum bf_warning_detail detail = answer->question.choice == BF_CHOICE_NAMED ? BF_WARNINGS_ALL : BF_WARNINGS_FEW;
     bf_report_board_warnings(shown, "warning: ", bf_report_gives_reasons(answer) ? BF_WARNINGS_BUT_REASONS : detail,
                              page);

@@ -1,9 +1,9 @@
 #include "report/answer_data.h"
 
+#include "diag/warnings.h"
 #include "report/answer_parts.h"
 #include "report/fields.h"
 #include "report/json.h"
-#include "util/warnings.h"
 
 enum { MOST_FUNCTIONS = 200 };
 
@@ -45,7 +45,7 @@ void bf_report_fit_fields(cJSON *row, const struct bf_fit *fit, const struct bf_
     bf_json_text(row, "board", estimate->target.board->id);
     bf_json_text(row, "core", estimate->target.cluster->core->id);
     bf_json_figure(row, "mhz", estimate->target.mhz);
-    bf_json_text(row, "userland", bf_userland_names[estimate->userland]);
+    bf_json_text(row, "userland", bf_arch(estimate->userland)->userland);
     bf_json_figure(row, "instructions", round(estimate->instructions));
     bf_json_figure(row, "seconds", estimate->seconds);
     bf_json_figure(row, "seconds_low", estimate->seconds_low);
@@ -83,7 +83,7 @@ void bf_report_fit_fields(cJSON *row, const struct bf_fit *fit, const struct bf_
         bf_json_text(row, "evidence_id", common->evidence.id);
         bf_warnings_extend(warnings, common->warnings);
     }
-    bf_json_texts(row, "warnings", warnings);
+    bf_json_warnings(row, warnings);
 }
 
 static void add_functions(cJSON *array, const GArray *functions)
@@ -154,7 +154,7 @@ static void add_measurements(cJSON *rows, const struct bf_evidence *evidence)
         bf_json_text(row, "board", measurement->target.board->id);
         bf_json_text(row, "core", measurement->target.cluster->core->id);
         bf_json_figure(row, "mhz", measurement->target.mhz);
-        bf_json_text(row, "userland", bf_userland_names[measurement->userland]);
+        bf_json_text(row, "userland", bf_arch(measurement->userland)->userland);
         bf_json_figure(row, "seconds", measurement->seconds);
         bf_json_figure(row, "model_seconds", measurement->estimated_seconds);
         bf_json_figure(row, "model_error", measurement->estimated_seconds / measurement->seconds - 1);
@@ -175,7 +175,7 @@ void bf_report_answer_fields(cJSON *document, const struct bf_answer *answer)
     bf_json_text(evidence, "description", answer->evidence.description);
     bf_json_text(evidence, "next_step", answer->evidence.next_step);
     add_measurements(cJSON_AddArrayToObject(evidence, "measured"), &answer->evidence);
-    bf_json_texts(document, "warnings", answer->warnings);
+    bf_json_warnings(document, answer->warnings);
 }
 
 void bf_report_answer_json(const struct bf_answer *answer, GString *out)

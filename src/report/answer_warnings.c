@@ -1,15 +1,16 @@
+#include "diag/warnings.h"
 #include "report/answer_parts.h"
 #include "report/text.h"
-#include "util/warnings.h"
 
 enum { BOARDS_LISTED = 3, WARNINGS_SHOWN = 4 };
 
-static bool has_warning(const struct bf_fit *fit, const char *warning)
+static bool has_warning(const struct bf_fit *fit, const struct bf_warning *warning)
 {
-    return g_ptr_array_find_with_equal_func(fit->estimate.warnings, warning, g_str_equal, NULL);
+    return g_ptr_array_find_with_equal_func(fit->estimate.warnings, warning, bf_warning_equal, NULL);
 }
 
-static void write_warning(const GPtrArray *fits, const char *label, const char *warning, struct bf_page *page)
+static void write_warning(const GPtrArray *fits, const char *label, const struct bf_warning *warning,
+                          struct bf_page *page)
 {
     g_autoptr(GString) boards = g_string_new(NULL);
     unsigned count = 0, listed = bf_page_is_document(page) ? fits->len : BOARDS_LISTED;
@@ -22,8 +23,13 @@ static void write_warning(const GPtrArray *fits, const char *label, const char *
         g_string_assign(boards, "every board shown");
     else if (count > listed)
         g_string_append_printf(boards, " and %u more", count - listed);
-    g_string_append_printf(boards, ": %s", warning);
+    g_string_append_printf(boards, ": %s", warning->text);
     bf_page_labelled(page, label, boards->str);
+}
+
+static gboolean says(gconstpointer warning, gconstpointer text)
+{
+    return g_str_equal(((const struct bf_warning *)warning)->text, text);
 }
 
 static void collect(GPtrArray *distinct, const GPtrArray *fits, bool ruled_out)
@@ -45,7 +51,7 @@ void bf_report_board_warnings(const GPtrArray *fits, const char *label, enum bf_
     unsigned index;
     for (unsigned i = 0; detail == BF_WARNINGS_BUT_REASONS && i < fits->len; i++) {
         const char *reason = ((const struct bf_fit *)fits->pdata[i])->reason;
-        if (reason && g_ptr_array_find_with_equal_func(distinct, reason, g_str_equal, &index))
+        if (reason && g_ptr_array_find_with_equal_func(distinct, reason, says, &index))
             g_ptr_array_remove_index(distinct, index);
     }
     bool all = detail != BF_WARNINGS_FEW || bf_page_is_document(page) || distinct->len <= WARNINGS_SHOWN + 1;

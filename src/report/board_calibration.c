@@ -54,7 +54,7 @@ static void put_measurements(char **cells, const struct bf_machine_cluster *c)
         cells[BF_OWN_PEAK + peak] = whole_cell(c->peak_per_second[peak] / MILLION);
     for (int work = 0; work < BF_WORK_COUNT; work++)
         cells[BF_OWN_WORK + work] = g_strdup_printf("%.7f", c->work_seconds[work]);
-    cells[BF_OWN_WORK_USERLAND] = g_strdup(bf_userland_names[BF_ISA_HOST]);
+    cells[BF_OWN_WORK_USERLAND] = g_strdup(bf_arch(BF_ISA_HOST)->userland);
     cells[BF_OWN_WORK_VERSION] = whole_cell(BF_WORK_VERSION);
     cells[BF_OWN_BASIS] = g_strdup(bf_basis_names[BF_BASIS_MEASURED]);
     cells[BF_OWN_SOURCE] = g_strdup("boardfit " BOARDFIT_VERSION " calibrate");

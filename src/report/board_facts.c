@@ -1,6 +1,6 @@
 #include "report/board_facts.h"
 
-#include "model/totals/work.h"
+#include "model/analytic/work.h"
 #include "report/text.h"
 
 #include <string.h>
@@ -90,7 +90,7 @@ static const struct {
 static void add_throughput(GArray *facts, const struct bf_cluster *cluster)
 {
     const struct bf_core *core = cluster->core;
-    const struct bf_memory *memory = &cluster->memory;
+    const struct bf_measured_memory *memory = &cluster->memory;
     const struct bf_origin *from = cluster->origins;
     const double dmips = core->dmips_per_mhz * cluster->mhz;
     const struct bf_origin of_dmips =
@@ -154,9 +154,9 @@ char *bf_board_cores_text(const struct bf_board *board)
 
 char *bf_board_userlands_text(const struct bf_board *board, const char *separator)
 {
-    return g_strconcat(board->runs_arm64 ? bf_userland_names[BF_ISA_AARCH64] : "",
-                       board->runs_arm64 && board->runs_armhf ? separator : "",
-                       board->runs_armhf ? bf_userland_names[BF_ISA_ARM] : "", NULL);
+    return g_strconcat(bf_board_runs(board, BF_ISA_AARCH64) ? bf_arch(BF_ISA_AARCH64)->userland : "",
+                       bf_board_runs(board, BF_ISA_AARCH64) && bf_board_runs(board, BF_ISA_ARM) ? separator : "",
+                       bf_board_runs(board, BF_ISA_ARM) ? bf_arch(BF_ISA_ARM)->userland : "", NULL);
 }
 
 char *bf_board_features_text(const struct bf_board *board, const char *separator)

@@ -54,7 +54,7 @@ static void add_facts(cJSON *object, const GArray *facts, const struct bf_board 
 
 static void add_curves(cJSON *object, const struct bf_cluster *cluster)
 {
-    const struct bf_memory *memory = &cluster->memory;
+    const struct bf_measured_memory *memory = &cluster->memory;
     cJSON *latency = cJSON_AddArrayToObject(object, "latency");
     for (size_t i = 0; i < memory->latency_count; i++) {
         cJSON *point = bf_json_object(latency, NULL);

@@ -77,7 +77,7 @@ static char *nanoseconds(double figure)
 
 static void write_latency(struct page *page, const struct bf_cluster *cluster)
 {
-    const struct bf_memory *memory = &cluster->memory;
+    const struct bf_measured_memory *memory = &cluster->memory;
     struct bf_table *table = start_table((const char *[]){"buffer", "random read, beyond L1", "pointer chase", NULL});
     for (size_t i = 0; i < memory->latency_count; i++) {
         bf_table_take(table, bf_text_bytes(memory->latency[i].size_bytes));
@@ -90,7 +90,7 @@ static void write_latency(struct page *page, const struct bf_cluster *cluster)
 
 static void write_reads(struct page *page, const struct bf_cluster *cluster)
 {
-    const struct bf_memory *memory = &cluster->memory;
+    const struct bf_measured_memory *memory = &cluster->memory;
     struct bf_table *table = start_table((const char *[]){"buffer", "sequential read, MB/s", NULL});
     for (size_t i = 0; i < memory->read_count; i++) {
         bf_table_take(table, bf_text_bytes(memory->reads[i].size_bytes));

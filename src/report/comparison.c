@@ -1,5 +1,6 @@
 #include "report/comparison.h"
 
+#include "diag/warnings.h"
 #include "report/answer_parts.h"
 #include "report/profile.h"
 #include "report/text.h"
@@ -126,7 +127,7 @@ static void write_grounds(const struct bf_comparison *comparison, const GPtrArra
         const char *label = side == BF_SIDE_OLD ? "warning: old: " : "warning: new: ";
         const GPtrArray *warnings = comparison->answers[side]->warnings;
         for (unsigned i = 0; i < warnings->len; i++)
-            bf_page_labelled(page, label, warnings->pdata[i]);
+            bf_page_labelled(page, label, bf_warning_at(warnings, i)->text);
     }
     bf_report_board_warnings(
         shown, "warning: new: ", new->question.choice == BF_CHOICE_NAMED ? BF_WARNINGS_ALL : BF_WARNINGS_FEW, page);

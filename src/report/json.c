@@ -1,5 +1,6 @@
 #include "report/json.h"
 
+#include "diag/warnings.h"
 #include "report/text.h"
 
 #include <math.h>
@@ -26,11 +27,14 @@ void bf_json_text(cJSON *parent, const char *name, const char *text)
     add(parent, name, valid ? cJSON_CreateString(valid) : cJSON_CreateNull());
 }
 
-void bf_json_texts(cJSON *parent, const char *name, const GPtrArray *texts)
+void bf_json_warnings(cJSON *parent, const GPtrArray *warnings)
 {
-    cJSON *array = add(parent, name, cJSON_CreateArray());
-    for (unsigned i = 0; i < texts->len; i++)
-        bf_json_text(array, NULL, texts->pdata[i]);
+    cJSON *texts = add(parent, "warnings", cJSON_CreateArray()), *ids = add(parent, "warning_ids", cJSON_CreateArray());
+    for (unsigned i = 0; i < warnings->len; i++) {
+        const struct bf_warning *warning = bf_warning_at(warnings, i);
+        bf_json_text(texts, NULL, warning->text);
+        bf_json_text(ids, NULL, bf_warning_table[warning->id].name);
+    }
 }
 
 cJSON *bf_json_object(cJSON *parent, const char *name)

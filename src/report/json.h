@@ -8,7 +8,8 @@
 /* Each adds a member to an object, or an element to an array if `name` is NULL. */
 void bf_json_figure(cJSON *parent, const char *name, double figure);
 void bf_json_text(cJSON *parent, const char *name, const char *text); /* NULL gives null */
-void bf_json_texts(cJSON *parent, const char *name, const GPtrArray *texts);
+/* Adds `warnings` and `warning_ids`. */
+void bf_json_warnings(cJSON *parent, const GPtrArray *warnings);
 cJSON *bf_json_object(cJSON *parent, const char *name);
 /* An empty array if `known`. Else it adds null, and returns NULL. */
 cJSON *bf_json_array_if(cJSON *parent, const char *name, bool known);

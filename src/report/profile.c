@@ -1,5 +1,6 @@
 #include "report/profile.h"
 
+#include "diag/warnings.h"
 #include "profile/tally.h"
 #include "report/profile_formats.h"
 #include "report/table.h"
@@ -93,7 +94,7 @@ char *bf_report_command(const struct bf_profile *profile)
 char *bf_report_heading(const struct bf_profile *profile)
 {
     g_autofree char *command = bf_report_command(profile), *methods = bf_report_methods(profile);
-    const char *isa = bf_isa_names[profile->isa];
+    const char *isa = profile->isa ? bf_arch(profile->isa)->name : NULL;
     return g_strdup_printf("%s (%s%s%s%s):", command, isa ? isa : "", isa ? ", " : "", methods,
                            profile->partial ? ", partial" : "");
 }
@@ -113,7 +114,7 @@ void bf_report_profile_summary(const struct bf_profile *profile, GString *out)
 void bf_report_warnings(const GPtrArray *warnings, GString *out)
 {
     for (unsigned i = 0; i < warnings->len; i++)
-        bf_text_paragraph(out, "warning: ", warnings->pdata[i]);
+        bf_text_paragraph(out, "warning: ", bf_warning_at(warnings, i)->text);
 }
 
 void bf_report_profile_saved(const struct bf_profile *profile, const char *path, GString *out)
@@ -134,7 +135,7 @@ static void write_field(const char *label, char *text, GString *out)
 
 static void write_totals(const struct bf_profile *profile, GString *out)
 {
-    const char *isa = bf_isa_names[profile->isa];
+    const char *isa = profile->isa ? bf_arch(profile->isa)->name : NULL;
     write_field("command", command_text(profile), out);
     write_field("method", bf_report_methods(profile), out);
     write_field("instruction set", g_strdup(isa ? isa : "n/a"), out);

@@ -17,11 +17,11 @@ static void add_totals(cJSON *object, const struct bf_profile *profile)
 {
     g_autofree char *methods = bf_report_methods(profile);
     bf_json_text(object, "method", methods);
-    bf_json_text(object, "isa", bf_isa_names[profile->isa]);
+    bf_json_text(object, "isa", profile->isa ? bf_arch(profile->isa)->name : NULL);
     cJSON_AddBoolToObject(object, "partial", profile->partial);
     bf_json_figures(object, bf_figure_names, profile->figures, BF_FIGURE_COUNT);
     bf_json_figures(bf_json_object(object, "mix"), bf_mix_names, profile->mix, BF_MIX_COUNT);
-    bf_json_texts(object, "warnings", profile->warnings);
+    bf_json_warnings(object, profile->warnings);
 }
 
 static void add_threads(cJSON *array, const struct bf_trace *trace)

@@ -1,9 +1,9 @@
 #include "sizing/answer.h"
 
+#include "diag/warnings.h"
 #include "sizing/capacity.h"
 #include "sizing/extensions.h"
 #include "sizing/ram.h"
-#include "util/warnings.h"
 
 /* What-ifs take several estimates for each board, so without --explain they are made for only this many. */
 enum { MOST_BOARDS_EXPLAINED = 4, MOST_BOARDS_FILLED = 16 };
@@ -180,13 +180,14 @@ static GPtrArray *common_warnings(const struct bf_answer *answer)
 {
     GPtrArray *warnings = bf_warnings_new();
     if (answer->profile->partial)
-        bf_warn(warnings, "the profile is partial, so these times cover only %s",
-                was_stopped_on_purpose(answer->profile) ? "the part that was recorded"
-                                                        : "part of the job; record a whole run");
+        bf_warn_sentence(warnings, "the profile is partial, so these times cover only %s",
+                         was_stopped_on_purpose(answer->profile) ? "the part that was recorded"
+                                                                 : "part of the job; record a whole run");
     bf_warnings_extend(warnings, answer->profile->warnings);
     bf_warnings_extend(warnings, bf_model_warnings(answer->model));
     if (answer->slowest_fit && !bf_known(answer->profile->figures[BF_FIGURE_PEAK_RSS_BYTES]))
-        bf_warn(warnings, "peak memory is unknown, so the verdicts say nothing of RAM; 'boardfit record' measures it");
+        bf_warn_sentence(warnings,
+                         "peak memory is unknown, so the verdicts say nothing of RAM; 'boardfit record' measures it");
     return warnings;
 }
 

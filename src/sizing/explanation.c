@@ -17,7 +17,7 @@ static double changed_seconds(struct bf_model *model, const struct bf_fit *fit,
         variant.core_factor = 2;
     else if (change == BF_CHANGE_MEMORY)
         variant.memory_speed = 2;
-    else if (userland == BF_ISA_ARM && target.board->runs_arm64)
+    else if (userland == BF_ISA_ARM && bf_board_runs(target.board, BF_ISA_AARCH64))
         userland = BF_ISA_AARCH64;
     else
         return BF_UNKNOWN;

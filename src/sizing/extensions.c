@@ -1,8 +1,8 @@
 #include "sizing/extensions.h"
 
+#include "diag/warnings.h"
 #include "profile/tally.h"
 #include "sizing/functions.h"
-#include "util/warnings.h"
 
 static const char *const descriptions[BF_FEATURE_COUNT] = {
     [BF_FEATURE_DIVIDE] = "hardware divide",
@@ -97,9 +97,10 @@ char *bf_extensions_check(const struct bf_extensions *extensions, struct bf_esti
                                needed);
     g_autofree char *chosen = list_lacking(profile->trace, extensions->chosen, estimate->target.board);
     if (chosen)
-        bf_warn(estimate->warnings,
-                "it lacks %s. That code seems to be chosen at run time, so the board would run other, perhaps much "
-                "slower code; record with --for %s",
-                chosen, estimate->target.board->id);
+        bf_warn_sentence(
+            estimate->warnings,
+            "it lacks %s. That code seems to be chosen at run time, so the board would run other, perhaps much "
+            "slower code; record with --for %s",
+            chosen, estimate->target.board->id);
     return NULL;
 }

@@ -1,6 +1,6 @@
 #include "sizing/ram.h"
 
-#include "util/warnings.h"
+#include "diag/warnings.h"
 
 #define MIB 0x1p20
 /* Assumed, for a headless system: the kernel and firmware keep a share of RAM, and services take a fixed amount. */
@@ -26,7 +26,7 @@ static char *check_address_space(struct bf_estimate *estimate, const struct bf_p
                                               peak_bytes / MIB, ADDRESS_SPACE_BYTES / MIB);
     /* Each process has an address space of its own. */
     if (profile->figures[BF_FIGURE_PROCESSES] > 1) {
-        bf_warn(estimate->warnings, "%s", reason);
+        bf_warn_sentence(estimate->warnings, "%s", reason);
         return NULL;
     }
     return g_steal_pointer(&reason);
@@ -46,13 +46,14 @@ static char *check_options(struct bf_estimate *estimate, double needed_bytes, co
     const struct bf_board *board = estimate->target.board;
     if (board->ram_option_count == 0) {
         if (needed_bytes > room_in(SMALLEST_BOARD_BYTES))
-            bf_warn(estimate->warnings, "its RAM options are unknown; check that one holds the system and a %s", need);
+            bf_warn_sentence(estimate->warnings,
+                             "its RAM options are unknown; check that one holds the system and a %s", need);
         return NULL;
     }
     *ram_bytes = bf_ram_option(board, needed_bytes, min_ram_bytes);
     if (*ram_bytes > bf_ram_option(board, 0, min_ram_bytes))
-        bf_warn(estimate->warnings, "%s is too much for the smallest model; choose %.0f MiB of RAM or more", need,
-                *ram_bytes / MIB);
+        bf_warn_sentence(estimate->warnings, "%s is too much for the smallest model; choose %.0f MiB of RAM or more",
+                         need, *ram_bytes / MIB);
     if (bf_known(*ram_bytes))
         return NULL;
     return g_strdup_printf("%s does not fit beside the system in %.0f MiB of RAM; choose a larger board", need,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "boards/catalog.h"
+#include "util/quantity.h"
 
 struct bf_filter {
     char *const *cores, *const *socs; /* as typed, any of which will do; NULL for all */
@@ -13,11 +14,6 @@ struct bf_filter {
  * pass a limit on it. Fails if a name matches nothing, or no board is left. */
 int bf_select_targets(const struct bf_catalog *catalog, const struct bf_filter *filter, GArray *targets,
                       struct bf_error *err);
-
-/* The clock that a board keeps up once it is hot. Either may be unknown. */
-struct bf_sustained_clock {
-    double share_of_stock, mhz;
-};
 
 /* Never raises the target's clock. */
 void bf_target_sustain(struct bf_target *target, struct bf_sustained_clock clock);

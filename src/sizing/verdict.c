@@ -1,7 +1,7 @@
 #include "sizing/verdict.h"
 
+#include "diag/warnings.h"
 #include "sizing/ram.h"
-#include "util/warnings.h"
 
 #define SATURATED_LOAD 0.99
 
@@ -64,15 +64,17 @@ static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requ
 static void warn_of_throttling(struct bf_estimate *estimate)
 {
     if (estimate->target.board->throttles && estimate->target.mhz >= estimate->target.cluster->mhz)
-        bf_warn(estimate->warnings, "it throttled under full load in a published run; cool it, or see the answer "
-                                    "with --sustained-clock 80%%");
+        bf_warn_sentence(estimate->warnings,
+                         "it throttled under full load in a published run; cool it, or see the answer "
+                         "with --sustained-clock 80%%");
 }
 
 static void warn_of_lost_pace(struct bf_estimate *estimate)
 {
     if (bf_known(estimate->rhythm.pacing.period_seconds) && estimate->rhythm.load.worst.busiest_core >= SATURATED_LOAD)
-        bf_warn(estimate->warnings, "a core is busy for the whole of its worst stretch, so the program would fall "
-                                    "behind its own pace there; choose a faster board, or lighten the heaviest cycles");
+        bf_warn_sentence(estimate->warnings,
+                         "a core is busy for the whole of its worst stretch, so the program would fall "
+                         "behind its own pace there; choose a faster board, or lighten the heaviest cycles");
 }
 
 struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const struct bf_profile *profile,
@@ -91,7 +93,7 @@ struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const st
     derive_figures(&fit, requirement);
     if (fit.estimate.cannot_run) {
         fit.verdict = BF_VERDICT_CANNOT_RUN;
-        fit.reason = obstacle ? obstacle : g_strdup(fit.estimate.warnings->pdata[0]);
+        fit.reason = obstacle ? obstacle : g_strdup(bf_warning_at(fit.estimate.warnings, 0)->text);
     } else if ((fit.reason = bf_ram_check(&fit.estimate, profile, requirement, &fit.ram_bytes))) {
         fit.verdict = BF_VERDICT_OUT_OF_MEMORY;
     } else {
@@ -100,7 +102,7 @@ struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const st
         warn_of_throttling(&fit.estimate);
     }
     if (bf_fit_is_ruled_out(&fit))
-        bf_warn(fit.estimate.warnings, "%s", fit.reason);
+        bf_warn_sentence(fit.estimate.warnings, "%s", fit.reason);
     return fit;
 }
 

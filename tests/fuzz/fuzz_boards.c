@@ -2,8 +2,8 @@
 #include "answering.h"
 #include "boards/own_board.h"
 #include "boards/own_csv.h"
+#include "diag/warnings.h"
 #include "report/boards.h"
-#include "util/warnings.h"
 
 /* A catalog keeps every board that it has built. */
 enum { BOARDS_PER_CATALOG = 2000 };

@@ -1,6 +1,6 @@
 /* Any bytes are a block of each instruction set, whose micro-ops the model can index its tables with. The first byte
  * chooses the instruction set and the core's features. */
-#include "isa/decode.h"
+#include "arch/decode.h"
 
 static void check_uops(const struct bf_code *code, enum bf_isa target, unsigned features, uint32_t instructions)
 {

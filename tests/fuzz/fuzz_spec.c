@@ -1,6 +1,6 @@
 /* Any word gives a message, or a duration, a percentage or a target within its bounds. */
 #include "answering.h"
-#include "sizing/quantity.h"
+#include "util/quantity.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {

@@ -1,6 +1,8 @@
 /* count NAME COMMAND...: records the command with boardfit's own counters code, and prints one line of JSON. */
-#include "record/counters/capability.h"
-#include "record/native/native.h"
+#include "record/perf/capability.h"
+#include "record/rusage/native.h"
+
+#include "diag/warnings.h"
 
 #include <stdio.h>
 #include <unistd.h>
@@ -18,7 +20,7 @@ static void print_profile(const struct bf_profile *profile)
     print_figures(bf_mix_names, profile->mix, BF_MIX_COUNT);
     printf("\"warnings\": \"");
     for (unsigned i = 0; i < profile->warnings->len; i++)
-        printf("%s. ", (const char *)profile->warnings->pdata[i]);
+        printf("%s. ", bf_warning_at(profile->warnings, i)->text);
     printf("\", ");
 }
 

@@ -43,8 +43,8 @@ static int estimate(const struct bf_catalog *catalog, const GPtrArray *models, c
 {
     guint64 index;
     struct bf_target target;
-    int userland = bf_name_index(bf_userland_names, BF_ISA_COUNT, words[3]);
-    if (!g_ascii_string_to_unsigned(words[1], 10, 0, models->len - 1, &index, NULL) || userland < 0)
+    int userland = bf_isa_named(words[3]);
+    if (!g_ascii_string_to_unsigned(words[1], 10, 0, models->len - 1, &index, NULL) || !userland)
         return bf_error_set(err, "there is no profile %s or no userland %s", words[1], words[3]);
     if (bf_catalog_resolve(catalog, words[2], &target, err))
         return -1;

@@ -6,8 +6,8 @@
  *   program SPEC USERLAND NAME=VALUE...  adds a case: figures and mix of an x86-64 run, and its machine's `hertz`
  *   run                                  writes each case's user seconds, as native doubles
  */
-#include "model/totals/user_cost.h"
-#include "model/totals/work.h"
+#include "model/analytic/user_cost.h"
+#include "model/analytic/work.h"
 #include "util/names.h"
 
 #include <stdio.h>
@@ -18,7 +18,7 @@ static const struct {
     double *value;
 } fields[] = {
 #define FITTED(field, value) {#field, &fitted.field},
-#include "model/totals/fitted.inc"
+#include "model/analytic/fitted.inc"
 };
 
 struct fit_case {
@@ -67,7 +67,7 @@ static int add_case(const struct bf_catalog *catalog, char **words, GArray *case
         return -1;
     struct fit_case fit_case = {.cluster = target.cluster,
                                 .memory = bf_memory_system_of(target.cluster, target.mhz),
-                                .userland = bf_name_index(bf_userland_names, BF_ISA_COUNT, words[2]),
+                                .userland = bf_isa_named(words[2]),
                                 .work = bf_name_index(bf_work_names, BF_WORK_COUNT, words[3])};
     int status = fit_case.work < 0 ? read_figures(words + 3, &fit_case, err) : 0;
     g_array_append_val(cases, fit_case);

@@ -1,5 +1,5 @@
 /* Prints the micro-ops of blocks of code, a line of JSON for each, for the decoder's tests and for work on it. */
-#include "isa/decode.h"
+#include "arch/decode.h"
 #include "profile/file.h"
 #include "util/names.h"
 
@@ -114,7 +114,7 @@ static int print_profile(const char *path, struct target target)
 
 static bool parse_target(char **words, struct target *target)
 {
-    int isa = bf_name_index(bf_isa_names, BF_ISA_COUNT, words[0]);
+    int isa = bf_isa_named(words[0]);
     if (isa != BF_ISA_AARCH64 && isa != BF_ISA_ARM)
         return false;
     *target = (struct target){.isa = isa};
@@ -135,6 +135,6 @@ int main(int argc, char **argv)
         return 2;
     }
     bool thumb = strcmp(argv[1], "thumb") == 0;
-    int isa = thumb ? BF_ISA_ARM : bf_name_index(bf_isa_names, BF_ISA_COUNT, argv[1]);
-    return isa < 0 ? print_profile(argv[1], target) : print_input((struct bf_code){.isa = isa, .thumb = thumb}, target);
+    int isa = thumb ? BF_ISA_ARM : bf_isa_named(argv[1]);
+    return !isa ? print_profile(argv[1], target) : print_input((struct bf_code){.isa = isa, .thumb = thumb}, target);
 }

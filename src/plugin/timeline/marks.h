@@ -1,7 +1,7 @@
 /* marks.h: the marks of include/boardfit.h, as instructions and as paths. */
 #pragma once
 
-#include "isa/decode.h"
+#include "arch/decode.h"
 
 /* Programs are built with these numbers. */
 enum bf_mark { BF_MARK_BEGIN, BF_MARK_END, BF_MARK_ITERATION_BEGIN, BF_MARK_ITERATION_END, BF_MARK_NONE };

@@ -1,0 +1,187 @@
+/* A64 data processing on the general registers. */
+#include "arch/aarch64/a64.h"
+
+static bool is_64_bit(uint32_t word)
+{
+    return bit(word, 31);
+}
+
+/* Notes an operation that compilers do not apply to pointers or sizes. */
+static void hint_data(struct bf_arm_decoder *decoder, uint32_t word, bool telling)
+{
+    if (telling && is_64_bit(word))
+        decoder->out.hints |= BF_HINT_DATA64;
+}
+
+/* The destination of a form that may write sp. When it sets the flags, register 31 is the zero register instead. */
+static struct bf_registers flags_or_sp_target(uint32_t word, bool sets_flags)
+{
+    return sets_flags ? BF_JOIN(x(word, RD), BF_FLAGS) : x_or_sp(word, RD);
+}
+
+static bool address(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    decoder->out.hints = 0; /* the top bit is not a width here */
+    return bf_arm_constant(decoder, x(word, RD), false);
+}
+
+static bool add_immediate(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    bool sets_flags = bit(word, 29), moves = !sets_flags && field(word, 21, 10) == 0;
+    if (field(word, 30, 29) == 0 && bf_overlap(x(word, RN), decoder->constant_before) &&
+        number(word, RD) == number(word, RN))
+        decoder->out.flags |= BF_UOP_CONSTANT;
+    return bf_arm_simple(decoder, moves ? BF_OP_INT_MOVE : BF_OP_INT_ALU_IMM, flags_or_sp_target(word, sets_flags),
+                         x_or_sp(word, RN));
+}
+
+static bool add_tag(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    decoder->features |= BF_FEATURE(ARMV9);
+    return bf_arm_simple(decoder, BF_OP_INT_ALU_IMM, x_or_sp(word, RD), x_or_sp(word, RN));
+}
+
+static bool logical_immediate(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    return bf_arm_simple(decoder, number(word, RN) == 31 ? BF_OP_INT_MOVE : BF_OP_INT_ALU_IMM,
+                         flags_or_sp_target(word, field(word, 30, 29) == 3), x(word, RN));
+}
+
+static bool move_wide(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    unsigned opcode = field(word, 30, 29);
+    hint_data(decoder, word, bit(word, 22));
+    return opcode != 1 && bf_arm_constant(decoder, x(word, RD), opcode == 3);
+}
+
+static bool bitfield(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    unsigned opcode = field(word, 30, 29), rotation = field(word, 21, 16), top = field(word, 15, 10);
+    if (opcode == 1)
+        return bf_arm_simple(decoder, BF_OP_INT_BITFIELD_INSERT, x(word, RD), BF_JOIN(x(word, RD), x(word, RN)));
+    hint_data(decoder, word, top == 63 && rotation >= 32 && rotation < 63);
+    bool extends = rotation == 0 && (top == 7 || top == 15 || top == 31);
+    return opcode != 3 &&
+           bf_arm_simple(decoder, extends ? BF_OP_INT_MOVE : BF_OP_INT_SHIFT_IMM, x(word, RD), x(word, RN));
+}
+
+static bool extract(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    bool rotates = number(word, RN) == number(word, RM);
+    hint_data(decoder, word, true);
+    return bf_arm_simple(decoder, rotates ? BF_OP_INT_SHIFT_IMM : BF_OP_INT_BITFIELD_INSERT, x(word, RD),
+                         BF_JOIN(x(word, RN), x(word, RM)));
+}
+
+bool bf_a64_immediate(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    static const struct bf_arm_group groups[] = {
+        {0x1f000000, 0x10000000, address},   {0x1f800000, 0x11000000, add_immediate},
+        {0xbfc00000, 0x91800000, add_tag},   {0x1f800000, 0x12000000, logical_immediate},
+        {0x1f800000, 0x12800000, move_wide}, {0x1f800000, 0x13000000, bitfield},
+        {0x7fa00000, 0x13800000, extract},
+    };
+    decoder->out.hints = is_64_bit(word) ? BF_HINT_WIDE : 0;
+    return BF_ARM_DISPATCH(decoder, word, groups);
+}
+
+static bool shifted_register(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    bool logical = !bit(word, 24), sets_flags = logical ? field(word, 30, 29) == 3 : bit(word, 29);
+    enum bf_op op = bf_arm_shifted_op(logical, field(word, 23, 22), field(word, 15, 10));
+    hint_data(decoder, word,
+              logical && (field(word, 30, 29) == 2 || field(word, 23, 22) == 3)); /* eor, or a rotation */
+    if (matches(word, 0x7fe0ffe0, 0x2a0003e0))                                    /* orr with the zero register */
+        op = BF_OP_INT_MOVE;
+    return bf_arm_simple(decoder, op, BF_JOIN(x(word, RD), bf_only_if(sets_flags, BF_FLAGS)),
+                         BF_JOIN(x(word, RN), x(word, RM)));
+}
+
+static bool extended_register(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    bool extends = field(word, 14, 13) < (is_64_bit(word) ? 3 : 2);
+    return bf_arm_simple(decoder, extends ? BF_OP_INT_ALU_SHIFT : bf_arm_shifted_op(false, 0, field(word, 12, 10)),
+                         flags_or_sp_target(word, bit(word, 29)), BF_JOIN(x_or_sp(word, RN), x(word, RM)));
+}
+
+static bool add_with_carry(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    hint_data(decoder, word, true);
+    return bf_arm_simple(decoder, BF_OP_INT_ALU, BF_JOIN(x(word, RD), bf_only_if(bit(word, 29), BF_FLAGS)),
+                         BF_JOIN(x(word, RN), x(word, RM), BF_FLAGS));
+}
+
+static bool insert_flags(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    decoder->features |= BF_FEATURE(ARMV9);
+    return bf_arm_simple(decoder, BF_OP_INT_ALU, BF_FLAGS, BF_JOIN(x(word, RN), BF_FLAGS));
+}
+
+static bool conditional_compare(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    bool immediate = bit(word, 11);
+    return bf_arm_simple(decoder, immediate ? BF_OP_INT_ALU_IMM : BF_OP_INT_ALU, BF_FLAGS,
+                         BF_JOIN(x(word, RN), bf_only_if(!immediate, x(word, RM)), BF_FLAGS));
+}
+
+static bool conditional_select(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    return bf_arm_simple(decoder, BF_OP_COND_SELECT, x(word, RD), BF_JOIN(x(word, RN), x(word, RM), BF_FLAGS));
+}
+
+static bool two_sources(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    unsigned opcode = field(word, 15, 10);
+    struct bf_registers target = x(word, RD), sources = BF_JOIN(x(word, RN), x(word, RM));
+    if (opcode == 2 || opcode == 3)
+        return bf_arm_simple(decoder, is_64_bit(word) ? BF_OP_DIV64 : BF_OP_DIV32, target, sources);
+    if (opcode >= 8 && opcode < 12)
+        return bf_arm_simple(decoder, BF_OP_INT_SHIFT_REG, target, sources);
+    if (opcode >= 16 && opcode < 24) {
+        decoder->features |= BF_FEATURE(CRC32);
+        return bf_arm_simple(decoder, BF_OP_CRC32, target, sources);
+    }
+    decoder->features |= BF_FEATURE(ARMV9); /* subp, irg, gmi, pacga */
+    return (opcode == 0 || opcode == 4 || opcode == 5 || opcode == 12) &&
+           bf_arm_simple(decoder, BF_OP_INT_ALU, target, sources);
+}
+
+static bool reverse_or_count(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    if (field(word, 12, 11) == 3) /* ctz, cnt */
+        decoder->features |= BF_FEATURE(ARMV9);
+    return bf_arm_simple(decoder, BF_OP_INT_SHIFT_IMM, x(word, RD), x(word, RN));
+}
+
+static bool authenticate(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    decoder->features |= BF_FEATURE(ARMV9);
+    return bf_arm_simple(decoder, BF_OP_MUL64, x(word, RD),
+                         BF_JOIN(x(word, RD), bf_only_if(field(word, 15, 13) == 0, x_or_sp(word, RN))));
+}
+
+static bool multiply(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    const enum bf_op ops[] = {is_64_bit(word) ? BF_OP_MUL64 : BF_OP_MUL32, BF_OP_MUL_LONG, BF_OP_MUL_HIGH};
+    unsigned kind = field(word, 22, 21);
+    if (kind == 3)
+        return false;
+    hint_data(decoder, word, ops[kind] == BF_OP_MUL_HIGH);
+    if (ops[kind] == BF_OP_MUL_LONG) /* one instruction on armhf too */
+        decoder->out.hints = 0;
+    bf_emit_late(&decoder->out, ops[kind], x(word, RD), BF_JOIN(x(word, RN), x(word, RM)), x(word, RA));
+    return true;
+}
+
+bool bf_a64_register(struct bf_arm_decoder *decoder, uint32_t word)
+{
+    static const struct bf_arm_group groups[] = {
+        {0x1f200000, 0x0b200000, extended_register},   {0x1e000000, 0x0a000000, shifted_register},
+        {0x1fe0fc00, 0x1a000000, add_with_carry},      {0x7fe00010, 0x3a000000, insert_flags},
+        {0x3fe00410, 0x3a400000, conditional_compare}, {0x3fe00800, 0x1a800000, conditional_select},
+        {0x5fe00000, 0x1ac00000, two_sources},         {0x7fffe000, 0x5ac00000, reverse_or_count},
+        {0xffff8000, 0xdac10000, authenticate},        {0x7f000000, 0x1b000000, multiply},
+    };
+    decoder->out.hints = is_64_bit(word) ? BF_HINT_WIDE : 0;
+    return BF_ARM_DISPATCH(decoder, word, groups);
+}

@@ -1,0 +1,56 @@
+/* arm.h: what the A64 and the AArch32 decoders share. */
+#pragma once
+
+#include "arch/arch.h"
+#include "arch/emit.h"
+
+/* The state of one block's decoding. A function that decodes returns false for an encoding that it does not know, and
+ * whatever it has emitted is then dropped. */
+struct bf_arm_decoder {
+    struct bf_emitter out;
+    unsigned features;                   /* that this instruction needs */
+    unsigned mix;                        /* its classes, bit N for class N; 0 if they follow from its micro-ops */
+    struct bf_registers constant;        /* the register in which it leaves part of a constant */
+    struct bf_registers constant_before; /* the same, of the instruction before */
+    uint8_t it_state;                    /* Thumb's ITSTATE: a condition and a mask */
+};
+
+bool bf_a64_decode(struct bf_arm_decoder *decoder, uint32_t word);
+bool bf_a32_decode(struct bf_arm_decoder *decoder, uint32_t word);
+/* `word` is one halfword, or two with the first in its upper half. */
+bool bf_thumb_decode(struct bf_arm_decoder *decoder, uint32_t word);
+
+static inline unsigned field(uint32_t word, unsigned high, unsigned low)
+{
+    return (word >> low) & ((2U << (high - low)) - 1);
+}
+
+static inline bool bit(uint32_t word, unsigned position)
+{
+    return (word >> position) & 1;
+}
+
+static inline bool matches(uint32_t word, uint32_t mask, uint32_t value)
+{
+    return (word & mask) == value;
+}
+
+/* One row of an encoding table. The first row that matches decides. */
+struct bf_arm_group {
+    uint32_t mask, value;
+    bool (*decode)(struct bf_arm_decoder *decoder, uint32_t word);
+};
+bool bf_arm_dispatch(struct bf_arm_decoder *decoder, uint32_t word, const struct bf_arm_group *groups, size_t count);
+#define BF_ARM_DISPATCH(decoder, word, groups) bf_arm_dispatch(decoder, word, groups, G_N_ELEMENTS(groups))
+
+/* Emits an instruction of one micro-op. Returns true, so that a decoder can end with it. */
+bool bf_arm_simple(struct bf_arm_decoder *decoder, enum bf_op op, struct bf_registers writes,
+                   struct bf_registers reads);
+/* Each is a row's function for instructions without operands: hints, and traps or fences. */
+bool bf_arm_nop(struct bf_arm_decoder *decoder, uint32_t word);
+bool bf_arm_barrier(struct bf_arm_decoder *decoder, uint32_t word);
+/* Moves a constant into `target`, or with `inserts` into a part of it (movk, movt). */
+bool bf_arm_constant(struct bf_arm_decoder *decoder, struct bf_registers target, bool inserts);
+
+/* The class of an addition or a logical operation whose last operand is shifted by a constant. */
+enum bf_op bf_arm_shifted_op(bool logical, unsigned shift_type, unsigned amount);

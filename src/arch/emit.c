@@ -1,0 +1,47 @@
+#include "arch/emit.h"
+
+struct bf_uop *bf_emit_late(struct bf_emitter *out, enum bf_op op, struct bf_registers writes,
+                            struct bf_registers reads, struct bf_registers late_reads)
+{
+    struct bf_uop uop = {.reads = reads,
+                         .late_reads = late_reads,
+                         .writes = writes,
+                         .instruction = out->instruction,
+                         .op = op,
+                         .flags = out->flags | (out->starts ? BF_UOP_FIRST : 0),
+                         .hints = out->hints,
+                         .lanes = out->lanes};
+    out->starts = false;
+    g_array_append_val(out->uops, uop);
+    return &g_array_index(out->uops, struct bf_uop, out->uops->len - 1);
+}
+
+struct bf_uop *bf_emit(struct bf_emitter *out, enum bf_op op, struct bf_registers writes, struct bf_registers reads)
+{
+    return bf_emit_late(out, op, writes, reads, BF_NO_REGISTERS);
+}
+
+struct bf_uop *bf_emit_access(struct bf_emitter *out, enum bf_op op, unsigned bytes, struct bf_registers data,
+                              struct bf_registers address)
+{
+    bool loads = bf_op_loads(op);
+    struct bf_uop *uop = bf_emit_late(out, op, bf_only_if(loads, data), address, bf_only_if(!loads, data));
+    uop->bytes = bytes;
+    return uop;
+}
+
+struct bf_uop *bf_emit_writeback(struct bf_emitter *out, struct bf_registers base, struct bf_registers offset)
+{
+    struct bf_uop *uop = bf_emit(out, offset.general ? BF_OP_INT_ALU : BF_OP_INT_ALU_IMM, base, BF_JOIN(base, offset));
+    uop->flags |= BF_UOP_WRITEBACK;
+    uop->hints &= ~BF_HINT_WIDE;
+    return uop;
+}
+
+struct bf_uop *bf_emit_branch(struct bf_emitter *out, enum bf_branch kind, struct bf_registers link,
+                              struct bf_registers reads)
+{
+    struct bf_uop *uop = bf_emit(out, BF_OP_BRANCH, link, reads);
+    uop->branch = kind;
+    return uop;
+}

@@ -1,0 +1,71 @@
+#include "arch/lower.h"
+#include "arch/x86_64/lifter.h"
+#include "arch/x86_64/x86.h"
+
+/* armhf has one register fewer than x86-64, and needs another for what x86 takes straight from memory. */
+static const struct bf_register_roles roles = {.stack = 1 << BF_X86_RSP, .spilled = 1 << 15};
+
+static bool steps_by_constant(const struct bf_x86_instruction *instruction)
+{
+    ZydisMnemonic mnemonic = instruction->info.mnemonic;
+    return mnemonic == ZYDIS_MNEMONIC_INC || mnemonic == ZYDIS_MNEMONIC_DEC ||
+           ((mnemonic == ZYDIS_MNEMONIC_ADD || mnemonic == ZYDIS_MNEMONIC_SUB) &&
+            instruction->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE);
+}
+
+static void survey(struct bf_lifter *lifter, const struct bf_code *code)
+{
+    struct bf_x86_instruction instruction;
+    for (uint32_t offset = 0; bf_x86_next(code, &offset, &instruction);) {
+        lifter->info = &instruction.info;
+        lifter->operands = instruction.operands;
+        if (!steps_by_constant(&instruction))
+            lifter->computed = BF_JOIN(lifter->computed, bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_WRITE, 0));
+        bf_lift_survey_vectors(lifter, &instruction);
+        lifter->loops = bf_x86_branch(&instruction) == BF_BRANCH_CONDITIONAL &&
+                        instruction.operands[0].imm.value.s == -(int64_t)offset;
+    }
+    lifter->info = NULL;
+    lifter->operands = NULL;
+}
+
+static void lift_block(struct bf_lifter *lifter, const struct bf_code *code)
+{
+    struct bf_x86_instruction instruction;
+    for (; bf_x86_next(code, &lifter->end, &instruction); lifter->index++) {
+        lifter->info = &instruction.info;
+        lifter->operands = instruction.operands;
+        lifter->flags = instruction.info.mnemonic == ZYDIS_MNEMONIC_INVALID ? BF_UOP_UNKNOWN : 0;
+        if (!bf_lift_control(lifter, bf_x86_branch(&instruction)) && !bf_lift_x87(lifter) &&
+            !bf_lift_vector(lifter, bf_x86_class(&instruction)))
+            bf_lift_integer(lifter);
+    }
+    lifter->info = NULL;
+    lifter->operands = NULL;
+}
+
+void bf_x86_to_uops(const struct bf_code *code, enum bf_isa target, unsigned features, GArray *uops)
+{
+    g_autoptr(GArray) lifted = g_array_new(FALSE, FALSE, sizeof(struct bf_node));
+    struct bf_lifter lifter = {.nodes = lifted, .armhf = target == BF_ISA_ARM, .features = features};
+    survey(&lifter, code);
+    lift_block(&lifter, code);
+    if (!lifted->len)
+        return;
+
+    struct bf_nodes nodes = {(struct bf_node *)lifted->data, (int)lifted->len, lifter.armhf};
+    bf_nodes_fold(&nodes);
+    bf_nodes_rename(&nodes);
+    bf_nodes_pair(&nodes);
+    bf_nodes_schedule(&nodes);
+
+    unsigned first = uops->len;
+    for (const struct bf_node *node = nodes.at; node < nodes.at + nodes.count; node++) {
+        if (node->routine.instructions)
+            bf_append_routine(uops, &node->uop, node->routine);
+        else if (!bf_node_is_free(node) || bf_register_count(node->uop.writes))
+            g_array_append_val(uops, node->uop);
+    }
+    if (lifter.armhf)
+        bf_lower_to_armhf(uops, first, roles);
+}

@@ -1,1 +1,0 @@
-bf_stage(caveats bf_profile bf_util dep::elf)

@@ -1,9 +1,0 @@
-/* host_option.h: `import --host`, which names the machine that a report came from. */
-#pragma once
-
-#include "profile/profile.h"
-#include "util/error.h"
-
-/* `name` is "this", a board's SPEC, or a host that the user imported. If it is NULL, the profile is warned of what the
- * model will assume. `userland` may be unknown. */
-int bf_host_option_apply(const char *name, enum bf_isa userland, struct bf_profile *profile, struct bf_error *err);

@@ -1,1 +1,0 @@
-bf_stage(import bf_profile bf_util dep::cjson)

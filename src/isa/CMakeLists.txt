@@ -1,1 +1,0 @@
-bf_stage(isa bf_util dep::zydis)

@@ -1,0 +1,70 @@
+/* fitted.h: a program as totals describe it, and the constants that are fitted to turn that into time. */
+#pragma once
+
+#include "arch/arch.h"
+#include "profile/host.h"
+
+/* Every field but the first and the last two is for one instruction of the target. All are known. */
+struct bf_character {
+    double instructions;
+    double loads, stores, branches, floats, simds;
+    double mispredicts, l1_misses, far_misses;
+    double deep_misses;     /* those of the L1 misses that also miss a small L2, but are not far */
+    double chain_cycles;    /* what a wide desktop core takes, with no miss or mispredict: the lack of parallelism */
+    double far_cache_bytes; /* of the cache that `far_misses` miss */
+    double footprint_bytes; /* may be infinite */
+};
+
+/* What may be missing beside an instruction count. */
+enum bf_clue {
+    BF_CLUE_CYCLES,
+    BF_CLUE_BRANCHES,
+    BF_CLUE_MISPREDICTS,
+    BF_CLUE_ACCESSES,
+    BF_CLUE_L1,
+    BF_CLUE_FAR,
+    BF_CLUE_COUNT
+};
+
+/* Costs on one kind of core, in-order or out-of-order. Each is a share of the core's own figure. */
+struct bf_fitted_core {
+    double issue;            /* slots that an instruction takes */
+    double second_slot;      /* how often each slot past the first is filled */
+    double access;           /* of the time that a load or store holds its pipe */
+    double chain;            /* cycles for each of `chain_cycles` */
+    double overlap;          /* issue and chain add up as a norm of this order plus 1 */
+    double load_latency;     /* of a hit's latency, that nothing hides */
+    double bubble;           /* of a taken branch's, for each branch */
+    double mispredict;       /* of the penalty */
+    double weak_mispredicts; /* more of them for each branch, for each step down the scale of predictors */
+    double vector_issue, vector_latency;
+    double cache_latency, dram_latency, tlb;
+};
+
+/* What a rebuild for one userland does to a program of another instruction set. */
+struct bf_fitted_userland {
+    double expansion;                        /* instructions for each of x86-64's */
+    double time_factor;                      /* the slowdown of programs, over that of the blend of calibration work */
+    struct bf_character work[BF_WORK_COUNT]; /* one unit of each kind of calibration work */
+    double counts_spread, time_spread;       /* standard deviations of log(time), on programs left out of the fit */
+};
+
+struct bf_fitted {
+    struct bf_fitted_core in_order, out_of_order;
+    double window_entries;            /* a reorder window this long doubles the cost of a chain */
+    double shallow_decay, deep_decay; /* each kind of miss falls as this power of a cache's size */
+    double deep_share;                /* the most of the L1 misses that are taken to be deep */
+    double far_streaming;             /* the cost of a miss of the host's last cache, in line transfers from DRAM */
+    struct bf_character typical;      /* the medians of the corpus, which stand in for what was not counted */
+    double host_mispredict_cycles, host_l1_miss_cycles, host_deep_miss_cycles, host_far_miss_cycles;
+    double host_work_cycles[BF_WORK_COUNT]; /* for one unit, on the desktop that the fit was made on */
+    double work_shares[BF_WORK_COUNT];      /* of a large program's time, in proportion */
+    double half_memory_bytes; /* a program this large has half the share of the kind that waits for memory */
+    struct bf_fitted_userland arm64, armhf;
+    double clue_spreads[BF_CLUE_COUNT]; /* what each adds when it is missing */
+};
+
+/* tools/fit_counts/fit writes the values, into fitted.inc. */
+extern const struct bf_fitted bf_fitted;
+
+const struct bf_fitted_userland *bf_fitted_userland(const struct bf_fitted *fitted, enum bf_isa userland);

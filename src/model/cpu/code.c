@@ -1,0 +1,42 @@
+#include "model/cpu/code.h"
+
+static bool is_slow(enum bf_op op)
+{
+    return op == BF_OP_DIV32 || op == BF_OP_DIV64 || (op >= BF_OP_FP_DIV_S && op <= BF_OP_FP_SQRT_D) ||
+           op == BF_OP_SIMD128_FP_DIV_S || op == BF_OP_SIMD128_FP_DIV_D || op == BF_OP_ATOMIC || op == BF_OP_BARRIER ||
+           op == BF_OP_ZERO_LINE;
+}
+
+struct bf_decoded_code bf_decoded_code_of(const struct bf_trace *trace, enum bf_isa target, unsigned features)
+{
+    struct bf_decoded_code code = {.uops = g_array_new(FALSE, FALSE, sizeof(struct bf_uop)),
+                                   .blocks = g_new0(struct bf_block_uops, trace->blocks->len)};
+    for (unsigned index = 0; index < trace->blocks->len; index++) {
+        const struct bf_code *recorded = &g_array_index(trace->blocks, struct bf_block, index).code;
+        struct bf_block_uops *block = &code.blocks[index];
+        block->first = code.uops->len;
+        bf_code_to_uops(recorded, target, features, code.uops);
+        block->count = code.uops->len - block->first;
+        for (unsigned i = block->first; i < code.uops->len; i++) {
+            const struct bf_uop *uop = &g_array_index(code.uops, struct bf_uop, i);
+            block->target_instructions += (uop->flags & BF_UOP_FIRST) != 0;
+            block->doubtful_uops += (uop->flags & (BF_UOP_UNKNOWN | BF_UOP_UNLIKE)) != 0;
+            block->vector_uops += bf_op_is_vector(uop->op);
+            block->load_uops += bf_op_loads(uop->op);
+            block->divisions += uop->op == BF_OP_DIV32 || uop->op == BF_OP_DIV64;
+            block->slow_uops += is_slow(uop->op);
+        }
+        /* On ARM, another back end would have made other code, or an interpreter would have run. */
+        if (recorded->isa != target && g_array_index(trace->blocks, struct bf_block, index).module == BF_NONE)
+            block->doubtful_uops = block->count;
+        block->recorded_instructions =
+            recorded->isa == target ? block->target_instructions : bf_code_summarize(recorded).instructions;
+    }
+    return code;
+}
+
+void bf_decoded_code_clear(struct bf_decoded_code *code)
+{
+    g_array_unref(code->uops);
+    g_free(code->blocks);
+}

@@ -1,0 +1,162 @@
+#include "model/cpu/replay.h"
+
+#include "model/cpu/blocks.h"
+#include "model/cpu/pipeline.h"
+#include "model/cpu/strata.h"
+
+/* The windows replayed for each core. More would cost time in proportion, and these come within 1% of all. */
+enum { REPLAYED_WINDOWS = 100 };
+
+struct bf_replay {
+    const struct bf_trace *trace;
+    struct bf_decoded_code code;
+    double resident_pages;
+    struct bf_replay_totals totals;
+    struct bf_strata strata;
+    struct bf_stream *streams;   /* one for each stratum */
+    double *window_instructions; /* that each window stands for, so that a thread's add up to its exact count */
+    double sampled_instructions;
+    double unsampled_instructions; /* of threads too short to have a window */
+    struct bf_pipeline *pipeline;
+};
+
+static struct bf_replay_totals count_totals(const struct bf_trace *trace, const struct bf_decoded_code *code,
+                                            enum bf_isa userland)
+{
+    struct bf_replay_totals totals = {0};
+    double uops = 0;
+    for (unsigned thread = 0; thread < trace->threads->len; thread++) {
+        const GArray *counts = g_array_index(trace->threads, struct bf_thread, thread).counts;
+        for (unsigned i = 0; i < counts->len; i++) {
+            const struct bf_block_count *count = &g_array_index(counts, struct bf_block_count, i);
+            const struct bf_block_uops *block = &code->blocks[count->block];
+            double executions = (double)count->executions;
+            totals.instructions += executions * block->target_instructions;
+            totals.divisions += executions * block->divisions;
+            uops += executions * block->count;
+            totals.doubtful_share += executions * block->doubtful_uops;
+            if (g_array_index(trace->blocks, struct bf_block, count->block).code.isa != userland)
+                totals.translated_share += executions * block->count;
+        }
+    }
+    totals.doubtful_share /= fmax(uops, 1);
+    totals.translated_share /= fmax(uops, 1);
+    return totals;
+}
+
+static void weigh_windows(struct bf_replay *replay)
+{
+    const struct bf_trace *trace = replay->trace;
+    const struct bf_window *windows = (const struct bf_window *)trace->windows->data;
+    g_autofree double *thread_weight = g_new0(double, trace->threads->len);
+    for (unsigned i = 0; i < trace->windows->len; i++)
+        thread_weight[windows[i].thread] += windows[i].weight;
+    replay->window_instructions = g_new0(double, trace->windows->len);
+    for (unsigned i = 0; i < trace->windows->len; i++) {
+        double instructions = (double)g_array_index(trace->threads, struct bf_thread, windows[i].thread).instructions;
+        if (windows[i].weight > 0)
+            replay->window_instructions[i] = instructions * windows[i].weight / thread_weight[windows[i].thread];
+        replay->sampled_instructions += replay->window_instructions[i];
+    }
+    for (unsigned thread = 0; thread < trace->threads->len; thread++)
+        if (thread_weight[thread] == 0)
+            replay->unsampled_instructions +=
+                (double)g_array_index(trace->threads, struct bf_thread, thread).instructions;
+}
+
+struct bf_replay *bf_replay_new(const struct bf_profile *profile, enum bf_isa userland, unsigned features)
+{
+    const struct bf_trace *trace = profile->trace;
+    struct bf_replay *replay = g_new0(struct bf_replay, 1);
+    struct bf_decoded_code code = bf_decoded_code_of(trace, userland, features);
+    replay->trace = trace;
+    replay->totals = count_totals(trace, &code, userland);
+    replay->strata = bf_strata_of(trace, &code, REPLAYED_WINDOWS);
+    replay->streams = g_new0(struct bf_stream, replay->strata.count);
+    replay->resident_pages = bf_known_or(profile->figures[BF_FIGURE_PEAK_RSS_BYTES] / BF_PAGE_BYTES, INFINITY);
+    for (unsigned i = 0; i < replay->strata.count; i++) {
+        const struct bf_window *window =
+            &g_array_index(trace->windows, struct bf_window, replay->strata.representative[i]);
+        replay->streams[i] = bf_stream_of(window, &code, replay->resident_pages);
+    }
+    replay->code = code;
+    weigh_windows(replay);
+    replay->pipeline = bf_pipeline_new();
+    return replay;
+}
+
+void bf_replay_free(struct bf_replay *replay)
+{
+    if (!replay)
+        return;
+    for (unsigned i = 0; i < replay->strata.count; i++)
+        bf_stream_clear(&replay->streams[i]);
+    g_free(replay->streams);
+    g_free(replay->window_instructions);
+    bf_strata_clear(&replay->strata);
+    bf_decoded_code_clear(&replay->code);
+    bf_pipeline_free(replay->pipeline);
+    g_free(replay);
+}
+
+struct bf_replay_totals bf_replay_totals(const struct bf_replay *replay)
+{
+    return replay->totals;
+}
+
+/* One stratum's time for each recorded instruction. */
+static struct bf_replay_time time_stratum(struct bf_replay *replay, const struct bf_core_model *machine,
+                                          unsigned stratum)
+{
+    const struct bf_stream *stream = &replay->streams[stratum];
+    struct bf_stream_time measured = bf_pipeline_run(replay->pipeline, machine, stream);
+    double instructions = fmax(stream->measured_instructions, 1);
+    struct bf_replay_time time = {.dram_bytes = measured.dram_bytes / instructions};
+    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++) {
+        time.cycles[cause] = measured.cycles[cause] / instructions;
+        time.total_cycles += time.cycles[cause];
+    }
+    return time;
+}
+
+struct bf_replay_time bf_replay_run(struct bf_replay *replay, const struct bf_cluster *cluster,
+                                    const struct bf_memory_system *memory, double *thread_cycles)
+{
+    const struct bf_trace *trace = replay->trace;
+    struct bf_core_model machine;
+    bf_machine_init(&machine, cluster, memory);
+    g_autofree struct bf_replay_time *rates = g_new0(struct bf_replay_time, replay->strata.count);
+    for (unsigned i = 0; i < replay->strata.count; i++)
+        rates[i] = time_stratum(replay, &machine, i);
+
+    /* Threads with no window go at the mean rate. */
+    double sampled = fmax(replay->sampled_instructions, 1), scale = 1 + replay->unsampled_instructions / sampled;
+    g_autofree double *by_thread = g_new0(double, trace->threads->len);
+    struct bf_replay_time time = {0};
+    for (unsigned i = 0; i < trace->windows->len; i++) {
+        const struct bf_replay_time *rate = &rates[replay->strata.of_window[i]];
+        double instructions = replay->window_instructions[i];
+        for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
+            time.cycles[cause] += scale * instructions * rate->cycles[cause];
+        time.total_cycles += scale * instructions * rate->total_cycles;
+        time.dram_bytes += scale * instructions * rate->dram_bytes;
+        by_thread[g_array_index(trace->windows, struct bf_window, i).thread] += instructions * rate->total_cycles;
+    }
+    double mean = time.total_cycles / scale / sampled, variance = 0;
+    for (unsigned i = 0; i < trace->windows->len; i++)
+        variance += pow(replay->window_instructions[i] * (rates[replay->strata.of_window[i]].total_cycles - mean), 2);
+    time.sampling_error = sqrt(variance) / fmax(mean * sampled, 1);
+    for (unsigned thread = 0; thread_cycles && thread < trace->threads->len; thread++) {
+        double instructions = (double)g_array_index(trace->threads, struct bf_thread, thread).instructions;
+        thread_cycles[thread] = by_thread[thread] > 0 ? by_thread[thread] : mean * instructions;
+    }
+    return time;
+}
+
+double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster *cluster,
+                               const struct bf_memory_system *memory)
+{
+    struct bf_core_model machine;
+    bf_machine_init(&machine, cluster, memory);
+    return bf_block_cycles(replay->trace, &replay->code, replay->resident_pages, &machine, replay->pipeline);
+}

@@ -1,0 +1,62 @@
+/* stream.h: one window as a row of operations with their dependencies resolved, ready for any core to time. */
+#pragma once
+
+#include "model/cpu/code.h"
+
+enum { BF_STREAM_MAX_OPS = 16384 };
+
+enum bf_stream_flag {
+    BF_STREAM_FIRST = 1 << 0,     /* starts an instruction */
+    BF_STREAM_WRITEBACK = 1 << 1, /* updates the base register of the access before it */
+    BF_STREAM_CONSTANT = 1 << 2,  /* these three may fuse with the operation before them */
+    BF_STREAM_AES_PAIR = 1 << 3,
+    BF_STREAM_COMPARE_PAIR = 1 << 4,
+    BF_STREAM_LOAD = 1 << 5,
+    BF_STREAM_STORE = 1 << 6,
+    BF_STREAM_BRANCH = 1 << 7,
+    BF_STREAM_TAKEN = 1 << 8,
+    BF_STREAM_FETCH = 1 << 9,       /* starts a block whose code may not be in L1 */
+    BF_STREAM_SEQUENTIAL = 1 << 10, /* its line continues a stream */
+    BF_STREAM_STRIDED = 1 << 11,
+    BF_STREAM_HINTED = 1 << 12,     /* regular, in code that prefetches for itself */
+    BF_STREAM_DIRTIED = 1 << 13,    /* the line that it brings in is written, and so has to go back */
+    BF_STREAM_OTHER_HALF = 1 << 14, /* the first touch of a line's second half, which misses if lines are short */
+    BF_STREAM_UNALIGNED = 1 << 15,  /* crosses a boundary of 8 bytes that its size does not */
+};
+
+/* Links are indices of earlier operations. Operation 0 is not real, and is done before the window starts. */
+struct bf_stream_op {
+    uint16_t sources[3];
+    uint16_t late_source;
+    uint16_t line_source;  /* the access that brought its line in */
+    uint16_t store_source; /* the store whose data it loads */
+    uint16_t flags;
+    uint8_t op;
+    uint8_t chance; /* uniform, and fixed: rounds fractions of a cycle and settles matters of probability */
+    union {
+        struct {
+            uint8_t line_distance; /* blurred, so that comparing it with a capacity gives the right miss rate */
+            uint8_t page_distance;
+        };
+        struct {
+            uint8_t mispredicted; /* bit N for reference predictor N */
+            uint8_t recency;      /* other taken branches since this one was last taken */
+        };
+    };
+    uint8_t code_distance, code_lines;
+    uint8_t other_streams; /* that were read from far away since its own stream last was */
+};
+
+struct bf_stream {
+    struct bf_stream_op *ops;
+    unsigned count;
+    uint16_t *step_ends; /* for each step, the index of the last operation so far */
+    unsigned steps;
+    unsigned measured_from;         /* earlier operations only fill the pipeline */
+    unsigned measured_instructions; /* as recorded */
+};
+
+/* `resident_pages` bounds the page distances. */
+struct bf_stream bf_stream_of(const struct bf_window *window, const struct bf_decoded_code *code,
+                              double resident_pages);
+void bf_stream_clear(struct bf_stream *stream);

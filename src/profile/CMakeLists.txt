@@ -1,1 +1,0 @@
-bf_stage(profile bf_isa bf_util dep::sqlite dep::zstd)

@@ -1,0 +1,89 @@
+#include "diag/warnings.h"
+#include "record/caveats/caveats.h"
+
+/* Loading a small program takes a million instructions or so, and CPU time is counted in ticks of up to 10 ms. */
+static const double short_instructions = 10e6, short_seconds = 0.03;
+/* Start-up runs much code a few times, where work runs a little code often. An interpreter's start-up repeats each of
+ * its instructions a few hundred times, and is over within this many. */
+static const double start_up_repeats = 500, longest_start_up_instructions = 150e6, typical_instruction_bytes = 4;
+/* A middling board with an SD card, to weigh work against waiting and storage. */
+static const double board_instructions_per_second = 1e9, board_slowdown = 8, card_bytes_per_second = 20e6;
+static const double least_wait_seconds = 0.1, least_storage_bytes = 32e6;
+
+static bool is_mostly_start_up(const struct bf_trace *trace, double instructions)
+{
+    double distinct = 0;
+    for (unsigned i = 0; instructions < longest_start_up_instructions && i < trace->blocks->len; i++)
+        distinct += g_array_index(trace->blocks, struct bf_block, i).code.size / typical_instruction_bytes;
+    return instructions < distinct * start_up_repeats;
+}
+
+/* Other threads may wait just because the emulated one that they serve is slow. */
+static double busiest_threads_wait(const struct bf_trace *trace)
+{
+    const struct bf_thread *busiest = NULL;
+    for (unsigned i = 0; i < trace->threads->len; i++) {
+        const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
+        busiest = busiest && busiest->instructions >= thread->instructions ? busiest : thread;
+    }
+    double seconds = 0;
+    for (unsigned i = 0; busiest && i < busiest->segments->len; i++) {
+        const struct bf_segment *segment = &g_array_index(busiest->segments, struct bf_segment, i);
+        double work_seconds = (double)segment->instructions / board_instructions_per_second;
+        seconds += fmax(segment->sleep_seconds + segment->outside_seconds, segment->period_seconds - work_seconds);
+    }
+    return seconds;
+}
+
+static void warn_if_short(struct bf_profile *profile)
+{
+    double instructions = profile->figures[BF_FIGURE_INSTRUCTIONS];
+    if (bf_known(instructions) ? instructions < short_instructions
+                               : profile->figures[BF_FIGURE_CPU_SECONDS] < short_seconds)
+        bf_warn_sentence(profile->warnings,
+                         "the run is too short to mean much, as it may be mostly start-up; give the program "
+                         "enough input for about a second of work");
+    else if (profile->trace && is_mostly_start_up(profile->trace, instructions))
+        bf_warn_sentence(profile->warnings,
+                         "the run seems to be mostly start-up, as its code is seldom repeated; unless that "
+                         "is what you want to time, give the program more input");
+}
+
+static void warn_if_waiting(struct bf_profile *profile)
+{
+    double work = profile->figures[BF_FIGURE_CPU_SECONDS], wait = bf_profile_waiting_seconds(profile);
+    if (!bf_known(work) && profile->trace) {
+        work = profile->figures[BF_FIGURE_INSTRUCTIONS] / board_instructions_per_second;
+        wait = busiest_threads_wait(profile->trace);
+    }
+    /* Marked iterations are timed without their waits. */
+    bool marked = profile->trace && profile->trace->iterations->len > 0;
+    if (wait > work && wait > least_wait_seconds && !marked)
+        bf_warn_sentence(
+            profile->warnings,
+            "the run mostly waits (%.3g s), for a clock, input, storage or the network%s, and each board is taken "
+            "to wait as long; to compare their speed, give its length as --realtime, or measure a run that has its "
+            "input ready and does not sleep",
+            wait, profile->methods == 1U << BF_METHOD_IMPORT ? ", or for a core of a busy machine" : "");
+}
+
+static void warn_of_storage(struct bf_profile *profile)
+{
+    const double *figures = profile->figures;
+    double bytes = figures[BF_FIGURE_IO_BYTES];
+    double work = bf_known_or(figures[BF_FIGURE_INSTRUCTIONS] / board_instructions_per_second,
+                              figures[BF_FIGURE_CPU_SECONDS] * bf_profile_user_share(profile) * board_slowdown);
+    if (bytes > least_storage_bytes && bytes / card_bytes_per_second > work / 2)
+        bf_warn_sentence(
+            profile->warnings,
+            "the program reads and writes %.0f MB, and storage is not modelled; if that is files and not pipes, "
+            "add the time of the board's own, about %.0f s for an SD card at %.0f MB/s",
+            bytes / 1e6, bytes / card_bytes_per_second, card_bytes_per_second / 1e6);
+}
+
+void bf_caveats_of_run(struct bf_profile *profile)
+{
+    warn_if_short(profile);
+    warn_if_waiting(profile);
+    warn_of_storage(profile);
+}

@@ -1,0 +1,172 @@
+#include "record/perf/counters.h"
+
+#include "record/perf/refusal.h"
+#include "record/perf/tally.h"
+#include "util/kernel_file.h"
+
+#include <errno.h>
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+enum { CLOSED = -1, THIS_THREAD = 0, PROBE_ITERATIONS = 100000, MAX_CAPACITY = 32 };
+
+/* Events are never grouped: a group runs whole or not at all, and cannot span PMUs. */
+struct bf_counters {
+    struct bf_pmus pmus;
+    bool counts_kernel;
+    int events[BF_MAX_PMUS][BF_ROLE_COUNT];
+    int task_clock;
+};
+
+static struct perf_event_attr attributes(const struct bf_encoding *event, bool counts_kernel)
+{
+    return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
+                                    .type = event->type,
+                                    .config = event->config,
+                                    .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                    .exclude_kernel = !counts_kernel,
+                                    .exclude_hv = !counts_kernel,
+                                    .exclude_guest = !counts_kernel};
+}
+
+static int open_event(const struct perf_event_attr *attr, pid_t pid, int leader)
+{
+    return (int)syscall(SYS_perf_event_open, attr, pid, -1, leader, PERF_FLAG_FD_CLOEXEC);
+}
+
+/* Cortex-A5, A8 and A9 refuse to leave any mode out; `counts_kernel` is then set. */
+static int open_on_self(const struct bf_pmu *pmu, bool *counts_kernel, int leader)
+{
+    const struct bf_encoding *instructions = &pmu->events[BF_ROLE_INSTRUCTIONS];
+    struct perf_event_attr attr = attributes(instructions, *counts_kernel);
+    int event = open_event(&attr, THIS_THREAD, leader);
+    if (event >= 0 || leader != CLOSED || !pmu->is_arm || (errno != EINVAL && errno != EOPNOTSUPP))
+        return event;
+    *counts_kernel = true;
+    attr = attributes(instructions, true);
+    return open_event(&attr, THIS_THREAD, leader);
+}
+
+static struct bf_counter_value read_event(int event)
+{
+    struct bf_counter_value reading;
+    return event >= 0 && read(event, &reading, sizeof reading) == sizeof reading ? reading
+                                                                                 : (struct bf_counter_value){0};
+}
+
+static void close_event(int *event)
+{
+    if (*event >= 0)
+        close(*event);
+    *event = CLOSED;
+}
+
+static int explain(const struct bf_counters *counters, int cause, struct bf_error *err)
+{
+    g_autofree char *status = bf_kernel_text("/proc/self/status");
+    struct bf_refusal refusal = {.cause = cause,
+                                 .pmu_listed = counters->pmus.pmus[0].name[0] != '\0',
+                                 .needs_kernel = counters->counts_kernel,
+                                 .under_seccomp = bf_field_number(status, "Seccomp") == 2,
+                                 .paranoid = bf_kernel_number("/proc/sys/kernel/perf_event_paranoid")};
+    return bf_refusal_explain(&refusal, err);
+}
+
+/* Some hypervisors and boards let a counter open, and it then stays at 0. */
+static int probe(struct bf_counters *counters, struct bf_error *err)
+{
+    for (unsigned i = 0; i < counters->pmus.count; i++) {
+        int event = open_on_self(&counters->pmus.pmus[i], &counters->counts_kernel, CLOSED);
+        if (event < 0)
+            return explain(counters, errno, err);
+        counters->events[i][BF_ROLE_INSTRUCTIONS] = event;
+    }
+    for (volatile int i = 0; i < PROBE_ITERATIONS; i++)
+        continue;
+    uint64_t instructions = 0;
+    for (unsigned i = 0; i < counters->pmus.count; i++) {
+        instructions += read_event(counters->events[i][BF_ROLE_INSTRUCTIONS]).value;
+        close_event(&counters->events[i][BF_ROLE_INSTRUCTIONS]);
+    }
+    if (instructions < PROBE_ITERATIONS)
+        return bf_error_set(err, "this machine's hardware counters open but do not count; turn them on in the virtual "
+                                 "machine's settings or the firmware, or use --method trace");
+    return 0;
+}
+
+struct bf_counters *bf_counters_new(struct bf_error *err)
+{
+    struct bf_counters *counters = g_new0(struct bf_counters, 1);
+    counters->task_clock = CLOSED;
+    for (unsigned i = 0; i < BF_MAX_PMUS; i++)
+        for (int role = 0; role < BF_ROLE_COUNT; role++)
+            counters->events[i][role] = CLOSED;
+    bf_pmus_discover("", &counters->pmus);
+    if (probe(counters, err) == 0)
+        return counters;
+    bf_counters_free(counters);
+    return NULL;
+}
+
+void bf_counters_free(struct bf_counters *counters)
+{
+    if (!counters)
+        return;
+    close_event(&counters->task_clock);
+    for (unsigned i = 0; i < BF_MAX_PMUS; i++)
+        for (int role = 0; role < BF_ROLE_COUNT; role++)
+            close_event(&counters->events[i][role]);
+    g_free(counters);
+}
+
+static int open_on_command(const struct bf_counters *counters, const struct bf_encoding *event, bool pinned, pid_t pid)
+{
+    struct perf_event_attr attr = attributes(event, counters->counts_kernel);
+    attr.disabled = attr.enable_on_exec = attr.inherit = 1;
+    attr.pinned = pinned;
+    return open_event(&attr, pid, CLOSED);
+}
+
+int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error *err)
+{
+    for (unsigned i = 0; i < counters->pmus.count; i++) {
+        for (int role = 0; role < BF_ROLE_COUNT; role++) {
+            const struct bf_encoding *event = &counters->pmus.pmus[i].events[role];
+            /* These two matter most, so they never take turns. Even beside the watchdog, every PMU has room for them.
+             */
+            bool essential = role == BF_ROLE_INSTRUCTIONS, pinned = essential || role == BF_ROLE_CYCLES;
+            if (event->present)
+                counters->events[i][role] = open_on_command(counters, event, pinned, pid);
+            if (essential && counters->events[i][role] < 0)
+                return explain(counters, event->present ? errno : ENOENT, err);
+        }
+    }
+    struct bf_encoding task_clock = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK};
+    counters->task_clock = open_on_command(counters, &task_clock, false, pid);
+    return 0;
+}
+
+void bf_counters_read(const struct bf_counters *counters, struct bf_profile *profile)
+{
+    struct bf_counter_values readings = {
+        .task_seconds = counters->task_clock < 0 ? BF_UNKNOWN : 1e-9 * (double)read_event(counters->task_clock).value};
+    for (unsigned i = 0; i < counters->pmus.count; i++)
+        for (int role = 0; role < BF_ROLE_COUNT; role++)
+            readings.events[i][role] = read_event(counters->events[i][role]);
+    profile->counts_kernel = counters->counts_kernel;
+    bf_tally(&counters->pmus, &readings, profile);
+}
+
+/* The kernel refuses the event that makes a group too large for the PMU. */
+unsigned bf_counters_capacity(const struct bf_pmu *pmu)
+{
+    int events[MAX_CAPACITY];
+    unsigned count = 0;
+    bool counts_kernel = false;
+    while (count < MAX_CAPACITY && (events[count] = open_on_self(pmu, &counts_kernel, count ? events[0] : CLOSED)) >= 0)
+        count++;
+    for (unsigned i = 0; i < count; i++)
+        close(events[i]);
+    return count;
+}

@@ -1,0 +1,21 @@
+/* counters.h: hardware counters on a command and all that it starts. */
+#pragma once
+
+#include "profile/profile.h"
+#include "record/perf/pmu.h"
+#include "util/error.h"
+
+#include <sys/types.h>
+
+struct bf_counters;
+
+/* Counts a short loop of this process, to learn whether counting works here. NULL, with cause and fix, if not. */
+struct bf_counters *bf_counters_new(struct bf_error *err);
+void bf_counters_free(struct bf_counters *counters); /* accepts NULL */
+/* Counting starts at the next exec of `pid`. */
+int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error *err);
+/* Once the command has been reaped, and the profile has its CPU time. */
+void bf_counters_read(const struct bf_counters *counters, struct bf_profile *profile);
+
+/* How many events the kernel lets `pmu` count at once. 0 if it refuses to count. */
+unsigned bf_counters_capacity(const struct bf_pmu *pmu);

@@ -1,0 +1,210 @@
+#include "record/qemu/collect.h"
+
+#include "plugin/timeline/region.h"
+#include "record/qemu/selection.h"
+#include "record/qemu/timeline.h"
+#include "record/qemu/totals.h"
+
+#include <string.h>
+
+struct collector {
+    struct bf_arena *arena;
+    struct bf_trace *trace;
+    /* From a bf_ref to its index in the trace, plus one. */
+    GHashTable *modules, *blocks, *processes;
+    GArray *block_instructions; /* uint32_t, by block */
+    GPtrArray *thread_records;  /* by thread */
+};
+
+static uint32_t index_of(GHashTable *indexes, bf_ref ref)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(indexes, GUINT_TO_POINTER(ref))) - 1;
+}
+
+static uint32_t remember(GHashTable *indexes, bf_ref ref, uint32_t index)
+{
+    g_hash_table_insert(indexes, GUINT_TO_POINTER(ref), GUINT_TO_POINTER(index + 1));
+    return index;
+}
+
+static uint32_t collect_module(struct collector *c, bf_ref ref)
+{
+    const char *path = bf_arena_string(c->arena, ref);
+    if (!path || index_of(c->modules, ref) != BF_NONE)
+        return index_of(c->modules, ref);
+    const struct bf_run_record *run = bf_arena_root(c->arena);
+    const char *sysroot = bf_arena_string(c->arena, run->sysroot);
+    if (sysroot && g_str_has_prefix(path, sysroot) && path[strlen(sysroot)] == '/')
+        path += strlen(sysroot);
+    g_ptr_array_add(c->trace->modules, g_utf8_make_valid(path, -1));
+    return remember(c->modules, ref, c->trace->modules->len - 1);
+}
+
+static uint32_t collect_block(struct collector *c, bf_ref ref)
+{
+    uint32_t index = index_of(c->blocks, ref);
+    size_t bytes = 0;
+    const struct bf_block_record *record = index == BF_NONE ? bf_arena_interned(c->arena, ref, &bytes) : NULL;
+    if (bytes <= sizeof *record || record->isa == BF_ISA_UNKNOWN || record->isa >= BF_ISA_COUNT)
+        return index;
+    struct bf_code code = {record->isa, record->thumb, bytes - sizeof *record, record->bytes};
+    uint32_t instructions = record->instructions;
+    g_array_append_val(c->block_instructions, instructions);
+    return remember(c->blocks, ref,
+                    bf_trace_add_block(c->trace, &code, collect_module(c, record->module), record->offset));
+}
+
+static int by_block(const void *a, const void *b)
+{
+    const struct bf_block_count *left = a, *right = b;
+    return (left->block > right->block) - (left->block < right->block);
+}
+
+/* A block has two counts if its file was mapped at two addresses. */
+static void merge_counts(GArray *counts)
+{
+    g_array_sort(counts, by_block);
+    struct bf_block_count *all = (struct bf_block_count *)counts->data;
+    guint kept = 0;
+    for (guint i = 0; i < counts->len; i++) {
+        if (kept > 0 && all[kept - 1].block == all[i].block)
+            all[kept - 1].executions += all[i].executions;
+        else
+            all[kept++] = all[i];
+    }
+    g_array_set_size(counts, kept);
+}
+
+static void collect_counts(struct collector *c, const struct bf_thread_record *record, struct bf_thread *thread)
+{
+    g_autoptr(GPtrArray) lists = bf_arena_list(c->arena, record->counts, sizeof(struct bf_counts_record));
+    for (guint i = 0; i < lists->len; i++) {
+        const struct bf_counts_record *list = lists->pdata[i];
+        for (int slot = 0; slot < BF_COUNTS_PER_RECORD; slot++) {
+            struct bf_block_count count = {.executions = list->counts[slot].executions};
+            if (count.executions == 0 || (count.block = collect_block(c, list->counts[slot].block)) == BF_NONE)
+                continue;
+            g_array_append_val(thread->counts, count);
+            thread->instructions += count.executions * g_array_index(c->block_instructions, uint32_t, count.block);
+        }
+    }
+    merge_counts(thread->counts);
+}
+
+/* An exec keeps its process, and its thread carries on. Returns how many execs there were. */
+static unsigned number_processes(struct collector *c, bf_ref first, double *count)
+{
+    g_autoptr(GPtrArray) records = bf_arena_list(c->arena, first, sizeof(struct bf_process_record));
+    uint32_t processes = 0;
+    for (guint i = 0; i < records->len; i++) {
+        const struct bf_process_record *record = records->pdata[i];
+        const struct bf_thread_record *before = bf_arena_at(c->arena, record->execed_by, sizeof *before);
+        uint32_t index = before ? index_of(c->processes, before->process) : BF_NONE;
+        remember(c->processes, bf_arena_ref(c->arena, record), index == BF_NONE ? processes++ : index);
+    }
+    *count = processes;
+    return records->len - processes;
+}
+
+static void collect_thread(struct collector *c, struct bf_thread_record *record)
+{
+    uint32_t process = index_of(c->processes, record->process);
+    if (process == BF_NONE || record->track.phase != bf_region_measured(bf_arena_root(c->arena)))
+        return;
+    struct bf_thread *thread = bf_trace_add_thread(c->trace);
+    g_ptr_array_add(c->thread_records, record);
+    thread->process = process;
+    collect_counts(c, record, thread);
+}
+
+static int by_position(const void *a, const void *b)
+{
+    const struct bf_window_record *left = *(void *const *)a, *right = *(void *const *)b;
+    return (left->position > right->position) - (left->position < right->position);
+}
+
+static GPtrArray *windows_of(struct collector *c, const struct bf_thread_record *thread)
+{
+    GPtrArray *windows = bf_arena_list(c->arena, thread->windows, sizeof(struct bf_window_record));
+    for (guint i = windows->len; i-- > 0;)
+        if (((struct bf_window_record *)windows->pdata[i])->steps == 0)
+            g_ptr_array_remove_index_fast(windows, i);
+    g_ptr_array_sort(windows, by_position);
+    return windows;
+}
+
+/* Renumbers the window's blocks. False if it contradicts itself, as when a thread that still runs is rewriting it. */
+static bool adopt_steps(struct collector *c, struct bf_window *window)
+{
+    guint access = 0;
+    for (guint i = 0; i < window->steps->len; i++) {
+        struct bf_step *step = &g_array_index(window->steps, struct bf_step, i);
+        step->block = collect_block(c, step->block);
+        if (step->block == BF_NONE || access + step->accesses > window->accesses->len)
+            return false;
+        uint32_t instructions = g_array_index(c->block_instructions, uint32_t, step->block);
+        for (guint end = access + step->accesses; access < end; access++)
+            if (g_array_index(window->accesses, struct bf_access, access).instruction >= instructions)
+                return false;
+    }
+    return window->steps->len > 0 && access == window->accesses->len;
+}
+
+static void collect_window(struct collector *c, const struct bf_window_record *record, const struct bf_choice *choice)
+{
+    uint32_t steps = record->steps, accesses = record->accesses;
+    if (steps > BF_WINDOW_INSTRUCTIONS || accesses > BF_WINDOW_ACCESSES)
+        return;
+    struct bf_window *window = bf_trace_add_window(c->trace);
+    window->thread = choice->thread;
+    window->position = record->position;
+    window->weight = choice->weight;
+    g_array_append_vals(window->steps, record->data, steps);
+    g_array_append_vals(window->accesses, record->data + steps * sizeof(struct bf_step), accesses);
+    if (!adopt_steps(c, window))
+        g_array_remove_index(c->trace->windows, c->trace->windows->len - 1);
+}
+
+static void collect_windows(struct collector *c)
+{
+    guint threads = c->trace->threads->len;
+    g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    g_autofree struct bf_candidates *candidates = g_new(struct bf_candidates, threads);
+    for (guint i = 0; i < threads; i++) {
+        GPtrArray *windows = windows_of(c, c->thread_records->pdata[i]);
+        g_ptr_array_add(records, windows);
+        candidates[i] =
+            (struct bf_candidates){g_array_index(c->trace->threads, struct bf_thread, i).instructions, windows->len};
+    }
+    g_autoptr(GArray) choices = bf_select_windows(candidates, threads, BF_WINDOW_BUDGET);
+    for (guint i = 0; i < choices->len; i++) {
+        const struct bf_choice *choice = &g_array_index(choices, struct bf_choice, i);
+        GPtrArray *windows = records->pdata[choice->thread];
+        collect_window(c, windows->pdata[choice->window], choice);
+    }
+}
+
+void bf_collect(struct bf_arena *arena, struct bf_profile *profile)
+{
+    const struct bf_run_record *run = bf_arena_root(arena);
+    g_autoptr(GHashTable) modules = g_hash_table_new(NULL, NULL), blocks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) processes = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) block_instructions = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    g_autoptr(GPtrArray) thread_records = g_ptr_array_new();
+    profile->trace = bf_trace_new();
+    struct collector c = {arena, profile->trace, modules, blocks, processes, block_instructions, thread_records};
+
+    g_autoptr(GPtrArray) threads = bf_arena_list(arena, run->threads, sizeof(struct bf_thread_record));
+    unsigned execs = number_processes(&c, run->processes, &profile->figures[BF_FIGURE_PROCESSES]);
+    double started = 0;
+    for (guint i = 0; i < threads->len; i++) {
+        struct bf_thread_record *thread = threads->pdata[i];
+        started += !thread->track.continues;
+        collect_thread(&c, thread);
+    }
+    profile->figures[BF_FIGURE_THREADS] = MAX(started - execs, profile->figures[BF_FIGURE_PROCESSES]);
+    bf_collect_timeline(arena, thread_records, profile);
+    collect_windows(&c);
+    bf_total_trace(profile);
+    profile->trace->features = run->features[profile->isa];
+}

@@ -1,0 +1,104 @@
+#include "record/qemu/diagnosis.h"
+
+#include "diag/warnings.h"
+#include "plugin/startup.h"
+
+#include <signal.h>
+#include <string.h>
+
+static const char *const cross_roots[BF_ISA_COUNT] = {[BF_ISA_X86_64] = "/usr/x86_64-linux-gnu",
+                                                      [BF_ISA_AARCH64] = "/usr/aarch64-linux-gnu",
+                                                      [BF_ISA_ARM] = "/usr/arm-linux-gnueabihf"};
+
+int bf_check_loader(const struct bf_launch *launch, const char *sysroot, struct bf_error *err)
+{
+    if (!launch->lacks_loader)
+        return 0;
+    enum bf_isa isa = launch->executable.isa;
+    const char *loader = launch->executable.interpreter;
+    g_autofree char *cross = bf_resolve_in_root(cross_roots[isa], loader);
+    g_autofree char *other = cross ? g_strdup_printf(", or the cross compiler's, %s", cross_roots[isa]) : g_strdup("");
+    return bf_error_set(err,
+                        "%s is a dynamic %s program, and its loader %s is not %s%s; give --sysroot a folder that holds "
+                        "its libraries: the one that 'boardfit sysroot %s libc6' prints%s",
+                        launch->program, bf_arch(isa)->name, loader, sysroot ? "in the sysroot " : "on this machine",
+                        sysroot ? sysroot : "", bf_arch(isa)->userland, other);
+}
+
+int bf_check_libraries(const struct bf_launch *launch, const char *sysroot, struct bf_error *err)
+{
+    const char *loader = launch->executable.interpreter;
+    if (!loader)
+        return 0;
+    /* The program's own search path must reach its loader, and not QEMU's. */
+    g_autofree char *inside = sysroot ? bf_resolve_in_root(sysroot, loader) : NULL, *complaint = NULL;
+    g_autofree char *program = g_canonicalize_filename(launch->program, NULL);
+    const char *search = g_getenv("LD_LIBRARY_PATH");
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    for (unsigned i = 0; i < launch->qemu_words; i++)
+        g_strv_builder_add(words, launch->argv[i]);
+    g_strv_builder_add_many(words, "-L", launch->prefix, inside ? inside : loader, "--library-path",
+                            search ? search : "", "--list", program, NULL);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    /* In the words of glibc's loader and of musl's. Any other failure of this check must not cost the recording. */
+    if (!g_spawn_sync(NULL, argv, launch->environment, G_SPAWN_STDOUT_TO_DEV_NULL, NULL, NULL, NULL, &complaint, NULL,
+                      NULL) ||
+        !g_regex_match_simple("loading shared librar|not found", complaint, G_REGEX_RAW, 0))
+        return 0;
+    complaint[strcspn(complaint, "\n")] = '\0';
+    if (!sysroot)
+        return bf_error_set(err, "%s; install that library, or give --sysroot a folder that has it", complaint);
+    return bf_error_set(
+        err, "%s; the sysroot %s lacks that library: add its package, as in 'boardfit sysroot %s PACKAGE...'",
+        complaint, sysroot, bf_arch(launch->executable.isa)->userland);
+}
+
+/* An exec was traced if a thread of the new program ran. */
+static void note_lost_programs(struct bf_arena *arena, struct bf_profile *profile)
+{
+    const struct bf_run_record *run = bf_arena_root(arena);
+    g_autoptr(GPtrArray) threads = bf_arena_list(arena, run->threads, sizeof(struct bf_thread_record));
+    g_autoptr(GPtrArray) processes = bf_arena_list(arena, run->processes, sizeof(struct bf_process_record));
+    g_autoptr(GHashTable) continued = g_hash_table_new(NULL, NULL);
+    for (guint i = 0; i < threads->len; i++) {
+        const struct bf_thread_record *thread = threads->pdata[i];
+        const struct bf_process_record *process = bf_arena_at(arena, thread->process, sizeof *process);
+        const struct bf_thread_record *before = process ? bf_arena_at(arena, process->execed_by, sizeof *before) : NULL;
+        if (before)
+            g_hash_table_add(continued, bf_arena_at(arena, before->process, sizeof *process));
+    }
+    for (guint i = 0; i < processes->len; i++) {
+        const struct bf_process_record *process = processes->pdata[i];
+        const char *program = bf_arena_string(arena, process->next_program);
+        if (!program || g_hash_table_contains(continued, process))
+            continue;
+        g_autofree char *name = g_utf8_make_valid(program, -1);
+        profile->partial = true;
+        bf_warn_sentence(
+            profile->warnings,
+            "the command started %s, which could not be traced, so the profile is partial; record that program by "
+            "itself to see why (it may need --sysroot)",
+            name);
+    }
+}
+
+void bf_note_gaps(struct bf_arena *arena, const struct bf_child_result *result, struct bf_profile *profile)
+{
+    if (result->exit_status == 128 + SIGILL)
+        bf_warn_sentence(profile->warnings,
+                         "the program met an instruction that the emulated CPU lacks; build it for a "
+                         "baseline CPU (no -march=native), or record it without --for");
+    note_lost_programs(arena, profile);
+    if (bf_arena_users(arena) > 1) {
+        profile->partial = true;
+        bf_warn_sentence(profile->warnings,
+                         "the command left processes running, so the profile is partial; keep them in the "
+                         "foreground, or make the command wait for them");
+    }
+    if (bf_arena_overflowed(arena)) {
+        profile->partial = true;
+        bf_warn_sentence(profile->warnings,
+                         "the trace ran out of room, so the profile is partial; record a run that starts "
+                         "fewer threads and processes");
+    }
+}

@@ -1,0 +1,92 @@
+#include "record/rusage/native.h"
+
+#include "diag/warnings.h"
+#include "record/child.h"
+#include "record/rusage/census.h"
+#include "record/rusage/watch.h"
+
+#define PROGRESS_SECONDS 0.25
+
+struct run {
+    const struct bf_record_options *options;
+    struct bf_counters *counters;
+    struct bf_census *census;
+    struct bf_watch *watch;
+    double progress_seconds; /* when it was last shown */
+};
+
+static int before_exec(pid_t pid, void *context, struct bf_error *err)
+{
+    struct run *run = context;
+    run->census = bf_census_new(pid);
+    return run->counters ? bf_counters_attach(run->counters, pid, err) : 0;
+}
+
+static void tick(pid_t pid G_GNUC_UNUSED, double elapsed_seconds, void *context)
+{
+    struct run *run = context;
+    bf_census_update(run->census);
+    bf_watch_look(run->watch, bf_census_processes(run->census));
+    if (!run->options->progress || elapsed_seconds < run->progress_seconds + PROGRESS_SECONDS)
+        return;
+    run->progress_seconds = elapsed_seconds;
+    run->options->progress(elapsed_seconds, BF_UNKNOWN);
+}
+
+static double seconds_of(struct timeval time)
+{
+    return (double)time.tv_sec + 1e-6 * (double)time.tv_usec;
+}
+
+static void store_usage(const struct bf_child_result *result, struct bf_profile *profile)
+{
+    double *figures = profile->figures;
+    figures[BF_FIGURE_USER_SECONDS] = seconds_of(result->usage.ru_utime);
+    figures[BF_FIGURE_SYSTEM_SECONDS] = seconds_of(result->usage.ru_stime);
+    figures[BF_FIGURE_CPU_SECONDS] = figures[BF_FIGURE_USER_SECONDS] + figures[BF_FIGURE_SYSTEM_SECONDS];
+    figures[BF_FIGURE_ELAPSED_SECONDS] = result->elapsed_seconds;
+    figures[BF_FIGURE_PAGE_FAULTS] = (double)result->usage.ru_minflt + (double)result->usage.ru_majflt;
+    bf_child_note_end(result, profile);
+}
+
+static void store_census(const struct bf_census_totals *totals, struct bf_profile *profile)
+{
+    profile->figures[BF_FIGURE_PEAK_RSS_BYTES] = totals->peak_bytes;
+    profile->figures[BF_FIGURE_PROCESSES] = totals->processes;
+    profile->figures[BF_FIGURE_THREADS] = totals->threads;
+    if (!totals->exact)
+        bf_warn_sentence(profile->warnings,
+                         "the numbers of processes and threads are lower bounds, since short-lived ones may "
+                         "have been missed; --method trace counts them all");
+    if (totals->left_running) {
+        profile->partial = true;
+        bf_warn_sentence(profile->warnings,
+                         "the command left processes running (%u), and their work is missing or cut short; "
+                         "keep them in the foreground, or end the script with 'wait'",
+                         totals->left_running);
+    }
+}
+
+struct bf_profile *bf_native_record(const struct bf_record_options *options, const struct bf_program *program,
+                                    struct bf_counters *counters, int *failure_status, struct bf_error *err)
+{
+    struct run run = {.options = options, .counters = counters, .watch = bf_watch_new()};
+    struct bf_child_hooks hooks = {
+        .before_exec = before_exec, .tick = tick, .context = &run, .stop_seconds = options->duration_seconds};
+    struct bf_child_result result;
+    struct bf_profile *profile = NULL;
+    if (bf_child_run(program->path, options->command, &hooks, &result, failure_status, err) == 0) {
+        profile = bf_profile_new(options->command);
+        profile->methods = 1U << (counters ? BF_METHOD_COUNTERS : BF_METHOD_TIME);
+        profile->isa = program->isa;
+        store_usage(&result, profile);
+        bf_watch_finish(run.watch, profile);
+        if (counters)
+            bf_counters_read(counters, profile);
+        struct bf_census_totals totals = bf_census_finish(run.census, &result.usage);
+        store_census(&totals, profile);
+    }
+    bf_census_free(run.census);
+    bf_watch_free(run.watch);
+    return profile;
+}

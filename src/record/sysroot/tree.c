@@ -1,0 +1,127 @@
+#include "record/sysroot/tree.h"
+
+#include "util/paths.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int bf_tree_failure(const char *path, struct bf_error *err)
+{
+    const char *cause = g_strerror(errno);
+    g_autofree char *data = bf_data_path(BF_OWN_QEMU), *cache = bf_cache_path("");
+    bool in_data = g_str_has_prefix(path, data) || (g_str_has_prefix(data, path) && !g_str_has_prefix(cache, path));
+    return bf_error_set(err, "cannot write %s: %s; set %s to a writable folder with room", path, cause,
+                        in_data ? "XDG_DATA_HOME" : "XDG_CACHE_HOME");
+}
+
+/* Of the entry itself, not of what it may link to; 0 if there is none. */
+static mode_t file_type(const char *path)
+{
+    struct stat status;
+    return lstat(path, &status) == 0 ? status.st_mode & S_IFMT : 0;
+}
+
+static int compare_paths(const void *a, const void *b)
+{
+    return strcmp(*(char *const *)a, *(char *const *)b);
+}
+
+GPtrArray *bf_tree_list(const char *folder)
+{
+    GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GDir) entries = file_type(folder) == S_IFDIR ? g_dir_open(folder, 0, NULL) : NULL;
+    for (const char *name; entries && (name = g_dir_read_name(entries));)
+        g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
+    g_ptr_array_sort(paths, compare_paths);
+    return paths;
+}
+
+void bf_tree_remove(const char *path)
+{
+    g_autoptr(GPtrArray) inside = bf_tree_list(path);
+    for (unsigned i = 0; i < inside->len; i++)
+        bf_tree_remove(inside->pdata[i]);
+    remove(path);
+}
+
+static int move_into(const char *from, const char *to, struct bf_error *err)
+{
+    mode_t moving = file_type(from), present = file_type(to);
+    /* Where both places have a name, one is a link to the other, and the real one must survive. */
+    if (moving == S_IFLNK && present)
+        return unlink(from) == 0 ? 0 : bf_tree_failure(from, err);
+    if (present == S_IFLNK && unlink(to) != 0)
+        return bf_tree_failure(to, err);
+    if (moving != S_IFDIR || present != S_IFDIR)
+        return rename(from, to) == 0 ? 0 : bf_tree_failure(to, err);
+    g_autoptr(GPtrArray) inside = bf_tree_list(from);
+    for (unsigned i = 0; i < inside->len; i++) {
+        g_autofree char *destination = g_strconcat(to, (char *)inside->pdata[i] + strlen(from), NULL);
+        if (move_into(inside->pdata[i], destination, err) < 0)
+            return -1;
+    }
+    return rmdir(from) == 0 ? 0 : bf_tree_failure(from, err);
+}
+
+int bf_tree_merge_usr(const char *root, struct bf_error *err)
+{
+    static const char *const merged[] = {"usr/bin", "usr/sbin", "usr/lib", "usr/lib64"};
+    for (size_t i = 0; i < G_N_ELEMENTS(merged); i++) {
+        g_autofree char *outer = g_build_filename(root, strchr(merged[i], '/'), NULL);
+        g_autofree char *inner = g_build_filename(root, merged[i], NULL);
+        if (!file_type(outer) && !file_type(inner))
+            continue;
+        if (g_mkdir_with_parents(inner, 0777) != 0)
+            return bf_tree_failure(inner, err);
+        if (file_type(outer) && move_into(outer, inner, err) < 0)
+            return -1;
+        if (symlink(merged[i], outer) != 0)
+            return bf_tree_failure(outer, err);
+    }
+    return 0;
+}
+
+/* `path` starts with `root`, and has no links among the folders after it. */
+static int link_relatively(const char *root, const char *path, const char *target, struct bf_error *err)
+{
+    g_autoptr(GString) relative = g_string_new(NULL);
+    for (const char *slash = path + strlen(root); (slash = strchr(slash + 1, '/'));)
+        g_string_append(relative, "../");
+    g_string_append(relative, target[1] ? target + 1 : ".");
+    return symlink(relative->str, path) == 0 ? 0 : bf_tree_failure(path, err);
+}
+
+static int confine(const char *root, const char *path, struct bf_error *err)
+{
+    g_autofree char *target = g_file_read_link(path, NULL);
+    if (target && target[0] == '/' && !g_regex_match_simple("^/(dev|proc|sys)/", target, G_REGEX_RAW, 0))
+        return unlink(path) == 0 ? link_relatively(root, path, target, err) : bf_tree_failure(path, err);
+    g_autoptr(GPtrArray) inside = bf_tree_list(path);
+    for (unsigned i = 0; i < inside->len; i++)
+        if (confine(root, inside->pdata[i], err) < 0)
+            return -1;
+    return 0;
+}
+
+int bf_tree_confine_links(const char *root, struct bf_error *err)
+{
+    return confine(root, root, err);
+}
+
+int bf_tree_link(const char *root, const char *link, const char *target, struct bf_error *err)
+{
+    g_autofree char *named = g_build_filename(root, link, NULL);
+    g_autofree char *named_folder = g_path_get_dirname(named);
+    g_autofree char *name = g_path_get_basename(named);
+    g_autofree char *folder = realpath(named_folder, NULL);
+    g_autofree char *real_root = realpath(root, NULL);
+    if (!folder || !real_root || file_type(named))
+        return 0;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    bool inside = g_str_has_prefix(path, real_root) && path[strlen(real_root)] == '/';
+    return inside ? link_relatively(real_root, path, target, err) : 0;
+}

@@ -1,1 +1,0 @@
-bf_stage(sysroot bf_isa bf_util)

@@ -1,1 +1,0 @@
-bf_stage(util dep::glib m)

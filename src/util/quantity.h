@@ -1,0 +1,25 @@
+/* quantity.h: durations, rates and other amounts, as people type them. `option` names the culprit in an error. */
+#pragma once
+
+#include "util/error.h"
+
+/* The clock that a board keeps up once it is hot. Either may be unknown. */
+struct bf_sustained_clock {
+    double share_of_stock, mhz;
+};
+
+/* 250ms, 1.5s, "1,5 s", 2m30s, 1:30:00. Refuses what could be read in two ways: 30, "1,500 s", 2m30, 1:30. */
+int bf_parse_duration(const char *option, const char *text, double *seconds, struct bf_error *err);
+/* 30, 30%, "12,5 %": from 0 up to, but not including, 100. */
+int bf_parse_percent(const char *option, const char *text, double *fraction, struct bf_error *err);
+/* 30/s, "1500 frames per minute", 25fps, 48kHz. */
+int bf_parse_rate(const char *option, const char *text, double *per_second, struct bf_error *err);
+/* 900, "1,000,000": a whole number from 1 to `most`. */
+int bf_parse_count(const char *option, const char *text, double most, double *count, struct bf_error *err);
+/* 512MB, 2G, "1.5 GiB". RAM is sold in powers of two, whatever the unit is called. */
+int bf_parse_ram(const char *option, const char *text, double *bytes, struct bf_error *err);
+/* 50, $49.99. */
+int bf_parse_price(const char *option, const char *text, double *usd, struct bf_error *err);
+/* 80%, 1200, 1.2GHz. */
+int bf_parse_sustained_clock(const char *option, const char *text, struct bf_sustained_clock *clock,
+                             struct bf_error *err);
