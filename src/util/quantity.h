@@ -20,6 +20,8 @@ int bf_parse_count(const char *option, const char *text, double most, double *co
 int bf_parse_ram(const char *option, const char *text, double *bytes, struct bf_error *err);
 /* 50, $49.99. */
 int bf_parse_price(const char *option, const char *text, double *usd, struct bf_error *err);
+/* 1416, 1.5GHz, "1,416 MHz": from BF_MIN_MHZ to BF_MAX_MHZ. The error is worded for the clock of a board's SPEC. */
+int bf_parse_clock(const char *text, double *mhz, struct bf_error *err);
 /* 80%, 1200, 1.2GHz. */
 int bf_parse_sustained_clock(const char *option, const char *text, struct bf_sustained_clock *clock,
                              struct bf_error *err);
