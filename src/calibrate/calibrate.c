@@ -46,10 +46,7 @@ static void save(const char *path, const char *identity, const struct bf_host *h
     g_autofree char *folder = g_path_get_dirname(path);
     g_autoptr(GError) error = NULL;
     if (g_mkdir_with_parents(folder, 0700) != 0 || !g_key_file_save_to_file(file, path, &error))
-        bf_warn_sentence(warnings,
-                         "this machine's calibration cannot be kept in %s (%s), so each recording repeats it; set "
-                         "XDG_DATA_HOME to a folder that you can write",
-                         folder, error ? error->message : g_strerror(errno));
+        bf_warn(warnings, BF_WARNING_CALIBRATION_NOT_SAVED, folder, error ? error->message : g_strerror(errno));
 }
 
 struct bf_host bf_calibrate_host(GPtrArray *warnings)

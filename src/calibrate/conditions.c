@@ -76,25 +76,17 @@ struct bf_conditions bf_conditions_now(const char *root, unsigned cpu)
 static void warn_of_clock(const struct bf_conditions *before, const struct bf_conditions *after,
                           const struct bf_machine_cluster *cluster, GPtrArray *warnings)
 {
+    const char *mhz = BF_DETAIL("%.0f", cluster->mhz), *rated_mhz = BF_DETAIL("%.0f", cluster->rated_mhz);
     if (before->under_voltage || after->under_voltage)
-        bf_warn_sentence(warnings,
-                         "the firmware is throttling the CPU because the voltage is low; use a better power supply");
+        bf_warn(warnings, BF_WARNING_UNDER_VOLTAGE);
     else if (before->cooling || after->cooling || after->throttle_count > before->throttle_count)
-        bf_warn_sentence(warnings, "the CPU is throttling because it is hot; cool it, and calibrate again");
+        bf_warn(warnings, BF_WARNING_THERMAL_THROTTLING);
     else if (cluster->final_mhz < SLOWED * cluster->mhz)
-        bf_warn_sentence(warnings,
-                         "the %s clock fell from %.0f to %.0f MHz, so it may be throttling; check its cooling",
-                         cluster->core, cluster->mhz, cluster->final_mhz);
+        bf_warn(warnings, BF_WARNING_CLOCK_FELL, cluster->core, mhz, BF_DETAIL("%.0f", cluster->final_mhz));
     else if (after->limit_mhz < SLOWED * cluster->rated_mhz)
-        bf_warn_sentence(warnings,
-                         "the %s clock is limited to %.0f of %.0f MHz; raise scaling_max_freq if that is not meant",
-                         cluster->core, after->limit_mhz, cluster->rated_mhz);
+        bf_warn(warnings, BF_WARNING_CLOCK_LIMITED, cluster->core, BF_DETAIL("%.0f", after->limit_mhz), rated_mhz);
     else if (cluster->mhz < SLOWED * cluster->rated_mhz && !*after->governor)
-        bf_warn_sentence(
-            warnings,
-            "the %s cores ran at %.0f MHz, though Linux says %.0f; if the firmware is throttling them, check "
-            "cooling and power",
-            cluster->core, cluster->mhz, cluster->rated_mhz);
+        bf_warn(warnings, BF_WARNING_CLOCK_BELOW_RATED, cluster->core, mhz, rated_mhz);
 }
 
 void bf_conditions_warn(const struct bf_conditions *before, const struct bf_conditions *after,
@@ -103,14 +95,8 @@ void bf_conditions_warn(const struct bf_conditions *before, const struct bf_cond
     const double wall = after->wall_seconds - before->wall_seconds, own = after->own_seconds - before->own_seconds;
     const double others = after->busy_seconds - before->busy_seconds - own;
     if (others > BUSY_CORES * wall || own < OWN_SHARE * wall)
-        bf_warn_sentence(warnings,
-                         "the machine is busy, so its caches and memory may look slower than they are; stop other "
-                         "programs, and calibrate again");
+        bf_warn(warnings, BF_WARNING_MACHINE_BUSY);
     if (*after->governor)
-        bf_warn_sentence(
-            warnings,
-            "the power-saving governor '%s' may hold the clock down; for full speed run: echo performance | sudo "
-            "tee /sys/devices/system/cpu/cpu*/cpufreq/scaling_governor",
-            after->governor);
+        bf_warn(warnings, BF_WARNING_POWERSAVE_GOVERNOR, after->governor);
     warn_of_clock(before, after, cluster, warnings);
 }

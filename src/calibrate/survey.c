@@ -185,10 +185,7 @@ static void drop_forbidden(GArray *clusters, GPtrArray *warnings)
         const struct bf_machine_cluster *cluster = &g_array_index(clusters, struct bf_machine_cluster, i);
         if (cluster->cpu >= 0)
             continue;
-        bf_warn_sentence(warnings,
-                         "the %s cores are left out, because this process may not run on them; calibrate outside "
-                         "any container or taskset",
-                         cluster->core);
+        bf_warn(warnings, BF_WARNING_CORES_NOT_ALLOWED, cluster->core);
         g_array_remove_index(clusters, i);
     }
 }

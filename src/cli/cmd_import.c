@@ -4,7 +4,7 @@
 #include "import/host.h"
 #include "import/import.h"
 #include "profile/file.h"
-#include "record/caveats/caveats.h"
+#include "record/run_check.h"
 #include "report/profile.h"
 
 static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
@@ -22,7 +22,7 @@ static int run(const struct bf_arguments *arguments, GString *out, struct bf_err
     struct bf_profile *profile = bf_import(input, err);
     int status = profile ? bf_host_option_apply(host, userland, profile, err) : -1;
     if (status == 0) {
-        bf_caveats_of_run(profile);
+        bf_run_check(profile);
         status = bf_profile_write(profile, output, err);
     }
     if (status == 0)

@@ -4,7 +4,6 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/output.h"
-#include "diag/warnings.h"
 #include "profile/file.h"
 #include "record/record.h"
 #include "report/text.h"
@@ -82,16 +81,6 @@ static int check_destinations(const char *output, const char *report, struct bf_
     return report ? bf_destination_check(report, err) : 0;
 }
 
-static void warn_of_failure(struct bf_profile *profile)
-{
-    double status = bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
-    if (status != 0)
-        bf_warn_sentence(profile->warnings,
-                         "the command failed with exit status %.0f, so it may not have done all its work; "
-                         "if that was not meant, mend it and record again",
-                         status);
-}
-
 int bf_recording_style(const struct bf_arguments *arguments, struct bf_style *style, struct bf_error *err)
 {
     return bf_arguments_style(arguments, arguments->values[BF_OPTION_REPORT] ? -1 : STDERR_FILENO, style, err);
@@ -108,8 +97,6 @@ struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *
     g_autoptr(GPtrArray) notes = options.notes = bf_warnings_new();
     struct bf_profile *profile = bf_record(&options, failure_status, err);
     bf_output_progress_clear();
-    if (profile)
-        warn_of_failure(profile);
     if (profile && output && bf_profile_write(profile, output, err) < 0) {
         *failure_status = BF_EXIT_FAILURE;
         g_clear_pointer(&profile, bf_profile_free);
@@ -129,10 +116,7 @@ int bf_recording_finish(const struct bf_arguments *arguments, const struct bf_pr
     int status = (int)bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
     err->message[0] = '\0';
     /* The warnings in a report on standard error have said so already. */
-    if (status != 0 && path) {
-        g_autoptr(GPtrArray) warnings = bf_warnings_new();
-        bf_warn_sentence(warnings, "the command ended with status %d; see %s", status, path);
-        bf_output_warnings(warnings);
-    }
+    if (status != 0 && path)
+        bf_error_set(err, "the command ended with status %d; see %s", status, path);
     return status;
 }

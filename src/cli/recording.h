@@ -11,6 +11,6 @@ int bf_recording_style(const struct bf_arguments *arguments, struct bf_style *st
  * returns NULL and sets `failure_status`. */
 struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *failure_status, struct bf_error *err);
 
-/* Delivers `report`. Returns the recorded command's status, with `err` empty; or -1. */
+/* Delivers `report`. Returns the recorded command's status, or -1. `err` is empty unless there is more to say. */
 int bf_recording_finish(const struct bf_arguments *arguments, const struct bf_profile *profile, const GString *report,
                         struct bf_error *err);

@@ -1,8 +1,6 @@
 #include "record/child.h"
 
-#include "diag/warnings.h"
 #include "record/guard.h"
-#include "record/status.h"
 #include "record/strays.h"
 
 #include <errno.h>
@@ -212,7 +210,7 @@ void bf_child_note_end(const struct bf_child_result *result, struct bf_profile *
     /* The status of a command that was stopped on purpose says nothing about it. */
     profile->figures[BF_FIGURE_EXIT_STATUS] = result->stopped ? BF_UNKNOWN : result->exit_status;
     if (result->stopped)
-        bf_warn_sentence(profile->warnings, "the command was stopped when --duration had passed");
+        bf_warn(profile->warnings, BF_WARNING_COMMAND_STOPPED);
 }
 
 bool bf_child_was_interrupted(void)

@@ -1,10 +1,8 @@
 /* child.h: one run of a command, which keeps its standard streams, with the signals that are meant for it. */
 #pragma once
 
-#include "profile/profile.h"
-#include "util/error.h"
+#include "record/options.h"
 
-#include <stdbool.h>
 #include <sys/resource.h>
 #include <sys/types.h>
 

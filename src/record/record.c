@@ -1,13 +1,12 @@
 #include "record/record.h"
 
 #include "calibrate/calibrate.h"
-#include "diag/warnings.h"
 #include "record/caveats/caveats.h"
 #include "record/child.h"
-#include "record/plan.h"
+#include "record/methods.h"
 #include "record/qemu/tracer.h"
+#include "record/run_check.h"
 #include "record/rusage/native.h"
-#include "record/status.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -16,22 +15,29 @@
 /* Native runs go first, while boardfit is small: a fork's pages blur the peak memory of a small program. */
 static const enum bf_method running_order[] = {BF_METHOD_COUNTERS, BF_METHOD_TIME, BF_METHOD_TRACE};
 
-static struct bf_profile *run_once(enum bf_method method, const struct bf_record_options *options,
-                                   const struct bf_program *program, const struct bf_plan *plan, int *failure_status,
+struct recording {
+    struct bf_record_options options; /* with the methods that were chosen, and the sysroot's real path */
+    struct bf_program program;
+    struct bf_counters *counters; /* if that is among the methods */
+    GPtrArray *warnings;
+};
+
+static struct bf_profile *run_once(enum bf_method method, const struct recording *recording, int *failure_status,
                                    struct bf_error *err)
 {
     if (method == BF_METHOD_TRACE)
-        return bf_tracer_record(options, program, failure_status, err);
+        return bf_tracer_record(&recording->options, &recording->program, failure_status, err);
     /* Before the run, so that a Ctrl-C during calibration loses nothing. */
-    struct bf_host host = bf_calibrate_host(plan->warnings);
-    struct bf_counters *counters = method == BF_METHOD_COUNTERS ? plan->counters : NULL;
+    struct bf_host host = bf_calibrate_host(recording->warnings);
+    struct bf_counters *counters = method == BF_METHOD_COUNTERS ? recording->counters : NULL;
     double slowdown = counters ? 1 : bf_calibrate_slowdown(&host);
-    struct bf_profile *profile = bf_native_record(options, program, counters, failure_status, err);
+    struct bf_profile *profile =
+        bf_native_record(&recording->options, &recording->program, counters, failure_status, err);
     if (!profile)
         return NULL;
-    /* A time is scaled by the speed that the machine had around the run. Only what slowed both probes is believed:
-     * after an idle spell the clock may still be rising during the first, and a neighbour slows them more than most
-     * programs. */
+    /* A time is scaled by the speed that the machine had around the run. The smaller of the two slowdowns is taken:
+     * after an idle spell the clock may still be rising during the first probe, and other load slows a probe more than
+     * it does most programs. */
     if (!counters)
         slowdown = fmin(slowdown, bf_calibrate_slowdown(&host));
     for (int work = 0; work < BF_WORK_COUNT; work++)
@@ -47,37 +53,30 @@ static void rewind_input(off_t start, GPtrArray *warnings)
     if (start >= 0)
         lseek(STDIN_FILENO, start, SEEK_SET);
     else if (fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode))
-        bf_warn_sentence(warnings,
-                         "standard input is a pipe, so the second run got only what the first left unread; if the "
-                         "command reads it, redirect it from a file");
+        bf_warn(warnings, BF_WARNING_STDIN_PIPE);
 }
 
 /* A later run that cannot be made does not cost the earlier ones. */
-static struct bf_profile *run_each(const struct bf_record_options *options, const struct bf_program *program,
-                                   const struct bf_plan *plan, int *failure_status, struct bf_error *err)
+static struct bf_profile *run_each(const struct recording *recording, int *failure_status, struct bf_error *err)
 {
     struct bf_profile *profile = NULL;
     off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
     for (size_t i = 0; i < G_N_ELEMENTS(running_order); i++) {
         enum bf_method method = running_order[i];
-        if (!(plan->methods & 1U << method))
+        if (!(recording->options.methods & 1U << method))
             continue;
         if (!profile) {
-            if (!(profile = run_once(method, options, program, plan, failure_status, err)))
+            if (!(profile = run_once(method, recording, failure_status, err)))
                 return NULL;
         } else if (bf_child_was_interrupted()) {
-            bf_warn_sentence(plan->warnings,
-                             "the recording was interrupted before the run for --method %s; record again for "
-                             "that",
-                             bf_method_names[method]);
+            bf_warn(recording->warnings, BF_WARNING_LATER_RUN_SKIPPED, bf_method_names[method]);
         } else {
-            rewind_input(input_start, plan->warnings);
-            struct bf_profile *next = run_once(method, options, program, plan, failure_status, err);
+            rewind_input(input_start, recording->warnings);
+            struct bf_profile *next = run_once(method, recording, failure_status, err);
             if (next)
                 bf_profile_merge(profile, next);
             else
-                bf_warn_sentence(plan->warnings, "the run for --method %s failed: %s", bf_method_names[method],
-                                 err->message);
+                bf_warn(recording->warnings, BF_WARNING_LATER_RUN_FAILED, bf_method_names[method], err->message);
         }
     }
     return profile;
@@ -113,31 +112,37 @@ static int find_program(struct bf_record_options *options, GStrv *words, struct 
     return bf_program_find(options->command[0], options->sysroot, program, failure_status, err);
 }
 
+static void add_warnings(const struct recording *recording, struct bf_profile *profile)
+{
+    bf_caveats_of_build(profile, recording->program.path);
+    bf_run_check(profile);
+    if (recording->options.for_board && recording->options.methods != 1U << BF_METHOD_TRACE)
+        bf_warn(profile->warnings, BF_WARNING_FEATURES_NOT_HIDDEN);
+    bf_warnings_extend(profile->warnings, recording->warnings);
+    double status = bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
+    if (status != 0)
+        bf_warn(profile->warnings, BF_WARNING_COMMAND_FAILED, BF_DETAIL("%.0f", status));
+}
+
 struct bf_profile *bf_record(const struct bf_record_options *options, int *failure_status, struct bf_error *err)
 {
-    struct bf_record_options actual = *options;
-    g_auto(GStrv) words = NULL;
-    struct bf_program program = {0};
-    struct bf_plan plan = {0};
-    struct bf_profile *profile = NULL;
+    g_autoptr(GPtrArray) warnings = bf_warnings_new();
     g_autofree char *sysroot = NULL;
+    g_auto(GStrv) words = NULL;
     *failure_status = BF_STATUS_FAILURE;
     if (resolve_sysroot(options->sysroot, &sysroot, err) < 0)
         return NULL;
-    actual.sysroot = sysroot;
-    if (find_program(&actual, &words, &program, failure_status, err) < 0 ||
-        bf_plan_make(options, &program, &plan, err) < 0)
-        goto out;
-    profile = run_each(&actual, &program, &plan, failure_status, err);
+    struct recording recording = {.options = *options, .warnings = warnings};
+    struct bf_profile *profile = NULL;
+    recording.options.sysroot = sysroot;
+    if (find_program(&recording.options, &words, &recording.program, failure_status, err) == 0 &&
+        (recording.options.methods = bf_methods_choose(options, &recording.program, &recording.counters, err)))
+        profile = run_each(&recording, failure_status, err);
     if (bf_child_was_abandoned())
         g_clear_pointer(&profile, bf_profile_free);
-    if (profile) {
-        bf_caveats_of_build(profile, program.path);
-        bf_caveats_of_run(profile);
-        bf_warnings_extend(profile->warnings, plan.warnings);
-    }
-out:
-    bf_plan_clear(&plan);
-    bf_program_clear(&program);
+    if (profile)
+        add_warnings(&recording, profile);
+    bf_counters_free(recording.counters);
+    bf_program_clear(&recording.program);
     return profile;
 }

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 #include <linux/perf_event.h>
-#include <stdbool.h>
 #include <string.h>
 
 // clang-format off
@@ -53,16 +52,13 @@ static const struct bf_family zen = {.name = "AMD Zen", .base = &generic, .event
     RAW(STORES, 0x0629, "LS_DISPATCH:STORE_DISPATCH:LD_ST_DISPATCH"),
     RAW(LAST_LEVEL_MISSES, 0x4843, NULL),
 }};
-static const char one_vector_event[] =
-    "this CPU has one count for scalar floating point, SIMD and their moves, shown here as floating point; "
-    "--method trace tells them apart";
 static const struct bf_family zen2 = {.name = "AMD Zen 2", .tables = "amd64_fam17h_zen2",
-                                      .caveat = one_vector_event, .base = &zen, .events = {
+                                      .simd_as_float = true, .base = &zen, .events = {
     RAW(L1D_MISSES, 0x5B43, NULL),
     RAW(FLOAT, 0x04CB, "RETIRED_MMX_FP_INSTRUCTIONS:SSE_INSTR"),
 }};
 static const struct bf_family zen3 = {.name = "AMD Zen 3", .tables = "amd64_fam19h_zen3",
-                                      .caveat = one_vector_event, .base = &zen2, .events = {
+                                      .simd_as_float = true, .base = &zen2, .events = {
     RAW(L1D_MISSES, 0x5F43, NULL),
 }};
 static const struct bf_family zen4 = {.name = "AMD Zen 4 or Zen 5", .tables = "amd64_fam19h_zen4", .base = &zen,
@@ -96,7 +92,8 @@ static const struct bf_family cortex_a7 = {.name = "Cortex-A7 or A53", .tables =
     RAW(STORES, 0x07, "ST_RETIRED DATA_WRITES"),
     RAW(LAST_LEVEL_MISSES, 0x17, "L2D_CACHE_REFILL"),
 }};
-static const struct bf_family cortex_a9 = {.name = "Cortex-A9", .tables = "arm_ac9", .events = {
+static const struct bf_family cortex_a9 = {.name = "Cortex-A9", .tables = "arm_ac9", .counts_discarded = true,
+                                           .events = {
     RAW(INSTRUCTIONS, 0x68, "INST_OUT_OF_RENAME_STAGE"),
     GENERIC(CYCLES, CPU_CYCLES),
     RAW(BRANCHES, 0x0C, "PC_WRITE"),
@@ -106,7 +103,7 @@ static const struct bf_family cortex_a9 = {.name = "Cortex-A9", .tables = "arm_a
     RAW(STORES, 0x07, "DWRITE"),
     RAW(FLOAT, 0x73, "FP_EXECUTED_INST"),
     RAW(SIMD, 0x74, "NEON_EXECUTED_INST"),
-}, .caveat = "a Cortex-A9 counts discarded instructions too, so the count is high; --method trace is exact"};
+}};
 static const struct bf_family cortex_a15 = {.name = "Cortex-A15", .tables = "arm_ac15", .base = &arm_base, .events = {
     RAW(SPECULATED, 0x1B, "INST_SPEC INST_SPEC_EXEC"),
     RAW(LAST_LEVEL_MISSES, 0x17, "L2D_CACHE_REFILL"),

@@ -1,6 +1,7 @@
 /* events.h: which hardware event tells what, on each family of cores. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 enum bf_role {
@@ -37,7 +38,8 @@ struct bf_event {
 struct bf_family {
     const char *name;
     const char *tables;           /* libpfm4's for these cores, separated by spaces; NULL takes the one it detects */
-    const char *caveat;           /* a warning for every profile, or NULL */
+    bool simd_as_float;           /* one event counts scalar floating point, SIMD and their moves */
+    bool counts_discarded;        /* its count of instructions includes those of wrong paths */
     const struct bf_family *base; /* has the roles that this one leaves out; or NULL */
     struct bf_event events[BF_ROLE_COUNT];
 };

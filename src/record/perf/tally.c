@@ -101,17 +101,11 @@ static void warn_of_gaps(const struct count *counts, struct bf_profile *profile)
             g_string_append_printf(missing, "%s%s", missing->len ? ", " : "", roles[role].name);
     }
     if (missing->len)
-        bf_warn_sentence(profile->warnings,
-                         "not counted, because the run was too short to give each event a turn or this PMU "
-                         "lacks it: %s; record a longer run, or use --method counters,trace",
-                         missing->str);
+        bf_warn(profile->warnings, BF_WARNING_EVENTS_NOT_COUNTED, missing->str);
+    bool is_short = profile->figures[BF_FIGURE_CPU_SECONDS] < SHORT_RUN_SECONDS;
     if (least_share < WHOLE_RUN)
-        bf_warn_sentence(profile->warnings,
-                         "events took turns on the counters, and some are scaled up from %.0f%% of the run; %s",
-                         100 * least_share,
-                         profile->figures[BF_FIGURE_CPU_SECONDS] < SHORT_RUN_SECONDS
-                             ? "that is rough for a run this short, so record a longer one"
-                             : "--method counters,trace makes the mix exact");
+        bf_warn(profile->warnings, is_short ? BF_WARNING_MULTIPLEXED_SHORT_RUN : BF_WARNING_MULTIPLEXED,
+                BF_DETAIL("%.0f", 100 * least_share));
 }
 
 static void warn_of_cores(const struct bf_pmus *pmus, const struct bf_counter_values *readings, GPtrArray *warnings)
@@ -126,31 +120,28 @@ static void warn_of_cores(const struct bf_pmus *pmus, const struct bf_counter_va
             busiest = &pmus->pmus[i];
         }
     }
-    if (busiest->family->caveat)
-        bf_warn_sentence(warnings, "%s", busiest->family->caveat);
+    if (busiest->family->counts_discarded)
+        bf_warn(warnings, BF_WARNING_SPECULATIVE_COUNT, busiest->family->name);
+    if (busiest->family->simd_as_float)
+        bf_warn(warnings, BF_WARNING_SIMD_COUNTED_AS_FLOAT);
     if (most_ns < WHOLE_RUN * total_ns)
-        bf_warn_sentence(warnings,
-                         "the program ran on unlike cores (%.0f%% on %s), whose cycles do not compare; keep it on "
-                         "one type with 'taskset -c %s boardfit ...'",
-                         100 * most_ns / total_ns, busiest->name, busiest->cpus);
+        bf_warn(warnings, BF_WARNING_MIXED_CORES, BF_DETAIL("%.0f", 100 * most_ns / total_ns), busiest->name,
+                busiest->cpus);
 }
 
 void bf_tally(const struct bf_pmus *pmus, const struct bf_counter_values *readings, struct bf_profile *profile)
 {
     double cpu_seconds = profile->figures[BF_FIGURE_CPU_SECONDS];
     if (readings->task_seconds < 0.8 * cpu_seconds - LAUNCH_SECONDS) {
-        bf_warn_sentence(profile->warnings,
-                         "the counters saw only %.0f%% of the CPU time, so only times are kept: the kernel "
-                         "detaches them from a setuid program; put sudo before boardfit, not inside the command",
-                         100 * readings->task_seconds / cpu_seconds);
+        bf_warn(profile->warnings, BF_WARNING_COUNTERS_DETACHED,
+                BF_DETAIL("%.0f", 100 * readings->task_seconds / cpu_seconds));
         return;
     }
     struct count counts[BF_ROLE_COUNT];
     for (int role = 0; role < BF_ROLE_COUNT; role++)
         counts[role] = combine(pmus, readings, role);
     if (!bf_known(counts[BF_ROLE_INSTRUCTIONS].value)) {
-        bf_warn_sentence(profile->warnings, "the PMU counted no instructions, so only times are kept; stop any other "
-                                            "profiler, or use --method trace");
+        bf_warn(profile->warnings, BF_WARNING_NOTHING_COUNTED);
         return;
     }
     store(counts, profile);

@@ -55,15 +55,10 @@ static void store_census(const struct bf_census_totals *totals, struct bf_profil
     profile->figures[BF_FIGURE_PROCESSES] = totals->processes;
     profile->figures[BF_FIGURE_THREADS] = totals->threads;
     if (!totals->exact)
-        bf_warn_sentence(profile->warnings,
-                         "the numbers of processes and threads are lower bounds, since short-lived ones may "
-                         "have been missed; --method trace counts them all");
+        bf_warn(profile->warnings, BF_WARNING_THREADS_MISSED);
     if (totals->left_running) {
         profile->partial = true;
-        bf_warn_sentence(profile->warnings,
-                         "the command left processes running (%u), and their work is missing or cut short; "
-                         "keep them in the foreground, or end the script with 'wait'",
-                         totals->left_running);
+        bf_warn(profile->warnings, BF_WARNING_BACKGROUND_PROCESSES, BF_DETAIL("%.0f", totals->left_running));
     }
 }
 

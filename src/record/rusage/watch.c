@@ -1,7 +1,7 @@
 #include "record/rusage/watch.h"
 
 #include "diag/warnings.h"
-#include "record/caveats/caveats.h"
+#include "record/run_check.h"
 #include "util/kernel_file.h"
 
 #include <stdlib.h>
@@ -59,7 +59,7 @@ static void look_at_file(struct bf_watch *watch, const char *folder, const char 
 {
     g_autofree char *link = g_build_filename(folder, descriptor, NULL), *path = g_file_read_link(link, NULL);
     if (path && g_str_has_prefix(path, "/dev/"))
-        bf_caveats_of_file(watch->warnings, path);
+        bf_run_check_accelerator(watch->warnings, path);
 }
 
 static void look_in(struct bf_watch *watch, int process, const char *name,

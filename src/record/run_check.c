@@ -1,5 +1,4 @@
-#include "diag/warnings.h"
-#include "record/caveats/caveats.h"
+#include "record/run_check.h"
 
 /* Loading a small program takes a million instructions or so, and CPU time is counted in ticks of up to 10 ms. */
 static const double short_instructions = 10e6, short_seconds = 0.03;
@@ -40,13 +39,9 @@ static void warn_if_short(struct bf_profile *profile)
     double instructions = profile->figures[BF_FIGURE_INSTRUCTIONS];
     if (bf_known(instructions) ? instructions < short_instructions
                                : profile->figures[BF_FIGURE_CPU_SECONDS] < short_seconds)
-        bf_warn_sentence(profile->warnings,
-                         "the run is too short to mean much, as it may be mostly start-up; give the program "
-                         "enough input for about a second of work");
+        bf_warn(profile->warnings, BF_WARNING_SHORT_RUN);
     else if (profile->trace && is_mostly_start_up(profile->trace, instructions))
-        bf_warn_sentence(profile->warnings,
-                         "the run seems to be mostly start-up, as its code is seldom repeated; unless that "
-                         "is what you want to time, give the program more input");
+        bf_warn(profile->warnings, BF_WARNING_MOSTLY_START_UP);
 }
 
 static void warn_if_waiting(struct bf_profile *profile)
@@ -58,13 +53,11 @@ static void warn_if_waiting(struct bf_profile *profile)
     }
     /* Marked iterations are timed without their waits. */
     bool marked = profile->trace && profile->trace->iterations->len > 0;
+    /* Other tools' reports do not tell waiting from queueing for a core. */
+    bool imported = profile->methods == 1U << BF_METHOD_IMPORT;
     if (wait > work && wait > least_wait_seconds && !marked)
-        bf_warn_sentence(
-            profile->warnings,
-            "the run mostly waits (%.3g s), for a clock, input, storage or the network%s, and each board is taken "
-            "to wait as long; to compare their speed, give its length as --realtime, or measure a run that has its "
-            "input ready and does not sleep",
-            wait, profile->methods == 1U << BF_METHOD_IMPORT ? ", or for a core of a busy machine" : "");
+        bf_warn(profile->warnings, imported ? BF_WARNING_MOSTLY_WAITS_OR_QUEUES : BF_WARNING_MOSTLY_WAITS,
+                BF_DETAIL("%.3g", wait));
 }
 
 static void warn_of_storage(struct bf_profile *profile)
@@ -74,16 +67,40 @@ static void warn_of_storage(struct bf_profile *profile)
     double work = bf_known_or(figures[BF_FIGURE_INSTRUCTIONS] / board_instructions_per_second,
                               figures[BF_FIGURE_CPU_SECONDS] * bf_profile_user_share(profile) * board_slowdown);
     if (bytes > least_storage_bytes && bytes / card_bytes_per_second > work / 2)
-        bf_warn_sentence(
-            profile->warnings,
-            "the program reads and writes %.0f MB, and storage is not modelled; if that is files and not pipes, "
-            "add the time of the board's own, about %.0f s for an SD card at %.0f MB/s",
-            bytes / 1e6, bytes / card_bytes_per_second, card_bytes_per_second / 1e6);
+        bf_warn(profile->warnings, BF_WARNING_HEAVY_IO, BF_DETAIL("%.0f", bytes / 1e6),
+                BF_DETAIL("%.0f", bytes / card_bytes_per_second), BF_DETAIL("%.0f", card_bytes_per_second / 1e6));
 }
 
-void bf_caveats_of_run(struct bf_profile *profile)
+void bf_run_check(struct bf_profile *profile)
 {
     warn_if_short(profile);
     warn_if_waiting(profile);
     warn_of_storage(profile);
+}
+
+/* Each lists how the path of a device starts, or the name of a library. */
+static const struct {
+    enum bf_warning_id warning;
+    const char *const *prefixes;
+} accelerators[] = {
+    {BF_WARNING_USES_GPU,
+     (const char *const[]){"/dev/dri/", "/dev/nvidia", "/dev/kfd", "/dev/mali", "/dev/dxg", "libcuda", "libcublas",
+                           "libcudnn", "libOpenCL.", "libvulkan.", "libamdhip", "libGL.", "libGLESv", "libEGL.",
+                           "libOpenGL.", "libmali", NULL}},
+    {BF_WARNING_USES_NPU,
+     (const char *const[]){"/dev/accel/", "/dev/rknpu", "/dev/apex_", "/dev/hailo", "/dev/galcore", "librknn",
+                           "libedgetpu.", "libhailort.", "libtim-vx.", "libQnnHtp", NULL}},
+    {BF_WARNING_USES_CODEC, (const char *const[]){"/dev/video", "/dev/mpp_service", "/dev/cedar_dev", "libva.",
+                                                  "libva-", "libvdpau.", "libnvcuvid.", "libnvidia-encode.", "libmfx.",
+                                                  "libvpl.", "librockchip_mpp.", "libmmal", "libv4l2.", NULL}},
+};
+
+void bf_run_check_accelerator(GPtrArray *warnings, const char *path)
+{
+    g_autofree char *name = g_path_get_basename(path);
+    for (size_t i = 0; i < G_N_ELEMENTS(accelerators); i++)
+        for (const char *const *prefix = accelerators[i].prefixes; *prefix; prefix++)
+            if (**prefix == '/' ? g_str_has_prefix(path, *prefix)
+                                : g_str_has_prefix(name, *prefix) && strstr(name, ".so"))
+                bf_warn(warnings, accelerators[i].warning, *prefix);
 }

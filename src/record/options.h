@@ -1,0 +1,21 @@
+/* options.h: what every method of recording is asked, and how it fails. */
+#pragma once
+
+#include "profile/profile.h"
+#include "util/error.h"
+
+struct bf_record_options {
+    char *const *command;
+    unsigned methods;    /* 0 chooses one; otherwise the command runs once for each, with no fallback */
+    const char *sysroot; /* or NULL */
+    bool for_board;      /* tell a traced program of `features` alone, instead of the default */
+    unsigned features;
+    double skip_seconds;     /* to leave out at the start; needs a trace */
+    double duration_seconds; /* after that, until the command is stopped; 0 lets it run */
+    GPtrArray *notes;        /* gets why a method was chosen, which is of no use in the profile */
+    /* Called a few times a second while the command runs, unless NULL. `instructions` may be unknown. */
+    void (*progress)(double elapsed_seconds, double instructions);
+};
+
+/* The exit status when a command cannot be recorded. Those for one that cannot start are a shell's. */
+enum { BF_STATUS_FAILURE = 2, BF_STATUS_CANNOT_RUN = 126, BF_STATUS_NOT_FOUND = 127 };
