@@ -6,6 +6,7 @@ PRAGMA user_version = 1;
 -- Filled from the lists in the C headers.
 CREATE TABLE bases (basis TEXT PRIMARY KEY) STRICT;
 CREATE TABLE features (feature TEXT PRIMARY KEY) STRICT;
+CREATE TABLE userlands (userland TEXT PRIMARY KEY) STRICT;
 CREATE TABLE ops (op TEXT PRIMARY KEY) STRICT;
 CREATE TABLE parameters (parameter TEXT PRIMARY KEY, low REAL NOT NULL, high REAL NOT NULL) STRICT;
 
@@ -14,18 +15,19 @@ CREATE TABLE cores (
     core TEXT NOT NULL UNIQUE CHECK (core NOT GLOB '*[^a-z0-9-]*'),
     name TEXT NOT NULL,
     midr_part TEXT NOT NULL UNIQUE CHECK (midr_part GLOB '0x[0-9a-f][0-9a-f][0-9a-f]'),
-    arm64 TEXT NOT NULL CHECK (arm64 IN ('yes', 'no')),
-    armhf TEXT NOT NULL CHECK (armhf IN ('yes', 'no')),
+    userlands TEXT NOT NULL CHECK (userlands NOT GLOB '*[^a-z0-9|]*'),
     features TEXT CHECK (features NOT GLOB '*[^a-z0-9|]*'),
+    based_on TEXT REFERENCES cores (core), -- the core whose parameters and timings it has, except for its own rows
+    same_design TEXT CHECK (same_design IN ('yes', 'no')), -- yes: those keep their basis; no: they are assumed
     dmips_per_mhz REAL NOT NULL CHECK (dmips_per_mhz BETWEEN 0.5 AND 30),
     basis TEXT NOT NULL REFERENCES bases,
     source TEXT NOT NULL,
-    CHECK (arm64 = 'yes' OR armhf = 'yes')
+    CHECK ((based_on IS NULL) = (same_design IS NULL))
 ) STRICT;
 
 CREATE TABLE core_parameters (
     line INTEGER PRIMARY KEY,
-    core TEXT NOT NULL, -- or *, for every core without a row of its own
+    core TEXT NOT NULL, -- or *, for every core that neither has nor inherits a row
     parameter TEXT NOT NULL REFERENCES parameters,
     value REAL NOT NULL,
     basis TEXT NOT NULL REFERENCES bases,
@@ -158,21 +160,47 @@ CREATE TABLE ratings (
     source TEXT NOT NULL
 ) STRICT;
 
+-- Whose rows apply to each core, nearest first: its own, those of the cores that it is based on, then the defaults.
+-- The bound on depth ends a cycle, which `problems` refuses.
+CREATE VIEW ancestors AS
+WITH RECURSIVE chain (core, ancestor, depth, keeps_basis) AS (
+    SELECT core, core, 0, TRUE FROM cores
+    UNION ALL
+    SELECT chain.core, based_on, depth + 1, keeps_basis AND same_design = 'yes'
+    FROM chain JOIN cores ON cores.core = ancestor WHERE based_on IS NOT NULL AND depth < 100)
+SELECT * FROM chain UNION ALL SELECT core, '*', 1000, TRUE FROM cores;
+
+-- With min(), SQLite takes the other columns from the nearest row.
+CREATE VIEW resolved_parameters AS
+SELECT a.core, parameter, value, iif(keeps_basis, basis, 'assumed') AS basis, min(depth)
+FROM ancestors a JOIN core_parameters p ON p.core = ancestor GROUP BY a.core, parameter;
+
+CREATE VIEW resolved_timings AS
+SELECT a.core, op, line, latency, late_latency, per_cycle, pipes, second_pipes, slots,
+       iif(keeps_basis, basis, 'assumed') AS basis, min(depth)
+FROM ancestors a JOIN core_timings t ON t.core = ancestor GROUP BY a.core, op;
+
 -- Every item of every cell that holds a list.
 CREATE TEMP VIEW items AS
-SELECT file, line, owner, json_each.key AS position, json_each.value AS item
-FROM (SELECT 'cores' AS file, line, core AS owner, features AS list FROM cores
-      UNION ALL SELECT 'core_timings', line, core, pipes FROM core_timings
-      UNION ALL SELECT 'board_facts', line, board, ram_mib FROM board_facts
-      UNION ALL SELECT 'ratings', line, board, cores FROM ratings),
+SELECT file, field, line, owner, json_each.key AS position, json_each.value AS item
+FROM (SELECT 'cores' AS file, 'features' AS field, line, core AS owner, features AS list FROM cores
+      UNION ALL SELECT 'cores', 'userlands', line, core, userlands FROM cores
+      UNION ALL SELECT 'core_timings', 'pipes', line, core, pipes FROM resolved_timings
+      UNION ALL SELECT 'board_facts', 'ram_mib', line, board, ram_mib FROM board_facts
+      UNION ALL SELECT 'ratings', 'cores', line, board, cores FROM ratings),
      json_each('["' || replace(list, '|', '","') || '"]');
 
 CREATE TEMP VIEW board_cores AS SELECT DISTINCT boards.line, board, core, memory_from FROM boards JOIN clusters USING (soc);
 
 CREATE TEMP VIEW problems (file, line, message) AS
-SELECT file, line, 'unknown feature ' || quote(item) FROM items WHERE file = 'cores' AND item NOT IN features
+SELECT 'cores', line, core || ' is based on itself, directly or not; clear one based_on'
+FROM cores JOIN ancestors USING (core) WHERE ancestor = core AND depth > 0
 UNION ALL
-SELECT file, line, quote(item) || ' is listed twice' FROM items GROUP BY file, line, item HAVING count(*) > 1
+SELECT file, line, 'unknown feature ' || quote(item) FROM items WHERE field = 'features' AND item NOT IN features
+UNION ALL
+SELECT file, line, 'unknown userland ' || quote(item) FROM items WHERE field = 'userlands' AND item NOT IN userlands
+UNION ALL
+SELECT file, line, quote(item) || ' is listed twice' FROM items GROUP BY field, line, owner, item HAVING count(*) > 1
 UNION ALL
 SELECT 'core_parameters', line, 'unknown core ' || quote(core)
 FROM core_parameters WHERE core != '*' AND core NOT IN (SELECT core FROM cores)
@@ -180,12 +208,11 @@ UNION ALL
 SELECT 'core_parameters', line, format('%s must be between %g and %g', parameter, low, high)
 FROM core_parameters JOIN parameters USING (parameter) WHERE value NOT BETWEEN low AND high
 UNION ALL
-SELECT 'cores', c.line, format('%s has no %s; add a row to core_parameters.csv', c.core, p.parameter)
-FROM cores c, parameters p
-WHERE NOT EXISTS (SELECT 1 FROM core_parameters WHERE core IN (c.core, '*') AND parameter = p.parameter)
+SELECT 'cores', line, format('%s has no %s; add a row to core_parameters.csv', core, parameter)
+FROM cores, parameters WHERE (core, parameter) NOT IN (SELECT core, parameter FROM resolved_parameters)
 UNION ALL
 SELECT 'cores', line, format('%s has no timing for %s; add a row to core_timings.csv', core, op)
-FROM cores, ops WHERE (core, op) NOT IN (SELECT core, op FROM core_timings)
+FROM cores, ops WHERE (core, op) NOT IN (SELECT core, op FROM resolved_timings)
 UNION ALL
 SELECT 'core_timings', line, 'per_cycle exceeds the number of pipes'
 FROM core_timings WHERE per_cycle > length(pipes) - length(replace(pipes, '|', '')) + 1

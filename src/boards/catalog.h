@@ -8,6 +8,8 @@ struct bf_catalog;
 
 /* The shipped boards and the user's own. */
 struct bf_catalog *bf_catalog_open(struct bf_error *err);
+/* The shipped boards alone. */
+struct bf_catalog *bf_catalog_open_reference(struct bf_error *err);
 /* The boards of the reference database at `path`, and no others. */
 struct bf_catalog *bf_catalog_open_path(const char *path, struct bf_error *err);
 void bf_catalog_close(struct bf_catalog *catalog); /* accepts NULL */

@@ -73,7 +73,7 @@ struct bf_timing {
     double latency;        /* from its operands to its result */
     double late_latency;   /* from an accumulator to its result */
     double per_cycle;      /* with all of its pipes */
-    uint16_t pipes;        /* it takes any one of these; bits follow the order in which a core's rows name them */
+    uint16_t pipes;        /* it takes any one of these; bits are given out in the order of the operations */
     uint16_t second_pipes; /* if not 0, it takes one of these as well */
     uint8_t slots;         /* issue slots that it takes on an in-order core: 1, or 2 if nothing pairs with it */
     enum bf_basis basis;
@@ -91,3 +91,8 @@ struct bf_core {
     enum bf_basis parameter_basis[BF_CORE_PARAMETER_COUNT];
     struct bf_timing timings[BF_OP_COUNT];
 };
+
+static inline bool bf_core_is_in_order(const struct bf_core *core)
+{
+    return core->parameters[BF_CORE_REORDER_WINDOW] == 0;
+}

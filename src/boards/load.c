@@ -35,6 +35,8 @@ static int create_tables(sqlite3 *db, const char *folder, struct bf_error *err)
     g_autoptr(GString) sql = g_string_new(schema);
     add_names(sql, "bases", bf_basis_names, BF_BASIS_COUNT);
     add_names(sql, "features", bf_feature_names, BF_FEATURE_COUNT);
+    BF_FOR_EACH_ISA (isa)
+        add_names(sql, "userlands", &bf_arch(isa)->userland, bf_arch(isa)->is_target);
     add_names(sql, "ops", bf_op_names, BF_OP_COUNT);
     for (size_t i = 0; i < BF_CORE_PARAMETER_COUNT; i++)
         g_string_append_printf(sql, "INSERT INTO parameters VALUES ('%s', %.17g, %.17g);", bf_core_parameter_names[i],

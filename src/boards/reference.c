@@ -88,11 +88,12 @@ static bool read_core(struct reading *r)
     *core = (struct bf_core){.id = kept(r, 0),
                              .name = kept(r, 1),
                              .midr_part = g_ascii_strtoull(text(r, 2), NULL, 16),
-                             .userlands = yes(r, 3) << BF_ISA_AARCH64 | yes(r, 4) << BF_ISA_ARM,
-                             .dmips_per_mhz = figure(r, 6),
+                             .dmips_per_mhz = figure(r, 5),
                              .dmips_origin = origin(r)};
     g_ptr_array_add(r->catalog->cores, core);
-    g_auto(GStrv) features = g_strsplit(text(r, 5), "|", -1);
+    g_auto(GStrv) userlands = g_strsplit(text(r, 3), "|", -1), features = g_strsplit(text(r, 4), "|", -1);
+    for (char **name = userlands; *name; name++)
+        core->userlands |= BF_ISA_BIT(bf_isa_named(*name));
     for (char **name = features; *name; name++) {
         const int feature = bf_name_index(bf_feature_names, BF_FEATURE_COUNT, *name);
         if (feature < 0)
@@ -302,13 +303,10 @@ static const struct {
     bool (*read)(struct reading *);
     const char *sql;
 } steps[] = {
-    {read_core, "SELECT core, name, midr_part, arm64, armhf, features, dmips_per_mhz, basis, source FROM cores"},
-    {read_parameter, "SELECT core, parameter, value, basis FROM core_parameters WHERE core != '*' UNION ALL "
-                     "SELECT c.core, parameter, value, p.basis FROM core_parameters p, cores c WHERE p.core = '*' AND "
-                     "NOT EXISTS (SELECT 1 FROM core_parameters WHERE core = c.core AND parameter = p.parameter)"},
-    {read_timing,
-     "SELECT core, op, latency, late_latency, per_cycle, pipes, slots, basis, second_pipes FROM core_timings "
-     "ORDER BY core, line"},
+    {read_core, "SELECT core, name, midr_part, userlands, features, dmips_per_mhz, basis, source FROM cores"},
+    {read_parameter, "SELECT core, parameter, value, basis FROM resolved_parameters"},
+    {read_timing, "SELECT core, op, latency, late_latency, per_cycle, pipes, slots, basis, second_pipes "
+                  "FROM resolved_timings JOIN ops USING (op) ORDER BY core, ops.rowid"},
     {read_board, "SELECT board, b.name, soc, s.name, featured, throttled, crypto, s.basis, s.source "
                  "FROM boards b JOIN socs s USING (soc) ORDER BY board"},
     {read_cluster, "SELECT board, core, cores, cores_per_l2, mhz, l1i_kib, l1d_kib, l2_kib, l3_kib, bus_bits, dram, "

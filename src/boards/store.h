@@ -43,6 +43,4 @@ char *bf_as_id(const char *name);
 /* The board that stands for the SoC of this id or short name, or NULL. */
 const struct bf_board *bf_catalog_board_of_soc(const struct bf_catalog *catalog, const char *id);
 
-/* The shipped boards, without the user's. */
-struct bf_catalog *bf_catalog_open_reference(struct bf_error *err);
 int bf_read_reference(struct bf_catalog *catalog, const char *path, struct bf_error *err);

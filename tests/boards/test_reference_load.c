@@ -89,7 +89,11 @@ static void a_bad_row_is_named_by_file_and_line(void **state G_GNUC_UNUSED)
         {"socs.csv", NULL, "x1,X,yes,hearsay,s", "unknown basis"},
         {"socs.csv", NULL, "x1,X,yes,assumed,s", "1 to 4 kinds of core"},
         {"socs.csv", NULL, "allwinner-a20,X,no,assumed,s", "UNIQUE"},
-        {"cores.csv", "cortex-a7,", "cortex-a7,A7,0xc07,no,yes,warp,1.9,assumed,s", "unknown feature 'warp'"},
+        {"cores.csv", "cortex-a7,", "cortex-a7,A7,0xc07,armhf,warp,,,1.9,assumed,s", "unknown feature 'warp'"},
+        {"cores.csv", "cortex-a7,", "cortex-a7,A7,0xc07,armhf|amd64,,,,1.9,assumed,s", "unknown userland 'amd64'"},
+        {"cores.csv", "cortex-a7,", "cortex-a7,A7,0xc07,armhf,,cortex-a6,no,1.9,assumed,s", "unknown based_on"},
+        {"cores.csv", "cortex-a8,", "cortex-a8,A8,0xc08,armhf,,cortex-a8,no,2,assumed,s", "based on itself"},
+        {"cores.csv", "cortex-a15,", "cortex-a15,A15,0xc0f,armhf,,cortex-a17,no,3,assumed,s", "based on itself"},
         {"core_parameters.csv", "cortex-a7,width,", "cortex-a7,width,40,assumed,s", "width must be between"},
         {"core_parameters.csv", NULL, "cortex-a7,colour,2,assumed,s", "unknown parameter"},
         {"core_parameters.csv", NULL, "cortex-a6,width,2,assumed,s", "unknown core 'cortex-a6'"},
@@ -117,25 +121,50 @@ static void a_bad_row_is_named_by_file_and_line(void **state G_GNUC_UNUSED)
 
 static void a_missing_row_is_blamed_on_its_core(void **state G_GNUC_UNUSED)
 {
-    edit("core_timings.csv", "cortex-a5,div32,", "");
-    assert_refused("/cores.csv:2: ", "cortex-a5 has no timing for div32");
+    edit("core_timings.csv", "cortex-a8,div32,", "");
+    assert_refused("/cores.csv:4: ", "cortex-a8 has no timing for div32");
     restore("core_timings.csv");
-    edit("core_parameters.csv", "cortex-a5,width,", "");
-    assert_refused("/cores.csv:2: ", "cortex-a5 has no width");
+    edit("core_parameters.csv", "cortex-a8,width,", "");
+    assert_refused("/cores.csv:4: ", "cortex-a8 has no width");
     restore("core_parameters.csv");
 }
 
 static void a_default_serves_cores_without_a_row(void **state G_GNUC_UNUSED)
 {
     struct bf_error err;
-    edit("core_parameters.csv", "cortex-a5,width,", "*,width,7,fitted,s");
+    edit("core_parameters.csv", "cortex-a8,width,", "*,width,7,fitted,s");
     assert_int_equal(bf_load_reference(folder, output, &err), 0);
     struct bf_catalog *catalog = bf_catalog_open_path(output, &err);
     assert_non_null(catalog);
-    const struct bf_core *a5 = bf_catalog_find_core(catalog, "a5"), *a53 = bf_catalog_find_core(catalog, "a53");
-    assert_near(a5->parameters[BF_CORE_WIDTH], 7, 0);
-    assert_int_equal(a5->parameter_basis[BF_CORE_WIDTH], BF_BASIS_FITTED);
+    const struct bf_core *a8 = bf_catalog_find_core(catalog, "a8"), *a53 = bf_catalog_find_core(catalog, "a53");
+    assert_near(a8->parameters[BF_CORE_WIDTH], 7, 0);
+    assert_int_equal(a8->parameter_basis[BF_CORE_WIDTH], BF_BASIS_FITTED);
     assert_near(a53->parameters[BF_CORE_WIDTH], 2, 0);
+    bf_catalog_close(catalog);
+    restore("core_parameters.csv");
+}
+
+static void a_core_inherits_what_it_has_no_row_for(void **state G_GNUC_UNUSED)
+{
+    struct bf_error err;
+    edit("cores.csv", NULL,
+         "twin,Twin,0xf01,arm64,,cortex-a72,yes,5,assumed,s\ncousin,Cousin,0xf02,arm64,,twin,no,5,assumed,s");
+    edit("core_parameters.csv", NULL, "twin,width,7,measured,s");
+    assert_int_equal(bf_load_reference(folder, output, &err), 0);
+    struct bf_catalog *catalog = bf_catalog_open_path(output, &err);
+    assert_non_null(catalog);
+    const struct bf_core *a72 = bf_catalog_find_core(catalog, "a72"), *twin = bf_catalog_find_core(catalog, "twin");
+    const struct bf_core *cousin = bf_catalog_find_core(catalog, "cousin");
+    assert_near(cousin->parameters[BF_CORE_WIDTH], 7, 0);
+    assert_near(cousin->parameters[BF_CORE_REORDER_WINDOW], a72->parameters[BF_CORE_REORDER_WINDOW], 0);
+    assert_int_equal(twin->parameter_basis[BF_CORE_WIDTH], BF_BASIS_MEASURED);
+    assert_int_equal(cousin->parameter_basis[BF_CORE_WIDTH], BF_BASIS_ASSUMED);
+    for (int op = 0; op < BF_OP_COUNT; op++) {
+        assert_near(cousin->timings[op].latency, a72->timings[op].latency, 0);
+        assert_int_equal(cousin->timings[op].pipes, a72->timings[op].pipes);
+        assert_int_equal(twin->timings[op].basis, a72->timings[op].basis);
+        assert_int_equal(cousin->timings[op].basis, BF_BASIS_ASSUMED);
+    }
     bf_catalog_close(catalog);
 }
 
@@ -145,6 +174,7 @@ int main(void)
         cmocka_unit_test(a_bad_row_is_named_by_file_and_line),
         cmocka_unit_test(a_missing_row_is_blamed_on_its_core),
         cmocka_unit_test(a_default_serves_cores_without_a_row),
+        cmocka_unit_test(a_core_inherits_what_it_has_no_row_for),
     };
     return cmocka_run_group_tests(tests, copy_files, remove_files);
 }
