@@ -1,18 +1,31 @@
 #include "arch/arch.h"
 
+#include <elf.h>
 #include <glib.h>
 
-static const struct bf_arch rows[BF_ISA_COUNT] = {
-    [BF_ISA_X86_64] = {"x86_64", "amd64", "x86_64-linux-gnu", "x86", false, 8, 0x1p47},
-    [BF_ISA_AARCH64] = {"aarch64", "arm64", "aarch64-linux-gnu", "ARM", true, 8, 0x1p48},
-    [BF_ISA_ARM] = {"arm", "armhf", "arm-linux-gnueabihf", "ARM", true, 4, 3 * 0x1p30},
-};
+static const struct bf_arch *const rows[BF_ISA_COUNT] = {
+    [BF_ISA_X86_64] = &bf_x86_64_row, [BF_ISA_AARCH64] = &bf_aarch64_row, [BF_ISA_ARM] = &bf_arm_row};
 
 const char *const bf_feature_names[BF_FEATURE_COUNT] = {
     [BF_FEATURE_DIVIDE] = "divide", [BF_FEATURE_FMA] = "fma",       [BF_FEATURE_ARMV8] = "armv8",
     [BF_FEATURE_CRC32] = "crc32",   [BF_FEATURE_CRYPTO] = "crypto", [BF_FEATURE_LSE] = "lse",
     [BF_FEATURE_RDM] = "rdm",       [BF_FEATURE_RCPC] = "rcpc",     [BF_FEATURE_DOTPROD] = "dotprod",
     [BF_FEATURE_FP16] = "fp16",     [BF_FEATURE_SVE] = "sve",       [BF_FEATURE_ARMV9] = "armv9"};
+
+const char *const bf_feature_descriptions[BF_FEATURE_COUNT] = {
+    [BF_FEATURE_DIVIDE] = "hardware divide",
+    [BF_FEATURE_FMA] = "fused multiply-add (VFPv4)",
+    [BF_FEATURE_ARMV8] = "the 32-bit instructions of ARMv8",
+    [BF_FEATURE_CRC32] = "the CRC32 extension",
+    [BF_FEATURE_CRYPTO] = "the crypto extension (AES, SHA, PMULL)",
+    [BF_FEATURE_LSE] = "LSE atomics",
+    [BF_FEATURE_RDM] = "the RDM extension",
+    [BF_FEATURE_RCPC] = "the RCpc extension",
+    [BF_FEATURE_DOTPROD] = "the dot product extension (dotprod)",
+    [BF_FEATURE_FP16] = "the FP16 extension",
+    [BF_FEATURE_SVE] = "SVE",
+    [BF_FEATURE_ARMV9] = "extensions past ARMv8.2",
+};
 
 const char *const bf_mix_names[BF_MIX_COUNT] = {
     [BF_MIX_LOAD] = "load",   [BF_MIX_STORE] = "store", [BF_MIX_BRANCH] = "branch", [BF_MIX_INTEGER] = "integer",
@@ -21,7 +34,7 @@ const char *const bf_mix_names[BF_MIX_COUNT] = {
 const struct bf_arch *bf_arch(enum bf_isa isa)
 {
     g_assert(isa > BF_ISA_UNKNOWN && isa < BF_ISA_COUNT);
-    return &rows[isa];
+    return rows[isa];
 }
 
 enum bf_isa bf_isa_named(const char *name)
@@ -30,6 +43,30 @@ enum bf_isa bf_isa_named(const char *name)
         if (!g_ascii_strcasecmp(name, bf_arch(isa)->name) || !g_ascii_strcasecmp(name, bf_arch(isa)->userland))
             return isa;
     return BF_ISA_UNKNOWN;
+}
+
+enum bf_isa bf_isa_of_elf(unsigned machine, unsigned pointer_bytes)
+{
+    BF_FOR_EACH_ISA (isa)
+        if (bf_arch(isa)->elf_machine == machine && bf_arch(isa)->pointer_bytes == pointer_bytes)
+            return isa;
+    return BF_ISA_UNKNOWN;
+}
+
+const char *bf_unsupported_machine_name(unsigned machine, unsigned pointer_bytes)
+{
+    static const struct {
+        unsigned machine, pointer_bytes;
+        const char *name;
+    } known[] = {{EM_386, 4, "32-bit x86"},
+                 {EM_RISCV, 8, "RISC-V"},
+                 {EM_MIPS, 4, "MIPS"},
+                 {EM_PPC64, 8, "POWER"},
+                 {EM_S390, 8, "IBM Z"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(known); i++)
+        if (known[i].machine == machine && known[i].pointer_bytes == pointer_bytes)
+            return known[i].name;
+    return "another architecture";
 }
 
 unsigned bf_isa_targets(void)
@@ -52,4 +89,22 @@ enum bf_isa bf_isa_widest(unsigned isas)
 bool bf_isa_same_family(enum bf_isa a, enum bf_isa b)
 {
     return a && b && g_str_equal(bf_arch(a)->family, bf_arch(b)->family);
+}
+
+bool bf_isa_runs_natively(enum bf_isa isa)
+{
+    return isa == BF_ISA_HOST || (isa && bf_arch(isa)->elf_machine == bf_arch(BF_ISA_HOST)->compat_elf_machine);
+}
+
+const char *bf_isa_list(unsigned isas, enum bf_isa_naming naming, const char *last_separator)
+{
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (unsigned left = isas & BF_ISA_ALL; left;) {
+        enum bf_isa next = g_bit_nth_lsf(left & bf_isa_targets() ? left & bf_isa_targets() : left, -1);
+        const struct bf_arch *arch = bf_arch(next);
+        const char *const names[] = {arch->name, arch->userland, arch->display_name};
+        left &= ~BF_ISA_BIT(next);
+        g_string_append_printf(text, "%s%s", !text->len ? "" : left ? ", " : last_separator, names[naming]);
+    }
+    return g_intern_string(text->str);
 }

@@ -2,41 +2,24 @@
 #pragma once
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /* Picks a row. Outside arch/, code asks the row and never names one of these. */
 enum bf_isa { BF_ISA_UNKNOWN, BF_ISA_X86_64, BF_ISA_AARCH64, BF_ISA_ARM, BF_ISA_COUNT };
 /* A set of architectures is an unsigned with this bit for each. */
 #define BF_ISA_BIT(isa) (1U << (isa))
+#define BF_ISA_ALL (BF_ISA_BIT(BF_ISA_COUNT) - BF_ISA_BIT(BF_ISA_UNKNOWN + 1))
 #define BF_FOR_EACH_ISA(isa) for (enum bf_isa isa = BF_ISA_UNKNOWN + 1; (isa) < BF_ISA_COUNT; (isa)++)
-
-struct bf_arch {
-    const char *name;     /* in profiles and JSON, and QEMU's: "aarch64" */
-    const char *userland; /* Debian's: "arm64" */
-    const char *triplet;  /* "aarch64-linux-gnu" */
-    const char *family;   /* "ARM"; one core may run several architectures of a family */
-    bool is_target;       /* boards run it, and the model times it */
-    unsigned pointer_bytes;
-    double address_space_bytes; /* the most that one process can map */
-};
-
-/* Aborts on BF_ISA_UNKNOWN, so that it is never taken for another. */
-const struct bf_arch *bf_arch(enum bf_isa isa);
-/* By either of its names, in any letter case. BF_ISA_UNKNOWN if there is none. */
-enum bf_isa bf_isa_named(const char *name);
-/* The set of those that boards run. */
-unsigned bf_isa_targets(void);
-/* The one of the set with the widest pointers, or BF_ISA_UNKNOWN if it is empty. */
-enum bf_isa bf_isa_widest(unsigned isas);
-/* False if either is unknown. */
-bool bf_isa_same_family(enum bf_isa a, enum bf_isa b);
 
 #if defined(__x86_64__)
 #define BF_ISA_HOST BF_ISA_X86_64
 #elif defined(__aarch64__)
 #define BF_ISA_HOST BF_ISA_AARCH64
-#else
+#elif defined(__arm__)
 #define BF_ISA_HOST BF_ISA_ARM
+#else
+#error "boardfit has no row for this architecture"
 #endif
 
 /* What an ARM core may lack. A set of them is an unsigned with bit N for feature N. */
@@ -57,6 +40,8 @@ enum bf_feature {
 };
 #define BF_FEATURE(name) (1U << BF_FEATURE_##name)
 extern const char *const bf_feature_names[BF_FEATURE_COUNT];
+/* As messages speak of each. */
+extern const char *const bf_feature_descriptions[BF_FEATURE_COUNT];
 
 /* An ARM instruction counts under one class, or under load and store if it is atomic. An x86 instruction that loads
  * and adds counts under both. */
@@ -71,3 +56,91 @@ enum bf_mix {
     BF_MIX_COUNT
 };
 extern const char *const bf_mix_names[BF_MIX_COUNT];
+
+/* Bits of AT_HWCAP and AT_HWCAP2, by which Linux tells a program of the CPU's features. */
+struct bf_hwcaps {
+    uint64_t first, second;
+};
+#define BF_BIT(n) (UINT64_C(1) << (n))
+#define BF_BITS(lowest, highest) (BF_BIT((highest) + 1) - BF_BIT(lowest))
+
+/* The static build for boards analyses no code, and has no Zydis to link. */
+#ifdef BF_WITHOUT_DECODERS
+#define BF_DECODING(object) NULL
+#else
+#define BF_DECODING(object) (&(object))
+#endif
+
+/* All that boardfit knows of one architecture. Each is in the row.c of its folder. */
+struct bf_arch {
+    const char *name;         /* in profiles and JSON, and QEMU's: "x86_64" */
+    const char *userland;     /* Debian's: "amd64" */
+    const char *display_name; /* in messages: "x86-64" */
+    const char *triplet;      /* "x86_64-linux-gnu" */
+    const char *family;       /* "x86"; one core may run several architectures of a family */
+    bool is_target;           /* boards run it, and the model times it */
+    unsigned pointer_bytes;
+    double address_space_bytes; /* the most that one process can map */
+
+    uint16_t elf_machine;
+    uint16_t compat_elf_machine; /* of the 32-bit programs that its kernels also run, or 0 */
+    uint32_t ifunc_relocation;   /* R_*_IRELATIVE */
+    const char *atomics_prefix;  /* of the compiler's atomic routines, which choose their code by the CPU; or NULL */
+    const char *atomics_flag;    /* the variable by which they choose */
+
+    uint32_t syscall_abi;    /* AUDIT_ARCH_*, by which libseccomp knows its system calls */
+    const char *qemu_cpu;    /* for QEMU's -cpu */
+    unsigned qemu_cpu_lacks; /* a program that is to have one of these features gets `qemu_full_cpu` instead */
+    const char *qemu_full_cpu;
+    unsigned default_features;    /* those that a traced program is told of, without --for */
+    struct bf_hwcaps base_hwcaps; /* shown on every core; none if features are not hidden by these bits */
+    struct bf_hwcaps feature_hwcaps[BF_FEATURE_COUNT];
+
+    const struct bf_decoder *decoder;
+    const struct bf_target *target; /* NULL unless `is_target` */
+    unsigned instruction_alignment; /* in bytes, and 2 in Thumb code */
+    bool has_thumb;                 /* a second encoding, which the lowest bit of a function's address selects */
+    /* A word with these bits is the instruction that zeroes a cache line. The mask is 0 if there is none. */
+    uint32_t zero_line_mask, zero_line_bits;
+    /* Code that spends more than this share of its bytes on reloads (see below) is taken to be unoptimised. */
+    double unoptimised_reload_share;
+
+    /* Patterns in `size` bytes of code, which are at least four. */
+    /* The number of the mark of boardfit.h that they start with. Anything else gives a number too large for a mark. */
+    uint32_t (*mark_number)(const uint8_t *code, size_t size, bool thumb);
+    /* The length of the reload that they start with, or 0. An unoptimised build keeps every variable in the stack
+     * frame, and reloads it into the same scratch register for each use. */
+    unsigned (*reload_bytes)(const uint8_t *code, bool thumb);
+    /* Whether they end in a call to a fixed place. If so, sets `target`, given that the code ends at `end`. */
+    bool (*call_target)(const uint8_t *code, size_t size, bool thumb, uint64_t end, uint64_t *target);
+    /* How many calls and jumps lead to the offset `target`. Needed only beside `atomics_flag`. */
+    unsigned (*count_branches_to)(const uint8_t *code, size_t size, uint64_t target);
+};
+extern const struct bf_arch bf_x86_64_row, bf_aarch64_row, bf_arm_row;
+
+/* Four bytes of code, at any alignment. Every host and every row is little-endian. */
+static inline uint32_t bf_code_word(const uint8_t *code)
+{
+    return code[0] | code[1] << 8 | code[2] << 16 | (uint32_t)code[3] << 24;
+}
+
+/* Aborts on BF_ISA_UNKNOWN, so that it is never taken for another. */
+const struct bf_arch *bf_arch(enum bf_isa isa);
+/* By either of its names, in any letter case. BF_ISA_UNKNOWN if there is none. */
+enum bf_isa bf_isa_named(const char *name);
+/* BF_ISA_UNKNOWN if there is none. */
+enum bf_isa bf_isa_of_elf(unsigned machine, unsigned pointer_bytes);
+/* What to call an ELF machine that has no row, in a refusal. */
+const char *bf_unsupported_machine_name(unsigned machine, unsigned pointer_bytes);
+/* The set of those that boards run. */
+unsigned bf_isa_targets(void);
+/* The one of the set with the widest pointers, or BF_ISA_UNKNOWN if it is empty. */
+enum bf_isa bf_isa_widest(unsigned isas);
+/* False if either is unknown. */
+bool bf_isa_same_family(enum bf_isa a, enum bf_isa b);
+/* Whether it is the host's own, or the 32-bit one that such a host can also run. False if it is unknown. */
+bool bf_isa_runs_natively(enum bf_isa isa);
+
+enum bf_isa_naming { BF_BY_NAME, BF_BY_USERLAND, BF_BY_DISPLAY_NAME };
+/* The set in words, targets first: "arm64, armhf or amd64" if `last_separator` is " or ". The text is never freed. */
+const char *bf_isa_list(unsigned isas, enum bf_isa_naming naming, const char *last_separator);

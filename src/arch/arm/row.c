@@ -1,0 +1,76 @@
+#include "arch/arch.h"
+
+#include <elf.h>
+#include <glib.h>
+#include <linux/audit.h>
+
+/* A preload hint, whose offset holds the number. */
+static uint32_t mark_number(const uint8_t *code, G_GNUC_UNUSED size_t size, bool thumb)
+{
+    uint32_t word = bf_code_word(code);
+    return thumb ? (word << 16 | word >> 16) - 0xf81ffbf0 : word - 0xf55ffbf0;
+}
+
+/* LDR of r2 or r3: from r7 in Thumb, and otherwise from below fp. */
+static unsigned reload_bytes(const uint8_t *code, bool thumb)
+{
+    if (thumb)
+        return (bf_code_word(code) & 0xF83E) == 0x683A ? 2 : 0;
+    return (bf_code_word(code) & 0xFFFFE000) == 0xE51B2000 ? 4 : 0;
+}
+
+static int64_t low_24_bits_signed(uint32_t value)
+{
+    return (int32_t)(value << 8) >> 8;
+}
+
+/* BL, or the BLX that changes between A32 and Thumb. */
+static bool call_target(const uint8_t *code, size_t size, bool thumb, uint64_t end, uint64_t *target)
+{
+    uint32_t word = bf_code_word(code + size - 4);
+    if (!thumb) {
+        bool exchanges = word >> 25 == 0x7d;
+        *target = end + 4 + 4 * low_24_bits_signed(word) + (exchanges ? word >> 23 & 2 : 0);
+        return exchanges || (word >> 24 & 0xf) == 0xb;
+    }
+    uint32_t first = word & 0xffff, second = word >> 16, sign = first >> 10 & 1;
+    uint32_t top = sign << 2 | (~(second >> 13 ^ sign) & 1) << 1 | (~(second >> 11 ^ sign) & 1);
+    uint64_t base = second & 0x1000 ? end : end & ~UINT64_C(3);
+    *target = base + 2 * low_24_bits_signed(top << 21 | (first & 0x3ff) << 11 | (second & 0x7ff));
+    return first >> 11 == 0x1e && second >> 14 == 3;
+}
+
+const struct bf_arch bf_arm_row = {
+    .name = "arm",
+    .userland = "armhf",
+    .display_name = "armhf",
+    .triplet = "arm-linux-gnueabihf",
+    .family = "ARM",
+    .is_target = true,
+    .pointer_bytes = 4,
+    .address_space_bytes = 3 * 0x1p30,
+
+    .elf_machine = EM_ARM,
+    .ifunc_relocation = R_ARM_IRELATIVE,
+
+    .syscall_abi = AUDIT_ARCH_ARM,
+    .qemu_cpu = "max",
+    .default_features = BF_FEATURE(DIVIDE) | BF_FEATURE(FMA), /* a Cortex-A7 */
+    /* From Linux's asm/hwcap.h. */
+    .base_hwcaps = {BF_BITS(0, 15) | BF_BITS(19, 21), 0},
+    .feature_hwcaps = {[BF_FEATURE_FMA] = {BF_BIT(16), 0},
+                       [BF_FEATURE_DIVIDE] = {BF_BITS(17, 18), 0},
+                       [BF_FEATURE_FP16] = {BF_BITS(22, 23), 0},
+                       [BF_FEATURE_DOTPROD] = {BF_BIT(24), 0},
+                       [BF_FEATURE_ARMV9] = {BF_BITS(25, 27), 0},
+                       [BF_FEATURE_CRYPTO] = {0, BF_BITS(0, 3)},
+                       [BF_FEATURE_CRC32] = {0, BF_BIT(4)}},
+
+    .instruction_alignment = 4,
+    .has_thumb = true,
+    /* Optimised programs stay under 2.5%, and the example programs at -O0 spend 8% to 29%. */
+    .unoptimised_reload_share = 0.06,
+    .mark_number = mark_number,
+    .reload_bytes = reload_bytes,
+    .call_target = call_target,
+};

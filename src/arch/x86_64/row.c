@@ -1,0 +1,53 @@
+#include "arch/arch.h"
+
+#include <elf.h>
+#include <glib.h>
+#include <linux/audit.h>
+#include <string.h>
+
+/* A seven-byte NOP, whose displacement holds the number. */
+static uint32_t mark_number(const uint8_t *code, size_t size, G_GNUC_UNUSED bool thumb)
+{
+    return size >= 7 && memcmp(code, "\x0f\x1f\x80", 3) == 0 ? bf_code_word(code + 3) - 0x74666200 : UINT32_MAX;
+}
+
+/* MOV, MOVSS or MOVSD, from below rbp to register 0, 1 or 2. */
+static unsigned reload_bytes(const uint8_t *code, G_GNUC_UNUSED bool thumb)
+{
+    return (code[0] == 0x8B || code[0] == 0x10) && (code[1] & 0xE7) == 0x45 && code[2] >= 0x80 ? 4 : 0;
+}
+
+/* Other bytes can look like this CALL, but they seldom point at the start of a block. */
+static bool call_target(const uint8_t *code, size_t size, G_GNUC_UNUSED bool thumb, uint64_t end, uint64_t *target)
+{
+    *target = end + (int32_t)bf_code_word(code + size - 4);
+    return size >= 5 && code[size - 5] == 0xe8;
+}
+
+const struct bf_arch bf_x86_64_row = {
+    .name = "x86_64",
+    .userland = "amd64",
+    .display_name = "x86-64",
+    .triplet = "x86_64-linux-gnu",
+    .family = "x86",
+    .pointer_bytes = 8,
+    .address_space_bytes = 0x1p47,
+
+    .elf_machine = EM_X86_64,
+    .compat_elf_machine = EM_386,
+    .ifunc_relocation = R_X86_64_IRELATIVE,
+
+    .syscall_abi = AUDIT_ARCH_X86_64,
+    /* Told of fast string instructions, a C library copies with `rep movsb`, which QEMU runs a byte at a time. */
+    .qemu_cpu = "max,erms=off,fsrm=off,aes=off,vaes=off,pclmulqdq=off,vpclmulqdq=off",
+    .qemu_cpu_lacks = BF_FEATURE(CRYPTO),
+    .qemu_full_cpu = "max,erms=off,fsrm=off",
+    .default_features = BF_FEATURE(CRYPTO),
+
+    .instruction_alignment = 1,
+    /* Optimised programs stay under 2.5%, and the example programs at -O0 spend 8% to 29%. */
+    .unoptimised_reload_share = 0.05,
+    .mark_number = mark_number,
+    .reload_bytes = reload_bytes,
+    .call_target = call_target,
+};
