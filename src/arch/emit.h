@@ -34,6 +34,11 @@ static inline bool bf_overlap(struct bf_registers a, struct bf_registers b)
     return (a.general & b.general) || (a.vector & b.vector);
 }
 
+static inline struct bf_registers bf_without(struct bf_registers a, struct bf_registers b)
+{
+    return (struct bf_registers){a.general & ~b.general, a.vector & ~b.vector};
+}
+
 static inline struct bf_registers bf_union(const struct bf_registers *sets, size_t count)
 {
     struct bf_registers all = {0};
@@ -47,6 +52,11 @@ static inline struct bf_registers bf_union(const struct bf_registers *sets, size
 #define BF_JOIN(...)                                                                                                   \
     bf_union((struct bf_registers[]){__VA_ARGS__},                                                                     \
              sizeof((struct bf_registers[]){__VA_ARGS__}) / sizeof(struct bf_registers))
+
+static inline uint64_t bf_magnitude(int64_t value)
+{
+    return value < 0 ? -(uint64_t)value : (uint64_t)value;
+}
 
 struct bf_emitter {
     GArray *uops;         /* of struct bf_uop */
@@ -66,3 +76,17 @@ struct bf_uop *bf_emit_access(struct bf_emitter *out, enum bf_op op, unsigned by
 struct bf_uop *bf_emit_writeback(struct bf_emitter *out, struct bf_registers base, struct bf_registers offset);
 struct bf_uop *bf_emit_branch(struct bf_emitter *out, enum bf_branch kind, struct bf_registers link,
                               struct bf_registers reads);
+
+/* Stands in for a library routine that the target calls where the recorded code has one instruction. Neither its code
+ * nor its operands are in the trace, so the figures are for typical operands. */
+struct bf_routine {
+    uint8_t instructions; /* with the call and the return */
+    uint8_t branches;
+    uint8_t mispredicts;
+};
+
+/* A round of AES by tables is 16 each of extracts, loads and xors. Multiplying without carries is of the same order. */
+extern const struct bf_routine bf_software_crypto;
+
+/* Appends integer micro-ops that take the reads of `call` and end in its writes. */
+void bf_emit_routine(GArray *uops, const struct bf_uop *call, struct bf_routine routine);

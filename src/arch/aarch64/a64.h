@@ -1,14 +1,15 @@
 /* a64.h: the encoding groups of A64, and the registers that their fields name. */
 #pragma once
 
-#include "arch/arm.h"
+#include "arch/arm_common/common.h"
 
-bool bf_a64_immediate(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a64_register(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a64_memory(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a64_float(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a64_simd(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a64_sve(struct bf_arm_decoder *decoder, uint32_t word);
+bool bf_a64_decode(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a64_immediate(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a64_register(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a64_memory(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a64_float(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a64_simd(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a64_sve(struct bf_arm_state *decoder, uint32_t word);
 
 /* Where each five-bit register field starts. Rt is Rd, Rt2 is Ra, and Rs is Rm. */
 enum a64_field { RD = 0, RN = 5, RA = 10, RM = 16 };

@@ -1,14 +1,14 @@
 /* The top level of A64, its branches and its system instructions. */
 #include "arch/aarch64/a64.h"
 
-static bool branch_immediate(struct bf_arm_decoder *decoder, uint32_t word)
+static bool branch_immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     bf_emit_branch(&decoder->out, BF_BRANCH_DIRECT, bf_only_if(bit(word, 31), bf_general(LINK_REGISTER)),
                    BF_NO_REGISTERS);
     return true;
 }
 
-static bool branch_on_flags(struct bf_arm_decoder *decoder, uint32_t word)
+static bool branch_on_flags(struct bf_arm_state *decoder, uint32_t word)
 {
     bool always = field(word, 3, 0) >= 14;
     bf_emit_branch(&decoder->out, always ? BF_BRANCH_DIRECT : BF_BRANCH_CONDITIONAL, BF_NO_REGISTERS,
@@ -16,7 +16,7 @@ static bool branch_on_flags(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-static bool branch_on_register(struct bf_arm_decoder *decoder, uint32_t word)
+static bool branch_on_register(struct bf_arm_state *decoder, uint32_t word)
 {
     enum { THUMB_CBZ_REACH = 40 }; /* 126 bytes, in instructions */
     if (!bit(word, 25) && field(word, 23, 5) <= THUMB_CBZ_REACH)
@@ -25,7 +25,7 @@ static bool branch_on_register(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-static bool branch_to_register(struct bf_arm_decoder *decoder, uint32_t word)
+static bool branch_to_register(struct bf_arm_state *decoder, uint32_t word)
 {
     bool links = bit(word, 21), returns = bit(word, 22), authenticates = bit(word, 11);
     struct bf_registers reads = BF_JOIN(x(word, RN), bf_only_if(bit(word, 24), x_or_sp(word, RD)));
@@ -38,24 +38,24 @@ static bool branch_to_register(struct bf_arm_decoder *decoder, uint32_t word)
     return !(links && returns);
 }
 
-static bool zero_line(struct bf_arm_decoder *decoder, uint32_t word)
+static bool zero_line(struct bf_arm_state *decoder, uint32_t word)
 {
     bf_emit_access(&decoder->out, BF_OP_ZERO_LINE, 64, BF_NO_REGISTERS, x(word, RD));
     return true;
 }
 
-static bool maintain_cache(struct bf_arm_decoder *decoder, uint32_t word)
+static bool maintain_cache(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_arm_simple(decoder, BF_OP_BARRIER, BF_NO_REGISTERS, x(word, RD));
 }
 
-static bool convert_flags(struct bf_arm_decoder *decoder, uint32_t word G_GNUC_UNUSED)
+static bool convert_flags(struct bf_arm_state *decoder, uint32_t word G_GNUC_UNUSED)
 {
     decoder->features |= BF_FEATURE(ARMV9);
     return bf_arm_simple(decoder, BF_OP_INT_ALU, BF_FLAGS, BF_FLAGS);
 }
 
-static bool system_register(struct bf_arm_decoder *decoder, uint32_t word)
+static bool system_register(struct bf_arm_state *decoder, uint32_t word)
 {
     enum { NZCV = 0x5a10, FPCR = 0x5a20, FPSR = 0x5a21 };
     unsigned name = field(word, 19, 5);
@@ -67,21 +67,31 @@ static bool system_register(struct bf_arm_decoder *decoder, uint32_t word)
     return bf_arm_simple(decoder, name == NZCV ? BF_OP_INT_MOVE : BF_OP_BARRIER, flags, x(word, RD));
 }
 
-bool bf_a64_decode(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a64_decode(struct bf_arm_state *decoder, uint32_t word)
 {
+    // clang-format off
     static const struct bf_arm_group groups[] = {
-        {0x1c000000, 0x10000000, bf_a64_immediate}, {0x0e000000, 0x0a000000, bf_a64_register},
-        {0x0a000000, 0x08000000, bf_a64_memory},    {0x5e000000, 0x1e000000, bf_a64_float},
-        {0x0e000000, 0x0e000000, bf_a64_simd},      {0x1e000000, 0x04000000, bf_a64_sve},
-        {0x7c000000, 0x14000000, branch_immediate}, {0x7c000000, 0x34000000, branch_on_register},
-        {0xff000000, 0x54000000, branch_on_flags},  {0xfe9ff000, 0xd61f0000, branch_to_register},
-        {0xfffff01f, 0xd503201f, bf_arm_nop},     /* hints, with pointer authentication and bti */
-        {0xfffff0ff, 0xd503305f, bf_arm_nop},     /* clrex */
+        {0x1c000000, 0x10000000, bf_a64_immediate},
+        {0x0e000000, 0x0a000000, bf_a64_register},
+        {0x0a000000, 0x08000000, bf_a64_memory},
+        {0x5e000000, 0x1e000000, bf_a64_float},
+        {0x0e000000, 0x0e000000, bf_a64_simd},
+        {0x1e000000, 0x04000000, bf_a64_sve},
+        {0x7c000000, 0x14000000, branch_immediate},
+        {0x7c000000, 0x34000000, branch_on_register},
+        {0xff000000, 0x54000000, branch_on_flags},
+        {0xfe9ff000, 0xd61f0000, branch_to_register},
+        {0xfffff01f, 0xd503201f, bf_arm_nop}, /* hints, with pointer authentication and bti */
+        {0xfffff0ff, 0xd503305f, bf_arm_nop}, /* clrex */
         {0xfffff01f, 0xd503301f, bf_arm_barrier}, /* dmb, dsb, isb */
-        {0xffffff9f, 0xd500401f, convert_flags},    {0xfff8f01f, 0xd500401f, bf_arm_barrier}, /* msr of a constant */
-        {0xffffffe0, 0xd50b7420, zero_line},        {0xfff80000, 0xd5080000, maintain_cache},
-        {0xffd00000, 0xd5100000, system_register},  {0xff00001c, 0xd4000000, bf_arm_barrier}, /* svc, brk */
-        {0xffff0000, 0x00000000, bf_arm_barrier},                                             /* udf */
+        {0xffffff9f, 0xd500401f, convert_flags},
+        {0xfff8f01f, 0xd500401f, bf_arm_barrier}, /* msr of a constant */
+        {0xffffffe0, 0xd50b7420, zero_line},
+        {0xfff80000, 0xd5080000, maintain_cache},
+        {0xffd00000, 0xd5100000, system_register},
+        {0xff00001c, 0xd4000000, bf_arm_barrier}, /* svc, brk */
+        {0xffff0000, 0x00000000, bf_arm_barrier}, /* udf */
     };
+    // clang-format on
     return BF_ARM_DISPATCH(decoder, word, groups);
 }

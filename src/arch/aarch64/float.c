@@ -14,14 +14,14 @@ static enum bf_op pick(uint32_t word, enum bf_op single, enum bf_op twice)
     return precision(word) == DOUBLE ? twice : single;
 }
 
-static bool convert_fixed_point(struct bf_arm_decoder *decoder, uint32_t word)
+static bool convert_fixed_point(struct bf_arm_state *decoder, uint32_t word)
 {
     if (field(word, 18, 17) == 1)
         return bf_arm_simple(decoder, BF_OP_FP_CONVERT_FROM_GPR, v(word, RD), x(word, RN));
     return bf_arm_simple(decoder, BF_OP_FP_CONVERT_TO_GPR, x(word, RD), v(word, RN));
 }
 
-static bool convert_integer(struct bf_arm_decoder *decoder, uint32_t word)
+static bool convert_integer(struct bf_arm_state *decoder, uint32_t word)
 {
     if (field(word, 18, 17) != 3)
         return convert_fixed_point(decoder, word);
@@ -36,7 +36,7 @@ static bool convert_integer(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-static bool one_source(struct bf_arm_decoder *decoder, uint32_t word)
+static bool one_source(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned opcode = field(word, 20, 15);
     enum bf_op op = opcode < 3 ? BF_OP_FP_MOVE : BF_OP_FP_CONVERT;
@@ -49,25 +49,25 @@ static bool one_source(struct bf_arm_decoder *decoder, uint32_t word)
     return opcode < 20 && bf_arm_simple(decoder, op, v(word, RD), v(word, RN));
 }
 
-static bool compare(struct bf_arm_decoder *decoder, uint32_t word)
+static bool compare(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_arm_simple(decoder, BF_OP_FP_COMPARE, BF_FLAGS,
                          BF_JOIN(v(word, RN), bf_only_if(!bit(word, 3), v(word, RM))));
 }
 
-static bool constant(struct bf_arm_decoder *decoder, uint32_t word)
+static bool constant(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_arm_simple(decoder, BF_OP_FP_MOVE, v(word, RD), BF_NO_REGISTERS);
 }
 
-static bool conditional(struct bf_arm_decoder *decoder, uint32_t word)
+static bool conditional(struct bf_arm_state *decoder, uint32_t word)
 {
     bool selects = bit(word, 11);
     return bf_arm_simple(decoder, selects ? BF_OP_FP_MOVE : BF_OP_FP_COMPARE, selects ? v(word, RD) : BF_FLAGS,
                          BF_JOIN(v(word, RN), v(word, RM), BF_FLAGS));
 }
 
-static bool two_sources(struct bf_arm_decoder *decoder, uint32_t word)
+static bool two_sources(struct bf_arm_state *decoder, uint32_t word)
 {
     enum { FMUL = 0, FDIV = 1, FNMUL = 8 };
     unsigned opcode = field(word, 15, 12);
@@ -79,14 +79,14 @@ static bool two_sources(struct bf_arm_decoder *decoder, uint32_t word)
     return opcode <= FNMUL && bf_arm_simple(decoder, op, v(word, RD), BF_JOIN(v(word, RN), v(word, RM)));
 }
 
-static bool multiply_add(struct bf_arm_decoder *decoder, uint32_t word)
+static bool multiply_add(struct bf_arm_state *decoder, uint32_t word)
 {
     bf_emit_late(&decoder->out, pick(word, BF_OP_FP_FMA_S, BF_OP_FP_FMA_D), v(word, RD),
                  BF_JOIN(v(word, RN), v(word, RM)), v(word, RA));
     return true;
 }
 
-bool bf_a64_float(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a64_float(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
         {0xff000000, 0x1f000000, multiply_add},    {0x7f240000, 0x1e000000, convert_fixed_point},

@@ -7,7 +7,7 @@ static bool is_64_bit(uint32_t word)
 }
 
 /* Notes an operation that compilers do not apply to pointers or sizes. */
-static void hint_data(struct bf_arm_decoder *decoder, uint32_t word, bool telling)
+static void hint_data(struct bf_arm_state *decoder, uint32_t word, bool telling)
 {
     if (telling && is_64_bit(word))
         decoder->out.hints |= BF_HINT_DATA64;
@@ -19,13 +19,13 @@ static struct bf_registers flags_or_sp_target(uint32_t word, bool sets_flags)
     return sets_flags ? BF_JOIN(x(word, RD), BF_FLAGS) : x_or_sp(word, RD);
 }
 
-static bool address(struct bf_arm_decoder *decoder, uint32_t word)
+static bool address(struct bf_arm_state *decoder, uint32_t word)
 {
     decoder->out.hints = 0; /* the top bit is not a width here */
     return bf_arm_constant(decoder, x(word, RD), false);
 }
 
-static bool add_immediate(struct bf_arm_decoder *decoder, uint32_t word)
+static bool add_immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     bool sets_flags = bit(word, 29), moves = !sets_flags && field(word, 21, 10) == 0;
     if (field(word, 30, 29) == 0 && bf_overlap(x(word, RN), decoder->constant_before) &&
@@ -35,26 +35,26 @@ static bool add_immediate(struct bf_arm_decoder *decoder, uint32_t word)
                          x_or_sp(word, RN));
 }
 
-static bool add_tag(struct bf_arm_decoder *decoder, uint32_t word)
+static bool add_tag(struct bf_arm_state *decoder, uint32_t word)
 {
     decoder->features |= BF_FEATURE(ARMV9);
     return bf_arm_simple(decoder, BF_OP_INT_ALU_IMM, x_or_sp(word, RD), x_or_sp(word, RN));
 }
 
-static bool logical_immediate(struct bf_arm_decoder *decoder, uint32_t word)
+static bool logical_immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_arm_simple(decoder, number(word, RN) == 31 ? BF_OP_INT_MOVE : BF_OP_INT_ALU_IMM,
                          flags_or_sp_target(word, field(word, 30, 29) == 3), x(word, RN));
 }
 
-static bool move_wide(struct bf_arm_decoder *decoder, uint32_t word)
+static bool move_wide(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned opcode = field(word, 30, 29);
     hint_data(decoder, word, bit(word, 22));
     return opcode != 1 && bf_arm_constant(decoder, x(word, RD), opcode == 3);
 }
 
-static bool bitfield(struct bf_arm_decoder *decoder, uint32_t word)
+static bool bitfield(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned opcode = field(word, 30, 29), rotation = field(word, 21, 16), top = field(word, 15, 10);
     if (opcode == 1)
@@ -65,7 +65,7 @@ static bool bitfield(struct bf_arm_decoder *decoder, uint32_t word)
            bf_arm_simple(decoder, extends ? BF_OP_INT_MOVE : BF_OP_INT_SHIFT_IMM, x(word, RD), x(word, RN));
 }
 
-static bool extract(struct bf_arm_decoder *decoder, uint32_t word)
+static bool extract(struct bf_arm_state *decoder, uint32_t word)
 {
     bool rotates = number(word, RN) == number(word, RM);
     hint_data(decoder, word, true);
@@ -73,7 +73,7 @@ static bool extract(struct bf_arm_decoder *decoder, uint32_t word)
                          BF_JOIN(x(word, RN), x(word, RM)));
 }
 
-bool bf_a64_immediate(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a64_immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
         {0x1f000000, 0x10000000, address},   {0x1f800000, 0x11000000, add_immediate},
@@ -85,7 +85,7 @@ bool bf_a64_immediate(struct bf_arm_decoder *decoder, uint32_t word)
     return BF_ARM_DISPATCH(decoder, word, groups);
 }
 
-static bool shifted_register(struct bf_arm_decoder *decoder, uint32_t word)
+static bool shifted_register(struct bf_arm_state *decoder, uint32_t word)
 {
     bool logical = !bit(word, 24), sets_flags = logical ? field(word, 30, 29) == 3 : bit(word, 29);
     enum bf_op op = bf_arm_shifted_op(logical, field(word, 23, 22), field(word, 15, 10));
@@ -97,39 +97,39 @@ static bool shifted_register(struct bf_arm_decoder *decoder, uint32_t word)
                          BF_JOIN(x(word, RN), x(word, RM)));
 }
 
-static bool extended_register(struct bf_arm_decoder *decoder, uint32_t word)
+static bool extended_register(struct bf_arm_state *decoder, uint32_t word)
 {
     bool extends = field(word, 14, 13) < (is_64_bit(word) ? 3 : 2);
     return bf_arm_simple(decoder, extends ? BF_OP_INT_ALU_SHIFT : bf_arm_shifted_op(false, 0, field(word, 12, 10)),
                          flags_or_sp_target(word, bit(word, 29)), BF_JOIN(x_or_sp(word, RN), x(word, RM)));
 }
 
-static bool add_with_carry(struct bf_arm_decoder *decoder, uint32_t word)
+static bool add_with_carry(struct bf_arm_state *decoder, uint32_t word)
 {
     hint_data(decoder, word, true);
     return bf_arm_simple(decoder, BF_OP_INT_ALU, BF_JOIN(x(word, RD), bf_only_if(bit(word, 29), BF_FLAGS)),
                          BF_JOIN(x(word, RN), x(word, RM), BF_FLAGS));
 }
 
-static bool insert_flags(struct bf_arm_decoder *decoder, uint32_t word)
+static bool insert_flags(struct bf_arm_state *decoder, uint32_t word)
 {
     decoder->features |= BF_FEATURE(ARMV9);
     return bf_arm_simple(decoder, BF_OP_INT_ALU, BF_FLAGS, BF_JOIN(x(word, RN), BF_FLAGS));
 }
 
-static bool conditional_compare(struct bf_arm_decoder *decoder, uint32_t word)
+static bool conditional_compare(struct bf_arm_state *decoder, uint32_t word)
 {
     bool immediate = bit(word, 11);
     return bf_arm_simple(decoder, immediate ? BF_OP_INT_ALU_IMM : BF_OP_INT_ALU, BF_FLAGS,
                          BF_JOIN(x(word, RN), bf_only_if(!immediate, x(word, RM)), BF_FLAGS));
 }
 
-static bool conditional_select(struct bf_arm_decoder *decoder, uint32_t word)
+static bool conditional_select(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_arm_simple(decoder, BF_OP_COND_SELECT, x(word, RD), BF_JOIN(x(word, RN), x(word, RM), BF_FLAGS));
 }
 
-static bool two_sources(struct bf_arm_decoder *decoder, uint32_t word)
+static bool two_sources(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned opcode = field(word, 15, 10);
     struct bf_registers target = x(word, RD), sources = BF_JOIN(x(word, RN), x(word, RM));
@@ -146,21 +146,21 @@ static bool two_sources(struct bf_arm_decoder *decoder, uint32_t word)
            bf_arm_simple(decoder, BF_OP_INT_ALU, target, sources);
 }
 
-static bool reverse_or_count(struct bf_arm_decoder *decoder, uint32_t word)
+static bool reverse_or_count(struct bf_arm_state *decoder, uint32_t word)
 {
     if (field(word, 12, 11) == 3) /* ctz, cnt */
         decoder->features |= BF_FEATURE(ARMV9);
     return bf_arm_simple(decoder, BF_OP_INT_SHIFT_IMM, x(word, RD), x(word, RN));
 }
 
-static bool authenticate(struct bf_arm_decoder *decoder, uint32_t word)
+static bool authenticate(struct bf_arm_state *decoder, uint32_t word)
 {
     decoder->features |= BF_FEATURE(ARMV9);
     return bf_arm_simple(decoder, BF_OP_MUL64, x(word, RD),
                          BF_JOIN(x(word, RD), bf_only_if(field(word, 15, 13) == 0, x_or_sp(word, RN))));
 }
 
-static bool multiply(struct bf_arm_decoder *decoder, uint32_t word)
+static bool multiply(struct bf_arm_state *decoder, uint32_t word)
 {
     const enum bf_op ops[] = {is_64_bit(word) ? BF_OP_MUL64 : BF_OP_MUL32, BF_OP_MUL_LONG, BF_OP_MUL_HIGH};
     unsigned kind = field(word, 22, 21);
@@ -173,7 +173,7 @@ static bool multiply(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-bool bf_a64_register(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a64_register(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
         {0x1f200000, 0x0b200000, extended_register},   {0x1e000000, 0x0a000000, shifted_register},

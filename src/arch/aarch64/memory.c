@@ -1,6 +1,6 @@
 /* A64 loads and stores. */
 #include "arch/aarch64/a64.h"
-#include "arch/simd.h"
+#include "arch/arm_common/simd.h"
 
 static bool is_vector(uint32_t word)
 {
@@ -12,7 +12,7 @@ static unsigned size_bytes(uint32_t word)
     return 1U << field(word, 31, 30);
 }
 
-static void hint_access(struct bf_arm_decoder *decoder, uint32_t word, bool wide)
+static void hint_access(struct bf_arm_state *decoder, uint32_t word, bool wide)
 {
     unsigned rt = number(word, RD);
     bool callee_saved = is_vector(word) ? rt >= 8 && rt < 16 : rt >= 19 && rt <= LINK_REGISTER;
@@ -22,7 +22,7 @@ static void hint_access(struct bf_arm_decoder *decoder, uint32_t word, bool wide
         decoder->out.hints |= BF_HINT_SAVE;
 }
 
-static void access_vector(struct bf_arm_decoder *decoder, uint32_t word, bool loads, unsigned bytes,
+static void access_vector(struct bf_arm_state *decoder, uint32_t word, bool loads, unsigned bytes,
                           struct bf_registers address)
 {
     bf_simd_transfer(
@@ -31,7 +31,7 @@ static void access_vector(struct bf_arm_decoder *decoder, uint32_t word, bool lo
 }
 
 /* The access of every form with one register, whose size and opcode fields are all alike. */
-static bool access_one(struct bf_arm_decoder *decoder, uint32_t word, struct bf_registers address, bool scaled)
+static bool access_one(struct bf_arm_state *decoder, uint32_t word, struct bf_registers address, bool scaled)
 {
     unsigned opcode = field(word, 23, 22), bytes = size_bytes(word);
     enum bf_op load = scaled && bytes > 1 ? BF_OP_LOAD_INDEXED : BF_OP_LOAD;
@@ -46,30 +46,30 @@ static bool access_one(struct bf_arm_decoder *decoder, uint32_t word, struct bf_
     return opcode < 3 || bytes < 4;
 }
 
-static bool constant_offset(struct bf_arm_decoder *decoder, uint32_t word)
+static bool constant_offset(struct bf_arm_state *decoder, uint32_t word)
 {
     return access_one(decoder, word, x_or_sp(word, RN), false);
 }
 
-static bool pre_or_post_indexed(struct bf_arm_decoder *decoder, uint32_t word)
+static bool pre_or_post_indexed(struct bf_arm_state *decoder, uint32_t word)
 {
     bool known = constant_offset(decoder, word);
     bf_emit_writeback(&decoder->out, x_or_sp(word, RN), BF_NO_REGISTERS);
     return known;
 }
 
-static bool register_offset(struct bf_arm_decoder *decoder, uint32_t word)
+static bool register_offset(struct bf_arm_state *decoder, uint32_t word)
 {
     return access_one(decoder, word, BF_JOIN(x_or_sp(word, RN), x(word, RM)), bit(word, 12));
 }
 
-static bool ordered_offset(struct bf_arm_decoder *decoder, uint32_t word)
+static bool ordered_offset(struct bf_arm_state *decoder, uint32_t word)
 {
     decoder->features |= BF_FEATURE(ARMV9);
     return constant_offset(decoder, word);
 }
 
-static bool authenticated(struct bf_arm_decoder *decoder, uint32_t word)
+static bool authenticated(struct bf_arm_state *decoder, uint32_t word)
 {
     decoder->features |= BF_FEATURE(ARMV9);
     bf_emit_access(&decoder->out, BF_OP_LOAD, 8, x(word, RD), x_or_sp(word, RN));
@@ -78,7 +78,7 @@ static bool authenticated(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-static bool memory_tag(struct bf_arm_decoder *decoder, uint32_t word)
+static bool memory_tag(struct bf_arm_state *decoder, uint32_t word)
 {
     bool loads = field(word, 11, 10) == 0 && bit(word, 22);
     decoder->features |= BF_FEATURE(ARMV9);
@@ -88,7 +88,7 @@ static bool memory_tag(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-static bool literal(struct bf_arm_decoder *decoder, uint32_t word)
+static bool literal(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned opcode = field(word, 31, 30);
     if (opcode == 3)
@@ -100,14 +100,14 @@ static bool literal(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-static void access_pair(struct bf_arm_decoder *decoder, uint32_t word, bool wide)
+static void access_pair(struct bf_arm_state *decoder, uint32_t word, bool wide)
 {
     static const uint8_t ops[2][2] = {{BF_OP_STORE_PAIR32, BF_OP_STORE_PAIR}, {BF_OP_LOAD_PAIR32, BF_OP_LOAD_PAIR}};
     bf_emit_access(&decoder->out, ops[bit(word, 22)][wide], wide ? 16 : 8, BF_JOIN(x(word, RD), x(word, RA)),
                    x_or_sp(word, RN));
 }
 
-static bool pair(struct bf_arm_decoder *decoder, uint32_t word)
+static bool pair(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned opcode = field(word, 31, 30);
     if (opcode == 3)
@@ -128,7 +128,7 @@ static bool pair(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-static bool read_modify_write(struct bf_arm_decoder *decoder, uint32_t word, unsigned bytes, struct bf_registers old,
+static bool read_modify_write(struct bf_arm_state *decoder, uint32_t word, unsigned bytes, struct bf_registers old,
                               struct bf_registers data)
 {
     decoder->features |= BF_FEATURE(LSE);
@@ -137,24 +137,24 @@ static bool read_modify_write(struct bf_arm_decoder *decoder, uint32_t word, uns
     return true;
 }
 
-static bool atomic(struct bf_arm_decoder *decoder, uint32_t word)
+static bool atomic(struct bf_arm_state *decoder, uint32_t word)
 {
     return field(word, 15, 12) <= 8 && read_modify_write(decoder, word, size_bytes(word), x(word, RD), x(word, RM));
 }
 
-static bool compare_and_swap(struct bf_arm_decoder *decoder, uint32_t word)
+static bool compare_and_swap(struct bf_arm_state *decoder, uint32_t word)
 {
     return read_modify_write(decoder, word, size_bytes(word), x(word, RM), BF_JOIN(x(word, RM), x(word, RD)));
 }
 
-static bool compare_and_swap_pair(struct bf_arm_decoder *decoder, uint32_t word)
+static bool compare_and_swap_pair(struct bf_arm_state *decoder, uint32_t word)
 {
     uint32_t odd = word | 1U << RM | 1U << RD;
     struct bf_registers old = BF_JOIN(x(word, RM), x(odd, RM));
     return read_modify_write(decoder, word, 8 * size_bytes(word), old, BF_JOIN(old, x(word, RD), x(odd, RD)));
 }
 
-static bool acquire_or_release(struct bf_arm_decoder *decoder, uint32_t word)
+static bool acquire_or_release(struct bf_arm_state *decoder, uint32_t word)
 {
     bf_emit_access(&decoder->out, bit(word, 22) ? BF_OP_LOAD : BF_OP_STORE, size_bytes(word), x(word, RD),
                    x_or_sp(word, RN));
@@ -162,19 +162,19 @@ static bool acquire_or_release(struct bf_arm_decoder *decoder, uint32_t word)
 }
 
 /* ldlar and stllr came with the atomics of ARMv8.1. */
-static bool limited_ordering(struct bf_arm_decoder *decoder, uint32_t word)
+static bool limited_ordering(struct bf_arm_state *decoder, uint32_t word)
 {
     decoder->features |= BF_FEATURE(LSE);
     return acquire_or_release(decoder, word);
 }
 
-static bool acquire_weakly(struct bf_arm_decoder *decoder, uint32_t word)
+static bool acquire_weakly(struct bf_arm_state *decoder, uint32_t word)
 {
     decoder->features |= BF_FEATURE(RCPC);
     return acquire_or_release(decoder, word | 1U << 22);
 }
 
-static bool exclusive(struct bf_arm_decoder *decoder, uint32_t word)
+static bool exclusive(struct bf_arm_state *decoder, uint32_t word)
 {
     bool loads = bit(word, 22), two = bit(word, 21);
     if (loads && !two)
@@ -188,7 +188,7 @@ static bool exclusive(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-static bool structures(struct bf_arm_decoder *decoder, uint32_t word, struct bf_simd_transfer *transfer)
+static bool structures(struct bf_arm_state *decoder, uint32_t word, struct bf_simd_transfer *transfer)
 {
     transfer->loads = bit(word, 22);
     transfer->address = x_or_sp(word, RN);
@@ -200,7 +200,7 @@ static bool structures(struct bf_arm_decoder *decoder, uint32_t word, struct bf_
     return transfer->count > 0;
 }
 
-static bool whole_structures(struct bf_arm_decoder *decoder, uint32_t word)
+static bool whole_structures(struct bf_arm_state *decoder, uint32_t word)
 {
     static const uint8_t counts[16] = {[0] = 4, [2] = 4, [4] = 3, [6] = 3, [7] = 1, [8] = 2, [10] = 2};
     return structures(decoder, word,
@@ -209,7 +209,7 @@ static bool whole_structures(struct bf_arm_decoder *decoder, uint32_t word)
                                                  .bytes_each = bit(word, 30) ? 16 : 8});
 }
 
-static bool one_structure(struct bf_arm_decoder *decoder, uint32_t word)
+static bool one_structure(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned scale = field(word, 15, 14), count = (bit(word, 13) << 1 | bit(word, 21)) + 1;
     bool replicates = scale == 3;
@@ -222,7 +222,7 @@ static bool one_structure(struct bf_arm_decoder *decoder, uint32_t word)
                           .count = count, .interleaved = count > 1, .merges = !replicates, .bytes_each = 1U << scale});
 }
 
-bool bf_a64_memory(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a64_memory(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
         {0x3b000000, 0x39000000, constant_offset},

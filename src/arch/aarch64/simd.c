@@ -1,5 +1,5 @@
 /* A64 Advanced SIMD, in its vector and scalar forms, and the crypto extensions. */
-#include "arch/simd.h"
+#include "arch/arm_common/simd.h"
 #include "arch/aarch64/a64.h"
 
 static bool is_quad(uint32_t word)
@@ -39,7 +39,7 @@ static enum bf_op scalar_op(struct bf_simd_form form, bool doubles)
     }
 }
 
-static bool emit(struct bf_arm_decoder *decoder, uint32_t word, struct bf_simd_form form, struct bf_registers sources)
+static bool emit(struct bf_arm_state *decoder, uint32_t word, struct bf_simd_form form, struct bf_registers sources)
 {
     bool doubles = decoder->out.lanes == 2;
     if (is_scalar(word))
@@ -54,24 +54,24 @@ static bool emit(struct bf_arm_decoder *decoder, uint32_t word, struct bf_simd_f
                         v(word, RD), sources);
 }
 
-static bool emit_unary(struct bf_arm_decoder *decoder, uint32_t word, struct bf_simd_form form)
+static bool emit_unary(struct bf_arm_state *decoder, uint32_t word, struct bf_simd_form form)
 {
     return emit(decoder, word, form, v(word, RN));
 }
 
-static bool emit_binary(struct bf_arm_decoder *decoder, uint32_t word, struct bf_simd_form form)
+static bool emit_binary(struct bf_arm_state *decoder, uint32_t word, struct bf_simd_form form)
 {
     return emit(decoder, word, form, BF_JOIN(v(word, RN), v(word, RM)));
 }
 
-static void set_float_lanes(struct bf_arm_decoder *decoder, bool half, bool doubles)
+static void set_float_lanes(struct bf_arm_state *decoder, bool half, bool doubles)
 {
     decoder->out.lanes = doubles && !half ? 2 : 0;
     if (half)
         decoder->features |= BF_FEATURE(FP16);
 }
 
-static bool same_float(struct bf_arm_decoder *decoder, uint32_t word)
+static bool same_float(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_simd_form forms[2][8] = {
         /* fmaxnm, fmla, fadd, fmulx, fcmeq, fmlal, fmax, frecps */
@@ -83,7 +83,7 @@ static bool same_float(struct bf_arm_decoder *decoder, uint32_t word)
     return emit_binary(decoder, word, forms[u_bit(word)][field(word, 13, 11)]);
 }
 
-static bool same_integer(struct bf_arm_decoder *decoder, uint32_t word)
+static bool same_integer(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_simd_form forms[32] = {
         ALU,   ALU,   ALU,   LOGIC,   ALU, ALU, ALU,     ALU,     /* hadd, qadd, rhadd, and, hsub, qsub, cmgt, cmge */
@@ -96,55 +96,38 @@ static bool same_integer(struct bf_arm_decoder *decoder, uint32_t word)
     return emit_binary(decoder, word, form);
 }
 
-static bool same_extra(struct bf_arm_decoder *decoder, uint32_t word)
+static bool same_extra(struct bf_arm_state *decoder, uint32_t word)
 {
+    // clang-format off
     static const struct bf_simd_form forms[16] = {
-        RDM,       RDM,       DOT,       LATER_DOT, LATER_DOT, LATER_DOT, [8] = LATER_FMA,
-        LATER_FMA, LATER_FMA, LATER_FMA, LATER_ADD, LATER_DOT, LATER_ADD, LATER_DOT,
+        [0] = RDM,       RDM,       DOT,       LATER_DOT, LATER_DOT, LATER_DOT,
+        [8] = LATER_FMA, LATER_FMA, LATER_FMA, LATER_FMA, LATER_ADD, LATER_DOT, LATER_ADD, LATER_DOT,
     };
+    // clang-format on
     return emit_binary(decoder, word, forms[field(word, 14, 11)]);
 }
 
-static bool different_lengths(struct bf_arm_decoder *decoder, uint32_t word)
+static bool different_lengths(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned opcode = field(word, 15, 12);
     return emit_binary(decoder, word,
                        opcode == 14 && size_field(word) == 3 ? FORM(PMULL) : bf_simd_different_lengths[opcode]);
 }
 
-static bool two_registers(struct bf_arm_decoder *decoder, uint32_t word)
+static bool two_registers(struct bf_arm_state *decoder, uint32_t word)
 {
+    // clang-format off
     static const struct bf_simd_form forms[32] = {
-        PERMUTE,
-        PERMUTE,
-        ALU,
-        ALU_ADD, /* rev64, rev16, addlp, suqadd */
-        ALU,
-        ALU,
-        ALU_ADD,
-        ALU, /* clz, cnt, adalp, sqabs */
-        ALU,
-        ALU,
-        ALU,
-        ALU, /* comparisons with zero, abs */
-        FP_ADD,
-        FP_ADD,
-        FP_ADD,
-        LOGIC, /* comparisons with zero, fabs */
-        [18] = MOVE_NARROW,
-        SHIFT_LONG,
-        SHIFT_NARROW, /* xtn, shll, sqxtn */
-        [22] = CONVERT_NARROW,
-        CONVERT_LONG, /* fcvtn, fcvtl */
-        CONVERT,
-        CONVERT,
-        CONVERT,
-        CONVERT,
-        CONVERT,
-        CONVERT, /* frint, fcvt, scvtf, frecpe */
-        CONVERT,
-        CONVERT, /* frint32, frint64 and frecpx */
+        [0]  = PERMUTE,        PERMUTE,      ALU,          ALU_ADD, /* rev64, rev16, addlp, suqadd */
+        [4]  = ALU,            ALU,          ALU_ADD,      ALU,     /* clz, cnt, adalp, sqabs */
+        [8]  = ALU,            ALU,          ALU,          ALU,     /* three comparisons with zero, abs */
+        [12] = FP_ADD,         FP_ADD,       FP_ADD,       LOGIC,   /* three comparisons with zero, fabs */
+        [18] = MOVE_NARROW,    SHIFT_LONG,   SHIFT_NARROW,          /* xtn, shll, sqxtn */
+        [22] = CONVERT_NARROW, CONVERT_LONG,                        /* fcvtn, fcvtl */
+        [24] = CONVERT,        CONVERT,      CONVERT,      CONVERT, /* two of frint, two of fcvt */
+        [28] = CONVERT,        CONVERT,      CONVERT,      CONVERT, /* fcvtas or frecpe, scvtf, frint32, frint64 */
     };
+    // clang-format on
     unsigned opcode = field(word, 16, 12);
     struct bf_simd_form form = forms[opcode];
     if (opcode >= 22 || (opcode >= 12 && opcode < 16))
@@ -160,7 +143,7 @@ static bool two_registers(struct bf_arm_decoder *decoder, uint32_t word)
     return emit_unary(decoder, word, form);
 }
 
-static bool across_lanes(struct bf_arm_decoder *decoder, uint32_t word)
+static bool across_lanes(struct bf_arm_state *decoder, uint32_t word)
 {
     bool floats = field(word, 16, 14) == 3;
     if (floats)
@@ -170,7 +153,7 @@ static bool across_lanes(struct bf_arm_decoder *decoder, uint32_t word)
     return emit_unary(decoder, word, FORM(REDUCE));
 }
 
-static bool copy(struct bf_arm_decoder *decoder, uint32_t word)
+static bool copy(struct bf_arm_state *decoder, uint32_t word)
 {
     enum { DUP_LANE = 0, DUP_GENERAL = 1, INS_GENERAL = 3, SMOV = 5, UMOV = 7 };
     unsigned opcode = field(word, 14, 11);
@@ -186,12 +169,12 @@ static bool copy(struct bf_arm_decoder *decoder, uint32_t word)
     return opcode == DUP_GENERAL || opcode == INS_GENERAL;
 }
 
-static bool permute(struct bf_arm_decoder *decoder, uint32_t word)
+static bool permute(struct bf_arm_state *decoder, uint32_t word)
 {
     return emit_binary(decoder, word, FORM(PERMUTE));
 }
 
-static bool look_up(struct bf_arm_decoder *decoder, uint32_t word)
+static bool look_up(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned length = field(word, 14, 13) + 1;
     struct bf_simd_form form = {length > 2 ? BF_OP_SIMD128_TBL4 : BF_OP_SIMD64_TBL, bit(word, 12) ? BF_SIMD_MERGES : 0,
@@ -202,7 +185,7 @@ static bool look_up(struct bf_arm_decoder *decoder, uint32_t word)
     return emit(decoder, word, form, sources);
 }
 
-static bool immediate(struct bf_arm_decoder *decoder, uint32_t word)
+static bool immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned mode = field(word, 15, 12);
     if (bit(word, 11))
@@ -210,7 +193,7 @@ static bool immediate(struct bf_arm_decoder *decoder, uint32_t word)
     return emit(decoder, word, FORM(LOGIC), bf_only_if(mode < 12 && (mode & 1), v(word, RD))); /* orr and bic */
 }
 
-static bool shift_immediate(struct bf_arm_decoder *decoder, uint32_t word)
+static bool shift_immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_simd_form forms[32] = {
         [0] = SHIFT,         [2] = SHIFT_ADD,     [4] = SHIFT,       [6] = SHIFT_ADD,     [8] = SHIFT_INSERT,
@@ -223,14 +206,16 @@ static bool shift_immediate(struct bf_arm_decoder *decoder, uint32_t word)
     return emit_unary(decoder, word, opcode == 10 && u_bit(word) ? FORM(SHIFT_INSERT) : forms[opcode]);
 }
 
-static bool by_element(struct bf_arm_decoder *decoder, uint32_t word)
+static bool by_element(struct bf_arm_state *decoder, uint32_t word)
 {
+    // clang-format off
     static const struct bf_simd_form forms[2][16] = {
-        {LATER_FMA, FMA, MLA_LONG, MLA_LONG, LATER_FMA, FMA, MLA_LONG, MLA_LONG, INT_MUL, FP_MUL, MUL_LONG, MUL_LONG,
-         INT_MUL, INT_MUL, DOT, LATER_DOT},
-        {MLA, LATER_FMA, MLA_LONG, LATER_FMA, MLA, LATER_FMA, MLA_LONG, LATER_FMA, LATER_FMA, FP_MUL,
-         MUL_LONG, [12] = LATER_FMA, RDM, DOT, RDM},
+        {LATER_FMA, FMA,       MLA_LONG, MLA_LONG,  LATER_FMA, FMA,       MLA_LONG, MLA_LONG,
+         INT_MUL,   FP_MUL,    MUL_LONG, MUL_LONG,  INT_MUL,   INT_MUL,   DOT,      LATER_DOT},
+        {MLA,       LATER_FMA, MLA_LONG, LATER_FMA, MLA,       LATER_FMA, MLA_LONG, LATER_FMA,
+         LATER_FMA, FP_MUL,    MUL_LONG, {0},       LATER_FMA, RDM,       DOT,      RDM},
     };
+    // clang-format on
     unsigned opcode = field(word, 15, 12), size = size_field(word);
     struct bf_simd_form form = forms[u_bit(word)][opcode];
     /* With 16-bit lanes, the index takes the top bit of the register's number. */
@@ -246,24 +231,24 @@ static bool by_element(struct bf_arm_decoder *decoder, uint32_t word)
     return emit(decoder, word, form, BF_JOIN(v(word, RN), bf_vector(field(word, short_lanes ? 19 : 20, 16))));
 }
 
-static bool aes(struct bf_arm_decoder *decoder, uint32_t word)
+static bool aes(struct bf_arm_state *decoder, uint32_t word)
 {
     return emit_unary(decoder, word, bit(word, 13) ? FORM(AES_MIX) : FORM(AES_ROUND));
 }
 
-static bool sha_two_registers(struct bf_arm_decoder *decoder, uint32_t word)
+static bool sha_two_registers(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_simd_form forms[4] = {SHA1_ROTATE, SHA_SCHEDULE, SHA_SCHEDULE};
     return emit_unary(decoder, word, forms[field(word, 13, 12)]);
 }
 
-static bool sha_three_registers(struct bf_arm_decoder *decoder, uint32_t word)
+static bool sha_three_registers(struct bf_arm_state *decoder, uint32_t word)
 {
     return emit_binary(decoder, word, bf_simd_sha[field(word, 14, 12)]);
 }
 
 /* SHA-3, SHA-512, SM3 and SM4. No core has timings for them, so their nearest kin stand in. */
-static bool later_crypto(struct bf_arm_decoder *decoder, uint32_t word)
+static bool later_crypto(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_registers sources = BF_JOIN(v(word, RN), v(word, RM));
     decoder->features |= BF_FEATURE(ARMV9);
@@ -276,7 +261,7 @@ static bool later_crypto(struct bf_arm_decoder *decoder, uint32_t word)
                          BF_JOIN(v(word, RD), bit(word, 23) ? v(word, RN) : sources));
 }
 
-bool bf_a64_simd(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a64_simd(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
         {0x8f20c400, 0x0e20c400, same_float},

@@ -46,7 +46,7 @@ static const struct bf_a32_plain plain_unconditional[] = {
     {0xfffffdff, 0xf1010000, BF_OP_BARRIER, 0, 0, 0, 0}, /* setend */
 };
 
-static bool data_processing(struct bf_arm_decoder *decoder, uint32_t word)
+static bool data_processing(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_a32_arithmetic instruction = {.opcode = field(word, 24, 21),
                                             .sets_flags = bit(word, 20),
@@ -64,7 +64,7 @@ static bool data_processing(struct bf_arm_decoder *decoder, uint32_t word)
     return bf_a32_arithmetic(decoder, instruction);
 }
 
-static bool move_wide(struct bf_arm_decoder *decoder, uint32_t word)
+static bool move_wide(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_arm_constant(decoder, r(nibble(word, 12)), bit(word, 22));
 }
@@ -80,7 +80,7 @@ static struct bf_a32_access addressing(uint32_t word, bool register_offset)
                                   .offset = bf_only_if(register_offset, r(nibble(word, 0)))};
 }
 
-static bool word_or_byte(struct bf_arm_decoder *decoder, uint32_t word)
+static bool word_or_byte(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_a32_access access = addressing(word, bit(word, 25));
     access.bytes = bit(word, 22) ? 1 : 4;
@@ -88,7 +88,7 @@ static bool word_or_byte(struct bf_arm_decoder *decoder, uint32_t word)
     return bf_a32_access(decoder, access);
 }
 
-static bool other_sizes(struct bf_arm_decoder *decoder, uint32_t word)
+static bool other_sizes(struct bf_arm_state *decoder, uint32_t word)
 {
     static const uint8_t sizes[2][4] = {{0, 2, 8, 8}, {0, 2, 1, 2}};
     struct bf_a32_access access = addressing(word, !bit(word, 22));
@@ -98,7 +98,7 @@ static bool other_sizes(struct bf_arm_decoder *decoder, uint32_t word)
     return access.bytes && bf_a32_access(decoder, access);
 }
 
-static bool exclusive_or_ordered(struct bf_arm_decoder *decoder, uint32_t word)
+static bool exclusive_or_ordered(struct bf_arm_state *decoder, uint32_t word)
 {
     static const uint8_t sizes[4] = {4, 8, 1, 2};
     bool loads = bit(word, 20);
@@ -112,17 +112,17 @@ static bool exclusive_or_ordered(struct bf_arm_decoder *decoder, uint32_t word)
     return bf_a32_access(decoder, access);
 }
 
-static bool branch(struct bf_arm_decoder *decoder, uint32_t word)
+static bool branch(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_a32_branch(decoder, bit(word, 24) || nibble(word, 28) > ALWAYS);
 }
 
-static bool branch_to_register(struct bf_arm_decoder *decoder, uint32_t word)
+static bool branch_to_register(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_a32_branch_to(decoder, nibble(word, 0), bit(word, 5));
 }
 
-static bool decode_unconditional(struct bf_arm_decoder *decoder, uint32_t word)
+static bool decode_unconditional(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
         {0xfe000000, 0xf2000000, bf_a32_neon},
@@ -134,7 +134,7 @@ static bool decode_unconditional(struct bf_arm_decoder *decoder, uint32_t word)
            BF_ARM_DISPATCH(decoder, word, groups);
 }
 
-bool bf_a32_decode(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a32_decode(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
         {0x0f800cf0, 0x01800c90, exclusive_or_ordered},

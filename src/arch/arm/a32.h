@@ -1,7 +1,7 @@
 /* a32.h: the operations that A32 and Thumb encode in different ways, and the registers that their fields name. */
 #pragma once
 
-#include "arch/arm.h"
+#include "arch/arm_common/common.h"
 
 enum { SP = 13, LR = 14, PC = 15, ALWAYS = 14 };
 /* The flags that packed arithmetic leaves for sel, which are apart from the condition flags. */
@@ -57,7 +57,7 @@ struct bf_a32_arithmetic {
     unsigned shift_type, shift_amount;
     struct bf_registers shift_register;
 };
-bool bf_a32_arithmetic(struct bf_arm_decoder *decoder, struct bf_a32_arithmetic instruction);
+bool bf_a32_arithmetic(struct bf_arm_state *decoder, struct bf_a32_arithmetic instruction);
 
 /* A load or store of one register, or with 8 bytes of two. */
 struct bf_a32_access {
@@ -65,14 +65,14 @@ struct bf_a32_access {
     unsigned bytes, rt, rt2, rn;
     struct bf_registers offset;
 };
-bool bf_a32_access(struct bf_arm_decoder *decoder, struct bf_a32_access access);
-bool bf_a32_store_exclusive(struct bf_arm_decoder *decoder, struct bf_a32_access access, unsigned status);
+bool bf_a32_access(struct bf_arm_state *decoder, struct bf_a32_access access);
+bool bf_a32_store_exclusive(struct bf_arm_state *decoder, struct bf_a32_access access, unsigned status);
 /* ldm, stm, push and pop, from the word of either instruction set. */
-bool bf_a32_multiple(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a32_branch(struct bf_arm_decoder *decoder, bool links);
-bool bf_a32_branch_to(struct bf_arm_decoder *decoder, unsigned rm, bool links);
+bool bf_a32_multiple(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a32_branch(struct bf_arm_state *decoder, bool links);
+bool bf_a32_branch_to(struct bf_arm_state *decoder, unsigned rm, bool links);
 /* Makes the micro-ops from `first` on depend on a condition. */
-void bf_a32_make_conditional(struct bf_arm_decoder *decoder, unsigned first, unsigned condition);
+void bf_a32_make_conditional(struct bf_arm_state *decoder, unsigned first, unsigned condition);
 
 /* The operands of a plain instruction: RN is the register in the four bits from bit N. */
 enum a32_operand { R0 = 1, R8 = 2, R12 = 4, R16 = 8, NZCV = 16, NZCV_IF_S = 32, GE = 64 };
@@ -84,12 +84,14 @@ struct bf_a32_plain {
     uint8_t writes, reads, late_reads; /* enum a32_operand */
     uint16_t features;
 };
-bool bf_a32_plain(struct bf_arm_decoder *decoder, uint32_t word, const struct bf_a32_plain *rows, size_t count);
+bool bf_a32_plain(struct bf_arm_state *decoder, uint32_t word, const struct bf_a32_plain *rows, size_t count);
 
 /* These take A32's encoding, to which Thumb's is mapped. */
-bool bf_a32_coprocessor(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a32_neon(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a32_neon_extension(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a32_neon_memory(struct bf_arm_decoder *decoder, uint32_t word);
+bool bf_a32_coprocessor(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a32_neon(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a32_neon_extension(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a32_neon_memory(struct bf_arm_state *decoder, uint32_t word);
 
-bool bf_thumb_wide(struct bf_arm_decoder *decoder, uint32_t word);
+bool bf_a32_decode(struct bf_arm_state *decoder, uint32_t word);
+bool bf_thumb_decode(struct bf_arm_state *decoder, uint32_t word);
+bool bf_thumb_wide(struct bf_arm_state *decoder, uint32_t word);

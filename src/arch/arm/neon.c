@@ -1,6 +1,6 @@
 /* AArch32's Advanced SIMD and crypto extension. */
 #include "arch/arm/a32.h"
-#include "arch/simd.h"
+#include "arch/arm_common/simd.h"
 
 #define FUSED BF_FORM(SIMD64_FMA, BF_SIMD_ACCUMULATES, BF_FEATURE(FMA))
 #define ROUND BF_FORM(SIMD64_FP_ADD, 0, BF_FEATURE(ARMV8))
@@ -25,32 +25,32 @@ static struct bf_registers last_source(uint32_t word, struct bf_simd_form form, 
     return d_or_q(word, VM, (form.shape & BF_SIMD_NARROW) || (quad && !(form.shape & (BF_SIMD_LONG | BF_SIMD_WIDE))));
 }
 
-static bool emit(struct bf_arm_decoder *decoder, uint32_t word, struct bf_simd_form form, bool quad,
+static bool emit(struct bf_arm_state *decoder, uint32_t word, struct bf_simd_form form, bool quad,
                  struct bf_registers sources)
 {
     bool quad_target = (form.shape & (BF_SIMD_LONG | BF_SIMD_WIDE)) || (quad && !(form.shape & BF_SIMD_NARROW));
     return bf_simd_emit(decoder, form, bf_simd_op(form, quad), d_or_q(word, VD, quad_target), sources);
 }
 
-static bool emit_unary(struct bf_arm_decoder *decoder, uint32_t word, struct bf_simd_form form)
+static bool emit_unary(struct bf_arm_state *decoder, uint32_t word, struct bf_simd_form form)
 {
     bool quad = bit(word, 6) || (form.features & BF_FEATURE(CRYPTO));
     return emit(decoder, word, form, quad, last_source(word, form, quad));
 }
 
-static bool emit_binary(struct bf_arm_decoder *decoder, uint32_t word, struct bf_simd_form form)
+static bool emit_binary(struct bf_arm_state *decoder, uint32_t word, struct bf_simd_form form)
 {
     bool quad = bit(word, 6);
     return emit(decoder, word, form, quad, BF_JOIN(first_source(word, form, quad), last_source(word, form, quad)));
 }
 
-static void note_half_precision(struct bf_arm_decoder *decoder, struct bf_simd_form form, bool short_lanes)
+static void note_half_precision(struct bf_arm_state *decoder, struct bf_simd_form form, bool short_lanes)
 {
-    if (short_lanes && form.op >= BF_OP_SIMD64_FP_ADD && form.op <= BF_OP_SIMD128_FMA)
+    if (short_lanes && bf_op_has(form.op, BF_TRAIT_FLOAT_LANES))
         decoder->features |= BF_FEATURE(FP16);
 }
 
-static bool same_length(struct bf_arm_decoder *decoder, uint32_t word)
+static bool same_length(struct bf_arm_state *decoder, uint32_t word)
 {
     /* By opcode, then by bit 4: clear, set with U clear, and set with U set. */
     static const struct bf_simd_form forms[16][3] = {
@@ -80,14 +80,14 @@ static bool same_length(struct bf_arm_decoder *decoder, uint32_t word)
     return emit_binary(decoder, word, form);
 }
 
-static bool different_lengths(struct bf_arm_decoder *decoder, uint32_t word)
+static bool different_lengths(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned opcode = nibble(word, 8);
     return emit_binary(decoder, word,
                        opcode == 14 && size_field(word) == 2 ? FORM(PMULL) : bf_simd_different_lengths[opcode]);
 }
 
-static bool by_scalar(struct bf_arm_decoder *decoder, uint32_t word)
+static bool by_scalar(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_simd_form forms[16] = {MLA,      FMA,      MLA_LONG, MLA_LONG, MLA,      FMA,
                                                   MLA_LONG, MLA_LONG, INT_MUL,  FP_MUL,   MUL_LONG, MUL_LONG,
@@ -99,13 +99,13 @@ static bool by_scalar(struct bf_arm_decoder *decoder, uint32_t word)
     return emit(decoder, word, form, u_bit(word), BF_JOIN(first_source(word, form, u_bit(word)), scalar));
 }
 
-static bool immediate(struct bf_arm_decoder *decoder, uint32_t word)
+static bool immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned mode = nibble(word, 8);
     return emit(decoder, word, mode < 12 && (mode & 1) ? FORM(SELECT) : FORM(LOGIC), bit(word, 6), BF_NO_REGISTERS);
 }
 
-static bool shift_immediate(struct bf_arm_decoder *decoder, uint32_t word)
+static bool shift_immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_simd_form forms[16] = {
         SHIFT,        SHIFT_ADD,    SHIFT,      SHIFT_ADD,      SHIFT_INSERT, SHIFT,   SHIFT,   SHIFT,
@@ -116,7 +116,7 @@ static bool shift_immediate(struct bf_arm_decoder *decoder, uint32_t word)
     return emit_unary(decoder, word, opcode == 5 && u_bit(word) ? FORM(SHIFT_INSERT) : forms[opcode]);
 }
 
-static bool two_registers(struct bf_arm_decoder *decoder, uint32_t word)
+static bool two_registers(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_simd_form forms[4][16] = {
         /* vrev, vpaddl, aese, aesmc, vcls, vclz, vcnt, vmvn, vpadal, vqabs, vqneg */
@@ -142,12 +142,12 @@ static bool two_registers(struct bf_arm_decoder *decoder, uint32_t word)
     return emit_unary(decoder, word, form);
 }
 
-static bool extract(struct bf_arm_decoder *decoder, uint32_t word)
+static bool extract(struct bf_arm_state *decoder, uint32_t word)
 {
     return emit_binary(decoder, word, FORM(PERMUTE));
 }
 
-static bool look_up(struct bf_arm_decoder *decoder, uint32_t word)
+static bool look_up(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_simd_form form = BF_FORM(SIMD64_TBL, bit(word, 6) ? BF_SIMD_MERGES : 0, 0);
     struct bf_registers sources = d_register(d_number(word, VM));
@@ -156,12 +156,12 @@ static bool look_up(struct bf_arm_decoder *decoder, uint32_t word)
     return emit(decoder, word, form, false, sources);
 }
 
-static bool duplicate(struct bf_arm_decoder *decoder, uint32_t word)
+static bool duplicate(struct bf_arm_state *decoder, uint32_t word)
 {
     return emit(decoder, word, FORM(PERMUTE), bit(word, 6), bf_vector(2 * d_number(word, VM) + bit(word, 19)));
 }
 
-bool bf_a32_neon(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a32_neon(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
         {0x00800000, 0x00000000, same_length},     {0x00380090, 0x00000010, immediate},
@@ -174,7 +174,7 @@ bool bf_a32_neon(struct bf_arm_decoder *decoder, uint32_t word)
 }
 
 /* The dot product, and what came after it, in the space of coprocessors 8, 12 and 13. */
-bool bf_a32_neon_extension(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a32_neon_extension(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned coprocessor = nibble(word, 8);
     bool quad = bit(word, 6);
@@ -221,7 +221,7 @@ static void one_structure(uint32_t word, struct bf_simd_transfer *transfer)
         transfer->registers[0] = BF_JOIN(d_register(first), d_register(first + bit(word, 5)));
 }
 
-bool bf_a32_neon_memory(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a32_neon_memory(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_simd_transfer transfer = {.loads = bit(word, 21), .address = r(nibble(word, 16))};
     unsigned rm = nibble(word, 0);

@@ -20,7 +20,7 @@ static enum bf_op arithmetic_op(const struct bf_a32_arithmetic *instruction, boo
     return instruction->rn == PC || instruction->rm == PC ? BF_OP_INT_ALU_IMM : BF_OP_INT_ALU;
 }
 
-bool bf_a32_arithmetic(struct bf_arm_decoder *decoder, struct bf_a32_arithmetic instruction)
+bool bf_a32_arithmetic(struct bf_arm_state *decoder, struct bf_a32_arithmetic instruction)
 {
     enum a32_opcode opcode = instruction.opcode;
     bool moves = opcode == MOV || opcode == MVN, compares = opcode >= TST && opcode <= CMN;
@@ -54,12 +54,12 @@ static struct bf_registers data_of(const struct bf_a32_access *access)
     return BF_JOIN(r(access->rt), bf_only_if(access->bytes == 8, r(access->rt2)));
 }
 
-static void jump_to_loaded(struct bf_arm_decoder *decoder, bool pops)
+static void jump_to_loaded(struct bf_arm_state *decoder, bool pops)
 {
     bf_emit_branch(&decoder->out, pops ? BF_BRANCH_RETURN : BF_BRANCH_INDIRECT, BF_NO_REGISTERS, JUMP_TARGET);
 }
 
-bool bf_a32_access(struct bf_arm_decoder *decoder, struct bf_a32_access access)
+bool bf_a32_access(struct bf_arm_state *decoder, struct bf_a32_access access)
 {
     bool jumps = access.loads && access.rt == PC;
     bool indexed = access.loads && access.scaled && !access.post_indexed;
@@ -73,13 +73,13 @@ bool bf_a32_access(struct bf_arm_decoder *decoder, struct bf_a32_access access)
     return true;
 }
 
-bool bf_a32_store_exclusive(struct bf_arm_decoder *decoder, struct bf_a32_access access, unsigned status)
+bool bf_a32_store_exclusive(struct bf_arm_state *decoder, struct bf_a32_access access, unsigned status)
 {
     bf_emit_late(&decoder->out, BF_OP_ATOMIC, r(status), r(access.rn), data_of(&access))->bytes = access.bytes;
     return true;
 }
 
-bool bf_a32_multiple(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a32_multiple(struct bf_arm_state *decoder, uint32_t word)
 {
     bool loads = bit(word, 20), jumps = loads && bit(word, PC);
     unsigned rn = nibble(word, 16), list = field(word, 15, 0);
@@ -102,13 +102,13 @@ bool bf_a32_multiple(struct bf_arm_decoder *decoder, uint32_t word)
     return list != 0;
 }
 
-bool bf_a32_branch(struct bf_arm_decoder *decoder, bool links)
+bool bf_a32_branch(struct bf_arm_state *decoder, bool links)
 {
     bf_emit_branch(&decoder->out, BF_BRANCH_DIRECT, bf_only_if(links, r(LR)), BF_NO_REGISTERS);
     return true;
 }
 
-bool bf_a32_branch_to(struct bf_arm_decoder *decoder, unsigned rm, bool links)
+bool bf_a32_branch_to(struct bf_arm_state *decoder, unsigned rm, bool links)
 {
     if (rm == PC)
         return bf_a32_branch(decoder, links);
@@ -117,7 +117,7 @@ bool bf_a32_branch_to(struct bf_arm_decoder *decoder, unsigned rm, bool links)
     return true;
 }
 
-void bf_a32_make_conditional(struct bf_arm_decoder *decoder, unsigned first, unsigned condition)
+void bf_a32_make_conditional(struct bf_arm_state *decoder, unsigned first, unsigned condition)
 {
     const uint64_t lasting = (UINT64_C(1) << BF_REG_TEMP) - 1;
     for (unsigned i = first; condition < ALWAYS && i < decoder->out.uops->len; i++) {
@@ -139,7 +139,7 @@ static struct bf_registers operands(uint32_t word, unsigned set)
                    bf_only_if(set & GE, GE_FLAGS));
 }
 
-bool bf_a32_plain(struct bf_arm_decoder *decoder, uint32_t word, const struct bf_a32_plain *rows, size_t count)
+bool bf_a32_plain(struct bf_arm_state *decoder, uint32_t word, const struct bf_a32_plain *rows, size_t count)
 {
     for (const struct bf_a32_plain *row = rows; row < rows + count; row++) {
         if (!matches(word, row->mask, row->value))

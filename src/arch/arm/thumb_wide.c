@@ -30,7 +30,7 @@ static const struct bf_a32_plain plain[] = {
     {0xffc00000, 0xfbc00000, BF_OP_MUL_LONG, R8 | R12, R0 | R16, R8 | R12, 0}, /* umlal, umaal */
 };
 
-static bool data_processing(struct bf_arm_decoder *decoder, uint32_t word)
+static bool data_processing(struct bf_arm_state *decoder, uint32_t word)
 {
     static const int8_t opcodes[16] = {AND, BIC, ORR, BIC /* orn */, EOR, -1,  -1,  -1,
                                        ADD, -1,  ADC, SBC,           -1,  SUB, RSB, -1};
@@ -54,7 +54,7 @@ static bool data_processing(struct bf_arm_decoder *decoder, uint32_t word)
     return bf_a32_arithmetic(decoder, instruction);
 }
 
-static bool move_wide(struct bf_arm_decoder *decoder, uint32_t word)
+static bool move_wide(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_arm_constant(decoder, r(nibble(word, 8)), bit(word, 23));
 }
@@ -65,7 +65,7 @@ static struct bf_a32_access addressing(uint32_t word, unsigned bytes)
         .loads = bit(word, 20), .bytes = bytes, .rt = nibble(word, 12), .rt2 = nibble(word, 8), .rn = nibble(word, 16)};
 }
 
-static bool single(struct bf_arm_decoder *decoder, uint32_t word)
+static bool single(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_a32_access access = addressing(word, 1U << field(word, 22, 21));
     bool long_offset = bit(word, 23) || access.rn == PC;
@@ -81,20 +81,20 @@ static bool single(struct bf_arm_decoder *decoder, uint32_t word)
     return access.bytes < 8 && bf_a32_access(decoder, access);
 }
 
-static bool dual(struct bf_arm_decoder *decoder, uint32_t word)
+static bool dual(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_a32_access access = addressing(word, 8);
     access.writes_back = bit(word, 21);
     return bf_a32_access(decoder, access);
 }
 
-static bool exclusive_word(struct bf_arm_decoder *decoder, uint32_t word)
+static bool exclusive_word(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_a32_access access = addressing(word, 4);
     return access.loads ? bf_a32_access(decoder, access) : bf_a32_store_exclusive(decoder, access, nibble(word, 8));
 }
 
-static bool exclusive_or_ordered(struct bf_arm_decoder *decoder, uint32_t word)
+static bool exclusive_or_ordered(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_a32_access access = addressing(word, 1U << field(word, 5, 4));
     if (bit(word, 7))
@@ -104,7 +104,7 @@ static bool exclusive_or_ordered(struct bf_arm_decoder *decoder, uint32_t word)
     return bf_a32_access(decoder, access);
 }
 
-static bool table_branch(struct bf_arm_decoder *decoder, uint32_t word)
+static bool table_branch(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_a32_access access = addressing(word, 1U << bit(word, 4));
     access.offset = r(nibble(word, 0));
@@ -112,7 +112,7 @@ static bool table_branch(struct bf_arm_decoder *decoder, uint32_t word)
     return bf_a32_access(decoder, access);
 }
 
-static bool branch(struct bf_arm_decoder *decoder, uint32_t word)
+static bool branch(struct bf_arm_state *decoder, uint32_t word)
 {
     if (bit(word, 14) || bit(word, 12))
         return bf_a32_branch(decoder, bit(word, 14));
@@ -120,12 +120,12 @@ static bool branch(struct bf_arm_decoder *decoder, uint32_t word)
     return nibble(word, 22) < ALWAYS;
 }
 
-static bool neon(struct bf_arm_decoder *decoder, uint32_t word)
+static bool neon(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_a32_neon(decoder, 0xf2000000 | bit(word, 28) << 24 | field(word, 23, 0));
 }
 
-bool bf_thumb_wide(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_thumb_wide(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
         {0xffc00000, 0xe8800000, bf_a32_multiple},

@@ -1,6 +1,6 @@
 /* AArch32's coprocessor space: scalar floating point, moves between the register files, and system registers. */
 #include "arch/arm/a32.h"
-#include "arch/simd.h"
+#include "arch/arm_common/simd.h"
 
 static bool is_double(uint32_t word)
 {
@@ -18,7 +18,7 @@ static struct bf_registers fp(uint32_t word, enum a32_vector_field at)
     return s_or_d(word, at, is_double(word));
 }
 
-static bool three_registers(struct bf_arm_decoder *decoder, uint32_t word)
+static bool three_registers(struct bf_arm_state *decoder, uint32_t word)
 {
     static const uint8_t ops[7][2] = {
         {BF_OP_FP_MLA_S, BF_OP_FP_MLA_D}, {BF_OP_FP_MLA_S, BF_OP_FP_MLA_D}, {BF_OP_FP_MUL_S, BF_OP_FP_MUL_D},
@@ -36,13 +36,13 @@ static bool three_registers(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-static bool convert(struct bf_arm_decoder *decoder, uint32_t word, bool to_double, bool from_double, unsigned features)
+static bool convert(struct bf_arm_state *decoder, uint32_t word, bool to_double, bool from_double, unsigned features)
 {
     decoder->features |= features;
     return bf_arm_simple(decoder, BF_OP_FP_CONVERT, s_or_d(word, VD, to_double), s_or_d(word, VM, from_double));
 }
 
-static bool two_registers(struct bf_arm_decoder *decoder, uint32_t word)
+static bool two_registers(struct bf_arm_state *decoder, uint32_t word)
 {
     bool doubles = is_double(word);
     unsigned half_features = doubles ? BF_FEATURE(ARMV8) : 0;
@@ -82,7 +82,7 @@ static bool two_registers(struct bf_arm_decoder *decoder, uint32_t word)
 }
 
 /* What ARMv8 added, which has no condition field. */
-static bool unconditional(struct bf_arm_decoder *decoder, uint32_t word)
+static bool unconditional(struct bf_arm_state *decoder, uint32_t word)
 {
     bool doubles = is_double(word);
     struct bf_registers sources = BF_JOIN(fp(word, VN), fp(word, VM));
@@ -98,7 +98,7 @@ static bool unconditional(struct bf_arm_decoder *decoder, uint32_t word)
                                                         BF_JOIN(fp(word, VM), bf_only_if(bit(word, 7), fp(word, VD))));
 }
 
-static bool move_between_files(struct bf_arm_decoder *decoder, uint32_t word, struct bf_registers general,
+static bool move_between_files(struct bf_arm_state *decoder, uint32_t word, struct bf_registers general,
                                struct bf_registers vector, bool merges)
 {
     if (bit(word, 20))
@@ -107,18 +107,18 @@ static bool move_between_files(struct bf_arm_decoder *decoder, uint32_t word, st
     return true;
 }
 
-static bool move_status(struct bf_arm_decoder *decoder, uint32_t word)
+static bool move_status(struct bf_arm_state *decoder, uint32_t word)
 {
     unsigned rt = nibble(word, 12);
     return move_between_files(decoder, word, rt == PC ? BF_FLAGS : r(rt), BF_FP_FLAGS, false);
 }
 
-static bool move_single(struct bf_arm_decoder *decoder, uint32_t word)
+static bool move_single(struct bf_arm_state *decoder, uint32_t word)
 {
     return move_between_files(decoder, word, r(nibble(word, 12)), bf_vector(s_number(word, VN)), false);
 }
 
-static bool move_lane(struct bf_arm_decoder *decoder, uint32_t word)
+static bool move_lane(struct bf_arm_state *decoder, uint32_t word)
 {
     bool duplicates = bit(word, 23) && !bit(word, 20), part_of_word = bit(word, 22) || bit(word, 5);
     decoder->mix = 1U << BF_MIX_SIMD;
@@ -128,7 +128,7 @@ static bool move_lane(struct bf_arm_decoder *decoder, uint32_t word)
                               part_of_word);
 }
 
-static bool move_two(struct bf_arm_decoder *decoder, uint32_t word)
+static bool move_two(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_registers vector = fp(word, VM);
     if (!is_double(word))
@@ -136,7 +136,7 @@ static bool move_two(struct bf_arm_decoder *decoder, uint32_t word)
     return move_between_files(decoder, word, BF_JOIN(r(nibble(word, 12)), r(nibble(word, 16))), vector, false);
 }
 
-static bool load_or_store(struct bf_arm_decoder *decoder, uint32_t word)
+static bool load_or_store(struct bf_arm_state *decoder, uint32_t word)
 {
     bool doubles = is_double(word), writes_back = bit(word, 21), one = bit(word, 24) && !writes_back;
     unsigned first = doubles ? d_number(word, VD) : s_number(word, VD);
@@ -154,7 +154,7 @@ static bool load_or_store(struct bf_arm_decoder *decoder, uint32_t word)
     return true;
 }
 
-bool bf_a32_coprocessor(struct bf_arm_decoder *decoder, uint32_t word)
+bool bf_a32_coprocessor(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_a32_plain system[] = {
         {0x0f100e10, 0x0e100e10, BF_OP_INT_MOVE, R12, 0, 0, 0},       /* mrc, mostly of the thread pointer */

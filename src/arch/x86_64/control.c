@@ -1,13 +1,13 @@
 /* Branches, the stack, string instructions and atomics. */
 #include "arch/x86_64/lifter.h"
 
-/* Thumb's cbz reaches 126 bytes, which is about this much x86 code. */
+/* The reach of a short branch on zero, in bytes of x86 code. */
 enum { NEAR_BYTES = 127 };
 
 static void lift_conditional(struct bf_lifter *lifter)
 {
     ZydisMnemonic mnemonic = lifter->info->mnemonic;
-    /* One ARM condition covers the unordered case too. */
+    /* One of the target's conditions covers the unordered case too. */
     if (mnemonic == ZYDIS_MNEMONIC_JP)
         return;
     struct bf_node *node = bf_lift(lifter, BF_OP_BRANCH, BF_NO_REGISTERS, BF_FLAGS);
@@ -25,26 +25,27 @@ static void lift_branch(struct bf_lifter *lifter, enum bf_branch branch)
 {
     const ZydisDecodedOperand *operand = &lifter->operands[0];
     struct bf_registers target = branch == BF_BRANCH_INDIRECT ? bf_lift_source(lifter, operand) : BF_NO_REGISTERS;
-    /* arm64's stub for a call to another library also leaves the address of the entry in a register. */
-    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RIP && !lifter->armhf)
+    if (operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RIP &&
+        lifter->target->plt_passes_address)
         bf_lift(lifter, BF_OP_INT_ALU_IMM, bf_general(BF_X86_RESULT), bf_general(BF_X86_PAGE));
     bf_lift(lifter, BF_OP_BRANCH, BF_NO_REGISTERS, target)->uop.branch = branch;
 }
 
-/* A function that uses the stack saves its return address there too, and on arm64 sets a frame pointer. */
+/* A function that uses the stack saves its return address there too, and may set a frame pointer. */
 static void lift_frame(struct bf_lifter *lifter, bool enters)
 {
     if (lifter->has_frame)
         return;
     lifter->has_frame = true;
     enum bf_op single = enters ? BF_OP_STORE : BF_OP_LOAD, pair = enters ? BF_OP_STORE_PAIR : BF_OP_LOAD_PAIR;
-    bf_lift_synthetic(lifter, lifter->armhf ? single : pair, BF_NO_REGISTERS, bf_general(BF_X86_RSP))->uop.hints =
-        BF_HINT_SAVE;
-    if (enters && !lifter->armhf)
+    bf_lift_synthetic(lifter, lifter->target->keeps_frame_pointer ? pair : single, BF_NO_REGISTERS,
+                      bf_general(BF_X86_RSP))
+        ->uop.hints = BF_HINT_SAVE;
+    if (enters && lifter->target->keeps_frame_pointer)
         bf_lift(lifter, BF_OP_INT_MOVE, BF_NO_REGISTERS, bf_general(BF_X86_RSP));
 }
 
-/* ARM moves the stack pointer once for a whole frame, so these are plain accesses. */
+/* The target moves the stack pointer once for a whole frame, so these are plain accesses. */
 static void lift_push_or_pop(struct bf_lifter *lifter, bool pushes)
 {
     const ZydisDecodedOperand *operand = &lifter->operands[0];
@@ -73,15 +74,15 @@ static bool moves_stack_pointer(const struct bf_lifter *lifter)
            lifter->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE;
 }
 
-/* arm64 folds it into the frame's first store or last load. Eight bytes only align the stack. */
+/* The store or load of a frame pointer does this too. Eight bytes only align the stack. */
 static void lift_stack_move(struct bf_lifter *lifter)
 {
     lift_frame(lifter, lifter->info->mnemonic == ZYDIS_MNEMONIC_SUB);
-    if (lifter->armhf && lifter->operands[1].imm.value.s != 8)
+    if (!lifter->target->keeps_frame_pointer && lifter->operands[1].imm.value.s != 8)
         bf_lift(lifter, BF_OP_INT_ALU_IMM, BF_NO_REGISTERS, bf_general(BF_X86_RSP));
 }
 
-/* The block runs once for each element. ARM calls memcpy or memset, whose loops are unrolled. */
+/* The block runs once for each element. The target calls memcpy or memset, whose loops are unrolled. */
 static void lift_string(struct bf_lifter *lifter)
 {
     struct bf_registers data = bf_general(BF_X86_VALUE);
@@ -100,14 +101,14 @@ static void lift_string(struct bf_lifter *lifter)
     }
 }
 
-/* Debian's arm64 calls a helper, which tests a flag and then uses LSE or a loop of exclusive accesses. */
+/* A loop of exclusive accesses, or a call of a helper that tests a flag and then uses that or one instruction. */
 static void lift_atomic(struct bf_lifter *lifter, const ZydisDecodedOperand *memory)
 {
     struct bf_registers inputs = bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_READ, 0);
     struct bf_registers outputs = bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_WRITE, 0);
     struct bf_registers old = bf_general(BF_X86_VALUE), status = bf_general(BF_X86_RESULT);
-    bool exclusive = lifter->armhf || !(lifter->features & BF_FEATURE(LSE));
-    if (!lifter->armhf) {
+    bool outlined = lifter->target->outlines_atomics, exclusive = !outlined || !(lifter->features & BF_FEATURE(LSE));
+    if (outlined) {
         bf_lift_synthetic(lifter, BF_OP_BRANCH, BF_NO_REGISTERS, BF_NO_REGISTERS);
         bf_lift(lifter, BF_OP_INT_MOVE, status, BF_NO_REGISTERS);
         bf_lift_synthetic(lifter, BF_OP_LOAD, status, status);
@@ -121,7 +122,7 @@ static void lift_atomic(struct bf_lifter *lifter, const ZydisDecodedOperand *mem
     bf_lift_access(lifter, BF_OP_ATOMIC, memory, old)->uop.late_reads = inputs;
     if (exclusive)
         bf_lift_synthetic(lifter, BF_OP_BRANCH, BF_NO_REGISTERS, old);
-    if (!lifter->armhf)
+    if (outlined)
         bf_lift_synthetic(lifter, BF_OP_BRANCH, BF_NO_REGISTERS, BF_NO_REGISTERS);
     bf_lift(lifter, BF_OP_NOP, BF_JOIN(outputs, BF_FLAGS), old);
 }

@@ -1,14 +1,9 @@
-/* A node that is folded into its user vanishes, and the user takes the class of the combined instruction. */
+/* Peephole optimisation. A node that is folded into its user vanishes, and the user takes the combined class. */
 #include "arch/x86_64/node.h"
-
-static bool is_access(const struct bf_node *node)
-{
-    return bf_op_loads(node->uop.op) || bf_op_stores(node->uop.op);
-}
 
 static bool is_shift(const struct bf_node *node)
 {
-    return node->role >= BF_ROLE_SHIFT_LEFT && node->role <= BF_ROLE_ROTATE;
+    return node->role == BF_ROLE_SHIFT_LEFT || node->role == BF_ROLE_SHIFT_RIGHT || node->role == BF_ROLE_ROTATE;
 }
 
 static void drop(struct bf_node *node)
@@ -45,16 +40,17 @@ static void drop_dead_results(struct bf_nodes *nodes)
 {
     for (int i = nodes->count - 1; i >= 0; i--) {
         struct bf_node *node = &nodes->at[i];
-        if (is_access(node) || !bf_register_count(node->uop.writes) || bf_overlap(node->uop.writes, BF_FLAGS))
+        if (bf_op_accesses_memory(node->uop.op) || !bf_register_count(node->uop.writes) ||
+            bf_overlap(node->uop.writes, BF_FLAGS))
             continue;
-        struct bf_fate fate = bf_nodes_fate(nodes, i);
-        if (fate.uses)
+        struct bf_lifetime life = bf_nodes_lifetime(nodes, i);
+        if (life.uses)
             continue;
         if (node->role == BF_ROLE_BY_PRODUCT) {
             bf_node_vanish(node);
             if (node[-1].uop.op == BF_OP_MUL_HIGH)
                 narrow_reciprocal(nodes, i - 1);
-        } else if (fate.dies && bf_overlap(node->uop.writes, (struct bf_registers){UINT32_MAX, UINT32_MAX})) {
+        } else if (life.dies && bf_overlap(node->uop.writes, (struct bf_registers){UINT32_MAX, UINT32_MAX})) {
             drop(node);
         }
     }
@@ -76,10 +72,10 @@ static bool is_carried(const struct bf_nodes *nodes, int index, struct bf_regist
  * after it. */
 static struct bf_node *sole_user(const struct bf_nodes *nodes, int index)
 {
-    struct bf_fate fate = bf_nodes_fate(nodes, index);
-    if (fate.uses != 1 || (!fate.dies && is_carried(nodes, index, bf_node_result(&nodes->at[index]))))
+    struct bf_lifetime life = bf_nodes_lifetime(nodes, index);
+    if (life.uses != 1 || (!life.dies && is_carried(nodes, index, bf_node_result(&nodes->at[index]))))
         return NULL;
-    return &nodes->at[fate.first_use];
+    return &nodes->at[life.first_use];
 }
 
 /* x86 copies an operand because its instructions overwrite one, and to reach the registers that some insist on. The
@@ -87,7 +83,7 @@ static struct bf_node *sole_user(const struct bf_nodes *nodes, int index)
 static bool copy_vanishes(const struct bf_nodes *nodes, int index)
 {
     struct bf_registers source = nodes->at[index].uop.reads;
-    if (bf_nodes_fate(nodes, index).uses || bf_nodes_writer(nodes, index, source))
+    if (bf_nodes_lifetime(nodes, index).uses || bf_nodes_writer(nodes, index, source))
         return true;
     for (int i = index + 1; i < MIN(nodes->count, index + 4); i++)
         if (bf_overlap(nodes->at[i].uop.writes, source))
@@ -98,9 +94,9 @@ static bool copy_vanishes(const struct bf_nodes *nodes, int index)
 /* An address, an addition and a long multiplication extend an operand themselves. */
 static bool extend32_vanishes(const struct bf_nodes *nodes, int index)
 {
-    struct bf_fate fate = bf_nodes_fate(nodes, index);
+    struct bf_lifetime life = bf_nodes_lifetime(nodes, index);
     const struct bf_node *source = bf_nodes_writer(nodes, index, nodes->at[index].uop.reads);
-    return nodes->armhf || fate.uses || (source && bf_op_loads(source->uop.op));
+    return nodes->target->register_bytes == 4 || life.uses || (source && bf_op_loads(source->uop.op));
 }
 
 static bool is_already_narrow(const struct bf_node *source)
@@ -156,7 +152,7 @@ static void fold_multiply(struct bf_node *multiply, struct bf_node *add)
                                         : op);
 }
 
-/* A product of two 32-bit values is one instruction on both targets, and its upper half is a register on armhf. */
+/* A product of two 32-bit values is one instruction, and on a 32-bit target its upper half is a register. */
 static void find_long_multiply(struct bf_nodes *nodes, int index)
 {
     struct bf_node *multiply = &nodes->at[index];
@@ -197,7 +193,7 @@ static void fold_into_users(struct bf_nodes *nodes)
         else if (node->role == BF_ROLE_EXTEND && user->role == BF_ROLE_ADD)
             absorb(user, node, BF_OP_INT_ALU_SHIFT);
         else if ((node->role == BF_ROLE_MASK || node->role == BF_ROLE_EXTEND) && user->role == BF_ROLE_SHIFT_LEFT &&
-                 !nodes->armhf)
+                 nodes->target->has_mask_and_shift)
             absorb(user, node, BF_OP_INT_SHIFT_IMM);
     }
 }
@@ -219,7 +215,7 @@ static void fold_increments(struct bf_nodes *nodes)
     }
 }
 
-/* cbz and tbz. Thumb-2 has only the first. */
+/* A test of zero or of a bit becomes part of the branch. */
 static void fold_test(struct bf_nodes *nodes)
 {
     struct bf_node *branch = &nodes->at[nodes->count - 1];
@@ -228,7 +224,7 @@ static void fold_test(struct bf_nodes *nodes)
         return;
     bool on_zero = test->role == BF_ROLE_TEST_ZERO && branch->role == BF_ROLE_BRANCH_EQUAL;
     bool on_bit = test->role == BF_ROLE_TEST_BIT || test->role == BF_ROLE_TEST_ZERO;
-    if (nodes->armhf ? !on_zero || !(branch->uop.hints & BF_HINT_NEAR) : !on_bit)
+    if (nodes->target->has_bit_branch ? !on_bit : !on_zero || !(branch->uop.hints & BF_HINT_NEAR))
         return;
     for (const struct bf_node *between = test + 1; between < branch; between++)
         if (bf_overlap(between->uop.reads, BF_FLAGS))

@@ -1,7 +1,7 @@
 /* instruction.h: one decoded x86-64 instruction, and what kind of work it does. */
 #pragma once
 
-#include "arch/decode.h"
+#include "arch/decoder.h"
 
 #include <Zydis/Zydis.h>
 
@@ -19,3 +19,5 @@ bool bf_x86_accesses_memory(const struct bf_x86_instruction *instruction, unsign
 enum bf_branch bf_x86_branch(const struct bf_x86_instruction *instruction);
 /* The class of its work apart from loading and storing. A move between registers has the class of its registers. */
 enum bf_mix bf_x86_class(const struct bf_x86_instruction *instruction);
+
+struct bf_code_summary bf_x86_summarize(const struct bf_code *code);

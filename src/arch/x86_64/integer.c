@@ -3,95 +3,73 @@
 
 enum constant_kind { NO_CONSTANT, ADD_CONSTANT, LOGIC_CONSTANT, ANY_CONSTANT };
 
-static const struct form {
+struct form {
     uint8_t op, role;                   /* on registers */
-    uint8_t constant_op, constant_role; /* with a constant that the ARM instruction can hold */
+    uint8_t constant_op, constant_role; /* with a constant that the target's instruction can hold */
     uint8_t constant_kind;
-    uint8_t more;   /* further instructions that ARM needs */
+    uint8_t more;   /* further instructions that the target needs */
     bool data_only; /* not done to pointers and sizes */
-} forms[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
-#define ADD                                                                                                            \
-    {                                                                                                                  \
-        BF_OP_INT_ALU, BF_ROLE_ADD, BF_OP_INT_ALU_IMM, BF_ROLE_ADD_CONSTANT, ADD_CONSTANT, 0, false                    \
-    }
-#define CARRY                                                                                                          \
-    {                                                                                                                  \
-        BF_OP_INT_ALU, BF_ROLE_NONE, BF_OP_INT_ALU_IMM, BF_ROLE_NONE, ADD_CONSTANT, 0, true                            \
-    }
-#define LOGIC(data)                                                                                                    \
-    {                                                                                                                  \
-        BF_OP_INT_ALU, BF_ROLE_LOGIC, BF_OP_INT_ALU_IMM, BF_ROLE_NONE, LOGIC_CONSTANT, 0, data                         \
-    }
-#define SHIFT(role, data)                                                                                              \
-    {                                                                                                                  \
-        BF_OP_INT_SHIFT_REG, BF_ROLE_NONE, BF_OP_INT_SHIFT_IMM, role, ANY_CONSTANT, 0, data                            \
-    }
-#define BIT(more)                                                                                                      \
-    {                                                                                                                  \
-        BF_OP_INT_SHIFT_REG, BF_ROLE_NONE, BF_OP_INT_ALU_IMM, BF_ROLE_NONE, ANY_CONSTANT, more, false                  \
-    }
-#define PLAIN(op, role, more, data)                                                                                    \
-    {                                                                                                                  \
-        BF_OP_##op, BF_ROLE_##role, BF_OP_##op, BF_ROLE_##role, ANY_CONSTANT, more, data                               \
-    }
-    [ZYDIS_MNEMONIC_ADD] = ADD,
-    [ZYDIS_MNEMONIC_SUB] = ADD,
-    [ZYDIS_MNEMONIC_CMP] = ADD,
-    [ZYDIS_MNEMONIC_ADC] = CARRY,
-    [ZYDIS_MNEMONIC_SBB] = CARRY,
-    [ZYDIS_MNEMONIC_ADCX] = CARRY,
-    [ZYDIS_MNEMONIC_ADOX] = CARRY,
-    [ZYDIS_MNEMONIC_AND] = LOGIC(false),
-    [ZYDIS_MNEMONIC_ANDN] = LOGIC(false),
-    [ZYDIS_MNEMONIC_OR] = LOGIC(false),
-    [ZYDIS_MNEMONIC_TEST] = LOGIC(false),
-    [ZYDIS_MNEMONIC_XOR] = LOGIC(true),
-    [ZYDIS_MNEMONIC_SHL] = SHIFT(BF_ROLE_SHIFT_LEFT, false),
-    [ZYDIS_MNEMONIC_SHLX] = SHIFT(BF_ROLE_SHIFT_LEFT, false),
-    [ZYDIS_MNEMONIC_SHR] = SHIFT(BF_ROLE_SHIFT_RIGHT, false),
-    [ZYDIS_MNEMONIC_SHRX] = SHIFT(BF_ROLE_SHIFT_RIGHT, false),
-    [ZYDIS_MNEMONIC_SAR] = SHIFT(BF_ROLE_SHIFT_RIGHT, false),
-    [ZYDIS_MNEMONIC_SARX] = SHIFT(BF_ROLE_SHIFT_RIGHT, false),
-    [ZYDIS_MNEMONIC_ROL] = SHIFT(BF_ROLE_ROTATE, true),
-    [ZYDIS_MNEMONIC_ROR] = SHIFT(BF_ROLE_ROTATE, true),
-    [ZYDIS_MNEMONIC_RORX] = SHIFT(BF_ROLE_ROTATE, true),
-    [ZYDIS_MNEMONIC_SHLD] = SHIFT(BF_ROLE_NONE, true),
-    [ZYDIS_MNEMONIC_SHRD] = SHIFT(BF_ROLE_NONE, true),
-    [ZYDIS_MNEMONIC_BT] = BIT(0),
-    [ZYDIS_MNEMONIC_BTS] = BIT(1),
-    [ZYDIS_MNEMONIC_BTR] = BIT(1),
-    [ZYDIS_MNEMONIC_BTC] = BIT(1),
-    [ZYDIS_MNEMONIC_BZHI] = BIT(1),
-    [ZYDIS_MNEMONIC_BEXTR] = BIT(2),
-    [ZYDIS_MNEMONIC_INC] = PLAIN(INT_ALU_IMM, NONE, 0, false),
-    [ZYDIS_MNEMONIC_DEC] = PLAIN(INT_ALU_IMM, NONE, 0, false),
-    [ZYDIS_MNEMONIC_NEG] = PLAIN(INT_ALU_IMM, NONE, 0, false),
-    [ZYDIS_MNEMONIC_NOT] = PLAIN(INT_ALU_IMM, NOT, 0, false),
-    [ZYDIS_MNEMONIC_BLSR] = PLAIN(INT_ALU_IMM, NONE, 1, false),
-    [ZYDIS_MNEMONIC_BLSI] = PLAIN(INT_ALU_IMM, NONE, 1, false),
-    [ZYDIS_MNEMONIC_BLSMSK] = PLAIN(INT_ALU_IMM, NONE, 1, false),
-    [ZYDIS_MNEMONIC_BSWAP] = PLAIN(INT_SHIFT_IMM, NONE, 0, false),
-    [ZYDIS_MNEMONIC_MOVBE] = PLAIN(INT_SHIFT_IMM, NONE, 0, false),
-    [ZYDIS_MNEMONIC_BSR] = PLAIN(INT_SHIFT_IMM, NONE, 0, false),
-    [ZYDIS_MNEMONIC_LZCNT] = PLAIN(INT_SHIFT_IMM, NONE, 0, false),
-    [ZYDIS_MNEMONIC_BSF] = PLAIN(INT_SHIFT_IMM, NONE, 1, false),
-    [ZYDIS_MNEMONIC_TZCNT] = PLAIN(INT_SHIFT_IMM, NONE, 1, false),
-    [ZYDIS_MNEMONIC_CWDE] = PLAIN(INT_MOVE, EXTEND, 0, false),
-    [ZYDIS_MNEMONIC_CBW] = PLAIN(INT_MOVE, EXTEND, 0, false),
-    [ZYDIS_MNEMONIC_CDQE] = PLAIN(INT_MOVE, EXTEND32, 0, false),
-    [ZYDIS_MNEMONIC_CDQ] = PLAIN(INT_SHIFT_IMM, NONE, 0, false),
-    [ZYDIS_MNEMONIC_CQO] = PLAIN(INT_SHIFT_IMM, NONE, 0, false),
-    [ZYDIS_MNEMONIC_CRC32] = PLAIN(CRC32, NONE, 0, false),
-    [ZYDIS_MNEMONIC_MFENCE] = PLAIN(BARRIER, NONE, 0, false),
-    [ZYDIS_MNEMONIC_SFENCE] = PLAIN(BARRIER, NONE, 0, false),
-    [ZYDIS_MNEMONIC_LFENCE] = PLAIN(BARRIER, NONE, 0, false),
+};
+#define ADD BF_OP_INT_ALU, BF_ROLE_ADD, BF_OP_INT_ALU_IMM, BF_ROLE_ADD_CONSTANT, ADD_CONSTANT, 0, false
+#define CARRY BF_OP_INT_ALU, BF_ROLE_NONE, BF_OP_INT_ALU_IMM, BF_ROLE_NONE, ADD_CONSTANT, 0, true
+#define LOGIC(data) BF_OP_INT_ALU, BF_ROLE_LOGIC, BF_OP_INT_ALU_IMM, BF_ROLE_NONE, LOGIC_CONSTANT, 0, data
+#define SHIFT(role, data) BF_OP_INT_SHIFT_REG, BF_ROLE_NONE, BF_OP_INT_SHIFT_IMM, role, ANY_CONSTANT, 0, data
+#define BIT(more) BF_OP_INT_SHIFT_REG, BF_ROLE_NONE, BF_OP_INT_ALU_IMM, BF_ROLE_NONE, ANY_CONSTANT, more, false
+#define PLAIN(op, role, more, data) BF_OP_##op, BF_ROLE_##role, BF_OP_##op, BF_ROLE_##role, ANY_CONSTANT, more, data
+
+static const struct form forms[ZYDIS_MNEMONIC_MAX_VALUE + 1] = {
+    [ZYDIS_MNEMONIC_ADD] = {ADD},
+    [ZYDIS_MNEMONIC_SUB] = {ADD},
+    [ZYDIS_MNEMONIC_CMP] = {ADD},
+    [ZYDIS_MNEMONIC_ADC] = {CARRY},
+    [ZYDIS_MNEMONIC_SBB] = {CARRY},
+    [ZYDIS_MNEMONIC_ADCX] = {CARRY},
+    [ZYDIS_MNEMONIC_ADOX] = {CARRY},
+    [ZYDIS_MNEMONIC_AND] = {LOGIC(false)},
+    [ZYDIS_MNEMONIC_ANDN] = {LOGIC(false)},
+    [ZYDIS_MNEMONIC_OR] = {LOGIC(false)},
+    [ZYDIS_MNEMONIC_TEST] = {LOGIC(false)},
+    [ZYDIS_MNEMONIC_XOR] = {LOGIC(true)},
+    [ZYDIS_MNEMONIC_SHL] = {SHIFT(BF_ROLE_SHIFT_LEFT, false)},
+    [ZYDIS_MNEMONIC_SHLX] = {SHIFT(BF_ROLE_SHIFT_LEFT, false)},
+    [ZYDIS_MNEMONIC_SHR] = {SHIFT(BF_ROLE_SHIFT_RIGHT, false)},
+    [ZYDIS_MNEMONIC_SHRX] = {SHIFT(BF_ROLE_SHIFT_RIGHT, false)},
+    [ZYDIS_MNEMONIC_SAR] = {SHIFT(BF_ROLE_SHIFT_RIGHT, false)},
+    [ZYDIS_MNEMONIC_SARX] = {SHIFT(BF_ROLE_SHIFT_RIGHT, false)},
+    [ZYDIS_MNEMONIC_ROL] = {SHIFT(BF_ROLE_ROTATE, true)},
+    [ZYDIS_MNEMONIC_ROR] = {SHIFT(BF_ROLE_ROTATE, true)},
+    [ZYDIS_MNEMONIC_RORX] = {SHIFT(BF_ROLE_ROTATE, true)},
+    [ZYDIS_MNEMONIC_SHLD] = {SHIFT(BF_ROLE_NONE, true)},
+    [ZYDIS_MNEMONIC_SHRD] = {SHIFT(BF_ROLE_NONE, true)},
+    [ZYDIS_MNEMONIC_BT] = {BIT(0)},
+    [ZYDIS_MNEMONIC_BTS] = {BIT(1)},
+    [ZYDIS_MNEMONIC_BTR] = {BIT(1)},
+    [ZYDIS_MNEMONIC_BTC] = {BIT(1)},
+    [ZYDIS_MNEMONIC_BZHI] = {BIT(1)},
+    [ZYDIS_MNEMONIC_BEXTR] = {BIT(2)},
+    [ZYDIS_MNEMONIC_INC] = {PLAIN(INT_ALU_IMM, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_DEC] = {PLAIN(INT_ALU_IMM, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_NEG] = {PLAIN(INT_ALU_IMM, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_NOT] = {PLAIN(INT_ALU_IMM, NOT, 0, false)},
+    [ZYDIS_MNEMONIC_BLSR] = {PLAIN(INT_ALU_IMM, NONE, 1, false)},
+    [ZYDIS_MNEMONIC_BLSI] = {PLAIN(INT_ALU_IMM, NONE, 1, false)},
+    [ZYDIS_MNEMONIC_BLSMSK] = {PLAIN(INT_ALU_IMM, NONE, 1, false)},
+    [ZYDIS_MNEMONIC_BSWAP] = {PLAIN(INT_SHIFT_IMM, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_MOVBE] = {PLAIN(INT_SHIFT_IMM, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_BSR] = {PLAIN(INT_SHIFT_IMM, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_LZCNT] = {PLAIN(INT_SHIFT_IMM, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_BSF] = {PLAIN(INT_SHIFT_IMM, NONE, 1, false)},
+    [ZYDIS_MNEMONIC_TZCNT] = {PLAIN(INT_SHIFT_IMM, NONE, 1, false)},
+    [ZYDIS_MNEMONIC_CWDE] = {PLAIN(INT_MOVE, EXTEND, 0, false)},
+    [ZYDIS_MNEMONIC_CBW] = {PLAIN(INT_MOVE, EXTEND, 0, false)},
+    [ZYDIS_MNEMONIC_CDQE] = {PLAIN(INT_MOVE, EXTEND32, 0, false)},
+    [ZYDIS_MNEMONIC_CDQ] = {PLAIN(INT_SHIFT_IMM, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_CQO] = {PLAIN(INT_SHIFT_IMM, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_CRC32] = {PLAIN(CRC32, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_MFENCE] = {PLAIN(BARRIER, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_SFENCE] = {PLAIN(BARRIER, NONE, 0, false)},
+    [ZYDIS_MNEMONIC_LFENCE] = {PLAIN(BARRIER, NONE, 0, false)},
     [ZYDIS_MNEMONIC_IMUL] = {BF_OP_MUL32, BF_ROLE_MULTIPLY, 0, 0, NO_CONSTANT, 0, false},
-#undef ADD
-#undef CARRY
-#undef LOGIC
-#undef SHIFT
-#undef BIT
-#undef PLAIN
 };
 static const struct form other_form = {BF_OP_INT_ALU, 0, BF_OP_INT_ALU_IMM, 0, ANY_CONSTANT, 0, false};
 static const struct form select_form = {BF_OP_COND_SELECT, 0, 0, 0, NO_CONSTANT, 0, false};
@@ -123,7 +101,7 @@ static const ZydisDecodedOperand *constant_operand(const struct bf_lifter *lifte
 static bool holds_constant(const struct bf_lifter *lifter, const struct form *form, int64_t value)
 {
     if (form->constant_kind == ADD_CONSTANT)
-        return bf_lift_fits_add(lifter, value);
+        return lifter->target->fits_add(value);
     return form->constant_kind == LOGIC_CONSTANT ? bf_lift_fits_logic(lifter, value) : form->constant_kind;
 }
 
@@ -243,7 +221,7 @@ static void lift_population_count(struct bf_lifter *lifter)
 {
     struct bf_registers from = bf_lift_source(lifter, &lifter->operands[1]), bytes = bf_vector(BF_X86_RESULT);
     struct bf_registers to = bf_lift_source(lifter, &lifter->operands[0]);
-    if (lifter->armhf) {
+    if (!lifter->target->has_vector_popcount) {
         bf_lift(lifter, BF_OP_INT_ALU, to, from)->routine = software_count;
         return;
     }

@@ -6,14 +6,14 @@
 
 struct bf_lifter {
     GArray *nodes; /* struct bf_node */
-    bool armhf;
+    const struct bf_target_isa *target;
     unsigned features;
 
     /* The block as a whole. */
     bool loops;                   /* it branches to its own start, so constants are made ahead of it */
     struct bf_registers computed; /* those that it changes other than by adding a constant */
-    bool hand_vectors;            /* its vector code is of the kind that people write, and so has a NEON counterpart */
-    uint8_t lanes;                /* the most that its vector arithmetic has, or 0 if it has none */
+    bool hand_vectors; /* its vector code is of the kind that people write, and so stays SIMD on any target */
+    uint8_t lanes;     /* the most that its vector arithmetic has, or 0 if it has none */
 
     /* The instruction in hand. */
     const ZydisDecodedInstruction *info;
@@ -42,8 +42,7 @@ struct bf_registers bf_lift_registers(const struct bf_lifter *lifter, unsigned a
 /* The operand that is loaded or stored, or NULL. */
 const ZydisDecodedOperand *bf_lift_memory_operand(const struct bf_lifter *lifter);
 
-/* Whether an ARM instruction of that kind can hold the constant. */
-bool bf_lift_fits_add(const struct bf_lifter *lifter, int64_t value);
+/* Whether one logical instruction of the target holds the constant, at the width of the instruction in hand. */
 bool bf_lift_fits_logic(const struct bf_lifter *lifter, int64_t value);
 void bf_lift_constant(struct bf_lifter *lifter, struct bf_registers to, int64_t value);
 /* Returns a register that holds it. */
@@ -51,7 +50,7 @@ struct bf_registers bf_lift_constant_operand(struct bf_lifter *lifter, int64_t v
 
 /* Computes the operand's address, as lea does. */
 void bf_lift_address(struct bf_lifter *lifter, const ZydisDecodedOperand *memory, struct bf_registers to);
-/* The register that arm64 has in place of this stack slot, or none. */
+/* The register that a target with registers to spare has in place of this stack slot, or none. */
 struct bf_registers bf_lift_slot(const struct bf_lifter *lifter, const ZydisDecodedOperand *memory);
 /* `op` is BF_OP_LOAD, _STORE, _SIMD128_LOAD, _SIMD128_STORE, _PREFETCH or _ATOMIC, and is refined to suit the operand.
  * `data` is what it loads into, or stores. Returns the node of the access, or of the first half of 32 bytes. */
@@ -67,4 +66,4 @@ bool bf_lift_vector(struct bf_lifter *lifter, enum bf_mix kind);
 void bf_lift_integer(struct bf_lifter *lifter);
 
 /* Notes the instruction in `hand_vectors` and `lanes`. */
-void bf_lift_survey_vectors(struct bf_lifter *lifter, const struct bf_x86_instruction *instruction);
+void bf_lift_scan_vectors(struct bf_lifter *lifter, const struct bf_x86_instruction *instruction);

@@ -1,8 +1,8 @@
-/* node.h: an arm64 micro-op on its way from x86-64, and the passes that rework a block of them. */
+/* node.h: a neutral micro-op on its way from x86-64, and the passes that rework a block of them. */
 #pragma once
 
+#include "arch/decoder.h"
 #include "arch/emit.h"
-#include "arch/routine.h"
 
 /* What the passes need to know of a node beyond its timing class. */
 enum bf_role {
@@ -44,7 +44,7 @@ enum {
     BF_X86_RDX = 2,
     BF_X86_RSP = 4,
     BF_X86_UPPER = 16,
-    BF_X86_SLOT = 16, /* general registers that arm64 has in place of stack slots */
+    BF_X86_SLOT = 16, /* general registers in place of stack slots, on a target that has them to spare */
     BF_X86_SLOTS = 16,
     /* Temporaries, in both sets. None is live at the end of a block. */
     BF_X86_ADDRESS = BF_REG_TEMP,
@@ -55,11 +55,6 @@ enum {
     BF_X86_POOL, /* for renaming */
     BF_X86_POOL_SIZE = 16
 };
-
-static inline struct bf_registers bf_without(struct bf_registers a, struct bf_registers b)
-{
-    return (struct bf_registers){a.general & ~b.general, a.vector & ~b.vector};
-}
 
 static inline int bf_register_count(struct bf_registers set)
 {
@@ -93,21 +88,21 @@ static inline void bf_node_vanish(struct bf_node *node)
 struct bf_nodes {
     struct bf_node *at;
     int count;
-    bool armhf;
+    const struct bf_target_isa *target;
 };
 
-/* What becomes of one node's result. */
-struct bf_fate {
+/* Where one node's result is used. */
+struct bf_lifetime {
     int uses;
     int first_use, last_use;
-    bool dies; /* for certain, within the block */
+    bool dies; /* it is certainly not needed after the block */
 };
-struct bf_fate bf_nodes_fate(const struct bf_nodes *nodes, int index);
+struct bf_lifetime bf_nodes_lifetime(const struct bf_nodes *nodes, int index);
 /* The last node before `index` that writes one of `registers`, or NULL if none is near. */
 struct bf_node *bf_nodes_writer(const struct bf_nodes *nodes, int index, struct bf_registers registers);
 
 /* The passes, in order. */
-void bf_nodes_fold(struct bf_nodes *nodes);     /* drops what ARM does not need, and merges what it does in one */
-void bf_nodes_rename(struct bf_nodes *nodes);   /* gives short-lived values registers of their own */
-void bf_nodes_pair(struct bf_nodes *nodes);     /* merges neighbouring loads, and stores */
-void bf_nodes_schedule(struct bf_nodes *nodes); /* orders them for an in-order core, as ARM compilers do */
+void bf_nodes_fold(struct bf_nodes *nodes);    /* drops what the target does not need, and merges what it does in one */
+void bf_nodes_rename(struct bf_nodes *nodes);  /* gives short-lived values registers of their own */
+void bf_nodes_pair(struct bf_nodes *nodes);    /* merges neighbouring loads, and stores */
+void bf_nodes_reorder(struct bf_nodes *nodes); /* orders them for an in-order core, as compilers do */

@@ -55,38 +55,9 @@ const ZydisDecodedOperand *bf_lift_memory_operand(const struct bf_lifter *lifter
     return NULL;
 }
 
-static uint64_t magnitude(int64_t value)
-{
-    return value < 0 ? -(uint64_t)value : (uint64_t)value;
-}
-
-/* Thumb-2 has any 8 bits in a row, and a byte repeated. */
-static bool is_thumb_constant(uint32_t value)
-{
-    return !value || value >> __builtin_ctz(value) < 256 || value == (value & 0xff) * 0x01010101 ||
-           value == (value & 0xff) * 0x00010001 || value == (value & 0xff00) * 0x00010001;
-}
-
-/* arm64 has one run of ones, rotated and repeated. */
-static bool is_bit_mask(uint64_t value)
-{
-    unsigned period = 64;
-    while (period > 2 && value == (value >> period / 2 | value << (64 - period / 2)))
-        period /= 2;
-    return __builtin_popcountll(value ^ (value >> 1 | value << 63)) == (int)(2 * 64 / period);
-}
-
-bool bf_lift_fits_add(const struct bf_lifter *lifter, int64_t value)
-{
-    uint64_t size = magnitude(value);
-    return size < 4096 || (lifter->armhf ? is_thumb_constant(size) : !(size & ~0xfff000ULL));
-}
-
 bool bf_lift_fits_logic(const struct bf_lifter *lifter, int64_t value)
 {
-    if (lifter->armhf)
-        return is_thumb_constant(value) || is_thumb_constant(~value) || !(value & ((uint64_t)value + 1));
-    return is_bit_mask(lifter->info->operand_width == 64 ? (uint64_t)value : (uint32_t)value * 0x100000001ULL);
+    return lifter->target->fits_logic(value, lifter->info->operand_width == 64);
 }
 
 static bool exceeds_32_bits(const struct bf_lifter *lifter, int64_t value)
@@ -97,7 +68,8 @@ static bool exceeds_32_bits(const struct bf_lifter *lifter, int64_t value)
 /* One instruction for each 16 bits that are not all zeros, or all ones. */
 static unsigned constant_length(const struct bf_lifter *lifter, int64_t value)
 {
-    unsigned pieces = exceeds_32_bits(lifter, value) && !lifter->armhf ? 4 : 2, not_zeros = 0, not_ones = 0;
+    unsigned pieces = exceeds_32_bits(lifter, value) ? lifter->target->register_bytes / 2 : 2;
+    unsigned not_zeros = 0, not_ones = 0;
     for (unsigned i = 0; i < pieces; i++) {
         not_zeros += (uint16_t)(value >> 16 * i) != 0;
         not_ones += (uint16_t)(value >> 16 * i) != 0xffff;
@@ -126,10 +98,10 @@ struct bf_registers bf_lift_constant_operand(struct bf_lifter *lifter, int64_t v
     return bf_general(BF_X86_CONSTANT);
 }
 
-/* Static data is reached from a register: adrp on arm64, and on armhf a literal added to the program counter. */
+/* Static data is reached from a register: its page, or a literal added to the program counter. */
 static void lift_page(struct bf_lifter *lifter, struct bf_registers to)
 {
-    if (lifter->armhf) {
+    if (!lifter->target->has_page_address) {
         bf_lift_synthetic(lifter, BF_OP_LOAD, to, BF_NO_REGISTERS);
         bf_lift(lifter, BF_OP_INT_ALU_IMM, to, to);
     } else {
@@ -141,7 +113,7 @@ static struct bf_registers static_base(struct bf_lifter *lifter, int64_t positio
 {
     if (lifter->loops)
         return BF_NO_REGISTERS;
-    if (!lifter->has_page || magnitude(position - lifter->page) >= 4096) {
+    if (!lifter->has_page || bf_magnitude(position - lifter->page) >= 4096) {
         lift_page(lifter, bf_general(BF_X86_PAGE));
         lifter->page = position;
     }
@@ -167,7 +139,7 @@ void bf_lift_address(struct bf_lifter *lifter, const ZydisDecodedOperand *memory
     const ZydisDecodedOperandMem *mode = &memory->mem;
     if (mode->base == ZYDIS_REGISTER_RIP) {
         lift_page(lifter, to);
-        if (!lifter->armhf)
+        if (lifter->target->has_page_address)
             bf_lift(lifter, BF_OP_INT_ALU_IMM, to, to)->uop.flags |= BF_UOP_CONSTANT;
         return;
     }
@@ -178,7 +150,7 @@ void bf_lift_address(struct bf_lifter *lifter, const ZydisDecodedOperand *memory
         if (!mode->disp.value)
             return;
     }
-    if (bf_lift_fits_add(lifter, mode->disp.value)) {
+    if (lifter->target->fits_add(mode->disp.value)) {
         bf_lift(lifter, BF_OP_INT_ALU_IMM, to, sum);
     } else {
         struct bf_registers constant = bf_lift_constant_operand(lifter, mode->disp.value);
@@ -189,20 +161,14 @@ void bf_lift_address(struct bf_lifter *lifter, const ZydisDecodedOperand *memory
 struct bf_registers bf_lift_slot(const struct bf_lifter *lifter, const ZydisDecodedOperand *memory)
 {
     int64_t offset = memory->mem.disp.value;
-    if (lifter->armhf || memory->mem.base != ZYDIS_REGISTER_RSP || memory->mem.index || memory->size < 32 ||
+    bool has_spare = lifter->target->general_registers > BF_X86_SLOT;
+    if (!has_spare || memory->mem.base != ZYDIS_REGISTER_RSP || memory->mem.index || memory->size < 32 ||
         memory->size > 128 || offset < -RED_ZONE_BYTES || offset >= SPILL_BYTES ||
         memory->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN)
         return BF_NO_REGISTERS;
     /* Slots of 8 bytes take the registers in order, and those between them start half way round. */
     unsigned word = (offset + RED_ZONE_BYTES) / 4;
     return bf_general(BF_X86_SLOT + (word / 2 + word % 2 * BF_X86_SLOTS / 2) % BF_X86_SLOTS);
-}
-
-static bool fits_offset(const struct bf_lifter *lifter, int64_t offset, unsigned bytes, bool vector)
-{
-    if (lifter->armhf)
-        return vector ? magnitude(offset) < 1024 : offset > -256 && offset < 4096;
-    return offset >= -256 && offset < 4096 * (int64_t)bytes;
 }
 
 /* Returns a base register from which the operand is only an offset away. */
@@ -227,7 +193,8 @@ static struct bf_registers near_base(struct bf_lifter *lifter, const ZydisDecode
 
 static bool has_indexed_form(const struct bf_lifter *lifter, const ZydisDecodedOperandMem *mode, unsigned bytes)
 {
-    return (!mode->disp.value || !mode->base) && (mode->scale == 1 || mode->scale == bytes || lifter->armhf);
+    return (!mode->disp.value || !mode->base) &&
+           (mode->scale == 1 || mode->scale == bytes || lifter->target->has_any_index_scale);
 }
 
 /* Fills in the node's address registers, and its role if it is at a known offset from one. */
@@ -238,7 +205,7 @@ static void lift_mode(struct bf_lifter *lifter, const ZydisDecodedOperand *memor
     *reads = BF_JOIN(bf_lift_register(mode->base, 0), bf_lift_register(mode->index, 0));
     access->value = mode->disp.value;
     if (mode->segment == ZYDIS_REGISTER_FS) {
-        /* The stack guard is a global variable on ARM, and other thread data starts with a system register. */
+        /* The stack guard becomes a global variable, and other thread data starts with a system register. */
         lift_page(lifter, bf_general(BF_X86_RESULT));
         if (!mode->base)
             bf_lift_synthetic(lifter, BF_OP_LOAD, bf_general(BF_X86_RESULT), bf_general(BF_X86_RESULT));
@@ -248,14 +215,14 @@ static void lift_mode(struct bf_lifter *lifter, const ZydisDecodedOperand *memor
         if (!vector)
             *reads = static_base(lifter, lifter->end + (int64_t)(int32_t)mode->disp.value);
     } else if (mode->index && lifter->loops && !bf_overlap(*reads, lifter->computed) &&
-               (!has_indexed_form(lifter, mode, access->uop.bytes) || (vector && lifter->armhf))) {
-        /* A loop that walks an array keeps a pointer into it, where ARM has no such mode. */
+               (!has_indexed_form(lifter, mode, access->uop.bytes) || (vector && !lifter->target->has_vector_index))) {
+        /* A loop that walks an array keeps a pointer into it, where the target has no such mode. */
         *reads = bf_lift_register(mode->index, 0);
     } else if (mode->index && has_indexed_form(lifter, mode, access->uop.bytes)) {
         if (access->uop.op == BF_OP_LOAD && mode->scale > 1)
             access->uop.op = BF_OP_LOAD_INDEXED;
     } else {
-        bool far = !fits_offset(lifter, mode->disp.value, access->uop.bytes, vector);
+        bool far = !lifter->target->fits_offset(mode->disp.value, access->uop.bytes, vector);
         if (far || mode->index)
             *reads = near_base(lifter, mode, far);
         access->role = BF_ROLE_ACCESS;
@@ -288,7 +255,7 @@ struct bf_registers bf_lift_source(struct bf_lifter *lifter, const ZydisDecodedO
     if (operand->type == ZYDIS_OPERAND_TYPE_REGISTER)
         return bf_lift_register(operand->reg.value, 0);
     if (operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE) {
-        bool zero_register = !operand->imm.value.s && !lifter->armhf;
+        bool zero_register = !operand->imm.value.s && lifter->target->has_zero_register;
         return zero_register ? BF_NO_REGISTERS : bf_lift_constant_operand(lifter, operand->imm.value.s);
     }
     if (operand->type != ZYDIS_OPERAND_TYPE_MEMORY)

@@ -1,4 +1,4 @@
-/* ldp and stp on arm64; ldrd, strd, push and pop on armhf. */
+/* Merges two loads, or two stores, of neighbouring addresses into one of a pair of registers. */
 #include "arch/x86_64/node.h"
 
 /* Compilers pair only accesses that are close together. */
@@ -26,7 +26,7 @@ static enum bf_op pair_op(const struct bf_nodes *nodes, const struct bf_uop *uop
     bool loads = bf_op_loads(uop->op);
     if (uop->op == BF_OP_SIMD64_LOAD || uop->op == BF_OP_SIMD64_STORE) {
         enum bf_op whole = loads ? BF_OP_SIMD128_LOAD : BF_OP_SIMD128_STORE;
-        return nodes->armhf || uop->bytes < 4 ? BF_OP_NOP : uop->bytes == 8 ? whole : uop->op;
+        return !nodes->target->has_float_pairs || uop->bytes < 4 ? BF_OP_NOP : uop->bytes == 8 ? whole : uop->op;
     }
     if ((uop->op != BF_OP_LOAD && uop->op != BF_OP_STORE) || uop->bytes < 4)
         return BF_OP_NOP;

@@ -1,7 +1,7 @@
 /* simd.h: the forms that SIMD instructions take in both ARM instruction sets, with short names for opcode tables. */
 #pragma once
 
-#include "arch/arm.h"
+#include "arch/arm_common/common.h"
 
 /* How a SIMD instruction uses its registers. */
 enum bf_simd_shape {
@@ -30,7 +30,7 @@ extern const struct bf_simd_form bf_simd_different_lengths[16], bf_simd_sha[8];
 /* The class of a form for a vector of 128 bits if `quad`, else of 64. */
 enum bf_op bf_simd_op(struct bf_simd_form form, bool quad);
 /* Emits `form` as one micro-op of class `op`. Returns false if the form is empty. */
-bool bf_simd_emit(struct bf_arm_decoder *decoder, struct bf_simd_form form, enum bf_op op, struct bf_registers target,
+bool bf_simd_emit(struct bf_arm_state *decoder, struct bf_simd_form form, enum bf_op op, struct bf_registers target,
                   struct bf_registers sources);
 
 /* A load or store of several vector registers, or of one lane of each. */
@@ -41,7 +41,7 @@ struct bf_simd_transfer {
     unsigned count, bytes_each;
     struct bf_registers address, registers[32];
 };
-void bf_simd_transfer(struct bf_arm_decoder *decoder, const struct bf_simd_transfer *transfer);
+void bf_simd_transfer(struct bf_arm_state *decoder, const struct bf_simd_transfer *transfer);
 
 /* An entry as a value, outside a table. */
 #define FORM(...) ((struct bf_simd_form)__VA_ARGS__)

@@ -1,12 +1,12 @@
-/* arm.h: what the A64 and the AArch32 decoders share. */
+/* common.h: what the folders of AArch64 and AArch32 share. */
 #pragma once
 
-#include "arch/arch.h"
+#include "arch/decoder.h"
 #include "arch/emit.h"
 
 /* The state of one block's decoding. A function that decodes returns false for an encoding that it does not know, and
  * whatever it has emitted is then dropped. */
-struct bf_arm_decoder {
+struct bf_arm_state {
     struct bf_emitter out;
     unsigned features;                   /* that this instruction needs */
     unsigned mix;                        /* its classes, bit N for class N; 0 if they follow from its micro-ops */
@@ -15,10 +15,12 @@ struct bf_arm_decoder {
     uint8_t it_state;                    /* Thumb's ITSTATE: a condition and a mask */
 };
 
-bool bf_a64_decode(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_a32_decode(struct bf_arm_decoder *decoder, uint32_t word);
-/* `word` is one halfword, or two with the first in its upper half. */
-bool bf_thumb_decode(struct bf_arm_decoder *decoder, uint32_t word);
+/* Decodes one instruction. For Thumb, `word` is one halfword, or two with the first in its upper half. */
+typedef bool bf_arm_decode_word(struct bf_arm_state *decoder, uint32_t word);
+struct bf_code_summary bf_arm_decode_block(const struct bf_code *code, bool thumb, bf_arm_decode_word *decode,
+                                           GArray *uops);
+/* Appends `block` to `out`, with portable code in place of the instructions that a core with `features` lacks. */
+void bf_arm_replace_missing(const GArray *block, unsigned features, GArray *out);
 
 static inline unsigned field(uint32_t word, unsigned high, unsigned low)
 {
@@ -38,19 +40,18 @@ static inline bool matches(uint32_t word, uint32_t mask, uint32_t value)
 /* One row of an encoding table. The first row that matches decides. */
 struct bf_arm_group {
     uint32_t mask, value;
-    bool (*decode)(struct bf_arm_decoder *decoder, uint32_t word);
+    bf_arm_decode_word *decode;
 };
-bool bf_arm_dispatch(struct bf_arm_decoder *decoder, uint32_t word, const struct bf_arm_group *groups, size_t count);
+bool bf_arm_dispatch(struct bf_arm_state *decoder, uint32_t word, const struct bf_arm_group *groups, size_t count);
 #define BF_ARM_DISPATCH(decoder, word, groups) bf_arm_dispatch(decoder, word, groups, G_N_ELEMENTS(groups))
 
 /* Emits an instruction of one micro-op. Returns true, so that a decoder can end with it. */
-bool bf_arm_simple(struct bf_arm_decoder *decoder, enum bf_op op, struct bf_registers writes,
-                   struct bf_registers reads);
+bool bf_arm_simple(struct bf_arm_state *decoder, enum bf_op op, struct bf_registers writes, struct bf_registers reads);
 /* Each is a row's function for instructions without operands: hints, and traps or fences. */
-bool bf_arm_nop(struct bf_arm_decoder *decoder, uint32_t word);
-bool bf_arm_barrier(struct bf_arm_decoder *decoder, uint32_t word);
+bool bf_arm_nop(struct bf_arm_state *decoder, uint32_t word);
+bool bf_arm_barrier(struct bf_arm_state *decoder, uint32_t word);
 /* Moves a constant into `target`, or with `inserts` into a part of it (movk, movt). */
-bool bf_arm_constant(struct bf_arm_decoder *decoder, struct bf_registers target, bool inserts);
+bool bf_arm_constant(struct bf_arm_state *decoder, struct bf_registers target, bool inserts);
 
 /* The class of an addition or a logical operation whose last operand is shifted by a constant. */
 enum bf_op bf_arm_shifted_op(bool logical, unsigned shift_type, unsigned amount);

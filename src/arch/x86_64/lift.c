@@ -1,9 +1,5 @@
-#include "arch/lower.h"
+/* From a block of x86-64 code to neutral micro-ops: what a compiler for a load/store machine makes of its source. */
 #include "arch/x86_64/lifter.h"
-#include "arch/x86_64/x86.h"
-
-/* armhf has one register fewer than x86-64, and needs another for what x86 takes straight from memory. */
-static const struct bf_register_roles roles = {.stack = 1 << BF_X86_RSP, .spilled = 1 << 15};
 
 static bool steps_by_constant(const struct bf_x86_instruction *instruction)
 {
@@ -13,7 +9,8 @@ static bool steps_by_constant(const struct bf_x86_instruction *instruction)
             instruction->operands[1].type == ZYDIS_OPERAND_TYPE_IMMEDIATE);
 }
 
-static void survey(struct bf_lifter *lifter, const struct bf_code *code)
+/* Notes what lifting needs to know of the block as a whole. */
+static void scan_block(struct bf_lifter *lifter, const struct bf_code *code)
 {
     struct bf_x86_instruction instruction;
     for (uint32_t offset = 0; bf_x86_next(code, &offset, &instruction);) {
@@ -21,7 +18,7 @@ static void survey(struct bf_lifter *lifter, const struct bf_code *code)
         lifter->operands = instruction.operands;
         if (!steps_by_constant(&instruction))
             lifter->computed = BF_JOIN(lifter->computed, bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_WRITE, 0));
-        bf_lift_survey_vectors(lifter, &instruction);
+        bf_lift_scan_vectors(lifter, &instruction);
         lifter->loops = bf_x86_branch(&instruction) == BF_BRANCH_CONDITIONAL &&
                         instruction.operands[0].imm.value.s == -(int64_t)offset;
     }
@@ -44,28 +41,29 @@ static void lift_block(struct bf_lifter *lifter, const struct bf_code *code)
     lifter->operands = NULL;
 }
 
-void bf_x86_to_uops(const struct bf_code *code, enum bf_isa target, unsigned features, GArray *uops)
+static void lift(const struct bf_code *code, const struct bf_target_isa *target, unsigned features, GArray *uops)
 {
     g_autoptr(GArray) lifted = g_array_new(FALSE, FALSE, sizeof(struct bf_node));
-    struct bf_lifter lifter = {.nodes = lifted, .armhf = target == BF_ISA_ARM, .features = features};
-    survey(&lifter, code);
+    struct bf_lifter lifter = {.nodes = lifted, .target = target, .features = features};
+    scan_block(&lifter, code);
     lift_block(&lifter, code);
     if (!lifted->len)
         return;
 
-    struct bf_nodes nodes = {(struct bf_node *)lifted->data, (int)lifted->len, lifter.armhf};
+    struct bf_nodes nodes = {(struct bf_node *)lifted->data, (int)lifted->len, target};
     bf_nodes_fold(&nodes);
     bf_nodes_rename(&nodes);
     bf_nodes_pair(&nodes);
-    bf_nodes_schedule(&nodes);
+    bf_nodes_reorder(&nodes);
 
-    unsigned first = uops->len;
     for (const struct bf_node *node = nodes.at; node < nodes.at + nodes.count; node++) {
         if (node->routine.instructions)
-            bf_append_routine(uops, &node->uop, node->routine);
+            bf_emit_routine(uops, &node->uop, node->routine);
         else if (!bf_node_is_free(node) || bf_register_count(node->uop.writes))
             g_array_append_val(uops, node->uop);
     }
-    if (lifter.armhf)
-        bf_lower_to_armhf(uops, first, roles);
 }
+
+/* A target with about as many registers as x86-64 needs one of them for what x86 takes straight from memory. */
+const struct bf_decoder bf_x86_64_decoder = {
+    .summarize = bf_x86_summarize, .lift = lift, .roles = {.stack = 1 << BF_X86_RSP, .spilled = 1 << 15}};

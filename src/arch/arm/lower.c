@@ -1,9 +1,7 @@
-#include "arch/lower.h"
+/* From neutral micro-ops to those of the same source built for Debian's armhf: Thumb-2 and VFPv3-D16. */
+#include "arch/arm_common/common.h"
 
-#include "arch/routine.h"
-#include "arch/width.h"
-
-/* Of r0 to r12 and lr, what is left beside the stack pointer's, which counts as live too. */
+/* How many values fit in registers before any is spilled. The stack pointer counts as one of the values. */
 enum { CORE_REGISTERS = 13 };
 
 static const uint64_t flag_registers = 1ULL << BF_REG_FLAGS | 1ULL << BF_REG_FP_FLAGS;
@@ -39,6 +37,74 @@ static const uint8_t narrow_ops[BF_OP_COUNT] = {
     [BF_OP_STORE_PAIR] = BF_OP_STORE_PAIR32,
 };
 
+/* The registers that it takes values from, as opposed to an address. */
+static uint64_t values_read(const struct bf_uop *uop)
+{
+    return (uop->late_reads.general | (bf_op_accesses_memory(uop->op) ? 0 : uop->reads.general)) & ~flag_registers;
+}
+
+static bool can_form_address(enum bf_op op)
+{
+    return bf_op_has(op, BF_TRAIT_ADDS) || op == BF_OP_MUL64 || op == BF_OP_DIV64;
+}
+
+/* A sum, product or remainder that ends up in an address is narrow, whatever it is made from. */
+static void narrow_addresses(struct bf_uop *uops, unsigned count)
+{
+    uint64_t addresses = 0;
+    for (struct bf_uop *uop = uops + count; uop-- > uops;) {
+        bool forms_address = (uop->writes.general & addresses) && can_form_address(uop->op);
+        addresses &= ~uop->writes.general;
+        if (forms_address)
+            uop->hints &= ~(BF_HINT_WIDE | BF_HINT_DATA64);
+        if (forms_address || bf_op_accesses_memory(uop->op))
+            addresses |= uop->reads.general & ~flag_registers;
+    }
+}
+
+static bool carries_width(const struct bf_uop *uop)
+{
+    return uop->hints & (BF_HINT_WIDE | BF_HINT_DATA64) && !(uop->hints & BF_HINT_SAVE);
+}
+
+/* Returns the registers that hold 64-bit data on entry to the block. */
+static uint64_t spread_to_sources(struct bf_uop *uops, unsigned count)
+{
+    uint64_t data = 0;
+    for (struct bf_uop *uop = uops + count; uop-- > uops;) {
+        if ((uop->writes.general & data) && carries_width(uop))
+            uop->hints |= BF_HINT_DATA64;
+        data &= ~uop->writes.general;
+        if (uop->hints & BF_HINT_DATA64)
+            data |= values_read(uop);
+    }
+    return data;
+}
+
+static void spread_to_users(struct bf_uop *uops, unsigned count, uint64_t data)
+{
+    for (struct bf_uop *uop = uops; uop < uops + count; uop++) {
+        if ((values_read(uop) & data) && carries_width(uop))
+            uop->hints |= BF_HINT_DATA64;
+        data &= ~uop->writes.general;
+        if (uop->hints & BF_HINT_DATA64)
+            data |= uop->writes.general;
+    }
+}
+
+/* Spreads BF_HINT_DATA64 to the operations that make or use the same values. Only those stay 64 bits wide: pointers,
+ * sizes and longs do not. */
+static void find_data64(struct bf_uop *uops, unsigned count)
+{
+    /* Sizes are divided mostly to index a hash table, which narrow_addresses sees. */
+    for (struct bf_uop *uop = uops; uop < uops + count; uop++)
+        if (uop->op == BF_OP_DIV64)
+            uop->hints |= BF_HINT_DATA64;
+    narrow_addresses(uops, count);
+    for (int round = 0; round < 2; round++)
+        spread_to_users(uops, count, spread_to_sources(uops, count));
+}
+
 struct lowering {
     GArray *out;
     struct bf_register_roles roles;
@@ -57,7 +123,7 @@ static void put_extra(struct lowering *lowering, const struct bf_uop *beside, en
     put(lowering, (struct bf_uop){.op = op,
                                   .instruction = beside->instruction,
                                   .flags = BF_UOP_FIRST | BF_UOP_SYNTHETIC,
-                                  .bytes = bf_op_loads(op) || bf_op_stores(op) ? 4 : 0});
+                                  .bytes = bf_op_accesses_memory(op) ? 4 : 0});
 }
 
 /* Moves the general registers that `uop` reads to an instruction of their own, ahead of it. */
@@ -118,11 +184,11 @@ static void lower_data64(struct lowering *lowering, struct bf_uop uop)
         put_parts(lowering, uop, pair, 2);
         break;
     case BF_OP_DIV64:
-        bf_append_routine(lowering->out, &uop, divide64);
+        bf_emit_routine(lowering->out, &uop, divide64);
         break;
     case BF_OP_FP_CONVERT_FROM_GPR:
     case BF_OP_FP_CONVERT_TO_GPR:
-        bf_append_routine(lowering->out, &uop, convert64);
+        bf_emit_routine(lowering->out, &uop, convert64);
         break;
     default:
         if (pair_forms[uop.op].others)
@@ -190,7 +256,7 @@ static void lower_narrow(struct lowering *lowering, struct bf_uop uop)
     switch (uop.op) {
     case BF_OP_DIV32:
     case BF_OP_DIV64:
-        bf_append_routine(lowering->out, &uop, divide32);
+        bf_emit_routine(lowering->out, &uop, divide32);
         break;
     case BF_OP_FP_CONVERT_FROM_GPR:
         put_through_vfp(lowering, uop, BF_OP_MOVE_GPR_TO_FP, BF_OP_FP_CONVERT);
@@ -217,13 +283,11 @@ static void lower_narrow(struct lowering *lowering, struct bf_uop uop)
     }
 }
 
-/* What Thumb-2 needs ahead of an instruction that arm64 has whole. */
+/* What Thumb-2 needs ahead of an instruction that is one neutral micro-op. */
 static void prepare(struct lowering *lowering, struct bf_uop *uop)
 {
     uint64_t values = uop->reads.general & ~flag_registers;
-    bool vector_access = uop->op == BF_OP_SIMD64_LOAD || uop->op == BF_OP_SIMD128_LOAD ||
-                         uop->op == BF_OP_SIMD64_STORE || uop->op == BF_OP_SIMD128_STORE;
-    if (vector_access && __builtin_popcountll(values) > 1)
+    if (bf_op_has(uop->op, BF_TRAIT_VECTOR_DATA) && __builtin_popcountll(values) > 1)
         put_ahead(lowering, uop, BF_OP_INT_ALU_SHIFT_SMALL, scratch);
     if (uop->branch == BF_BRANCH_CONDITIONAL && values && !(uop->hints & BF_HINT_NEAR))
         put_ahead(lowering, uop, BF_OP_INT_ALU_IMM, 1ULL << BF_REG_FLAGS);
@@ -252,8 +316,8 @@ static void pay_spills(struct lowering *lowering, const struct bf_uop *uop, doub
     }
 }
 
-/* `crowding` is the share of the live values for which there is no register. */
-static void owe_spills(struct lowering *lowering, const struct bf_uop *uop, double crowding)
+/* `pressure` is the share of the live values for which there is no register. */
+static void owe_spills(struct lowering *lowering, const struct bf_uop *uop, double pressure)
 {
     if (uop->op == BF_OP_NOP || (uop->hints & BF_HINT_SAVE))
         return;
@@ -261,7 +325,7 @@ static void owe_spills(struct lowering *lowering, const struct bf_uop *uop, doub
     uint64_t writes = uop->writes.general & ~flag_registers;
     double words = uop->hints & BF_HINT_DATA64 ? 2 : 1;
     /* An allocator spills the values that are used least. */
-    double chance = words * crowding / 2;
+    double chance = words * pressure / 2;
     lowering->reloads_owed +=
         __builtin_popcountll(reads & lowering->roles.spilled) + chance * __builtin_popcountll(reads);
     lowering->stores_owed +=
@@ -275,7 +339,7 @@ static uint8_t *count_live_words(const struct bf_uop *uops, unsigned count)
     uint64_t live = 0, pairs = 0;
     for (unsigned i = count; i-- > 0;) {
         uint64_t reads = (uops[i].reads.general | uops[i].late_reads.general) & ~flag_registers;
-        uint64_t values = bf_op_loads(uops[i].op) || bf_op_stores(uops[i].op) ? uops[i].late_reads.general : reads;
+        uint64_t values = bf_op_accesses_memory(uops[i].op) ? uops[i].late_reads.general : reads;
         live = (live & ~uops[i].writes.general) | reads;
         pairs = (pairs & ~uops[i].writes.general) | (uops[i].hints & BF_HINT_DATA64 ? values : 0);
         words[i] = __builtin_popcountll(live) + __builtin_popcountll(pairs);
@@ -283,22 +347,16 @@ static uint8_t *count_live_words(const struct bf_uop *uops, unsigned count)
     return words;
 }
 
-static bool uses_neon(enum bf_op op)
+static void lower(const GArray *neutral, struct bf_register_roles roles, unsigned features, GArray *out)
 {
-    return op >= BF_OP_SIMD64_LOGIC && op < BF_OP_AES_ROUND;
-}
-
-void bf_lower_to_armhf(GArray *uops, unsigned first, struct bf_register_roles roles)
-{
-    unsigned count = uops->len - first;
-    if (!count)
-        return;
-    g_autofree struct bf_uop *block = g_memdup2(&g_array_index(uops, struct bf_uop, first), count * sizeof *block);
-    g_array_set_size(uops, first);
-    bf_find_data64(block, count);
+    g_autoptr(GArray) portable = g_array_sized_new(FALSE, FALSE, sizeof(struct bf_uop), neutral->len + 1);
+    bf_arm_replace_missing(neutral, features, portable);
+    struct bf_uop *block = (struct bf_uop *)portable->data;
+    unsigned count = portable->len;
+    find_data64(block, count);
     g_autofree uint8_t *live_words = count_live_words(block, count);
 
-    struct lowering lowering = {.out = uops, .roles = roles};
+    struct lowering lowering = {.out = out, .roles = roles};
     for (unsigned i = 0; i < count; i++) {
         struct bf_uop uop = block[i];
         owe_spills(&lowering, &uop, live_words[i] > CORE_REGISTERS ? 1 - (double)CORE_REGISTERS / live_words[i] : 0);
@@ -306,7 +364,7 @@ void bf_lower_to_armhf(GArray *uops, unsigned first, struct bf_register_roles ro
         merge_saves(&lowering, &uop);
         prepare(&lowering, &uop);
         /* NEON is optional on armhf, and only some programs look for it. */
-        if (!uop.lanes && uses_neon(uop.op))
+        if (!uop.lanes && bf_ops[uop.op].mix == BF_MIX_SIMD)
             uop.flags |= BF_UOP_UNLIKE;
         if (uop.lanes)
             lower_lanes(&lowering, uop);
@@ -318,3 +376,38 @@ void bf_lower_to_armhf(GArray *uops, unsigned first, struct bf_register_roles ro
             pay_spills(&lowering, &uop, &lowering.stores_owed, BF_OP_STORE);
     }
 }
+
+/* Any 8 bits in a row, or a byte repeated. */
+static bool is_thumb_constant(uint32_t value)
+{
+    return !value || value >> __builtin_ctz(value) < 256 || value == (value & 0xff) * 0x01010101 ||
+           value == (value & 0xff) * 0x00010001 || value == (value & 0xff00) * 0x00010001;
+}
+
+static bool fits_add(int64_t value)
+{
+    return bf_magnitude(value) < 4096 || is_thumb_constant(bf_magnitude(value));
+}
+
+/* Inverted too, and a mask of low bits is an extract. */
+static bool fits_logic(int64_t value, bool wide G_GNUC_UNUSED)
+{
+    return is_thumb_constant(value) || is_thumb_constant(~value) || !(value & ((uint64_t)value + 1));
+}
+
+static bool fits_offset(int64_t offset, unsigned access_bytes G_GNUC_UNUSED, bool vector)
+{
+    return vector ? bf_magnitude(offset) < 1024 : offset > -256 && offset < 4096;
+}
+
+const struct bf_target_isa bf_arm_target = {
+    .register_bytes = 4,
+    .general_registers = CORE_REGISTERS,
+    .scratch_registers = 4,
+    .fits_add = fits_add,
+    .fits_logic = fits_logic,
+    .fits_offset = fits_offset,
+    .has_any_index_scale = true,
+    .long_double_is_double = true,
+    .lower = lower,
+};

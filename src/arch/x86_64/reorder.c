@@ -1,4 +1,5 @@
-/* x86 compilers leave the order to the hardware. ARM compilers schedule for a two-wide in-order core, as this does. */
+/* Reorders a block by list scheduling, as compilers do for a two-wide in-order core. Those for x86 leave the order to
+ * the hardware. */
 #include "arch/x86_64/node.h"
 
 enum { REGION = 64, WIDTH = 2 };
@@ -17,11 +18,11 @@ static int latency_of(const struct bf_node *node)
     enum bf_op op = node->uop.op;
     if (op == BF_OP_NOP)
         return 0;
-    if (op == BF_OP_DIV32 || op == BF_OP_DIV64 || (op >= BF_OP_FP_DIV_S && op <= BF_OP_FP_SQRT_D))
+    if (bf_op_has(op, BF_TRAIT_DIVIDES) && bf_ops[op].mix != BF_MIX_SIMD)
         return 12;
     if (bf_op_is_vector(op))
         return 4;
-    return bf_op_loads(op) || (op >= BF_OP_MUL32 && op <= BF_OP_MUL_HIGH) ? 3 : 1;
+    return bf_op_has(op, BF_TRAIT_LOADS | BF_TRAIT_MULTIPLIES) ? 3 : 1;
 }
 
 static bool is_on_stack(const struct bf_node *node)
@@ -32,8 +33,8 @@ static bool is_on_stack(const struct bf_node *node)
 static bool may_alias(const struct bf_node *a, const struct bf_node *b)
 {
     enum bf_op first = a->uop.op, second = b->uop.op;
-    if (!(bf_op_stores(first) && (bf_op_loads(second) || bf_op_stores(second))) &&
-        !(bf_op_loads(first) && bf_op_stores(second)))
+    if (!bf_op_accesses_memory(first) || !bf_op_accesses_memory(second) ||
+        !(bf_op_stores(first) || bf_op_stores(second)))
         return false;
     if (a->role == BF_ROLE_ACCESS && b->role == BF_ROLE_ACCESS && a->uop.reads.general == b->uop.reads.general)
         return a->value < b->value + b->uop.bytes && b->value < a->value + a->uop.bytes;
@@ -119,7 +120,7 @@ static void schedule_region(struct bf_node *nodes, int count)
     }
 }
 
-void bf_nodes_schedule(struct bf_nodes *nodes)
+void bf_nodes_reorder(struct bf_nodes *nodes)
 {
     for (int first = 0; first < nodes->count; first += REGION)
         schedule_region(nodes->at + first, MIN(REGION, nodes->count - first));

@@ -1,8 +1,35 @@
-/* x86 code reuses its few registers at once, which would leave a scheduler nothing to move. */
+/* The lifetimes of values, and register renaming. x86 code reuses its few registers at once, which would leave the
+ * reordering nothing to move. */
 #include "arch/x86_64/node.h"
 
-/* armhf has few registers to spare. */
-enum { ARMHF_POOL_SIZE = 4 };
+/* How far a search goes, which keeps every pass linear. */
+enum { REACH = 96 };
+
+struct bf_lifetime bf_nodes_lifetime(const struct bf_nodes *nodes, int index)
+{
+    const uint64_t temporaries = ~0ULL << BF_REG_TEMP;
+    struct bf_registers result = bf_node_result(&nodes->at[index]);
+    struct bf_lifetime life = {.first_use = index, .last_use = index};
+    int end = MIN(nodes->count, index + REACH);
+    for (int i = index + 1; i < end && !life.dies; i++) {
+        if (bf_overlap(bf_node_inputs(&nodes->at[i]), result)) {
+            life.first_use = life.uses++ ? life.first_use : i;
+            life.last_use = i;
+        }
+        result = bf_without(result, nodes->at[i].uop.writes);
+        life.dies = !bf_register_count(result);
+    }
+    life.dies |= end == nodes->count && !((result.general | result.vector) & ~temporaries);
+    return life;
+}
+
+struct bf_node *bf_nodes_writer(const struct bf_nodes *nodes, int index, struct bf_registers registers)
+{
+    for (int i = index - 1; i >= MAX(0, index - REACH); i--)
+        if (bf_overlap(nodes->at[i].uop.writes, registers))
+            return &nodes->at[i];
+    return NULL;
+}
 
 /* For each register of the pool, general and then vector, the last node that reads it. */
 struct pool {
@@ -62,22 +89,23 @@ static void remove_empty(struct bf_nodes *nodes)
 void bf_nodes_rename(struct bf_nodes *nodes)
 {
     struct pool pool = {0};
+    int pool_size = MIN((int)nodes->target->scratch_registers, BF_X86_POOL_SIZE);
     for (int i = 0; i < nodes->count; i++) {
         struct bf_node *node = &nodes->at[i];
         struct bf_registers result = bf_node_result(node);
         if (bf_register_count(result) != 1)
             continue;
-        struct bf_fate fate = bf_nodes_fate(nodes, i);
-        if (!fate.dies)
+        struct bf_lifetime life = bf_nodes_lifetime(nodes, i);
+        if (!life.dies)
             continue;
-        if (bf_node_is_free(node) && inputs_last_until(nodes, i, fate.last_use)) {
-            redirect(nodes, &pool, i, fate.last_use, node->uop.reads);
+        if (bf_node_is_free(node) && inputs_last_until(nodes, i, life.last_use)) {
+            redirect(nodes, &pool, i, life.last_use, node->uop.reads);
             replace(&node->uop.writes, result, BF_NO_REGISTERS);
             continue;
         }
-        struct bf_registers spare = take(&pool, nodes->armhf ? ARMHF_POOL_SIZE : BF_X86_POOL_SIZE, result.vector, i);
+        struct bf_registers spare = take(&pool, pool_size, result.vector, i);
         if (bf_register_count(spare)) {
-            redirect(nodes, &pool, i, fate.last_use, spare);
+            redirect(nodes, &pool, i, life.last_use, spare);
             replace(&node->uop.writes, result, spare);
         }
     }

@@ -1,4 +1,4 @@
-#include "arch/simd.h"
+#include "arch/arm_common/simd.h"
 
 const struct bf_simd_form bf_simd_different_lengths[16] = {
     ALU_LONG,   ALU_WIDE,     ALU_LONG,   ALU_WIDE, /* addl, addw, subl, subw */
@@ -22,7 +22,7 @@ enum bf_op bf_simd_op(struct bf_simd_form form, bool quad)
     return quad && doubled[form.op] ? doubled[form.op] : form.op;
 }
 
-bool bf_simd_emit(struct bf_arm_decoder *decoder, struct bf_simd_form form, enum bf_op op, struct bf_registers target,
+bool bf_simd_emit(struct bf_arm_state *decoder, struct bf_simd_form form, enum bf_op op, struct bf_registers target,
                   struct bf_registers sources)
 {
     decoder->features |= form.features;
@@ -32,7 +32,7 @@ bool bf_simd_emit(struct bf_arm_decoder *decoder, struct bf_simd_form form, enum
     return form.op != BF_OP_NOP;
 }
 
-void bf_simd_transfer(struct bf_arm_decoder *decoder, const struct bf_simd_transfer *transfer)
+void bf_simd_transfer(struct bf_arm_state *decoder, const struct bf_simd_transfer *transfer)
 {
     static const uint8_t ops[2][2] = {{BF_OP_SIMD64_STORE, BF_OP_SIMD128_STORE},
                                       {BF_OP_SIMD64_LOAD, BF_OP_SIMD128_LOAD}};
