@@ -1,31 +1,34 @@
-/* evidence.h: the one account of what an estimate rests on, and of what would narrow it most. */
+/* evidence.h: what the estimates of one profile rest on, and what would narrow them most. */
 #pragma once
 
-#include "model/analytic/source.h"
-#include "model/model.h"
+#include "model/analytic/user_cost.h"
 
 enum bf_evidence_kind {
-    BF_EVIDENCE_ARM_TRACE,
+    BF_EVIDENCE_TARGET_TRACE,
     BF_EVIDENCE_TRANSLATED_TRACE,
     BF_EVIDENCE_COUNTERS,
     BF_EVIDENCE_TIME,
     BF_EVIDENCE_KIND_COUNT
 };
 
-struct bf_account {
-    enum bf_evidence_kind kind;
-    GString *description;
-    char *next_step;
-    GArray *measurements; /* struct bf_measurement */
+enum bf_next_step { BF_NEXT_NONE, BF_NEXT_TRACE, BF_NEXT_CROSS_BUILD, BF_NEXT_MEASURE };
+
+/* A time that the program took on a real board. */
+struct bf_measurement {
+    struct bf_target target;
+    enum bf_isa userland;
+    double seconds;
+    double estimated_seconds; /* before any measurement corrected it */
 };
 
-/* `source` is NULL if the estimates come from the profile's trace. */
-struct bf_account bf_account_new(const struct bf_profile *profile, const struct bf_source *source);
-void bf_account_clear(struct bf_account *account);
-
-/* Warns if `seconds` is so far from the uncorrected `estimate` that it may be of other work. */
-void bf_account_add_measurement(struct bf_account *account, const struct bf_estimate *estimate, double seconds,
-                                GPtrArray *warnings);
-/* Notes a correction that was measured for another profile. */
-void bf_account_add_borrowed(struct bf_account *account, const struct bf_estimate *estimate);
-struct bf_evidence bf_account_evidence(const struct bf_account *account);
+/* The model owns all that it points to. */
+struct bf_evidence {
+    enum bf_evidence_kind kind;
+    const char *id; /* the kind's name in JSON and CSV */
+    enum bf_next_step next;
+    const struct bf_source *source;                       /* of the totals; NULL for a trace */
+    unsigned missing_events;                              /* of the totals: a set of enum bf_hardware_event */
+    const struct bf_measurement *measurements, *borrowed; /* the second are of another profile */
+    size_t measurement_count, borrowed_count;
+    const char *description, *next_step; /*OLD*/
+};

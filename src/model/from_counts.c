@@ -1,49 +1,31 @@
-#include "model/from_counts.h"
+#include "model/estimators.h"
 
-#include "model/analytic/user_cost.h"
-#include "model/kernel.h"
-#include "model/pace.h"
-#include "model/range.h"
+#include "model/kernel/kernel.h"
 
 /* Assumed standard deviations of log(time) that the fit cannot show, since it was made on one machine: from another
  * make of core and of counters, and far more where the machine is a guess. */
 static const double other_host_spread = 0.1;
-static const double guessed_host_spreads[] = {[BF_SOURCE_DESKTOP] = 0.35, [BF_SOURCE_SOME_ARM] = 0.9};
+static const double guessed_host_spreads[] = {[BF_SOURCE_DESKTOP] = 0.35, [BF_SOURCE_UNKNOWN_BOARD] = 0.9};
 /* Assumed: for code with no branches that is rebuilt to or from 32 bits. */
-static const double straight_rebuild_spread = 0.6;
-/* Assumed: what a desktop takes for an instruction of the kernel's. */
-static const double desktop_kernel_cycles_per_instruction = 1;
+static const double straight_line_rebuild_spread = 0.6;
 
 struct run {
     const struct bf_profile *profile;
     const struct bf_source *source;
-    const struct bf_estimate *estimate;
-    struct bf_cost cost; /* on the target's own cluster, as threads usually find it */
+    enum bf_isa userland;
+    const struct bf_cluster *fastest;
+    struct bf_cost cost; /* on the fastest cluster, as threads usually find it */
 };
-
-static double kernel_cycles(const struct run *run, const struct bf_core *core, const struct bf_memory_system *memory)
-{
-    const double *figures = run->profile->figures;
-    const struct bf_cluster *taken_on = run->source->board.cluster;
-    if (!bf_known(figures[BF_FIGURE_CPU_SECONDS] + figures[BF_FIGURE_SYSTEM_SECONDS])) {
-        struct bf_kernel_work work = {.page_faults = bf_known_or(figures[BF_FIGURE_PAGE_FAULTS], 0)};
-        return bf_kernel_cycles(work, core, memory);
-    }
-    double source_cycles =
-        figures[BF_FIGURE_CPU_SECONDS] * (1 - bf_profile_user_share(run->profile)) * run->source->hertz;
-    double instructions = source_cycles / (taken_on ? taken_on->core->parameters[BF_CORE_KERNEL_CYCLES_PER_INSTRUCTION]
-                                                    : desktop_kernel_cycles_per_instruction);
-    return instructions * core->parameters[BF_CORE_KERNEL_CYCLES_PER_INSTRUCTION];
-}
 
 static struct bf_thread_cost thread_cost(void *context, const struct bf_cluster *cluster,
                                          const struct bf_memory_system *memory)
 {
     struct run *run = context;
-    struct bf_cost cost = bf_user_cost(&bf_fitted, run->profile, run->source, run->estimate->userland, cluster, memory);
-    cost.cycles[BF_CAUSE_KERNEL] = kernel_cycles(run, cluster->core, memory);
+    struct bf_cost cost = bf_user_cost(&bf_fitted, run->profile, run->source, run->userland, cluster, memory);
+    cost.cycles[BF_CAUSE_KERNEL] =
+        bf_kernel_total_cycles(run->profile, run->source->board.cluster, run->source->hertz, cluster->core, memory);
     cost.total_cycles += cost.cycles[BF_CAUSE_KERNEL];
-    if (cluster == run->estimate->target.cluster)
+    if (cluster == run->fastest)
         run->cost = cost;
     return (struct bf_thread_cost){cost.total_cycles / memory->hertz, cost.dram_bytes};
 }
@@ -51,19 +33,19 @@ static struct bf_thread_cost thread_cost(void *context, const struct bf_cluster 
 static double evidence_spread(const struct run *run)
 {
     const double *figures = run->profile->figures;
-    const struct bf_fitted_userland *fit = bf_fitted_userland(&bf_fitted, run->estimate->userland);
+    const struct bf_fitted_userland *fit = bf_fitted_userland(&bf_fitted, run->userland);
     double guess = guessed_host_spreads[run->source->kind];
     if (!bf_known(figures[BF_FIGURE_INSTRUCTIONS]))
         return hypot(hypot(fit->time_spread, other_host_spread), guess);
 
     double spread = hypot(fit->counts_spread, other_host_spread);
-    if ((run->estimate->userland == BF_ISA_ARM) != (run->profile->isa == BF_ISA_ARM))
-        spread = hypot(spread, straight_rebuild_spread * bf_straightness(run->profile));
-    unsigned missing = bf_missing_clues(run->profile, run->source);
-    for (int clue = 0; clue < BF_CLUE_COUNT; clue++) {
-        /* Cycles that follow from a time and a guessed clock are half a clue. */
-        bool guessed = clue == BF_CLUE_CYCLES && !bf_known(figures[BF_FIGURE_CYCLES]) && guess > 0;
-        spread = hypot(spread, bf_fitted.clue_spreads[clue] * (missing >> clue & 1 ? 1 : guessed ? 0.5 : 0));
+    if (bf_is_32_bit(run->userland) != bf_is_32_bit(run->profile->isa))
+        spread = hypot(spread, straight_line_rebuild_spread * bf_straight_line_share(run->profile));
+    unsigned missing = bf_missing_events(run->profile, run->source);
+    for (int event = 0; event < BF_HW_EVENT_COUNT; event++) {
+        /* Cycles that follow from a time and a guessed clock add half the spread of missing ones. */
+        bool guessed = event == BF_HW_CYCLES && !bf_known(figures[BF_FIGURE_CYCLES]) && guess > 0;
+        spread = hypot(spread, bf_fitted.missing_event_spreads[event] * (missing >> event & 1 ? 1 : guessed ? 0.5 : 0));
     }
     return spread;
 }
@@ -78,24 +60,19 @@ static double parallelism_of(const struct bf_profile *profile)
 }
 
 void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_source *source,
-                             struct bf_estimate *estimate)
+                             const struct bf_platform *platform, struct bf_estimate *estimate)
 {
-    const struct bf_target *target = &estimate->target;
-    struct bf_memory_system memory = bf_memory_system_of(target->cluster, target->mhz);
-    struct run run = {.profile = profile, .source = source, .estimate = estimate};
-    struct bf_thread_cost alone = thread_cost(&run, target->cluster, &memory);
+    const struct bf_target *target = &platform->target;
+    struct run run = {.profile = profile, .source = source, .userland = estimate->userland, .fastest = target->cluster};
+    struct bf_thread_cost alone = thread_cost(&run, target->cluster, platform->memory);
     double parallelism = parallelism_of(profile), threads = fmin(parallelism, bf_target_cores(target));
-    g_autofree double *paces = bf_pace_of(target, alone, parallelism, thread_cost, &run);
+    g_autofree double *paces = bf_pace_of(platform, alone, parallelism, thread_cost, &run);
     double fewer = paces[(int)floor(threads) - 1], more = paces[(int)ceil(threads) - 1];
     double busy_seconds = alone.seconds / (fewer + (threads - floor(threads)) * (more - fewer));
 
-    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
-        estimate->cause_seconds[cause] =
-            busy_seconds * threads * run.cost.cycles[cause] / fmax(run.cost.total_cycles, G_MINDOUBLE);
-    estimate->user_seconds = busy_seconds * threads - estimate->cause_seconds[BF_CAUSE_KERNEL];
+    bf_estimate_set_causes(estimate, busy_seconds * threads, &run.cost);
     estimate->instructions = run.cost.instructions;
-    estimate->sleep_seconds = 0;
-    /* Totals cannot tell a sleep from a wait for the world outside. */
+    /* Totals cannot tell a sleep from a wait for the world outside, so all waiting counts as the latter. */
     estimate->outside_seconds = bf_profile_waiting_seconds(profile);
     estimate->seconds = busy_seconds + estimate->outside_seconds;
     bf_estimate_set_range(estimate, evidence_spread(&run));
@@ -103,4 +80,6 @@ void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_s
     double busy_low = estimate->seconds_low - estimate->outside_seconds;
     bool certain_wait = bf_known(profile->figures[BF_FIGURE_QUEUED_SECONDS]);
     estimate->seconds_low = certain_wait ? fmax(busy_low, estimate->outside_seconds) : busy_low;
+    if (!bf_known(profile->figures[BF_FIGURE_ELAPSED_SECONDS]))
+        estimate->outside_seconds = BF_UNKNOWN;
 }

@@ -1,154 +1,146 @@
 #include "model/model.h"
 
-#include "diag/warnings.h"
-#include "model/assumed.h"
-#include "model/evidence.h"
-#include "model/from_counts.h"
-#include "model/from_trace.h"
-#include "model/measured.h"
-#include "model/variant.h"
-#include "model/wording.h"
+#include "model/account.h" /*OLD*/
+#include "model/analytic/source.h"
+#include "model/correction.h"
+#include "model/estimators.h"
 
-const char *const bf_cause_names[BF_CAUSE_COUNT] = {
-    [BF_CAUSE_ISSUE] = "issue",       [BF_CAUSE_DEPENDENCIES] = "dependencies",
-    [BF_CAUSE_BRANCHES] = "branches", [BF_CAUSE_FLOAT] = "floating-point",
-    [BF_CAUSE_L1] = "l1-cache",       [BF_CAUSE_L2] = "l2-cache",
-    [BF_CAUSE_L3] = "l3-cache",       [BF_CAUSE_MEMORY] = "memory",
-    [BF_CAUSE_KERNEL] = "kernel"};
+static const struct {
+    const char *id; /* scripts match on these, so they never change */
+    enum bf_next_step next;
+} evidence_kinds[BF_EVIDENCE_KIND_COUNT] = {
+    [BF_EVIDENCE_TARGET_TRACE] = {"arm-trace", BF_NEXT_MEASURE},
+    [BF_EVIDENCE_TRANSLATED_TRACE] = {"translated-trace", BF_NEXT_CROSS_BUILD},
+    [BF_EVIDENCE_COUNTERS] = {"counters", BF_NEXT_TRACE},
+    [BF_EVIDENCE_TIME] = {"time", BF_NEXT_TRACE},
+};
+
+/* A time this many times outside the range is more likely of other work than an error of the model. */
+static const double surprising_factor = 1.5;
 
 struct bf_model {
     const struct bf_profile *profile;
+    enum bf_evidence_kind kind;
     struct bf_trace_estimator *traced; /* NULL if there are only totals */
     struct bf_source source;           /* of those totals */
     struct bf_corrector *corrector;
-    struct bf_account account;
+    GArray *measurements, *borrowed; /* struct bf_measurement */
+    GHashTable *latency_fits;        /* by the cluster that the curve was measured on */
     GPtrArray *warnings;
+    struct bf_account account; /*OLD*/
 };
 
-static void anchor_to_source(struct bf_model *model);
-
-struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_error *err)
+static struct bf_memory_system memory_of(struct bf_model *model, const struct bf_cluster *cluster, double mhz,
+                                         double dram_speed)
 {
-    const double *figures = profile->figures;
-    if (!bf_known(figures[BF_FIGURE_INSTRUCTIONS]) && !bf_known(figures[BF_FIGURE_CPU_SECONDS])) {
-        bf_error_set(err, "the profile has neither an instruction count nor a CPU time; record the program again");
-        return NULL;
+    const struct bf_cluster *measured = cluster->memory.measured_on;
+    struct bf_latency_fit *fit = g_hash_table_lookup(model->latency_fits, measured);
+    if (!fit) {
+        fit = g_new(struct bf_latency_fit, 1);
+        *fit = bf_latency_fit_of(measured);
+        g_hash_table_insert(model->latency_fits, (void *)measured, fit);
     }
-    struct bf_model *model = g_new0(struct bf_model, 1);
-    model->profile = profile;
-    model->warnings = bf_warnings_new();
-    if (profile->trace && profile->trace->windows->len > 0)
-        model->traced = bf_trace_estimator_new(profile);
-    else
-        model->source = bf_source_of(profile, catalog, model->warnings);
-    model->account = bf_account_new(profile, model->traced ? NULL : &model->source);
-    model->corrector = bf_corrector_new(model->account.kind);
-    anchor_to_source(model);
-    return model;
+    return bf_memory_system_from_fit(cluster, *fit, mhz, dram_speed);
 }
 
-void bf_model_free(struct bf_model *model)
+/* Its target points into `board`, which becomes a copy with the cores that `what_if` asks for. */
+static struct bf_platform platform_of(struct bf_model *model, const struct bf_target *target, struct bf_what_if what_if,
+                                      struct bf_board *board)
 {
-    if (!model)
-        return;
-    bf_trace_estimator_free(model->traced);
-    bf_corrector_free(model->corrector);
-    bf_account_clear(&model->account);
-    g_ptr_array_unref(model->warnings);
-    g_free(model);
+    *board = *target->board;
+    struct bf_cluster *first = board->clusters + (target->cluster - target->board->clusters);
+    size_t count = target->whole_board ? board->clusters + board->cluster_count - first : 1;
+    struct bf_platform platform = {.target = *target, .instances = MAX(what_if.instances, 1)};
+    platform.target.board = board;
+    platform.target.cluster = first;
+    for (size_t i = 0; i < count; i++) {
+        /* New cores come with their own share of L2. The L3 and the DRAM stay as they are. */
+        first[i].cores *= MAX(what_if.core_factor, 1);
+        double mhz = i ? fmin(first[i].mhz, target->mhz) : target->mhz;
+        platform.memory[i] = memory_of(model, &first[i], mhz, what_if.memory_speed > 0 ? what_if.memory_speed : 1);
+    }
+    return platform;
 }
 
-static bool runs(const struct bf_board *board, enum bf_isa userland)
+static void warn_of_board(struct bf_estimate *estimate, enum bf_isa recorded)
 {
-    return userland == BF_ISA_ARM ? bf_board_runs(board, BF_ISA_ARM)
-                                  : userland == BF_ISA_AARCH64 && bf_board_runs(board, BF_ISA_AARCH64);
-}
-
-static enum bf_isa default_userland(const struct bf_board *board, enum bf_isa recorded)
-{
-    if (runs(board, recorded))
-        return recorded;
-    return bf_board_runs(board, BF_ISA_AARCH64) ? BF_ISA_AARCH64 : BF_ISA_ARM;
-}
-
-struct bf_estimate bf_estimate_unknown(const struct bf_target *target, enum bf_isa userland)
-{
-    struct bf_estimate estimate = {.target = *target, .userland = userland, .warnings = bf_warnings_new()};
-    estimate.instructions = estimate.seconds = estimate.seconds_low = estimate.seconds_high = BF_UNKNOWN;
-    estimate.user_seconds = estimate.sleep_seconds = estimate.outside_seconds = BF_UNKNOWN;
-    estimate.rhythm = bf_rhythm_unknown();
-    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
-        estimate.cause_seconds[cause] = BF_UNKNOWN;
-    return estimate;
-}
-
-static void warn_of_board(const struct bf_model *model, struct bf_estimate *estimate)
-{
-    const struct bf_target *target = &estimate->target;
-    enum bf_isa recorded = model->profile->isa;
-    if (recorded != estimate->userland && (recorded == BF_ISA_AARCH64 || recorded == BF_ISA_ARM))
-        bf_warn_rebuilt(estimate->warnings, recorded, estimate->userland);
-    if (target->board->own)
-        bf_warn_of_assumptions(estimate->warnings, target->board);
-    else if (target->cluster->memory.origin == BF_MEMORY_SIMILAR_SOC)
-        bf_warn_borrowed_memory(estimate->warnings, target->cluster);
+    const struct bf_board *board = estimate->target.board;
+    const struct bf_measured_memory *memory = &estimate->target.cluster->memory;
+    if (recorded != estimate->userland && BF_ISA_BIT(recorded) & bf_isa_targets())
+        bf_warn(estimate->warnings, BF_WARNING_ESTIMATED_REBUILD, bf_arch(recorded)->userland,
+                bf_arch(estimate->userland)->userland);
+    g_autofree char *assumptions = board->own ? bf_board_assumptions(board) : NULL;
+    if (assumptions)
+        bf_warn(estimate->warnings, BF_WARNING_ASSUMED_FIGURES, assumptions);
+    if (!board->own && memory->origin == BF_MEMORY_SIMILAR_SOC)
+        bf_warn(estimate->warnings, BF_WARNING_BORROWED_MEMORY, memory->measured_on->board->id);
 }
 
 static struct bf_estimate uncorrected_estimate(struct bf_model *model, const struct bf_target *target,
-                                               enum bf_isa userland)
+                                               enum bf_isa userland, struct bf_what_if what_if)
 {
-    if (userland == BF_ISA_UNKNOWN)
-        userland = default_userland(target->board, model->profile->isa);
+    enum bf_isa recorded = model->profile->isa;
+    if (!userland && bf_board_runs(target->board, recorded))
+        userland = recorded;
+    else if (!userland)
+        userland = bf_isa_widest(target->board->userlands ? target->board->userlands : bf_isa_targets());
     struct bf_estimate estimate = bf_estimate_unknown(target, userland);
-    if (!runs(target->board, userland)) {
+    if (!bf_board_runs(target->board, userland)) {
         estimate.cannot_run = true;
-        bf_warn_no_such_userland(estimate.warnings, userland);
+        bf_warn(estimate.warnings, BF_WARNING_NO_SUCH_USERLAND, bf_arch(userland)->userland);
         return estimate;
     }
+    struct bf_board board;
+    struct bf_platform platform = platform_of(model, target, what_if, &board);
     if (model->traced)
-        bf_trace_estimator_run(model->traced, &estimate, model->warnings);
+        bf_trace_estimator_estimate(model->traced, &platform, &estimate, model->warnings);
     else
-        bf_estimate_from_counts(model->profile, &model->source, &estimate);
-    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
-        if (estimate.cause_seconds[cause] > estimate.cause_seconds[estimate.bottleneck])
-            estimate.bottleneck = cause;
-    warn_of_board(model, &estimate);
-    /* Totals cannot tell a sleep from another wait, and without an elapsed time they show no wait at all. */
-    if (!model->traced)
-        estimate.sleep_seconds = BF_UNKNOWN;
-    if (!model->traced && !bf_known(model->profile->figures[BF_FIGURE_ELAPSED_SECONDS]))
-        estimate.outside_seconds = BF_UNKNOWN;
+        bf_estimate_from_counts(model->profile, &model->source, &platform, &estimate);
+    warn_of_board(&estimate, recorded);
     return estimate;
 }
 
-struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland)
+struct bf_estimate bf_model_what_if(struct bf_model *model, const struct bf_target *target, enum bf_isa userland,
+                                    struct bf_what_if what_if)
 {
-    struct bf_estimate estimate = uncorrected_estimate(model, target, userland);
+    struct bf_estimate estimate = uncorrected_estimate(model, target, userland, what_if);
     if (!estimate.cannot_run)
         bf_corrector_apply(model->corrector, &estimate);
     return estimate;
 }
 
+struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland)
+{
+    return bf_model_what_if(model, target, userland, (struct bf_what_if){0});
+}
+
 static struct bf_estimate estimate_as_run(struct bf_model *model, const struct bf_target *target, enum bf_isa userland)
 {
-    return uncorrected_estimate(model, target, runs(target->board, userland) ? userland : BF_ISA_UNKNOWN);
+    return uncorrected_estimate(model, target, bf_board_runs(target->board, userland) ? userland : BF_ISA_UNKNOWN,
+                                (struct bf_what_if){0});
 }
 
 void bf_model_measure(struct bf_model *model, const struct bf_measurement *measurement)
 {
     struct bf_estimate estimate = estimate_as_run(model, &measurement->target, measurement->userland);
-    bool of_other = bf_known(measurement->estimated_seconds);
-    double seconds = measurement->seconds * (of_other ? estimate.seconds / measurement->estimated_seconds : 1);
+    bool borrowed = bf_known(measurement->estimated_seconds);
+    double seconds = measurement->seconds * (borrowed ? estimate.seconds / measurement->estimated_seconds : 1);
     bf_corrector_add(model->corrector, &estimate, seconds, true);
-    if (of_other)
-        bf_account_add_borrowed(&model->account, &estimate);
-    else
-        bf_account_add_measurement(&model->account, &estimate, seconds, model->warnings);
+    struct bf_measurement kept = {estimate.target, estimate.userland, seconds, estimate.seconds};
+    g_array_append_val(borrowed ? model->borrowed : model->measurements, kept);
+    if (borrowed)                                                        /*OLD*/
+        bf_account_add_borrowed(&model->account, &estimate);             /*OLD*/
+    else                                                                 /*OLD*/
+        bf_account_add_measurement(&model->account, &estimate, seconds); /*OLD*/
+    if (!borrowed &&
+        (seconds > estimate.seconds_high * surprising_factor || seconds < estimate.seconds_low / surprising_factor))
+        bf_warn(model->warnings, BF_WARNING_SURPRISING_MEASUREMENT, estimate.target.board->id,
+                BF_DETAIL("%.3g", estimate.seconds_low), BF_DETAIL("%.3g", estimate.seconds_high));
     bf_estimate_clear(&estimate);
 }
 
 /* Totals that were taken on a board are a measurement of that board too. */
-static void anchor_to_source(struct bf_model *model)
+static void measure_source(struct bf_model *model)
 {
     const struct bf_source *source = &model->source;
     const double *figures = model->profile->figures;
@@ -162,31 +154,75 @@ static void anchor_to_source(struct bf_model *model)
     bf_estimate_clear(&estimate);
 }
 
-struct bf_estimate bf_model_estimate_variant(struct bf_model *model, const struct bf_target *target,
-                                             enum bf_isa userland, struct bf_variant variant)
+struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_error *err)
 {
-    struct bf_board board;
-    struct bf_target changed = bf_variant_target(target, variant, &board);
-    struct bf_estimate estimate = bf_model_estimate(model, &changed, userland);
-    estimate.target = *target;
-    return estimate;
+    const double *figures = profile->figures;
+    if (!bf_known(figures[BF_FIGURE_INSTRUCTIONS]) && !bf_known(figures[BF_FIGURE_CPU_SECONDS])) {
+        bf_error_set(err, "the profile has neither an instruction count nor a CPU time; record the program again");
+        return NULL;
+    }
+    struct bf_model *model = g_new0(struct bf_model, 1);
+    model->profile = profile;
+    model->measurements = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement));
+    model->borrowed = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement));
+    model->latency_fits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    model->warnings = bf_warnings_new();
+    if (profile->trace && profile->trace->windows->len > 0) {
+        model->kind = bf_arch(profile->isa)->is_target ? BF_EVIDENCE_TARGET_TRACE : BF_EVIDENCE_TRANSLATED_TRACE;
+        model->traced = bf_trace_estimator_new(profile);
+    } else {
+        model->kind = bf_known(figures[BF_FIGURE_INSTRUCTIONS]) ? BF_EVIDENCE_COUNTERS : BF_EVIDENCE_TIME;
+        model->source = bf_source_of(profile, catalog, model->warnings);
+    }
+    model->account = bf_account_new(profile, model->traced ? NULL : &model->source); /*OLD*/
+    model->corrector = bf_corrector_new(model->kind);
+    measure_source(model);
+    return model;
+}
+
+void bf_model_free(struct bf_model *model)
+{
+    if (!model)
+        return;
+    bf_trace_estimator_free(model->traced);
+    bf_corrector_free(model->corrector);
+    bf_account_clear(&model->account); /*OLD*/
+    g_array_unref(model->measurements);
+    g_array_unref(model->borrowed);
+    g_hash_table_unref(model->latency_fits);
+    g_ptr_array_unref(model->warnings);
+    g_free(model);
 }
 
 struct bf_attribution bf_model_attribute(struct bf_model *model, const struct bf_estimate *estimate)
 {
     if (!model->traced || estimate->cannot_run)
         return (struct bf_attribution){0};
-    return bf_trace_estimator_attribute(model->traced, estimate);
+    struct bf_memory_system memory = memory_of(model, estimate->target.cluster, estimate->target.mhz, 1);
+    return bf_trace_estimator_attribute(model->traced, &memory, estimate);
 }
 
-void bf_estimate_clear(struct bf_estimate *estimate)
+struct bf_waiting bf_model_waiting(const struct bf_model *model)
 {
-    g_clear_pointer(&estimate->warnings, g_ptr_array_unref);
+    if (model->traced)
+        return bf_trace_estimator_waiting(model->traced);
+    return (struct bf_waiting){.outside_seconds = bf_profile_waiting_seconds(model->profile)};
 }
 
 struct bf_evidence bf_model_evidence(const struct bf_model *model)
 {
-    return bf_account_evidence(&model->account);
+    bool at_its_best = model->kind == BF_EVIDENCE_TARGET_TRACE && model->measurements->len > 0;
+    return (struct bf_evidence){.kind = model->kind,
+                                .description = model->account.description->str, /*OLD*/
+                                .next_step = model->account.next_step,          /*OLD*/
+                                .id = evidence_kinds[model->kind].id,
+                                .next = at_its_best ? BF_NEXT_NONE : evidence_kinds[model->kind].next,
+                                .source = model->traced ? NULL : &model->source,
+                                .missing_events = model->traced ? 0 : bf_missing_events(model->profile, &model->source),
+                                .measurements = (const void *)model->measurements->data,
+                                .measurement_count = model->measurements->len,
+                                .borrowed = (const void *)model->borrowed->data,
+                                .borrowed_count = model->borrowed->len};
 }
 
 const GPtrArray *bf_model_warnings(const struct bf_model *model)

@@ -1,4 +1,4 @@
-#include "model/schedule.h"
+#include "model/sched/schedule.h"
 #include "unit.h"
 
 /* In these tests an instruction takes one second. */

@@ -1,7 +1,14 @@
 #include "model/analytic/cost.h"
 
-/* The first is that of nearly every desktop and board, so a count of misses says how many lines lie beyond it. */
-static const double counted_l1_bytes = 32 << 10, deep_bytes = 256 << 10;
+#include "profile/trace.h"
+
+const struct bf_fitted bf_fitted = {
+#define FITTED(field, value) .field = (value),
+#include "model/analytic/fitted.inc"
+};
+
+/* Nearly every desktop and board has an L1 of this size, so a count of its misses says how many lines lie beyond. */
+static const double counted_l1_bytes = 32 << 10, small_l2_bytes = 256 << 10;
 
 /* From 1 at `start` to 0 at `reach`, as a power of the size. */
 static double share_beyond(double bytes, double start, double reach, double decay)
@@ -11,32 +18,32 @@ static double share_beyond(double bytes, double start, double reach, double deca
 }
 
 /* Lines that a cache of this size misses, but the host's last cache would hold. */
-static double reused_misses(const struct bf_fitted *fitted, const struct bf_character *character, double bytes)
+static double reused_misses(const struct bf_fitted *fitted, const struct bf_event_rates *rates, double bytes)
 {
-    double reach = fmin(character->far_cache_bytes, character->footprint_bytes);
-    double shallow = fmax(character->l1_misses - character->deep_misses - character->far_misses, 0);
-    return shallow * share_beyond(bytes, counted_l1_bytes, reach, fitted->shallow_decay) +
-           character->deep_misses * share_beyond(fmax(bytes, deep_bytes), deep_bytes, reach, fitted->deep_decay);
+    double reach = fmin(rates->llc_bytes, rates->footprint_bytes);
+    double l2_hits = fmax(rates->l1_misses - rates->l2_misses - rates->llc_misses, 0);
+    return l2_hits * share_beyond(bytes, counted_l1_bytes, reach, fitted->l1_miss_decay) +
+           rates->l2_misses * share_beyond(fmax(bytes, small_l2_bytes), small_l2_bytes, reach, fitted->l2_miss_decay);
 }
 
 static void add_misses(const struct bf_fitted *fitted, const struct bf_fitted_core *shares,
-                       const struct bf_character *character, const struct bf_core *core,
+                       const struct bf_event_rates *rates, const struct bf_core *core,
                        const struct bf_memory_system *memory, struct bf_cost *cost)
 {
     double past[BF_LEVEL_DRAM];
     for (int level = 0; level < BF_LEVEL_DRAM; level++)
-        past[level] = reused_misses(fitted, character, memory->capacity_bytes[level]);
+        past[level] = reused_misses(fitted, rates, memory->capacity_bytes[level]);
     for (int level = BF_LEVEL_L2; level < BF_LEVEL_DRAM; level++)
         cost->cycles[BF_CAUSE_L1 + level] =
             (past[level - 1] - past[level]) * memory->extra_cycles[level] * shares->cache_latency;
 
     double tlb_entries = fmax(core->parameters[BF_CORE_L2_TLB_ENTRIES], core->parameters[BF_CORE_L1_TLB_ENTRIES]);
-    double walks = reused_misses(fitted, character, tlb_entries * BF_PAGE_BYTES);
+    double walks = reused_misses(fitted, rates, tlb_entries * BF_PAGE_BYTES);
     cost->cycles[BF_CAUSE_MEMORY] =
         past[BF_LEVEL_L3] * memory->extra_cycles[BF_LEVEL_DRAM] * shares->dram_latency +
         walks * memory->walk_cycles * shares->tlb +
-        character->far_misses * BF_LINE_BYTES * memory->read_cycles_per_byte * fitted->far_streaming;
-    cost->dram_bytes = (past[BF_LEVEL_L3] + character->far_misses) * BF_LINE_BYTES;
+        rates->llc_misses * BF_LINE_BYTES * memory->read_cycles_per_byte * fitted->llc_miss_lines;
+    cost->dram_bytes = (past[BF_LEVEL_L3] + rates->llc_misses) * BF_LINE_BYTES;
 }
 
 static double mean_cycles(const struct bf_fitted_core *shares, const struct bf_core *core, const enum bf_op *ops,
@@ -49,49 +56,49 @@ static double mean_cycles(const struct bf_fitted_core *shares, const struct bf_c
     return sum / (double)count;
 }
 
-static double vector_cycles(const struct bf_fitted_core *shares, const struct bf_character *character,
+static double vector_cycles(const struct bf_fitted_core *shares, const struct bf_event_rates *rates,
                             const struct bf_core *core)
 {
     static const enum bf_op floats[] = {BF_OP_FP_ADD_S, BF_OP_FP_MUL_S, BF_OP_FP_ADD_D, BF_OP_FP_MUL_D};
     static const enum bf_op simds[] = {BF_OP_SIMD128_INT_ALU, BF_OP_SIMD128_INT_MUL, BF_OP_SIMD128_PERMUTE,
                                        BF_OP_SIMD128_FP_MUL};
-    return character->floats * mean_cycles(shares, core, floats, G_N_ELEMENTS(floats)) +
-           character->simds * mean_cycles(shares, core, simds, G_N_ELEMENTS(simds));
+    return rates->floats * mean_cycles(shares, core, floats, G_N_ELEMENTS(floats)) +
+           rates->simds * mean_cycles(shares, core, simds, G_N_ELEMENTS(simds));
 }
 
-static double branch_cycles(const struct bf_fitted_core *shares, const struct bf_character *character,
+static double branch_cycles(const struct bf_fitted_core *shares, const struct bf_event_rates *rates,
                             const double *parameter)
 {
     double weakness = BF_PREDICTOR_LARGE - parameter[BF_CORE_PREDICTOR];
     double mispredicts =
-        character->mispredicts * shares->mispredict + character->branches * shares->weak_mispredicts * weakness;
+        rates->mispredicts * shares->mispredict + rates->branches * shares->weak_mispredicts * weakness;
     return mispredicts * parameter[BF_CORE_MISPREDICT_PENALTY] +
-           character->branches * shares->bubble * parameter[BF_CORE_TAKEN_BRANCH_BUBBLE];
+           rates->branches * shares->bubble * parameter[BF_CORE_TAKEN_BRANCH_BUBBLE];
 }
 
-struct bf_cost bf_cost_of(const struct bf_fitted *fitted, const struct bf_character *character,
+struct bf_cost bf_cost_of(const struct bf_fitted *fitted, const struct bf_event_rates *rates,
                           const struct bf_core *core, const struct bf_memory_system *memory)
 {
     const double *parameter = core->parameters;
     double window = parameter[BF_CORE_REORDER_WINDOW];
     const struct bf_fitted_core *shares = window > 0 ? &fitted->out_of_order : &fitted->in_order;
     double width = 1 + (parameter[BF_CORE_WIDTH] - 1) * parameter[BF_CORE_PAIRING] * shares->second_slot;
-    double issue = shares->issue / width + shares->access * (character->loads / core->timings[BF_OP_LOAD].per_cycle +
-                                                             character->stores / core->timings[BF_OP_STORE].per_cycle);
-    double chain = character->chain_cycles * shares->chain * (window > 0 ? 1 + fitted->window_entries / window : 1);
+    double issue = shares->issue / width + shares->access * (rates->loads / core->timings[BF_OP_LOAD].per_cycle +
+                                                             rates->stores / core->timings[BF_OP_STORE].per_cycle);
+    double chain = rates->chain_cycles * shares->chain * (window > 0 ? 1 + fitted->window_entries / window : 1);
     double order = 1 + shares->overlap;
     double load_stall = parameter[BF_CORE_L1_LATENCY] - parameter[BF_CORE_LOAD_TO_ALU_SAVING] - 1;
 
     struct bf_cost each = {.instructions = 1};
     each.cycles[BF_CAUSE_ISSUE] = issue;
     each.cycles[BF_CAUSE_DEPENDENCIES] = fmax(pow(pow(issue, order) + pow(chain, order), 1 / order) - issue, 0);
-    each.cycles[BF_CAUSE_L1] = character->loads * fmax(load_stall, 0) * shares->load_latency;
-    each.cycles[BF_CAUSE_BRANCHES] = branch_cycles(shares, character, parameter);
-    each.cycles[BF_CAUSE_FLOAT] = vector_cycles(shares, character, core);
-    add_misses(fitted, shares, character, core, memory, &each);
+    each.cycles[BF_CAUSE_L1] = rates->loads * fmax(load_stall, 0) * shares->load_latency;
+    each.cycles[BF_CAUSE_BRANCHES] = branch_cycles(shares, rates, parameter);
+    each.cycles[BF_CAUSE_FLOAT] = vector_cycles(shares, rates, core);
+    add_misses(fitted, shares, rates, core, memory, &each);
 
     struct bf_cost all = {0};
-    bf_cost_add(&all, &each, character->instructions);
+    bf_cost_add(&all, &each, rates->instructions);
     return all;
 }
 
@@ -103,4 +110,12 @@ void bf_cost_add(struct bf_cost *sum, const struct bf_cost *cost, double times)
         sum->cycles[cause] += times * cost->cycles[cause];
         sum->total_cycles += times * cost->cycles[cause];
     }
+}
+
+struct bf_cost bf_cost_scaled(struct bf_cost cost, double factor)
+{
+    struct bf_cost scaled = {0};
+    bf_cost_add(&scaled, &cost, factor);
+    scaled.instructions = cost.instructions;
+    return scaled;
 }

@@ -1,29 +1,29 @@
-/* fitted.h: a program as totals describe it, and the constants that are fitted to turn that into time. */
+/* fitted.h: a program as rates of events, and the constants that are fitted to turn that into time. */
 #pragma once
 
 #include "arch/arch.h"
 #include "profile/host.h"
 
 /* Every field but the first and the last two is for one instruction of the target. All are known. */
-struct bf_character {
+struct bf_event_rates {
     double instructions;
     double loads, stores, branches, floats, simds;
-    double mispredicts, l1_misses, far_misses;
-    double deep_misses;     /* those of the L1 misses that also miss a small L2, but are not far */
+    double mispredicts, l1_misses, llc_misses;
+    double l2_misses;       /* those of the L1 misses that also miss a small L2, but hit the host's last-level cache */
     double chain_cycles;    /* what a wide desktop core takes, with no miss or mispredict: the lack of parallelism */
-    double far_cache_bytes; /* of the cache that `far_misses` miss */
+    double llc_bytes;       /* the size of that last-level cache */
     double footprint_bytes; /* may be infinite */
 };
 
-/* What may be missing beside an instruction count. */
-enum bf_clue {
-    BF_CLUE_CYCLES,
-    BF_CLUE_BRANCHES,
-    BF_CLUE_MISPREDICTS,
-    BF_CLUE_ACCESSES,
-    BF_CLUE_L1,
-    BF_CLUE_FAR,
-    BF_CLUE_COUNT
+/* What may have been counted beside instructions. A set of them is an unsigned with bit N for event N. */
+enum bf_hardware_event {
+    BF_HW_CYCLES,
+    BF_HW_BRANCHES,
+    BF_HW_BRANCH_MISSES,
+    BF_HW_LOADS,
+    BF_HW_L1_MISSES,
+    BF_HW_LAST_LEVEL_MISSES,
+    BF_HW_EVENT_COUNT
 };
 
 /* Costs on one kind of core, in-order or out-of-order. Each is a share of the core's own figure. */
@@ -43,28 +43,37 @@ struct bf_fitted_core {
 
 /* What a rebuild for one userland does to a program of another instruction set. */
 struct bf_fitted_userland {
-    double expansion;                        /* instructions for each of x86-64's */
-    double time_factor;                      /* the slowdown of programs, over that of the blend of calibration work */
-    struct bf_character work[BF_WORK_COUNT]; /* one unit of each kind of calibration work */
-    double counts_spread, time_spread;       /* standard deviations of log(time), on programs left out of the fit */
+    double expansion;   /* instructions for each of the desktop's */
+    double time_factor; /* the slowdown of programs, over that of the blend of calibration work */
+    struct bf_event_rates work[BF_WORK_COUNT]; /* one unit of each kind of calibration work */
+    double counts_spread, time_spread;         /* standard deviations of log(time), on programs left out of the fit */
 };
 
 struct bf_fitted {
     struct bf_fitted_core in_order, out_of_order;
-    double window_entries;            /* a reorder window this long doubles the cost of a chain */
-    double shallow_decay, deep_decay; /* each kind of miss falls as this power of a cache's size */
-    double deep_share;                /* the most of the L1 misses that are taken to be deep */
-    double far_streaming;             /* the cost of a miss of the host's last cache, in line transfers from DRAM */
-    struct bf_character typical;      /* the medians of the corpus, which stand in for what was not counted */
-    double host_mispredict_cycles, host_l1_miss_cycles, host_deep_miss_cycles, host_far_miss_cycles;
+    double window_entries;               /* a reorder window this long doubles the cost of a chain */
+    double l1_miss_decay, l2_miss_decay; /* each kind of miss falls as this power of a cache's size */
+    double l2_miss_share;                /* the most of the L1 misses that are taken to miss L2 */
+    double llc_miss_lines;               /* the cost of a miss of the host's last cache, in line transfers from DRAM */
+    struct bf_event_rates typical;       /* the medians of the corpus, which stand in for what was not counted */
+    double host_mispredict_cycles, host_l1_miss_cycles, host_l2_miss_cycles, host_llc_miss_cycles;
     double host_work_cycles[BF_WORK_COUNT]; /* for one unit, on the desktop that the fit was made on */
     double work_shares[BF_WORK_COUNT];      /* of a large program's time, in proportion */
     double half_memory_bytes; /* a program this large has half the share of the kind that waits for memory */
-    struct bf_fitted_userland arm64, armhf;
-    double clue_spreads[BF_CLUE_COUNT]; /* what each adds when it is missing */
+    struct bf_fitted_userland pointers64, pointers32; /* by the width of the userland */
+    double missing_event_spreads[BF_HW_EVENT_COUNT];  /* what each adds when it is missing */
 };
 
-/* tools/fit_counts/fit writes the values, into fitted.inc. */
+/* "tools/fit/fit analytic" writes the values, into fitted.inc. */
 extern const struct bf_fitted bf_fitted;
 
-const struct bf_fitted_userland *bf_fitted_userland(const struct bf_fitted *fitted, enum bf_isa userland);
+/* Totals of an unknown architecture are taken to be of a 64-bit one. */
+static inline bool bf_is_32_bit(enum bf_isa isa)
+{
+    return isa && bf_arch(isa)->pointer_bytes == 4;
+}
+
+static inline const struct bf_fitted_userland *bf_fitted_userland(const struct bf_fitted *fitted, enum bf_isa userland)
+{
+    return bf_is_32_bit(userland) ? &fitted->pointers32 : &fitted->pointers64;
+}

@@ -1,7 +1,5 @@
 #include "model/analytic/source.h"
 
-#include "diag/warnings.h"
-#include "model/analytic/user_cost.h"
 #include "model/analytic/work.h"
 
 static const double assumed_mhz = 3500, assumed_last_cache_bytes = 32 << 20;
@@ -66,21 +64,15 @@ static bool is_calibrated(const struct bf_host *host)
 
 static struct bf_source assumed_source(const struct bf_profile *profile, GPtrArray *warnings)
 {
-    static const char advice[] = "name it with 'boardfit import --host BOARD', or '--host this' for this machine";
     const double *figures = profile->figures;
     struct bf_source source =
         bf_source_desktop(&bf_fitted, 1e6 * (profile->host.mhz > 0 ? profile->host.mhz : assumed_mhz));
-    if (profile->isa == BF_ISA_ARM || profile->isa == BF_ISA_AARCH64) {
-        source.kind = BF_SOURCE_SOME_ARM;
-        bf_warn_sentence(warnings, "the report is from an unknown ARM machine, so its cycles and times say little; %s",
-                         advice);
+    if (BF_ISA_BIT(profile->isa) & bf_isa_targets()) {
+        source.kind = BF_SOURCE_UNKNOWN_BOARD;
+        bf_warn(warnings, BF_WARNING_UNKNOWN_HOST_BOARD, bf_arch(profile->isa)->family);
     } else if (bf_known(figures[BF_FIGURE_CPU_SECONDS]) &&
-               !(bf_known(figures[BF_FIGURE_INSTRUCTIONS]) && bf_known(figures[BF_FIGURE_CYCLES]))) {
-        bf_warn_sentence(
-            warnings,
-            "the machine that took this time is unknown, and is assumed to be an x86-64 desktop like AMD's Zen 3 "
-            "at %.0f MHz; %s",
-            source.hertz / 1e6, advice);
+               !bf_known(figures[BF_FIGURE_INSTRUCTIONS] + figures[BF_FIGURE_CYCLES])) {
+        bf_warn(warnings, BF_WARNING_ASSUMED_HOST, BF_DETAIL("%.0f", source.hertz / 1e6));
     }
     return source;
 }
@@ -93,7 +85,7 @@ struct bf_source bf_source_of(const struct bf_profile *profile, const struct bf_
     if (*host->board && bf_catalog_resolve(catalog, host->board, &board, &err) == 0)
         return board_source(BF_SOURCE_BOARD, board, profile);
     if (*host->board)
-        bf_warn_sentence(warnings, "the board that took these figures is not listed here: %s", err.message);
+        bf_warn(warnings, BF_WARNING_UNLISTED_HOST_BOARD, host->board);
 
     if (is_calibrated(host)) {
         struct bf_source source = {.kind = BF_SOURCE_CALIBRATED,
@@ -108,10 +100,7 @@ struct bf_source bf_source_of(const struct bf_profile *profile, const struct bf_
         return assumed_source(profile, warnings);
     board = (struct bf_target){.board = cluster->board, .cluster = cluster};
     board.mhz = CLAMP(round(bf_known_or(host->mhz, cluster->mhz)), BF_MIN_MHZ, BF_MAX_MHZ);
-    bf_warn_sentence(
-        warnings,
-        "the report is from a %s, assumed to be at %.0f MHz and with the memory of %s; name the board with "
-        "'boardfit import --host BOARD'",
-        cluster->core->name, board.mhz, cluster->board->id);
+    bf_warn(warnings, BF_WARNING_ASSUMED_HOST_BOARD, cluster->core->name, BF_DETAIL("%.0f", board.mhz),
+            cluster->board->id);
     return board_source(BF_SOURCE_CORE, board, profile);
 }

@@ -7,11 +7,11 @@ static const double longest_chain_cycles = 6;
 /* How far programs that never miss differ in cycles for an instruction. */
 static const double usual_variation = 0.15;
 /* Below this share of a typical program's, fewer branches say no more about the kind of code. */
-static const double least_branchiness = 0.25;
-/* Code with few branches is either 32-bit arithmetic, which armhf runs as it is, or 64-bit and vector arithmetic, which
- * takes it up to three times the instructions. Counts cannot tell which. The worse error is then least at the low end,
- * so that is assumed, and the range covers the rest. */
-static const double straight_growth = 0.3;
+static const double fewest_branches = 0.25;
+/* Code with few branches is either 32-bit arithmetic, which a 32-bit build runs as it is, or 64-bit and vector
+ * arithmetic, which takes it up to three times the instructions. Counts cannot tell which. The worse error is then
+ * least at the low end, so that is assumed, and the range covers the rest. */
+static const double straight_line_growth = 0.3;
 
 static double user_seconds(const struct bf_profile *profile)
 {
@@ -33,20 +33,21 @@ static double desktop_cycles(const struct bf_fitted *fitted, const struct bf_pro
     double cycles = bf_counted_cycles(profile, source), ratios = 1;
     for (size_t i = 0; i < kinds; i++)
         ratios *= fitted->host_work_cycles[core_bound[i]] / (source->work_seconds[core_bound[i]] * source->hertz);
-    return source->kind != BF_SOURCE_SOME_ARM && cycles > 0 ? cycles * pow(ratios, 1.0 / kinds) : BF_UNKNOWN;
+    return source->kind != BF_SOURCE_UNKNOWN_BOARD && cycles > 0 ? cycles * pow(ratios, 1.0 / kinds) : BF_UNKNOWN;
 }
 
-unsigned bf_missing_clues(const struct bf_profile *profile, const struct bf_source *source)
+unsigned bf_missing_events(const struct bf_profile *profile, const struct bf_source *source)
 {
-    const double clues[BF_CLUE_COUNT] = {[BF_CLUE_CYCLES] = desktop_cycles(&bf_fitted, profile, source),
-                                         [BF_CLUE_BRANCHES] = profile->figures[BF_FIGURE_BRANCHES],
-                                         [BF_CLUE_MISPREDICTS] = profile->figures[BF_FIGURE_BRANCH_MISSES],
-                                         [BF_CLUE_ACCESSES] = profile->mix[BF_MIX_LOAD],
-                                         [BF_CLUE_L1] = profile->figures[BF_FIGURE_L1D_MISSES],
-                                         [BF_CLUE_FAR] = profile->figures[BF_FIGURE_LAST_LEVEL_MISSES]};
+    const double events[BF_HW_EVENT_COUNT] = {[BF_HW_CYCLES] = desktop_cycles(&bf_fitted, profile, source),
+                                              [BF_HW_BRANCHES] = profile->figures[BF_FIGURE_BRANCHES],
+                                              [BF_HW_BRANCH_MISSES] = profile->figures[BF_FIGURE_BRANCH_MISSES],
+                                              [BF_HW_LOADS] = profile->mix[BF_MIX_LOAD],
+                                              [BF_HW_L1_MISSES] = profile->figures[BF_FIGURE_L1D_MISSES],
+                                              [BF_HW_LAST_LEVEL_MISSES] =
+                                                  profile->figures[BF_FIGURE_LAST_LEVEL_MISSES]};
     unsigned missing = 0;
-    for (int clue = 0; clue < BF_CLUE_COUNT; clue++)
-        missing |= bf_known(clues[clue]) ? 0 : 1U << clue;
+    for (int event = 0; event < BF_HW_EVENT_COUNT; event++)
+        missing |= bf_known(events[event]) ? 0 : 1U << event;
     return missing;
 }
 
@@ -56,61 +57,62 @@ static double rate(double count, double instructions, double otherwise)
     return bf_known(count) ? fmin(count / instructions, 1) : otherwise;
 }
 
-static bool is_arm(enum bf_isa isa)
+static bool is_target(enum bf_isa isa)
 {
-    return isa == BF_ISA_AARCH64 || isa == BF_ISA_ARM;
+    return BF_ISA_BIT(isa) & bf_isa_targets();
 }
 
 /* From 0 for code with as many branches as most, to 1 for code with next to none. */
-static double straightness(const struct bf_fitted *fitted, double branches)
+static double straight_line_share(const struct bf_fitted *fitted, double branches)
 {
-    return CLAMP(log(branches / fitted->typical.branches) / log(least_branchiness), 0, 1);
+    return CLAMP(log(branches / fitted->typical.branches) / log(fewest_branches), 0, 1);
 }
 
-double bf_straightness(const struct bf_profile *profile)
+double bf_straight_line_share(const struct bf_profile *profile)
 {
-    return straightness(&bf_fitted,
-                        rate(profile->figures[BF_FIGURE_BRANCHES], fmax(profile->figures[BF_FIGURE_INSTRUCTIONS], 1),
-                             bf_fitted.typical.branches));
+    return straight_line_share(&bf_fitted,
+                               rate(profile->figures[BF_FIGURE_BRANCHES],
+                                    fmax(profile->figures[BF_FIGURE_INSTRUCTIONS], 1), bf_fitted.typical.branches));
 }
 
 static double expansion_of(const struct bf_fitted *fitted, enum bf_isa isa, double branches)
 {
-    double straight = isa == BF_ISA_ARM ? 1 + straight_growth * straightness(fitted, branches) : 1;
-    return is_arm(isa) ? bf_fitted_userland(fitted, isa)->expansion * straight : 1;
+    double straight = bf_is_32_bit(isa) ? 1 + straight_line_growth * straight_line_share(fitted, branches) : 1;
+    return is_target(isa) ? bf_fitted_userland(fitted, isa)->expansion * straight : 1;
 }
 
-static struct bf_character character_of(const struct bf_fitted *fitted, const struct bf_profile *profile,
-                                        const struct bf_source *source, enum bf_isa userland)
+static struct bf_event_rates rates_of(const struct bf_fitted *fitted, const struct bf_profile *profile,
+                                      const struct bf_source *source, enum bf_isa userland)
 {
-    const struct bf_character *typical = &fitted->typical;
+    const struct bf_event_rates *typical = &fitted->typical;
     const double *figures = profile->figures, *mix = profile->mix;
     double count = fmax(figures[BF_FIGURE_INSTRUCTIONS], 1), cycles = desktop_cycles(fitted, profile, source) / count;
     double branches = rate(figures[BF_FIGURE_BRANCHES], count, typical->branches);
     /* A program that runs fast on the host can have had few misses of any kind. */
-    double slowness = fmin(bf_known_or(cycles / typical->chain_cycles, 1), 2);
-    double mispredicts =
-        rate(figures[BF_FIGURE_BRANCH_MISSES], count, typical->mispredicts * slowness * branches / typical->branches);
-    double far_misses = rate(figures[BF_FIGURE_LAST_LEVEL_MISSES], count, BF_UNKNOWN);
-    double l1_misses = fmax(rate(figures[BF_FIGURE_L1D_MISSES], count, typical->l1_misses * slowness), far_misses);
-    far_misses = bf_known_or(far_misses, l1_misses * typical->far_misses / typical->l1_misses);
+    double relative_cycles = fmin(bf_known_or(cycles / typical->chain_cycles, 1), 2);
+    double mispredicts = rate(figures[BF_FIGURE_BRANCH_MISSES], count,
+                              typical->mispredicts * relative_cycles * branches / typical->branches);
+    double llc_misses = rate(figures[BF_FIGURE_LAST_LEVEL_MISSES], count, BF_UNKNOWN);
+    double l1_misses =
+        fmax(rate(figures[BF_FIGURE_L1D_MISSES], count, typical->l1_misses * relative_cycles), llc_misses);
+    llc_misses = bf_known_or(llc_misses, l1_misses * typical->llc_misses / typical->l1_misses);
 
     /* Stalls overlap with other work, so they never account for all the cycles. */
     double stalls = mispredicts * fitted->host_mispredict_cycles + l1_misses * fitted->host_l1_miss_cycles +
-                    far_misses * fitted->host_far_miss_cycles;
+                    llc_misses * fitted->host_llc_miss_cycles;
     cycles = bf_known_or(cycles, typical->chain_cycles + stalls / 2);
     double unexplained = cycles * exp(-stalls / cycles);
 
     /* No common event counts misses of L2. They show as cycles beyond the usual, in a program with L1 misses enough. */
     double excess =
         (unexplained - typical->chain_cycles + hypot(unexplained - typical->chain_cycles, usual_variation)) / 2;
-    double deep_misses =
-        1 / (1 / (fitted->deep_share * (l1_misses - far_misses)) + fitted->host_deep_miss_cycles / excess);
-    double chain = CLAMP(unexplained - deep_misses * fitted->host_deep_miss_cycles, 0, longest_chain_cycles);
+    double l2_misses =
+        1 / (1 / (fitted->l2_miss_share * (l1_misses - llc_misses)) + fitted->host_l2_miss_cycles / excess);
+    double chain = CLAMP(unexplained - l2_misses * fitted->host_l2_miss_cycles, 0, longest_chain_cycles);
 
     /* A rebuild adds plain instructions, and leaves the branches and misses as they are. */
     double growth = expansion_of(fitted, userland, branches) / expansion_of(fitted, profile->isa, branches);
-    return (struct bf_character){
+    return (struct bf_event_rates){
         .instructions = count * growth * (profile->counts_kernel ? bf_profile_user_share(profile) : 1),
         .loads = rate(mix[BF_MIX_LOAD], count, typical->loads),
         .stores = rate(mix[BF_MIX_STORE], count, typical->stores),
@@ -119,10 +121,10 @@ static struct bf_character character_of(const struct bf_fitted *fitted, const st
         .simds = rate(mix[BF_MIX_SIMD] + bf_known_or(mix[BF_MIX_CRYPTO], 0), count, typical->simds),
         .mispredicts = mispredicts / growth,
         .l1_misses = l1_misses / growth,
-        .far_misses = far_misses / growth,
-        .deep_misses = deep_misses / growth,
+        .llc_misses = llc_misses / growth,
+        .l2_misses = l2_misses / growth,
         .chain_cycles = chain / growth,
-        .far_cache_bytes = source->last_cache_bytes,
+        .llc_bytes = source->last_cache_bytes,
         .footprint_bytes = bf_known_or(figures[BF_FIGURE_PEAK_RSS_BYTES], INFINITY)};
 }
 
@@ -139,9 +141,9 @@ static struct bf_cost cost_from_time(const struct bf_fitted *fitted, const struc
     for (int work = 0; work < BF_WORK_COUNT; work++)
         all_shares += shares[work];
 
-    /* An ARM build has already lost what programs lose in a rebuild. */
+    /* A build for a board has already lost what programs lose in a rebuild. */
     double loss = bf_fitted_userland(fitted, userland)->time_factor /
-                  (is_arm(profile->isa) ? bf_fitted_userland(fitted, profile->isa)->time_factor : 1);
+                  (is_target(profile->isa) ? bf_fitted_userland(fitted, profile->isa)->time_factor : 1);
     struct bf_cost sum = {0};
     for (int work = 0; work < BF_WORK_COUNT; work++) {
         struct bf_cost unit = bf_work_cost(fitted, work, userland, cluster, memory);
@@ -156,9 +158,7 @@ struct bf_cost bf_user_cost(const struct bf_fitted *fitted, const struct bf_prof
 {
     if (!bf_known(profile->figures[BF_FIGURE_INSTRUCTIONS]))
         return cost_from_time(fitted, profile, source, userland, cluster, memory);
-    struct bf_character character = character_of(fitted, profile, source, userland);
-    struct bf_cost model = bf_cost_of(fitted, &character, cluster->core, memory), cost = {0};
-    bf_cost_add(&cost, &model, bf_work_correction(fitted, cluster));
-    cost.instructions = model.instructions;
-    return cost;
+    struct bf_event_rates rates = rates_of(fitted, profile, source, userland);
+    return bf_cost_scaled(bf_cost_of(fitted, &rates, cluster->core, memory),
+                          bf_work_correction(fitted, cluster, memory));
 }

@@ -2,16 +2,34 @@
 #pragma once
 
 #include "model/analytic/cost.h"
-#include "model/analytic/source.h"
+#include "profile/profile.h"
+
+enum bf_source_kind {
+    BF_SOURCE_CALIBRATED,
+    BF_SOURCE_BOARD,        /* the user named it */
+    BF_SOURCE_CORE,         /* only its kind of core is known, and a board with that core stands in */
+    BF_SOURCE_DESKTOP,      /* assumed */
+    BF_SOURCE_UNKNOWN_BOARD /* of a target architecture: its cycles say nothing, and its times are taken for a desktop's
+                             */
+};
+
+/* The machine that a profile's totals were taken on. Every figure is known, if need be by assumption. */
+struct bf_source {
+    enum bf_source_kind kind;
+    struct bf_target board; /* of BF_SOURCE_BOARD and BF_SOURCE_CORE */
+    double hertz;
+    double work_seconds[BF_WORK_COUNT];
+    double last_cache_bytes;
+};
 
 /* The cycles that go with the instruction count: as counted, or from a CPU time. They may be unknown. */
 double bf_counted_cycles(const struct bf_profile *profile, const struct bf_source *source);
 
-/* A set with bit N for each clue N that the profile lacks. */
-unsigned bf_missing_clues(const struct bf_profile *profile, const struct bf_source *source);
+/* The set of hardware events that the profile lacks. */
+unsigned bf_missing_events(const struct bf_profile *profile, const struct bf_source *source);
 
 /* From 0 for a program with as many branches as most, or an unknown number, to 1 for one with next to none. */
-double bf_straightness(const struct bf_profile *profile);
+double bf_straight_line_share(const struct bf_profile *profile);
 
 /* The profile has an instruction count or a CPU time. */
 struct bf_cost bf_user_cost(const struct bf_fitted *fitted, const struct bf_profile *profile,

@@ -12,4 +12,5 @@ struct bf_cost bf_work_cost(const struct bf_fitted *fitted, enum bf_work work, e
 void bf_work_seconds(const struct bf_cluster *cluster, double mhz, double *seconds);
 
 /* How many times the modelled time the cluster took when it was calibrated, over all kinds; 1 if it was not. */
-double bf_work_correction(const struct bf_fitted *fitted, const struct bf_cluster *cluster);
+double bf_work_correction(const struct bf_fitted *fitted, const struct bf_cluster *cluster,
+                          const struct bf_memory_system *memory);

@@ -3,14 +3,14 @@
 /* How many lines a prefetcher runs ahead of the loads, and a store buffer behind the stores. */
 enum { PREFETCH_LINES = 8, WRITE_BUFFER_LINES = 8 };
 
-static bool is_prefetched(const struct bf_core_model *machine, const struct bf_stream_op *op)
+static bool is_prefetched(const struct bf_core_model *model, const struct bf_stream_op *op)
 {
-    if (!(op->flags & BF_STREAM_LOAD) && op->chance >= machine->store_coverage)
+    if (!(op->flags & BF_STREAM_LOAD) && op->random >= model->store_coverage)
         return false;
     return (op->flags & BF_STREAM_HINTED) ||
-           ((op->flags & BF_STREAM_SEQUENTIAL) && op->other_streams < machine->prefetch_streams &&
-            op->chance < machine->stream_coverage) ||
-           ((op->flags & BF_STREAM_STRIDED) && op->chance < machine->stride_coverage);
+           ((op->flags & BF_STREAM_SEQUENTIAL) && op->other_streams < model->prefetch_streams &&
+            op->random < model->stream_coverage) ||
+           ((op->flags & BF_STREAM_STRIDED) && op->random < model->stride_coverage);
 }
 
 /* Books the level's channel, no earlier than `earliest`, and returns when the transfer starts. */
@@ -23,20 +23,20 @@ static int64_t book(struct bf_misses *misses, enum bf_level level, int64_t earli
 
 static int32_t cycle_of(int64_t ticks, const struct bf_stream_op *op)
 {
-    return (int32_t)((ticks + op->chance) / BF_TICKS);
+    return (int32_t)((ticks + op->random) / BF_TICKS);
 }
 
-struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_core_model *machine,
+struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_core_model *model,
                                const struct bf_stream_op *op, enum bf_level level, int32_t dispatch, int32_t issue)
 {
     int64_t now = (int64_t)dispatch * BF_TICKS, asked = (int64_t)issue * BF_TICKS;
-    int32_t read = machine->read_ticks[level];
-    int32_t write = op->flags & BF_STREAM_DIRTIED ? machine->write_ticks[level] : 0;
-    int line_bytes = level == BF_LEVEL_DRAM ? machine->line_bytes : 0;
+    int32_t read = model->read_ticks[level];
+    int32_t write = op->flags & BF_STREAM_DIRTIED ? model->write_ticks[level] : 0;
+    int line_bytes = level == BF_LEVEL_DRAM ? model->line_bytes : 0;
 
     /* A run of wide stores writes whole lines without reading them first. Narrow ones fill a line too slowly. */
     if (op->op > BF_OP_STORE && (op->flags & BF_STREAM_SEQUENTIAL)) {
-        write = machine->write_ticks[level];
+        write = model->write_ticks[level];
         misses->dram_bytes += line_bytes;
         int64_t start = book(misses, level, now, write);
         return (struct bf_miss){.accepted = cycle_of(MAX(asked, start - (int64_t)WRITE_BUFFER_LINES * write), op)};
@@ -44,28 +44,28 @@ struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_core_mo
     misses->dram_bytes += write ? 2 * line_bytes : line_bytes;
     /* A line leaves L1 for the next cache while another comes in. DRAM does one thing at a time. */
     int32_t transfer = level == BF_LEVEL_DRAM ? read + write : read;
-    if (is_prefetched(machine, op)) {
+    if (is_prefetched(model, op)) {
         int64_t there = book(misses, level, now - (int64_t)PREFETCH_LINES * transfer, transfer) + read;
-        int64_t accepted = op->flags & BF_STREAM_LOAD ? asked + machine->refill_stall_ticks : MAX(asked, there);
+        int64_t accepted = op->flags & BF_STREAM_LOAD ? asked + model->refill_stall_ticks : MAX(asked, there);
         return (struct bf_miss){.accepted = cycle_of(accepted, op),
-                                .arrives = cycle_of(MAX(there, asked + machine->prefetched_ticks[level]), op)};
+                                .arrives = cycle_of(MAX(there, asked + model->prefetched_ticks[level]), op)};
     }
     int32_t *buffer = &misses->buffer_free[misses->next_buffer];
-    misses->next_buffer = (misses->next_buffer + 1) % machine->outstanding_misses;
+    misses->next_buffer = (misses->next_buffer + 1) % model->outstanding_misses;
     int32_t accepted = MAX(issue, *buffer);
     int64_t start = MAX((int64_t)accepted * BF_TICKS, book(misses, level, now, transfer));
-    *buffer = cycle_of(start + machine->extra_ticks[level], op);
+    *buffer = cycle_of(start + model->extra_ticks[level], op);
     return (struct bf_miss){.accepted = accepted, .arrives = *buffer};
 }
 
-int32_t bf_misses_translate(struct bf_misses *misses, const struct bf_core_model *machine,
-                            const struct bf_stream_op *op, int32_t dispatch, int32_t issue)
+int32_t bf_misses_translate(struct bf_misses *misses, const struct bf_core_model *model, const struct bf_stream_op *op,
+                            int32_t dispatch, int32_t issue)
 {
     int64_t start = (int64_t)issue * BF_TICKS;
-    if (machine->walker_ticks[op->page_distance]) {
+    if (model->walker_ticks[op->page_distance]) {
         int64_t booked = MAX(misses->walker_free_ticks, (int64_t)dispatch * BF_TICKS);
-        misses->walker_free_ticks = booked + machine->walker_ticks[op->page_distance];
+        misses->walker_free_ticks = booked + model->walker_ticks[op->page_distance];
         start = MAX(start, booked);
     }
-    return cycle_of(start + machine->tlb_ticks[op->page_distance], op);
+    return cycle_of(start + model->tlb_ticks[op->page_distance], op);
 }

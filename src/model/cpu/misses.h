@@ -1,7 +1,7 @@
 /* misses.h: when a line that is not in L1 arrives: latency, overlap, prefetch and bandwidth. */
 #pragma once
 
-#include "model/cpu/machine.h"
+#include "model/cpu/core_model.h"
 #include "model/cpu/stream.h"
 
 /* Starts as zeros. */
@@ -20,8 +20,8 @@ struct bf_miss {
 
 /* `issue` is when the access asks. Accesses come in program order but may ask out of order, so bandwidth is booked from
  * `dispatch`, which never goes back. */
-struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_core_model *machine,
+struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_core_model *model,
                                const struct bf_stream_op *op, enum bf_level level, int32_t dispatch, int32_t issue);
 /* For an access that misses a TLB: the cycle at which it has its physical address. */
-int32_t bf_misses_translate(struct bf_misses *misses, const struct bf_core_model *machine,
-                            const struct bf_stream_op *op, int32_t dispatch, int32_t issue);
+int32_t bf_misses_translate(struct bf_misses *misses, const struct bf_core_model *model, const struct bf_stream_op *op,
+                            int32_t dispatch, int32_t issue);

@@ -35,7 +35,7 @@ struct clocks {
 
 HOT int32_t whole(int32_t ticks, const struct bf_stream_op *op)
 {
-    return (int32_t)((uint32_t)(ticks + op->chance) / BF_TICKS);
+    return (int32_t)((uint32_t)(ticks + op->random) / BF_TICKS);
 }
 
 /* Time belongs to whatever pushes the finish of the work so far any later. */
@@ -52,39 +52,39 @@ HOT void stall_fetch(struct bf_pipeline *pipeline, struct clocks *clocks, int64_
     finish_at(pipeline, clocks, (int32_t)(clocks->fetch_ticks / BF_TICKS), cause);
 }
 
-HOT void fetch_block(struct bf_pipeline *pipeline, const struct bf_core_model *machine, struct clocks *clocks,
+HOT void fetch_block(struct bf_pipeline *pipeline, const struct bf_core_model *model, struct clocks *clocks,
                      const struct bf_stream_op *op)
 {
-    enum bf_level level = machine->code_level[op->code_distance];
+    enum bf_level level = model->code_level[op->code_distance];
     if (level == BF_LEVEL_L1)
         return;
     /* Lines after the first are already on their way. */
-    int64_t wait = machine->code_miss_ticks[level] + (int64_t)(op->code_lines - 1) * machine->read_ticks[level];
+    int64_t wait = model->code_miss_ticks[level] + (int64_t)(op->code_lines - 1) * model->read_ticks[level];
     stall_fetch(pipeline, clocks, clocks->fetch_ticks + wait, level_causes[level]);
 }
 
-HOT void resolve_branch(struct bf_pipeline *pipeline, const struct bf_core_model *machine, struct clocks *clocks,
+HOT void resolve_branch(struct bf_pipeline *pipeline, const struct bf_core_model *model, struct clocks *clocks,
                         const struct bf_stream_op *op, int32_t issue, int32_t dispatch)
 {
-    if (op->mispredicted >> whole(machine->predictor, op) & 1) {
-        int32_t restart = issue + whole(machine->mispredict_ticks, op);
+    if (op->mispredicted >> whole(model->predictor, op) & 1) {
+        int32_t restart = issue + whole(model->mispredict_ticks, op);
         stall_fetch(pipeline, clocks, (int64_t)restart * BF_TICKS, BF_CAUSE_BRANCHES);
     } else if (op->flags & BF_STREAM_TAKEN) {
         int64_t fetch = MAX(clocks->fetch_ticks, (int64_t)(dispatch - FETCH_QUEUE_CYCLES) * BF_TICKS);
-        int32_t bubble = op->recency < machine->fast_branches ? machine->fast_bubble_ticks : machine->bubble_ticks;
+        int32_t bubble = op->recency < model->fast_branches ? model->fast_bubble_ticks : model->bubble_ticks;
         int64_t next_cycle = (fetch + BF_TICKS - 1) / BF_TICKS + whole(bubble, op);
         stall_fetch(pipeline, clocks, next_cycle * BF_TICKS, BF_CAUSE_BRANCHES);
     }
 }
 
-HOT int32_t issue_in_order(struct bf_pipes *pipes, const struct bf_core_model *machine, struct clocks *clocks,
+HOT int32_t issue_in_order(struct bf_pipes *pipes, const struct bf_core_model *model, struct clocks *clocks,
                            const struct bf_stream_op *op, int32_t ready)
 {
-    const struct bf_machine_op *kind = &machine->ops[op->op];
+    const struct bf_op_model *kind = &model->ops[op->op];
     unsigned mask = kind->all_pipes ? kind->pipes : 1U << bf_pipes_soonest(pipes, kind->pipes);
     if (kind->second_pipes)
         mask |= 1U << bf_pipes_soonest(pipes, kind->second_pipes);
-    bool pairs = clocks->slots + kind->slots <= machine->width && op->chance < machine->pairing;
+    bool pairs = clocks->slots + kind->slots <= model->width && op->random < model->pairing;
     int32_t issue = MAX(MAX(ready, bf_pipes_all_free(pipes, mask)), clocks->cycle + !pairs);
     clocks->slots = (issue == clocks->cycle ? clocks->slots : 0) + kind->slots;
     clocks->cycle = issue;
@@ -92,10 +92,10 @@ HOT int32_t issue_in_order(struct bf_pipes *pipes, const struct bf_core_model *m
     return issue;
 }
 
-HOT int32_t issue_out_of_order(struct bf_pipes *pipes, const struct bf_core_model *machine,
-                               const struct bf_stream_op *op, int32_t dispatch, int32_t ready)
+HOT int32_t issue_out_of_order(struct bf_pipes *pipes, const struct bf_core_model *model, const struct bf_stream_op *op,
+                               int32_t dispatch, int32_t ready)
 {
-    const struct bf_machine_op *kind = &machine->ops[op->op];
+    const struct bf_op_model *kind = &model->ops[op->op];
     int32_t full_until = MAX(pipes->full_until[op->op], dispatch);
     unsigned mask = kind->pipes;
     int32_t issue = bf_pipes_book(pipes, &mask, MAX(ready, full_until));
@@ -116,33 +116,33 @@ struct access_time {
     enum bf_cause cause;
 };
 
-HOT struct access_time access_memory(struct bf_pipeline *pipeline, const struct bf_core_model *machine,
+HOT struct access_time access_memory(struct bf_pipeline *pipeline, const struct bf_core_model *model,
                                      const struct bf_stream_op *op, unsigned index, int32_t dispatch, int32_t issue)
 {
-    enum bf_level level = machine->data_level[op->line_distance];
-    if (machine->short_lines && (op->flags & BF_STREAM_OTHER_HALF))
+    enum bf_level level = model->data_level[op->line_distance];
+    if (model->short_lines && (op->flags & BF_STREAM_OTHER_HALF))
         level = pipeline->line_level[op->line_source];
-    int32_t asked = issue + whole(op->flags & BF_STREAM_UNALIGNED ? machine->unaligned_ticks : 0, op);
+    int32_t asked = issue + whole(op->flags & BF_STREAM_UNALIGNED ? model->unaligned_ticks : 0, op);
     /* The page walks of a stream are part of its measured bandwidth. */
-    if (machine->tlb_ticks[op->page_distance] && !(op->flags & BF_STREAM_SEQUENTIAL))
-        asked = bf_misses_translate(&pipeline->misses, machine, op, dispatch, asked);
+    if (model->tlb_ticks[op->page_distance] && !(op->flags & BF_STREAM_SEQUENTIAL))
+        asked = bf_misses_translate(&pipeline->misses, model, op, dispatch, asked);
     struct bf_miss miss = {.accepted = asked, .arrives = pipeline->line_ready[op->line_source]};
     if (level != BF_LEVEL_L1)
-        miss = bf_misses_serve(&pipeline->misses, machine, op, level, dispatch, asked);
+        miss = bf_misses_serve(&pipeline->misses, model, op, level, dispatch, asked);
     else if (miss.arrives > asked)
         level = pipeline->line_level[op->line_source];
     /* A small core's store buffer holds about half a line while the line is on its way. */
-    if (machine->in_order && (op->flags & BF_STREAM_STORE) && (op->flags & BF_STREAM_OTHER_HALF))
+    if (model->in_order && (op->flags & BF_STREAM_STORE) && (op->flags & BF_STREAM_OTHER_HALF))
         miss.accepted = MAX(miss.accepted, pipeline->line_ready[op->line_source]);
     pipeline->line_ready[index] = miss.arrives;
     pipeline->line_level[index] = level;
     return (struct access_time){MAX(asked, miss.arrives) - issue, miss.accepted, level_causes[level]};
 }
 
-HOT int32_t operands_ready(const struct bf_pipeline *pipeline, const struct bf_core_model *machine,
+HOT int32_t operands_ready(const struct bf_pipeline *pipeline, const struct bf_core_model *model,
                            const struct bf_stream_op *op, bool in_order)
 {
-    bool address = in_order && machine->ops[op->op].reads_early;
+    bool address = in_order && model->ops[op->op].reads_early;
     int32_t ready = MAX(pipeline->ready[op->sources[0]][address], pipeline->ready[op->sources[1]][address]);
     ready = MAX(ready, pipeline->ready[op->sources[2]][address]);
     /* An in-order core resolves a branch a stage after it issues, so the branch pairs with its compare. */
@@ -151,52 +151,52 @@ HOT int32_t operands_ready(const struct bf_pipeline *pipeline, const struct bf_c
     /* Out of order, a store's address goes ahead without its data. */
     if (!in_order && (op->flags & BF_STREAM_STORE))
         return ready;
-    return MAX(ready, pipeline->ready[op->late_source][0] - machine->ops[op->op].late_slack);
+    return MAX(ready, pipeline->ready[op->late_source][0] - model->ops[op->op].late_slack);
 }
 
 /* Returns the cycle at which the operation can first issue, for all that the front end and the window care. */
-HOT int32_t dispatch_op(const struct bf_pipeline *pipeline, const struct bf_core_model *machine, struct clocks *clocks,
+HOT int32_t dispatch_op(const struct bf_pipeline *pipeline, const struct bf_core_model *model, struct clocks *clocks,
                         const struct bf_stream_op *op, unsigned index, bool in_order)
 {
-    int32_t room = pipeline->released[BF_MAX_WINDOW + index - machine->window];
+    int32_t room = pipeline->released[BF_MAX_WINDOW + index - model->window];
     int64_t ticks = MAX(clocks->fetch_ticks, (int64_t)room * BF_TICKS);
-    int32_t counts = (op->flags & (BF_STREAM_FIRST | machine->fusions)) == BF_STREAM_FIRST;
-    clocks->fetch_ticks += op->flags & BF_STREAM_FIRST ? machine->fetch_ticks : 0;
+    int32_t counts = (op->flags & (BF_STREAM_FIRST | model->fusions)) == BF_STREAM_FIRST;
+    clocks->fetch_ticks += op->flags & BF_STREAM_FIRST ? model->fetch_ticks : 0;
     clocks->instructions += counts;
     if (in_order)
         return MAX((int32_t)(ticks / BF_TICKS), clocks->cycle);
     ticks = MAX(ticks, clocks->dispatch_ticks);
-    clocks->dispatch_ticks = ticks + counts * machine->dispatch_ticks;
+    clocks->dispatch_ticks = ticks + counts * model->dispatch_ticks;
     return (int32_t)(ticks / BF_TICKS);
 }
 
-HOT void run_op(struct bf_pipeline *pipeline, const struct bf_core_model *machine, struct clocks *clocks,
+HOT void run_op(struct bf_pipeline *pipeline, const struct bf_core_model *model, struct clocks *clocks,
                 const struct bf_stream_op *op, unsigned index, bool in_order)
 {
-    const struct bf_machine_op *kind = &machine->ops[op->op];
+    const struct bf_op_model *kind = &model->ops[op->op];
     if (op->flags & BF_STREAM_FETCH)
-        fetch_block(pipeline, machine, clocks, op);
-    int32_t dispatch = dispatch_op(pipeline, machine, clocks, op, index, in_order);
+        fetch_block(pipeline, model, clocks, op);
+    int32_t dispatch = dispatch_op(pipeline, model, clocks, op, index, in_order);
     int32_t *entry = in_order ? NULL : bf_pipes_queue_entry(&pipeline->pipes, kind, dispatch);
     if (!in_order && *entry > dispatch) {
         dispatch = *entry;
-        clocks->dispatch_ticks = (int64_t)dispatch * BF_TICKS + machine->dispatch_ticks;
+        clocks->dispatch_ticks = (int64_t)dispatch * BF_TICKS + model->dispatch_ticks;
     }
-    int32_t ready = MAX(dispatch, operands_ready(pipeline, machine, op, in_order));
-    if (!in_order && !machine->loads_pass_stores && (op->flags & BF_STREAM_LOAD))
+    int32_t ready = MAX(dispatch, operands_ready(pipeline, model, op, in_order));
+    if (!in_order && !model->loads_pass_stores && (op->flags & BF_STREAM_LOAD))
         ready = MAX(ready, clocks->store_addresses);
 
     int32_t issue, result, blocks_until = 0;
     int32_t address_lag = in_order ? whole(kind->address_ticks, op) - whole(kind->latency_ticks, op) : 0;
-    if (op->flags & machine->fusions) {
+    if (op->flags & model->fusions) {
         result = pipeline->ready[index - 1][0];
         issue = result - 1;
     } else if (in_order && (op->flags & BF_STREAM_WRITEBACK)) {
         issue = clocks->cycle;
         result = issue + 1 - address_lag;
     } else {
-        issue = in_order ? issue_in_order(&pipeline->pipes, machine, clocks, op, ready)
-                         : issue_out_of_order(&pipeline->pipes, machine, op, dispatch, ready);
+        issue = in_order ? issue_in_order(&pipeline->pipes, model, clocks, op, ready)
+                         : issue_out_of_order(&pipeline->pipes, model, op, dispatch, ready);
         result = issue + whole(kind->latency_ticks, op);
         /* An entry is taken for a few stages before the issue, and freed a cycle after it. */
         if (!in_order)
@@ -205,7 +205,7 @@ HOT void run_op(struct bf_pipeline *pipeline, const struct bf_core_model *machin
     enum bf_cause cause = kind->cause == BF_CAUSE_DEPENDENCIES && issue > ready ? BF_CAUSE_ISSUE : kind->cause;
 
     if (op->flags & (BF_STREAM_LOAD | BF_STREAM_STORE)) {
-        struct access_time access = access_memory(pipeline, machine, op, index, dispatch, issue);
+        struct access_time access = access_memory(pipeline, model, op, index, dispatch, issue);
         if (op->flags & BF_STREAM_STORE) {
             clocks->store_addresses = MAX(clocks->store_addresses, issue);
             pipeline->stored[index] = MAX(issue, pipeline->ready[op->late_source][0]);
@@ -213,7 +213,7 @@ HOT void run_op(struct bf_pipeline *pipeline, const struct bf_core_model *machin
         if (!(op->flags & BF_STREAM_LOAD)) {
             result = MAX(result, access.accepted);
         } else if (op->store_source) {
-            result = MAX(result, pipeline->stored[op->store_source] + whole(machine->forwarding_ticks, op));
+            result = MAX(result, pipeline->stored[op->store_source] + whole(model->forwarding_ticks, op));
         } else {
             result += access.delay;
             blocks_until = issue + access.delay;
@@ -229,7 +229,7 @@ HOT void run_op(struct bf_pipeline *pipeline, const struct bf_core_model *machin
     /* An in-order core runs only a few instructions past a load that missed. */
     pipeline->released[BF_MAX_WINDOW + index] = in_order ? blocks_until : clocks->done;
     if (op->flags & BF_STREAM_BRANCH)
-        resolve_branch(pipeline, machine, clocks, op, issue, dispatch);
+        resolve_branch(pipeline, model, clocks, op, issue, dispatch);
     pipeline->finished[index] = clocks->done;
 }
 
@@ -246,8 +246,8 @@ static void move_ideal_cycles_to_issue(double *cycles, double ideal)
     cycles[BF_CAUSE_ISSUE] += share * booked;
 }
 
-HOT struct bf_stream_time run_stream(struct bf_pipeline *pipeline, const struct bf_core_model *machine,
-                                     const struct bf_stream *stream, bool in_order)
+HOT struct bf_cost run_stream(struct bf_pipeline *pipeline, const struct bf_core_model *model,
+                              const struct bf_stream *stream, bool in_order)
 {
     struct clocks clocks = {0};
     for (unsigned index = 1; index < stream->count; index++) {
@@ -256,24 +256,23 @@ HOT struct bf_stream_time run_stream(struct bf_pipeline *pipeline, const struct 
             pipeline->misses.dram_bytes = 0;
             clocks.instructions = 0;
         }
-        run_op(pipeline, machine, &clocks, &stream->ops[index], index, in_order);
+        run_op(pipeline, model, &clocks, &stream->ops[index], index, in_order);
     }
-    struct bf_stream_time time = {.dram_bytes = (double)pipeline->misses.dram_bytes};
+    struct bf_cost time = {.dram_bytes = (double)pipeline->misses.dram_bytes};
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
         time.cycles[cause] = pipeline->cycles[cause];
-    move_ideal_cycles_to_issue(time.cycles, (double)clocks.instructions * machine->dispatch_ticks / BF_TICKS);
+    move_ideal_cycles_to_issue(time.cycles, (double)clocks.instructions * model->dispatch_ticks / BF_TICKS);
     return time;
 }
 
-struct bf_stream_time bf_pipeline_run(struct bf_pipeline *pipeline, const struct bf_core_model *machine,
-                                      const struct bf_stream *stream)
+struct bf_cost bf_pipeline_run(struct bf_pipeline *pipeline, const struct bf_core_model *model,
+                               const struct bf_stream *stream)
 {
     if (stream->measured_from >= stream->count)
-        return (struct bf_stream_time){0};
+        return (struct bf_cost){0};
     memset(&pipeline->pipes, 0, sizeof pipeline->pipes);
     memset(&pipeline->misses, 0, sizeof pipeline->misses);
-    return machine->in_order ? run_stream(pipeline, machine, stream, true)
-                             : run_stream(pipeline, machine, stream, false);
+    return model->in_order ? run_stream(pipeline, model, stream, true) : run_stream(pipeline, model, stream, false);
 }
 
 int32_t bf_pipeline_finished(const struct bf_pipeline *pipeline, unsigned index)
@@ -284,9 +283,4 @@ int32_t bf_pipeline_finished(const struct bf_pipeline *pipeline, unsigned index)
 struct bf_pipeline *bf_pipeline_new(void)
 {
     return g_new0(struct bf_pipeline, 1);
-}
-
-void bf_pipeline_free(struct bf_pipeline *pipeline)
-{
-    g_free(pipeline);
 }

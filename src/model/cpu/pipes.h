@@ -1,7 +1,7 @@
 /* pipes.h: when an execution pipe is free. Inline, because the pipeline asks for every operation. */
 #pragma once
 
-#include "model/cpu/machine.h"
+#include "model/cpu/core_model.h"
 
 #include <glib.h>
 
@@ -12,7 +12,7 @@ struct bf_pipes {
     /* In order: the cycle from which each pipe is free. */
     int32_t free_from[BF_MAX_PIPES];
     /* Out of order: a later operation can fill an earlier gap, so each cycle has its busy pipes in the low 16 bits,
-     * and above them which lap of the calendar they belong to. */
+     * and above them a tag, cycle / BF_CALENDAR_CYCLES, by which a stale entry is known. */
     uint32_t calendar[BF_CALENDAR_CYCLES];
     int32_t full_until[BF_OP_COUNT]; /* no pipe for this operation has a gap before, which spares a search */
     /* Out of order: when each entry of each issue queue is free, and which to try next. */
@@ -45,8 +45,8 @@ static inline void bf_pipes_hold_until(struct bf_pipes *pipes, unsigned mask, in
 
 static inline uint32_t bf_pipes_calendar_entry(const struct bf_pipes *pipes, uint32_t cycle)
 {
-    uint32_t entry = pipes->calendar[cycle % BF_CALENDAR_CYCLES], lap = cycle / BF_CALENDAR_CYCLES << 16;
-    return (entry & 0xffff0000) == lap ? entry : lap;
+    uint32_t entry = pipes->calendar[cycle % BF_CALENDAR_CYCLES], tag = cycle / BF_CALENDAR_CYCLES << 16;
+    return (entry & 0xffff0000) == tag ? entry : tag;
 }
 
 /* Books the first cycle from `cycle` on at which one of `*mask` is free, and narrows `*mask` to that pipe. */
@@ -62,7 +62,7 @@ static inline int32_t bf_pipes_book(struct bf_pipes *pipes, unsigned *mask, int3
 }
 
 /* An entry of the operation's queue that is free at `cycle`, else the one that is free soonest. */
-static inline int32_t *bf_pipes_queue_entry(struct bf_pipes *pipes, const struct bf_machine_op *kind, int32_t cycle)
+static inline int32_t *bf_pipes_queue_entry(struct bf_pipes *pipes, const struct bf_op_model *kind, int32_t cycle)
 {
     int32_t *entries = pipes->queued_until[kind->queue];
     unsigned at = pipes->next_entry[kind->queue], best = at;

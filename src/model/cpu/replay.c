@@ -1,6 +1,5 @@
 #include "model/cpu/replay.h"
 
-#include "model/cpu/blocks.h"
 #include "model/cpu/pipeline.h"
 #include "model/cpu/strata.h"
 
@@ -11,7 +10,6 @@ struct bf_replay {
     const struct bf_trace *trace;
     struct bf_decoded_code code;
     double resident_pages;
-    struct bf_replay_totals totals;
     struct bf_strata strata;
     struct bf_stream *streams;   /* one for each stratum */
     double *window_instructions; /* that each window stands for, so that a thread's add up to its exact count */
@@ -19,30 +17,6 @@ struct bf_replay {
     double unsampled_instructions; /* of threads too short to have a window */
     struct bf_pipeline *pipeline;
 };
-
-static struct bf_replay_totals count_totals(const struct bf_trace *trace, const struct bf_decoded_code *code,
-                                            enum bf_isa userland)
-{
-    struct bf_replay_totals totals = {0};
-    double uops = 0;
-    for (unsigned thread = 0; thread < trace->threads->len; thread++) {
-        const GArray *counts = g_array_index(trace->threads, struct bf_thread, thread).counts;
-        for (unsigned i = 0; i < counts->len; i++) {
-            const struct bf_block_count *count = &g_array_index(counts, struct bf_block_count, i);
-            const struct bf_block_uops *block = &code->blocks[count->block];
-            double executions = (double)count->executions;
-            totals.instructions += executions * block->target_instructions;
-            totals.divisions += executions * block->divisions;
-            uops += executions * block->count;
-            totals.doubtful_share += executions * block->doubtful_uops;
-            if (g_array_index(trace->blocks, struct bf_block, count->block).code.isa != userland)
-                totals.translated_share += executions * block->count;
-        }
-    }
-    totals.doubtful_share /= fmax(uops, 1);
-    totals.translated_share /= fmax(uops, 1);
-    return totals;
-}
 
 static void weigh_windows(struct bf_replay *replay)
 {
@@ -68,18 +42,16 @@ struct bf_replay *bf_replay_new(const struct bf_profile *profile, enum bf_isa us
 {
     const struct bf_trace *trace = profile->trace;
     struct bf_replay *replay = g_new0(struct bf_replay, 1);
-    struct bf_decoded_code code = bf_decoded_code_of(trace, userland, features);
+    replay->code = bf_decoded_code_of(trace, userland, features);
     replay->trace = trace;
-    replay->totals = count_totals(trace, &code, userland);
-    replay->strata = bf_strata_of(trace, &code, REPLAYED_WINDOWS);
+    replay->strata = bf_strata_of(trace, &replay->code, REPLAYED_WINDOWS);
     replay->streams = g_new0(struct bf_stream, replay->strata.count);
     replay->resident_pages = bf_known_or(profile->figures[BF_FIGURE_PEAK_RSS_BYTES] / BF_PAGE_BYTES, INFINITY);
     for (unsigned i = 0; i < replay->strata.count; i++) {
         const struct bf_window *window =
             &g_array_index(trace->windows, struct bf_window, replay->strata.representative[i]);
-        replay->streams[i] = bf_stream_of(window, &code, replay->resident_pages);
+        replay->streams[i] = bf_stream_of(window, &replay->code, replay->resident_pages);
     }
-    replay->code = code;
     weigh_windows(replay);
     replay->pipeline = bf_pipeline_new();
     return replay;
@@ -95,23 +67,22 @@ void bf_replay_free(struct bf_replay *replay)
     g_free(replay->window_instructions);
     bf_strata_clear(&replay->strata);
     bf_decoded_code_clear(&replay->code);
-    bf_pipeline_free(replay->pipeline);
+    g_free(replay->pipeline);
     g_free(replay);
 }
 
-struct bf_replay_totals bf_replay_totals(const struct bf_replay *replay)
+struct bf_code_totals bf_replay_totals(const struct bf_replay *replay)
 {
-    return replay->totals;
+    return replay->code.totals;
 }
 
 /* One stratum's time for each recorded instruction. */
-static struct bf_replay_time time_stratum(struct bf_replay *replay, const struct bf_core_model *machine,
-                                          unsigned stratum)
+static struct bf_cost time_stratum(struct bf_replay *replay, const struct bf_core_model *model, unsigned stratum)
 {
     const struct bf_stream *stream = &replay->streams[stratum];
-    struct bf_stream_time measured = bf_pipeline_run(replay->pipeline, machine, stream);
+    struct bf_cost measured = bf_pipeline_run(replay->pipeline, model, stream);
     double instructions = fmax(stream->measured_instructions, 1);
-    struct bf_replay_time time = {.dram_bytes = measured.dram_bytes / instructions};
+    struct bf_cost time = {.dram_bytes = measured.dram_bytes / instructions};
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++) {
         time.cycles[cause] = measured.cycles[cause] / instructions;
         time.total_cycles += time.cycles[cause];
@@ -119,22 +90,22 @@ static struct bf_replay_time time_stratum(struct bf_replay *replay, const struct
     return time;
 }
 
-struct bf_replay_time bf_replay_run(struct bf_replay *replay, const struct bf_cluster *cluster,
-                                    const struct bf_memory_system *memory, double *thread_cycles)
+struct bf_cost bf_replay_run(struct bf_replay *replay, const struct bf_cluster *cluster,
+                             const struct bf_memory_system *memory, double *thread_cycles)
 {
     const struct bf_trace *trace = replay->trace;
-    struct bf_core_model machine;
-    bf_machine_init(&machine, cluster, memory);
-    g_autofree struct bf_replay_time *rates = g_new0(struct bf_replay_time, replay->strata.count);
+    struct bf_core_model model;
+    bf_core_model_init(&model, cluster, memory);
+    g_autofree struct bf_cost *rates = g_new0(struct bf_cost, replay->strata.count);
     for (unsigned i = 0; i < replay->strata.count; i++)
-        rates[i] = time_stratum(replay, &machine, i);
+        rates[i] = time_stratum(replay, &model, i);
 
     /* Threads with no window go at the mean rate. */
     double sampled = fmax(replay->sampled_instructions, 1), scale = 1 + replay->unsampled_instructions / sampled;
     g_autofree double *by_thread = g_new0(double, trace->threads->len);
-    struct bf_replay_time time = {0};
+    struct bf_cost time = {0};
     for (unsigned i = 0; i < trace->windows->len; i++) {
-        const struct bf_replay_time *rate = &rates[replay->strata.of_window[i]];
+        const struct bf_cost *rate = &rates[replay->strata.of_window[i]];
         double instructions = replay->window_instructions[i];
         for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
             time.cycles[cause] += scale * instructions * rate->cycles[cause];
@@ -153,10 +124,58 @@ struct bf_replay_time bf_replay_run(struct bf_replay *replay, const struct bf_cl
     return time;
 }
 
+/* Each block starts with this many executions at the run's mean rate, so that one cache miss in a block seen once does
+ * not stand for all its executions. */
+static const double prior_executions = 3;
+
+struct sample {
+    double cycles, executions;
+};
+
+static void sample_window(const struct bf_window *window, const struct bf_stream *stream,
+                          const struct bf_pipeline *pipeline, struct sample *samples)
+{
+    unsigned last = 0;
+    for (unsigned step = 0; step < stream->steps; last = stream->step_ends[step++]) {
+        if (last + 1 < stream->measured_from)
+            continue;
+        struct sample *sample = &samples[g_array_index(window->steps, struct bf_step, step).block];
+        sample->cycles +=
+            bf_pipeline_finished(pipeline, stream->step_ends[step]) - bf_pipeline_finished(pipeline, last);
+        sample->executions++;
+    }
+}
+
 double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster *cluster,
                                const struct bf_memory_system *memory)
 {
-    struct bf_core_model machine;
-    bf_machine_init(&machine, cluster, memory);
-    return bf_block_cycles(replay->trace, &replay->code, replay->resident_pages, &machine, replay->pipeline);
+    const struct bf_trace *trace = replay->trace;
+    const struct bf_decoded_code *code = &replay->code;
+    struct bf_core_model model;
+    bf_core_model_init(&model, cluster, memory);
+    g_autofree struct sample *samples = g_new0(struct sample, trace->blocks->len);
+    for (unsigned i = 0; i < trace->windows->len; i++) {
+        const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
+        struct bf_stream stream = bf_stream_of(window, code, replay->resident_pages);
+        bf_pipeline_run(replay->pipeline, &model, &stream);
+        sample_window(window, &stream, replay->pipeline, samples);
+        bf_stream_clear(&stream);
+    }
+    double sampled_cycles = 1, sampled_uops = 1;
+    for (unsigned block = 0; block < trace->blocks->len; block++) {
+        sampled_cycles += samples[block].cycles;
+        sampled_uops += samples[block].executions * code->blocks[block].count;
+    }
+    double *cycles = g_new0(double, trace->blocks->len);
+    for (unsigned thread = 0; thread < trace->threads->len; thread++) {
+        const GArray *counts = g_array_index(trace->threads, struct bf_thread, thread).counts;
+        for (unsigned i = 0; i < counts->len; i++) {
+            const struct bf_block_count *count = &g_array_index(counts, struct bf_block_count, i);
+            const struct sample *sample = &samples[count->block];
+            double usual = code->blocks[count->block].count * sampled_cycles / sampled_uops;
+            cycles[count->block] += (double)count->executions * (sample->cycles + prior_executions * usual) /
+                                    (sample->executions + prior_executions);
+        }
+    }
+    return cycles;
 }

@@ -1,15 +1,16 @@
 #include "model/cpu/stream.h"
 
-#include "model/cpu/conflicts.h"
-#include "model/memory_system.h"
+#include "model/memory/memory_system.h"
 
 enum {
     WARM_UP_OPS = 300,
     TABLE_ENTRIES = 4096,
-    RECENT_BRANCHES = 64,
+    HISTORY = 64, /* how many recent lines, and taken branches, are remembered */
     RECENT_STREAMS = 16,
     LONGEST_STREAM_STEP = 4, /* in lines, as BF_ACCESS_STREAM has it */
     FAR_LINES = 512,
+    PAGE_LINES = BF_PAGE_BYTES / BF_LINE_BYTES,
+    FEWEST_CONFLICTS = 5,    /* fewer come by chance, which the miss curve already allows for */
     HINT_REACH_OPS = 200,    /* a prefetch instruction this near is taken to serve the same loop */
     STRIDE_REACH_PAGES = 32, /* prefetchers stay within a page, which must be one in recent use */
     ZERO_RUN_LINES = 16,     /* dc zva has no recorded address; a window with more than this is filling memory */
@@ -26,15 +27,20 @@ struct word {
     uint16_t last_store[8]; /* for each byte */
 };
 
+/* Distinct values, the latest first. */
+struct history {
+    uint32_t values[HISTORY];
+    unsigned count;
+};
+
 struct builder {
     struct bf_stream stream;
     uint16_t general_writer[64], vector_writer[64];
     struct line lines[TABLE_ENTRIES];
     struct word words[TABLE_ENTRIES];
-    struct bf_conflicts conflicts;
-    uint32_t taken_blocks[RECENT_BRANCHES];
+    struct history recent_lines, taken_blocks;
     uint32_t stream_lines[RECENT_STREAMS];
-    unsigned taken_count, last_prefetch, zeroed_lines;
+    unsigned last_prefetch, zeroed_lines;
     uint8_t farthest_page;
     GRand *random;
 };
@@ -75,6 +81,53 @@ static uint8_t blurred(struct builder *builder, uint8_t distance)
     double chance = g_rand_double_range(builder->random, 1e-3, 1 - 1e-3);
     double steps = 8 * log2(chance / (1 - chance)) / BF_MISS_SHARPNESS;
     return (uint8_t)CLAMP(distance + steps + 0.5, 0, BF_DISTANCE_FAR);
+}
+
+/* How many other values came since this one; `count` if it is not remembered. */
+static unsigned rank_of(const struct history *history, uint32_t value)
+{
+    unsigned rank = 0;
+    while (rank < history->count && history->values[rank] != value)
+        rank++;
+    return rank;
+}
+
+static void move_to_front(struct history *history, unsigned rank, uint32_t value)
+{
+    history->count += rank == history->count && rank < HISTORY;
+    memmove(history->values + 1, history->values, MIN(rank, HISTORY - 1) * sizeof value);
+    history->values[0] = value;
+}
+
+static unsigned count_pages(const struct history *lines)
+{
+    unsigned pages = 0;
+    for (unsigned i = 0; i < lines->count; i++) {
+        unsigned first = 0;
+        while (lines->values[first] / PAGE_LINES != lines->values[i] / PAGE_LINES)
+            first++;
+        pages += first == i;
+    }
+    return pages;
+}
+
+/* Lines at the same offset in different pages compete for the same cache sets, so a program that steps by a power of
+ * two gets little use of a cache. Only the offset is known: the rest of a set's index is physical. This notes the
+ * access, and returns the reuse distance at which evenly spread lines would miss as often. */
+static uint8_t conflict_distance(struct history *lines, const struct bf_access *access)
+{
+    uint32_t line = access->address / BF_LINE_BYTES;
+    unsigned rank = rank_of(lines, line), conflicts = 0;
+    for (unsigned i = 0; i < rank; i++)
+        conflicts += lines->values[i] % PAGE_LINES == line % PAGE_LINES;
+    double distance = conflicts >= FEWEST_CONFLICTS ? PAGE_LINES * conflicts : 0;
+    /* For a line last touched before the history starts, the pattern is taken to go back that far. A page holds one
+     * conflicting line at most, which keeps a long-ago touch from counting as a conflict. */
+    if (distance > 0 && rank == lines->count)
+        distance *= fmax(1, fmin(bf_distance_of_code(access->line_distance) / lines->count,
+                                 bf_distance_of_code(access->page_distance) / count_pages(lines)));
+    move_to_front(lines, rank, line);
+    return distance > 0 ? MAX(access->line_distance, bf_distance_code((uint64_t)distance)) : access->line_distance;
 }
 
 static void link_line(struct builder *builder, uint16_t index, const struct bf_access *access)
@@ -156,7 +209,8 @@ static void attach_access(struct builder *builder, uint16_t index, const struct 
     link_line(builder, index, access);
 }
 
-/* Data made of pointers is half as big on armhf: it is reused twice as near, and a scan of it meets half the lines. */
+/* Data made of pointers is half as big with 32-bit ones: it is reused twice as near, and a scan of it meets half the
+ * lines. */
 static void narrow_access(struct builder *builder, struct bf_access *access)
 {
     enum { HALVING = 8 };
@@ -190,7 +244,7 @@ static void attach_accesses(struct builder *builder, uint16_t index, const struc
         passed += part.bytes;
         if (skip >= bytes)
             continue;
-        part.line_distance = skip ? 0 : bf_conflicts_distance(&builder->conflicts, &part);
+        part.line_distance = skip ? 0 : conflict_distance(&builder->recent_lines, &part);
         if (uop->hints & BF_HINT_NARROWED)
             narrow_access(builder, &part);
         part.address += skip;
@@ -204,14 +258,9 @@ static void attach_accesses(struct builder *builder, uint16_t index, const struc
 /* Moves the block to the front of the list, and returns where it was. */
 static uint8_t take_branch(struct builder *builder, uint32_t block)
 {
-    unsigned rank = 0;
-    while (rank < builder->taken_count && builder->taken_blocks[rank] != block)
-        rank++;
-    bool met = rank < builder->taken_count;
-    if (!met && builder->taken_count < RECENT_BRANCHES)
-        builder->taken_count++;
-    memmove(builder->taken_blocks + 1, builder->taken_blocks, MIN(rank, RECENT_BRANCHES - 1) * sizeof block);
-    builder->taken_blocks[0] = block;
+    unsigned rank = rank_of(&builder->taken_blocks, block);
+    bool met = rank < builder->taken_blocks.count;
+    move_to_front(&builder->taken_blocks, rank, block);
     /* A branch new to the window is at least this far away, and most likely not much farther. */
     return met ? rank : MIN(2 * rank, UINT8_MAX);
 }
@@ -240,7 +289,7 @@ static uint16_t add_uop(struct builder *builder, const struct bf_uop *uop)
         return 0;
     }
     find_sources(builder, uop->late_reads, &op.late_source, 1);
-    op.chance = g_rand_int(builder->random);
+    op.random = g_rand_int(builder->random);
     op.flags = (uop->flags & BF_UOP_FIRST ? BF_STREAM_FIRST : 0) |
                (uop->flags & BF_UOP_WRITEBACK ? BF_STREAM_WRITEBACK : 0) |
                (bf_op_loads(uop->op) && uop->op != BF_OP_PREFETCH ? BF_STREAM_LOAD : 0) |

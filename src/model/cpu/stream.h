@@ -1,4 +1,4 @@
-/* stream.h: one window as a row of operations with their dependencies resolved, ready for any core to time. */
+/* stream.h: one window as a sequence of operations with their dependencies resolved, ready for any core to time. */
 #pragma once
 
 #include "model/cpu/code.h"
@@ -32,7 +32,7 @@ struct bf_stream_op {
     uint16_t store_source; /* the store whose data it loads */
     uint16_t flags;
     uint8_t op;
-    uint8_t chance; /* uniform, and fixed: rounds fractions of a cycle and settles matters of probability */
+    uint8_t random; /* uniform, and the same on every core: it rounds fractions of a cycle, and decides chances */
     union {
         struct {
             uint8_t line_distance; /* blurred, so that comparing it with a capacity gives the right miss rate */

@@ -12,15 +12,31 @@ enum bf_level { BF_LEVEL_L1, BF_LEVEL_L2, BF_LEVEL_L3, BF_LEVEL_DRAM, BF_LEVEL_C
 /* The page tables of this many pages have left the caches, so a walk costs all of `far_walk_cycles` more. */
 #define BF_FAR_WALK_PAGES 16384.0
 
+/* A measured latency curve, as a sum of these terms, each paid by some share of the reads. */
+enum bf_latency_term { BF_TERM_L2, BF_TERM_L3, BF_TERM_DRAM, BF_TERM_WALK, BF_TERM_FAR_WALK, BF_TERM_COUNT };
+struct bf_latency_fit {
+    double ns[BF_TERM_COUNT]; /* beyond an L1 hit */
+    /* The last cache's useful size over its nominal one: a GPU may hold part of it, and a system cache add to it. */
+    double last_level_scale;
+    double error; /* the sum of squared relative errors */
+};
+/* `measured` is a cluster's `memory.measured_on`. */
+struct bf_latency_fit bf_latency_fit_of(const struct bf_cluster *measured);
+
 /* In cycles of the clock that it was made for. */
 struct bf_memory_system {
-    double hertz;
+    struct bf_latency_fit fit;
+    double hertz, dram_speed;
     double capacity_bytes[BF_LEVEL_DRAM]; /* what one core can use; an absent level repeats the one above it */
     double extra_cycles[BF_LEVEL_COUNT];  /* latency beyond an L1 hit */
     double walk_cycles, far_walk_cycles;  /* after a miss in the last TLB */
     double read_cycles_per_byte, write_cycles_per_byte; /* one core streaming from and to DRAM */
 };
 
+/* DRAM has `dram_speed` times its measured bandwidth, and its latency is divided by as much. */
+struct bf_memory_system bf_memory_system_from_fit(const struct bf_cluster *cluster, struct bf_latency_fit fit,
+                                                  double mhz, double dram_speed);
+/* Fits the curve anew, and leaves DRAM as it was measured. */
 struct bf_memory_system bf_memory_system_of(const struct bf_cluster *cluster, double mhz);
 /* What is left of it for each of `threads` that run at once on the cluster. */
 struct bf_memory_system bf_memory_system_shared(struct bf_memory_system alone, const struct bf_cluster *cluster,

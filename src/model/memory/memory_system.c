@@ -1,16 +1,8 @@
-#include "model/memory_system.h"
+#include "model/memory/memory_system.h"
 
 #include "profile/trace.h"
 
-/* The unknowns of a latency curve, each in nanoseconds. The curve is linear in them. */
-enum { TERM_L2, TERM_L3, TERM_DRAM, TERM_WALK, TERM_FAR_WALK, TERM_COUNT };
 enum { MAX_POINTS = 32, SWEEPS = 60 };
-
-struct curve_fit {
-    double capacity_bytes[BF_LEVEL_DRAM];
-    double ns[TERM_COUNT];
-    double error;
-};
 
 /* The mean of the miss probability over distances uniform in (0, size), as random reads of a buffer have them. It
  * is the integral of x^4 / (1 + x^4). */
@@ -30,48 +22,11 @@ static void term_shares(const struct bf_core *core, const double *capacity, doub
         past[level] = random_miss_share(size, capacity[level]);
     double pages = size / BF_PAGE_BYTES;
     double entries = fmax(core->parameters[BF_CORE_L2_TLB_ENTRIES], core->parameters[BF_CORE_L1_TLB_ENTRIES]);
-    shares[TERM_L2] = past[BF_LEVEL_L1] - past[BF_LEVEL_L2];
-    shares[TERM_L3] = past[BF_LEVEL_L2] - past[BF_LEVEL_L3];
-    shares[TERM_DRAM] = past[BF_LEVEL_L3];
-    shares[TERM_WALK] = fmax(0, 1 - entries / pages);
-    shares[TERM_FAR_WALK] = shares[TERM_WALK] * fmin(pages / BF_FAR_WALK_PAGES, 2) / 2;
-}
-
-/* Bounded least squares on relative error, by coordinate descent. */
-static void fit_latencies(const struct bf_cluster *measured, struct curve_fit *fit)
-{
-    const struct bf_measured_memory *memory = &measured->memory;
-    const double *core = measured->core->parameters;
-    double cycle_ns = 1e3 / memory->measured_mhz;
-    double l2_ns = (core[BF_CORE_L2_LATENCY] - core[BF_CORE_L1_LATENCY]) * cycle_ns;
-    const double low[TERM_COUNT] = {0.7 * l2_ns, l2_ns, 40, 8 * cycle_ns, 0};
-    const double high[TERM_COUNT] = {2 * l2_ns, 80, 1000, 60, 300};
-
-    size_t points = MIN(memory->latency_count, MAX_POINTS);
-    double shares[MAX_POINTS][TERM_COUNT], residual[MAX_POINTS], weight[MAX_POINTS];
-    for (size_t i = 0; i < points; i++) {
-        const struct bf_latency_point *point = &memory->latency[i];
-        term_shares(measured->core, fit->capacity_bytes, point->size_bytes, shares[i]);
-        double l1_tlb_share = fmax(0, 1 - core[BF_CORE_L1_TLB_ENTRIES] * BF_PAGE_BYTES / point->size_bytes);
-        residual[i] = point->random_extra_ns - l1_tlb_share * core[BF_CORE_L1_TLB_MISS] * cycle_ns;
-        weight[i] = pow(point->random_extra_ns + 10, -2);
-    }
-    memset(fit->ns, 0, sizeof fit->ns);
-    for (int sweep = 0; sweep < SWEEPS; sweep++)
-        for (int term = 0; term < TERM_COUNT; term++) {
-            double slope = 0, curvature = 1e-12;
-            for (size_t i = 0; i < points; i++) {
-                slope += weight[i] * shares[i][term] * residual[i];
-                curvature += weight[i] * shares[i][term] * shares[i][term];
-            }
-            double step = CLAMP(fit->ns[term] + slope / curvature, low[term], high[term]) - fit->ns[term];
-            fit->ns[term] += step;
-            for (size_t i = 0; i < points; i++)
-                residual[i] -= step * shares[i][term];
-        }
-    fit->error = 0;
-    for (size_t i = 0; i < points; i++)
-        fit->error += weight[i] * residual[i] * residual[i];
+    shares[BF_TERM_L2] = past[BF_LEVEL_L1] - past[BF_LEVEL_L2];
+    shares[BF_TERM_L3] = past[BF_LEVEL_L2] - past[BF_LEVEL_L3];
+    shares[BF_TERM_DRAM] = past[BF_LEVEL_L3];
+    shares[BF_TERM_WALK] = fmax(0, 1 - entries / pages);
+    shares[BF_TERM_FAR_WALK] = shares[BF_TERM_WALK] * fmin(pages / BF_FAR_WALK_PAGES, 2) / 2;
 }
 
 static void nominal_capacities(const struct bf_cluster *cluster, double last_level_scale, double *capacity)
@@ -82,21 +37,53 @@ static void nominal_capacities(const struct bf_cluster *cluster, double last_lev
     capacity[BF_LEVEL_L3] = capacity[BF_LEVEL_L2] + cluster->l3_bytes * last_level_scale;
 }
 
-/* The last cache's useful size is fitted too: a GPU or a partition may hold part of it, and a system cache add to it.
- */
-static struct curve_fit fit_curve(const struct bf_cluster *measured, double *last_level_scale)
+/* Bounded least squares on relative error, by coordinate descent. */
+static struct bf_latency_fit fit_latencies(const struct bf_cluster *measured, double last_level_scale)
+{
+    struct bf_latency_fit fit = {.last_level_scale = last_level_scale};
+    double capacity[BF_LEVEL_DRAM];
+    nominal_capacities(measured, last_level_scale, capacity);
+    const struct bf_measured_memory *memory = &measured->memory;
+    const double *core = measured->core->parameters;
+    double cycle_ns = 1e3 / memory->measured_mhz;
+    double l2_ns = (core[BF_CORE_L2_LATENCY] - core[BF_CORE_L1_LATENCY]) * cycle_ns;
+    const double low[BF_TERM_COUNT] = {0.7 * l2_ns, l2_ns, 40, 8 * cycle_ns, 0};
+    const double high[BF_TERM_COUNT] = {2 * l2_ns, 80, 1000, 60, 300};
+
+    size_t points = MIN(memory->latency_count, MAX_POINTS);
+    double shares[MAX_POINTS][BF_TERM_COUNT], residual[MAX_POINTS], weight[MAX_POINTS];
+    for (size_t i = 0; i < points; i++) {
+        const struct bf_latency_point *point = &memory->latency[i];
+        term_shares(measured->core, capacity, point->size_bytes, shares[i]);
+        double l1_tlb_share = fmax(0, 1 - core[BF_CORE_L1_TLB_ENTRIES] * BF_PAGE_BYTES / point->size_bytes);
+        residual[i] = point->random_extra_ns - l1_tlb_share * core[BF_CORE_L1_TLB_MISS] * cycle_ns;
+        weight[i] = pow(point->random_extra_ns + 10, -2);
+    }
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+        for (int term = 0; term < BF_TERM_COUNT; term++) {
+            double slope = 0, curvature = 1e-12;
+            for (size_t i = 0; i < points; i++) {
+                slope += weight[i] * shares[i][term] * residual[i];
+                curvature += weight[i] * shares[i][term] * shares[i][term];
+            }
+            double step = CLAMP(fit.ns[term] + slope / curvature, low[term], high[term]) - fit.ns[term];
+            fit.ns[term] += step;
+            for (size_t i = 0; i < points; i++)
+                residual[i] -= step * shares[i][term];
+        }
+    for (size_t i = 0; i < points; i++)
+        fit.error += weight[i] * residual[i] * residual[i];
+    return fit;
+}
+
+struct bf_latency_fit bf_latency_fit_of(const struct bf_cluster *measured)
 {
     static const double scales[] = {1, 0.84, 1.19, 0.71, 1.41, 0.59, 0.5, 2};
-    struct curve_fit best = {.error = INFINITY};
-    *last_level_scale = 1;
+    struct bf_latency_fit best = {.last_level_scale = 1, .error = INFINITY};
     for (size_t i = 0; i < G_N_ELEMENTS(scales); i++) {
-        struct curve_fit fit;
-        nominal_capacities(measured, scales[i], fit.capacity_bytes);
-        fit_latencies(measured, &fit);
-        if (fit.error < best.error) {
+        struct bf_latency_fit fit = fit_latencies(measured, scales[i]);
+        if (fit.error < best.error)
             best = fit;
-            *last_level_scale = scales[i];
-        }
     }
     return best;
 }
@@ -109,25 +96,29 @@ static double read_seconds_per_byte(const struct bf_measured_memory *memory)
     return fmax(copy - 1 / memory->fill_bytes_per_second, 0.45 * copy);
 }
 
-struct bf_memory_system bf_memory_system_of(const struct bf_cluster *cluster, double mhz)
+struct bf_memory_system bf_memory_system_from_fit(const struct bf_cluster *cluster, struct bf_latency_fit fit,
+                                                  double mhz, double dram_speed)
 {
     const struct bf_measured_memory *measured = &cluster->memory;
-    double last_level_scale;
-    struct curve_fit fit = fit_curve(measured->measured_on, &last_level_scale);
-    struct bf_memory_system memory = {.hertz = mhz * 1e6};
-    nominal_capacities(cluster, last_level_scale, memory.capacity_bytes);
+    struct bf_memory_system memory = {.fit = fit, .hertz = mhz * 1e6, .dram_speed = dram_speed};
+    nominal_capacities(cluster, fit.last_level_scale, memory.capacity_bytes);
 
     /* Caches run with the core's clock. DRAM keeps its own time. */
-    double then = measured->measured_mhz / 1e3, now = mhz / 1e3 * (1 - measured->dram_latency_cut);
-    memory.extra_cycles[BF_LEVEL_L2] = fit.ns[TERM_L2] * then;
-    memory.extra_cycles[BF_LEVEL_L3] = fit.ns[TERM_L3] * then;
-    double cache_ns = fit.ns[measured->measured_on->l3_bytes > 0 ? TERM_L3 : TERM_L2];
-    memory.extra_cycles[BF_LEVEL_DRAM] = cache_ns * then + fmax(fit.ns[TERM_DRAM] - cache_ns, 0) * now;
-    memory.walk_cycles = fit.ns[TERM_WALK] * then;
-    memory.far_walk_cycles = fit.ns[TERM_FAR_WALK] * now;
-    memory.read_cycles_per_byte = read_seconds_per_byte(measured) * memory.hertz;
-    memory.write_cycles_per_byte = memory.hertz / measured->fill_bytes_per_second;
+    double then = measured->measured_mhz / 1e3, now = mhz / 1e3 / dram_speed;
+    memory.extra_cycles[BF_LEVEL_L2] = fit.ns[BF_TERM_L2] * then;
+    memory.extra_cycles[BF_LEVEL_L3] = fit.ns[BF_TERM_L3] * then;
+    double cache_ns = fit.ns[measured->measured_on->l3_bytes > 0 ? BF_TERM_L3 : BF_TERM_L2];
+    memory.extra_cycles[BF_LEVEL_DRAM] = cache_ns * then + fmax(fit.ns[BF_TERM_DRAM] - cache_ns, 0) * now;
+    memory.walk_cycles = fit.ns[BF_TERM_WALK] * then;
+    memory.far_walk_cycles = fit.ns[BF_TERM_FAR_WALK] * now;
+    memory.read_cycles_per_byte = read_seconds_per_byte(measured) * memory.hertz / dram_speed;
+    memory.write_cycles_per_byte = memory.hertz / measured->fill_bytes_per_second / dram_speed;
     return memory;
+}
+
+struct bf_memory_system bf_memory_system_of(const struct bf_cluster *cluster, double mhz)
+{
+    return bf_memory_system_from_fit(cluster, bf_latency_fit_of(cluster->memory.measured_on), mhz, 1);
 }
 
 struct bf_memory_system bf_memory_system_shared(struct bf_memory_system alone, const struct bf_cluster *cluster,
@@ -154,7 +145,7 @@ double bf_board_bytes_per_second(const struct bf_board *board)
     for (size_t i = 0; i < board->rating_count; i++) {
         const struct bf_rating *rating = &board->ratings[i];
         if (g_str_equal(rating->benchmark, "stream-triad") && rating->threads > 1)
-            best = fmax(best, rating->value * 1e6 / (1 - board->clusters->memory.dram_latency_cut));
+            best = fmax(best, rating->value * 1e6);
     }
     return best;
 }

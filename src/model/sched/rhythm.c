@@ -1,4 +1,4 @@
-#include "model/rhythm.h"
+#include "model/sched/rhythm.h"
 
 #include <stdlib.h>
 
@@ -49,7 +49,7 @@ static struct habits habits_of(const struct bf_thread *thread)
     return habits;
 }
 
-static struct bf_pacing pacing_of(const struct bf_trace *trace, double core_seconds)
+struct bf_pacing bf_pacing_of(const struct bf_trace *trace, double core_seconds)
 {
     double longest_seconds = 0;
     for (unsigned i = 0; i < trace->threads->len; i++) {
@@ -222,7 +222,7 @@ struct bf_rhythm bf_rhythm_of(const struct bf_run_times *run, double range_facto
     struct bf_rhythm rhythm = bf_rhythm_unknown();
     if (!(run->schedule.seconds > 0))
         return rhythm;
-    rhythm.pacing = pacing_of(run->trace, run->schedule.core_seconds);
+    rhythm.pacing = bf_pacing_of(run->trace, run->schedule.core_seconds);
     rhythm.load = load_of(run, rhythm.pacing.cycles);
     if (run->trace->iterations->len > 0)
         rhythm.iterations = iterations_of(run, range_factor);

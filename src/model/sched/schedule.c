@@ -1,6 +1,6 @@
 /* Running threads all advance at one speed, so a single clock of work, which counts the lone seconds that each has
  * been given, orders their events however often that speed changes. Timers are on the wall clock. */
-#include "model/schedule.h"
+#include "model/sched/schedule.h"
 
 #include <stdbool.h>
 

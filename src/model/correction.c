@@ -1,6 +1,4 @@
-#include "model/measured.h"
-
-#include "model/range.h"
+#include "model/correction.h"
 
 /* What two targets may have in common, each with the part of the model's error that comes with it. */
 enum trait {
@@ -15,7 +13,7 @@ enum trait {
 
 /* Assumed shares of the variance. The less a recording says of the program, the more all boards' errors share. */
 static const double shares[BF_EVIDENCE_KIND_COUNT][TRAIT_COUNT] = {
-    [BF_EVIDENCE_ARM_TRACE] = {0.10, 0.10, 0.15, 0.35, 0.20, 0.10},
+    [BF_EVIDENCE_TARGET_TRACE] = {0.10, 0.10, 0.15, 0.35, 0.20, 0.10},
     [BF_EVIDENCE_TRANSLATED_TRACE] = {0.20, 0.25, 0.15, 0.25, 0.10, 0.05},
     [BF_EVIDENCE_COUNTERS] = {0.35, 0.30, 0.15, 0.14, 0.04, 0.02},
     [BF_EVIDENCE_TIME] = {0.45, 0.25, 0.15, 0.10, 0.035, 0.015},
@@ -35,7 +33,7 @@ struct point {
     enum bf_isa userland;
     double spread;
     double clock_offset; /* log(its clock / that of the board's first measurement), or 0 */
-    double error, noise; /* of a measurement: log(measured / estimated), and the doubt about it */
+    double error, noise; /* of a measurement: log(measured / estimated), and its spread */
 };
 
 struct bf_corrector {
@@ -65,7 +63,7 @@ static bool differ_only_in_clock(const struct point *a, const struct point *b)
 /* A board that was measured has the same error at any clock, but for a drift that starts from the measured one. */
 static struct point point_of(const struct bf_corrector *corrector, const struct bf_estimate *estimate)
 {
-    double spread = log(estimate->seconds_high / estimate->seconds) / BF_FOUR_OF_FIVE;
+    double spread = log(estimate->seconds_high / estimate->seconds) / BF_RANGE_SIGMAS;
     struct point point = {.target = estimate->target, .userland = estimate->userland, .spread = fmax(spread, 0)};
     for (unsigned i = 0; i < corrector->points->len; i++) {
         const struct point *measured = &g_array_index(corrector->points, struct point, i);
@@ -100,13 +98,13 @@ static double covariance(const struct bf_corrector *corrector, const struct poin
     same[TRAIT_CORE] = same[TRAIT_USERLAND] && one->cluster->core == other->cluster->core;
     same[TRAIT_SOC] = same[TRAIT_CORE] && g_strcmp0(one->board->soc, other->board->soc) == 0;
     same[TRAIT_RUN] = same[TRAIT_SOC] && differ_only_in_clock(a, b);
-    double likeness = 0;
+    double correlation = 0;
     for (int trait = 0; trait < TRAIT_COUNT; trait++)
-        likeness += same[trait] ? corrector->shares[trait] : 0;
+        correlation += same[trait] ? corrector->shares[trait] : 0;
     double shared_drift =
         a->clock_offset * b->clock_offset > 0 ? fmin(fabs(a->clock_offset), fabs(b->clock_offset)) : 0;
     double of_board = run_spread * run_spread + shared_drift * clock_spread * clock_spread;
-    return likeness * a->spread * b->spread + (same[TRAIT_RUN] ? of_board : 0);
+    return correlation * a->spread * b->spread + (same[TRAIT_RUN] ? of_board : 0);
 }
 
 struct correction {
@@ -119,7 +117,7 @@ static struct correction correction_for(const struct bf_corrector *corrector, co
     const struct point *points = (const void *)corrector->points->data;
     size_t count = corrector->points->len, size = count + 1;
     g_autofree double *matrix = g_new0(double, size *size), *errors = g_new0(double, size);
-    double surprise = 0, largest = 0;
+    double chi_squared = 0, largest = 0;
     for (size_t i = 0; i < size; i++)
         for (size_t j = 0; j < size; j++)
             matrix[i * size + j] =
@@ -127,7 +125,7 @@ static struct correction correction_for(const struct bf_corrector *corrector, co
     for (size_t i = 0; i < count; i++) {
         matrix[i * size + i] += points[i].noise * points[i].noise + jitter;
         errors[i] = points[i].error;
-        surprise += errors[i] * errors[i] / matrix[i * size + i];
+        chi_squared += errors[i] * errors[i] / matrix[i * size + i];
         largest = fmax(largest, fabs(errors[i]));
     }
     for (size_t known = 0; known < count; known++)
@@ -137,8 +135,8 @@ static struct correction correction_for(const struct bf_corrector *corrector, co
             for (size_t j = known; j < size; j++)
                 matrix[i * size + j] -= weight * matrix[known * size + j];
         }
-    double doubt = fmax((spread_confidence + surprise) / (spread_confidence + (double)count), 1);
-    double variance = fmax(matrix[size * size - 1], 0) * doubt;
+    double inflation = fmax((spread_confidence + chi_squared) / (spread_confidence + (double)count), 1);
+    double variance = fmax(matrix[size * size - 1], 0) * inflation;
     return (struct correction){CLAMP(-errors[count], -largest, largest), hypot(sqrt(variance), run_spread)};
 }
 
@@ -170,14 +168,14 @@ void bf_corrector_apply(const struct bf_corrector *corrector, struct bf_estimate
         return;
     struct point target = point_of(corrector, estimate);
     struct correction correction = correction_for(corrector, &target);
-    double factor = exp(correction.error), range_factor = exp(BF_FOUR_OF_FIVE * correction.spread);
-    double idle = bf_known_or(estimate->sleep_seconds, 0) + bf_known_or(estimate->outside_seconds, 0);
+    double factor = exp(correction.error), range_factor = exp(BF_RANGE_SIGMAS * correction.spread);
+    double idle = bf_idle_seconds(estimate);
     double busy = fmax(estimate->seconds - idle, 0);
 
-    /* The work is what the model may have wrong, so it takes the change as far as its own doubt allows: the time of a
+    /* The work is what the model may have wrong, so it takes the change as far as its own range allows: the time of a
      * run that mostly sleeps says little of it. The waiting takes the rest. */
-    double work_doubt = busy > 0 ? fmax((estimate->seconds_high - idle) / busy, 1) : 1;
-    double most = fmax(factor, 1 / factor) * work_doubt, seconds = estimate->seconds * factor;
+    double work_range_factor = busy > 0 ? fmax((estimate->seconds_high - idle) / busy, 1) : 1;
+    double most = fmax(factor, 1 / factor) * work_range_factor, seconds = estimate->seconds * factor;
     double work_factor = busy > 0 ? CLAMP((seconds - idle) / busy, 1 / most, most) : 1;
     double idle_factor = idle > 0 ? fmax(seconds - busy * work_factor, 0) / idle : 1;
     estimate->sleep_seconds *= idle_factor;
@@ -186,7 +184,7 @@ void bf_corrector_apply(const struct bf_corrector *corrector, struct bf_estimate
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
         estimate->cause_seconds[cause] *= work_factor;
     scale_rhythm(&estimate->rhythm, work_factor, work_factor / factor,
-                 fmax(range_factor, idle > busy ? work_doubt : 1));
+                 fmax(range_factor, idle > busy ? work_range_factor : 1));
     estimate->seconds = seconds;
     estimate->seconds_low = seconds / range_factor;
     estimate->seconds_high = seconds * range_factor;

@@ -1,7 +1,8 @@
-/* measured.h: corrects estimates by times from real boards. The model's errors on two boards go together the more
+/* correction.h: corrects estimates by times from real boards. The model's errors on two boards go together the more
  * alike the boards are, so this is a Gaussian process over the logarithm of the error. */
 #pragma once
 
+#include "model/estimate.h"
 #include "model/evidence.h"
 
 struct bf_corrector;

@@ -1,29 +1,21 @@
-#include "model/evidence.h"
+#include "model/account.h"
 
 #include "diag/warnings.h"
 #include "model/analytic/user_cost.h"
 #include "util/shell.h"
 
-/* Scripts match on these, so they never change. */
-static const char *const ids[BF_EVIDENCE_KIND_COUNT] = {[BF_EVIDENCE_ARM_TRACE] = "arm-trace",
-                                                        [BF_EVIDENCE_TRANSLATED_TRACE] = "translated-trace",
-                                                        [BF_EVIDENCE_COUNTERS] = "counters",
-                                                        [BF_EVIDENCE_TIME] = "time"};
-
-/* A time this many times outside the range is more likely of other work than an error of the model. */
-static const double suspect_factor = 1.5;
 enum { LONGEST_COMMAND = 200 };
 
-static void append_clues(GString *text, const char *lead, unsigned clues, const char *last_joint)
+static void append_clues(GString *text, const char *lead, unsigned events, const char *last_joint)
 {
-    static const char *const names[BF_CLUE_COUNT] = {
-        [BF_CLUE_CYCLES] = "cycles",  [BF_CLUE_BRANCHES] = "branches", [BF_CLUE_MISPREDICTS] = "branch misses",
-        [BF_CLUE_ACCESSES] = "loads", [BF_CLUE_L1] = "L1 misses",      [BF_CLUE_FAR] = "last-level misses"};
-    for (int clue = 0; clue < BF_CLUE_COUNT; clue++) {
-        if (!(clues >> clue & 1))
+    static const char *const names[BF_HW_EVENT_COUNT] = {
+        [BF_HW_CYCLES] = "cycles", [BF_HW_BRANCHES] = "branches",   [BF_HW_BRANCH_MISSES] = "branch misses",
+        [BF_HW_LOADS] = "loads",   [BF_HW_L1_MISSES] = "L1 misses", [BF_HW_LAST_LEVEL_MISSES] = "last-level misses"};
+    for (int event = 0; event < BF_HW_EVENT_COUNT; event++) {
+        if (!(events >> event & 1))
             continue;
-        bool first = !(clues & ((1U << clue) - 1)), last = clues >> clue == 1;
-        g_string_append_printf(text, "%s%s", first ? lead : last ? last_joint : ", ", names[clue]);
+        bool first = !(events & ((1U << event) - 1)), last = events >> event == 1;
+        g_string_append_printf(text, "%s%s", first ? lead : last ? last_joint : ", ", names[event]);
     }
 }
 
@@ -31,10 +23,10 @@ static void describe_totals(GString *text, const struct bf_profile *profile, con
 {
     bool counted = bf_known(profile->figures[BF_FIGURE_INSTRUCTIONS]);
     g_string_append(text, counted ? "counts of instructions and other events" : "CPU time alone");
-    if (counted && bf_missing_clues(profile, source) == (1U << BF_CLUE_COUNT) - 1)
+    if (counted && bf_missing_events(profile, source) == (1U << BF_HW_EVENT_COUNT) - 1)
         g_string_assign(text, "a count of instructions alone");
     else if (counted)
-        append_clues(text, ", without ", bf_missing_clues(profile, source), " or ");
+        append_clues(text, ", without ", bf_missing_events(profile, source), " or ");
     if (source->kind == BF_SOURCE_BOARD)
         g_string_append_printf(text, ", taken on %s at %.0f MHz", source->board.board->id, source->board.mhz);
     else if (source->kind == BF_SOURCE_CORE)
@@ -70,12 +62,12 @@ struct bf_account bf_account_new(const struct bf_profile *profile, const struct 
         if (account.kind == BF_EVIDENCE_TIME)
             g_string_append(account.description, " (instructions, MIPS and what limits a board are guesses)");
         account.next_step = trace_command(profile);
-    } else if (profile->isa == BF_ISA_X86_64) {
+    } else if (!bf_arch(profile->isa)->is_target) {
         account.kind = BF_EVIDENCE_TRANSLATED_TRACE;
         g_string_append(account.description, "a trace of the x86-64 build, translated to ARM");
         account.next_step = g_strdup("boardfit help cross");
     } else {
-        account.kind = BF_EVIDENCE_ARM_TRACE;
+        account.kind = BF_EVIDENCE_TARGET_TRACE;
         g_string_append_printf(account.description, "a trace of the %s build, replayed on a model of each core",
                                bf_arch(profile->isa)->userland);
         account.next_step = g_strdup("boardfit estimate PROFILE --measured BOARD=TIME");
@@ -92,8 +84,7 @@ void bf_account_clear(struct bf_account *account)
     g_array_unref(account->measurements);
 }
 
-void bf_account_add_measurement(struct bf_account *account, const struct bf_estimate *estimate, double seconds,
-                                GPtrArray *warnings)
+void bf_account_add_measurement(struct bf_account *account, const struct bf_estimate *estimate, double seconds)
 {
     struct bf_measurement measurement = {.target = estimate->target,
                                          .userland = estimate->userland,
@@ -109,28 +100,12 @@ void bf_account_add_measurement(struct bf_account *account, const struct bf_esti
         account->measurements->len ? ", and by" : "; it is corrected by", seconds, board,
         bf_arch(estimate->userland)->userland, estimate->seconds, amount, error < 0 ? "short" : "long");
     g_array_append_val(account->measurements, measurement);
-    if (account->kind == BF_EVIDENCE_ARM_TRACE)
+    if (account->kind == BF_EVIDENCE_TARGET_TRACE)
         g_clear_pointer(&account->next_step, g_free);
-    if (seconds > estimate->seconds_high * suspect_factor || seconds < estimate->seconds_low / suspect_factor)
-        bf_warn_sentence(
-            warnings,
-            "the time measured on %s is far outside the model's range of %.3g to %.3g s, so other ranges are "
-            "wider; check its unit, and that it is of the same input, an optimised build and the stated clock, on "
-            "an idle board",
-            board, estimate->seconds_low, estimate->seconds_high);
 }
 
 void bf_account_add_borrowed(struct bf_account *account, const struct bf_estimate *estimate)
 {
     g_string_append_printf(account->description, "; it is corrected by the error that the other profile showed on %s",
                            estimate->target.board->id);
-}
-
-struct bf_evidence bf_account_evidence(const struct bf_account *account)
-{
-    return (struct bf_evidence){.id = ids[account->kind],
-                                .description = account->description->str,
-                                .next_step = account->next_step,
-                                .measurements = (const void *)account->measurements->data,
-                                .measurement_count = account->measurements->len};
 }

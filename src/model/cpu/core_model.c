@@ -1,7 +1,6 @@
-#include "model/cpu/machine.h"
+#include "model/cpu/core_model.h"
 
 #include "model/cpu/stream.h"
-#include "model/model.h"
 
 /* Between two fetches of a line of code, this many lines of data pass through the shared caches for each of code. */
 static const double data_lines_per_code_line = 2;
@@ -22,12 +21,12 @@ static uint8_t queue_of(const struct bf_core *core, enum bf_op kind)
     return first;
 }
 
-static struct bf_machine_op op_of(const struct bf_core *core, enum bf_op kind, bool in_order)
+static struct bf_op_model op_of(const struct bf_core *core, enum bf_op kind, bool in_order)
 {
     const struct bf_timing *timing = &core->timings[kind];
     int pipes = __builtin_popcount(timing->pipes);
     double hold = pipes / timing->per_cycle;
-    struct bf_machine_op op = {
+    struct bf_op_model op = {
         .latency_ticks = ticks(timing->latency),
         .late_slack = (int32_t)lround(timing->latency - timing->late_latency),
         .pipes = timing->pipes,
@@ -59,29 +58,29 @@ static struct bf_machine_op op_of(const struct bf_core *core, enum bf_op kind, b
     return op;
 }
 
-static void init_core(struct bf_core_model *machine, const struct bf_core *core)
+static void init_core(struct bf_core_model *model, const struct bf_core *core)
 {
     const double *parameter = core->parameters;
-    machine->in_order = parameter[BF_CORE_REORDER_WINDOW] == 0;
-    machine->width = (int)ceil(parameter[BF_CORE_WIDTH]);
-    machine->window = (int)lround(parameter[machine->in_order ? BF_CORE_MISS_RUN_AHEAD : BF_CORE_REORDER_WINDOW]);
-    machine->window = CLAMP(machine->window, 1, BF_MAX_WINDOW);
-    machine->dispatch_ticks = ticks(1 / parameter[BF_CORE_WIDTH]);
-    machine->fetch_ticks = ticks(1 / parameter[BF_CORE_FETCH_WIDTH]);
-    machine->pairing = ticks(parameter[BF_CORE_PAIRING]);
-    machine->loads_pass_stores = parameter[BF_CORE_LOADS_PASS_STORES] != 0;
-    machine->fusions = (parameter[BF_CORE_FUSES_CONSTANTS] != 0 ? BF_STREAM_CONSTANT : 0) |
-                       (parameter[BF_CORE_FUSES_AES] != 0 ? BF_STREAM_AES_PAIR : 0) |
-                       (parameter[BF_CORE_FUSES_COMPARE] != 0 ? BF_STREAM_COMPARE_PAIR : 0);
-    machine->predictor = ticks(parameter[BF_CORE_PREDICTOR]);
-    machine->mispredict_ticks = ticks(parameter[BF_CORE_MISPREDICT_PENALTY]);
-    machine->bubble_ticks = ticks(parameter[BF_CORE_TAKEN_BRANCH_BUBBLE]);
-    machine->fast_bubble_ticks = ticks(parameter[BF_CORE_FAST_BRANCH_BUBBLE]);
-    machine->fast_branches = (int32_t)parameter[BF_CORE_FAST_BRANCH_ENTRIES];
-    machine->forwarding_ticks = ticks(parameter[BF_CORE_STORE_FORWARDING]);
-    machine->unaligned_ticks = ticks(parameter[BF_CORE_UNALIGNED_PENALTY]);
+    model->in_order = parameter[BF_CORE_REORDER_WINDOW] == 0;
+    model->width = (int)ceil(parameter[BF_CORE_WIDTH]);
+    model->window = (int)lround(parameter[model->in_order ? BF_CORE_MISS_RUN_AHEAD : BF_CORE_REORDER_WINDOW]);
+    model->window = CLAMP(model->window, 1, BF_MAX_WINDOW);
+    model->dispatch_ticks = ticks(1 / parameter[BF_CORE_WIDTH]);
+    model->fetch_ticks = ticks(1 / parameter[BF_CORE_FETCH_WIDTH]);
+    model->pairing = ticks(parameter[BF_CORE_PAIRING]);
+    model->loads_pass_stores = parameter[BF_CORE_LOADS_PASS_STORES] != 0;
+    model->fusions = (parameter[BF_CORE_FUSES_CONSTANTS] != 0 ? BF_STREAM_CONSTANT : 0) |
+                     (parameter[BF_CORE_FUSES_AES] != 0 ? BF_STREAM_AES_PAIR : 0) |
+                     (parameter[BF_CORE_FUSES_COMPARE] != 0 ? BF_STREAM_COMPARE_PAIR : 0);
+    model->predictor = ticks(parameter[BF_CORE_PREDICTOR]);
+    model->mispredict_ticks = ticks(parameter[BF_CORE_MISPREDICT_PENALTY]);
+    model->bubble_ticks = ticks(parameter[BF_CORE_TAKEN_BRANCH_BUBBLE]);
+    model->fast_bubble_ticks = ticks(parameter[BF_CORE_FAST_BRANCH_BUBBLE]);
+    model->fast_branches = (int32_t)parameter[BF_CORE_FAST_BRANCH_ENTRIES];
+    model->forwarding_ticks = ticks(parameter[BF_CORE_STORE_FORWARDING]);
+    model->unaligned_ticks = ticks(parameter[BF_CORE_UNALIGNED_PENALTY]);
     for (int kind = 0; kind < BF_OP_COUNT; kind++)
-        machine->ops[kind] = op_of(core, kind, machine->in_order);
+        model->ops[kind] = op_of(core, kind, model->in_order);
 }
 
 static enum bf_level level_of(const struct bf_memory_system *memory, double l1_distance_bytes, double l1_bytes,
@@ -96,44 +95,44 @@ static enum bf_level level_of(const struct bf_memory_system *memory, double l1_d
     return BF_LEVEL_DRAM;
 }
 
-static void init_memory(struct bf_core_model *machine, const struct bf_cluster *cluster,
+static void init_memory(struct bf_core_model *model, const struct bf_cluster *cluster,
                         const struct bf_memory_system *memory)
 {
     const double *parameter = cluster->core->parameters;
     for (int code = 0; code <= BF_DISTANCE_FAR; code++) {
         double distance = bf_distance_of_code(code), bytes = distance * BF_LINE_BYTES;
-        machine->data_level[code] = level_of(memory, bytes, memory->capacity_bytes[BF_LEVEL_L1], bytes);
-        machine->code_level[code] = level_of(memory, bytes, cluster->l1i_bytes, bytes * (1 + data_lines_per_code_line));
-        machine->tlb_ticks[code] = ticks(bf_tlb_cycles(memory, cluster->core, distance));
-        double walk = fmax(machine->tlb_ticks[code] - ticks(parameter[BF_CORE_L1_TLB_MISS]), 0);
-        machine->walker_ticks[code] = (int32_t)(walk / parameter[BF_CORE_PAGE_WALKERS]);
+        model->data_level[code] = level_of(memory, bytes, memory->capacity_bytes[BF_LEVEL_L1], bytes);
+        model->code_level[code] = level_of(memory, bytes, cluster->l1i_bytes, bytes * (1 + data_lines_per_code_line));
+        model->tlb_ticks[code] = ticks(bf_tlb_cycles(memory, cluster->core, distance));
+        double walk = fmax(model->tlb_ticks[code] - ticks(parameter[BF_CORE_L1_TLB_MISS]), 0);
+        model->walker_ticks[code] = (int32_t)(walk / parameter[BF_CORE_PAGE_WALKERS]);
     }
     double line = parameter[BF_CORE_LINE_BYTES], l2_cycles = line / parameter[BF_CORE_L2_BYTES_PER_CYCLE];
-    machine->line_bytes = (int)line;
-    machine->short_lines = line < BF_LINE_BYTES;
-    machine->read_ticks[BF_LEVEL_L2] = machine->write_ticks[BF_LEVEL_L2] = ticks(l2_cycles);
-    machine->read_ticks[BF_LEVEL_L3] = machine->write_ticks[BF_LEVEL_L3] = ticks(l2_cycles / l3_bandwidth_share);
-    machine->read_ticks[BF_LEVEL_DRAM] = ticks(line * memory->read_cycles_per_byte);
-    machine->write_ticks[BF_LEVEL_DRAM] = ticks(line * memory->write_cycles_per_byte);
+    model->line_bytes = (int)line;
+    model->short_lines = line < BF_LINE_BYTES;
+    model->read_ticks[BF_LEVEL_L2] = model->write_ticks[BF_LEVEL_L2] = ticks(l2_cycles);
+    model->read_ticks[BF_LEVEL_L3] = model->write_ticks[BF_LEVEL_L3] = ticks(l2_cycles / l3_bandwidth_share);
+    model->read_ticks[BF_LEVEL_DRAM] = ticks(line * memory->read_cycles_per_byte);
+    model->write_ticks[BF_LEVEL_DRAM] = ticks(line * memory->write_cycles_per_byte);
     for (int level = BF_LEVEL_L2; level < BF_LEVEL_COUNT; level++) {
         double extra = memory->extra_cycles[level];
-        machine->extra_ticks[level] = ticks(extra * (level == BF_LEVEL_DRAM ? parameter[BF_CORE_DRAM_EXPOSURE] : 1));
-        machine->code_miss_ticks[level] = ticks(extra * parameter[BF_CORE_CODE_MISS_EXPOSURE]);
-        machine->prefetched_ticks[level] =
+        model->extra_ticks[level] = ticks(extra * (level == BF_LEVEL_DRAM ? parameter[BF_CORE_DRAM_EXPOSURE] : 1));
+        model->code_miss_ticks[level] = ticks(extra * parameter[BF_CORE_CODE_MISS_EXPOSURE]);
+        model->prefetched_ticks[level] =
             ticks(memory->extra_cycles[BF_LEVEL_L2] * parameter[BF_CORE_PREFETCH_RESIDUAL]);
     }
-    machine->refill_stall_ticks = ticks(parameter[BF_CORE_REFILL_STALL]);
-    machine->prefetch_streams = (int)parameter[BF_CORE_PREFETCH_STREAMS];
-    machine->stream_coverage = ticks(parameter[BF_CORE_STREAM_COVERAGE]);
-    machine->store_coverage = ticks(parameter[BF_CORE_STORE_COVERAGE]);
-    machine->stride_coverage = ticks(parameter[BF_CORE_STRIDE_COVERAGE]);
-    machine->outstanding_misses = (int)CLAMP(lround(parameter[BF_CORE_OUTSTANDING_MISSES]), 1, BF_MAX_OUTSTANDING);
+    model->refill_stall_ticks = ticks(parameter[BF_CORE_REFILL_STALL]);
+    model->prefetch_streams = (int)parameter[BF_CORE_PREFETCH_STREAMS];
+    model->stream_coverage = ticks(parameter[BF_CORE_STREAM_COVERAGE]);
+    model->store_coverage = ticks(parameter[BF_CORE_STORE_COVERAGE]);
+    model->stride_coverage = ticks(parameter[BF_CORE_STRIDE_COVERAGE]);
+    model->outstanding_misses = (int)CLAMP(lround(parameter[BF_CORE_OUTSTANDING_MISSES]), 1, BF_MAX_OUTSTANDING);
 }
 
-void bf_machine_init(struct bf_core_model *machine, const struct bf_cluster *cluster,
-                     const struct bf_memory_system *memory)
+void bf_core_model_init(struct bf_core_model *model, const struct bf_cluster *cluster,
+                        const struct bf_memory_system *memory)
 {
-    *machine = (struct bf_core_model){0};
-    init_core(machine, cluster->core);
-    init_memory(machine, cluster, memory);
+    *model = (struct bf_core_model){0};
+    init_core(model, cluster->core);
+    init_memory(model, cluster, memory);
 }

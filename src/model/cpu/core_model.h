@@ -1,12 +1,13 @@
-/* machine.h: a core and its memory, turned into the integers and tables that the pipeline reads. */
+/* core_model.h: a core and its memory, turned into the integers and tables that the pipeline reads. */
 #pragma once
 
-#include "model/memory_system.h"
+#include "model/cpu/cause.h"
+#include "model/memory/memory_system.h"
 
-/* Fractions, of a cycle or of certainty, are in 256ths, the range of an operation's `chance`. */
+/* Fractions, of a cycle or of certainty, are in 256ths, the range of an operation's `random`. */
 enum { BF_TICKS = 256, BF_MAX_OUTSTANDING = 32, BF_MAX_WINDOW = 512, BF_MAX_QUEUE = 64 };
 
-struct bf_machine_op {
+struct bf_op_model {
     int32_t latency_ticks;
     int32_t late_slack;    /* cycles after its start at which a late operand is needed */
     int32_t hold_ticks;    /* how long it keeps a pipe */
@@ -20,7 +21,7 @@ struct bf_machine_op {
 };
 
 struct bf_core_model {
-    struct bf_machine_op ops[BF_OP_COUNT];
+    struct bf_op_model ops[BF_OP_COUNT];
     int width, window;
     bool in_order, loads_pass_stores, short_lines;
     uint16_t fusions; /* stream flags */
@@ -39,5 +40,5 @@ struct bf_core_model {
     int prefetch_streams, outstanding_misses, line_bytes;
 };
 
-void bf_machine_init(struct bf_core_model *machine, const struct bf_cluster *cluster,
-                     const struct bf_memory_system *memory);
+void bf_core_model_init(struct bf_core_model *model, const struct bf_cluster *cluster,
+                        const struct bf_memory_system *memory);

@@ -1,7 +1,7 @@
 /* rhythm.h: how a run is spread over time on a board: its load, and its iterations. Unknown figures are NaN. */
 #pragma once
 
-#include "model/schedule.h"
+#include "model/sched/schedule.h"
 #include "util/figure.h"
 
 /* The run is cut into this many equal stretches. */
@@ -25,6 +25,8 @@ struct bf_pacing {
     double cycles;         /* how often its busiest such thread slept */
     double cpu_seconds;    /* of the whole program, for each of those cycles */
 };
+
+struct bf_pacing bf_pacing_of(const struct bf_trace *trace, double core_seconds);
 
 /* Known if the program marks its iterations. Each time is from an iteration's start to its end, less its sleeps and its
  * waits for the outside world. */

@@ -1,4 +1,4 @@
-#include "model/pace.h"
+#include "model/sched/pace.h"
 
 #include <glib.h>
 
@@ -21,19 +21,20 @@ static double within_bandwidth(double pace, double dram_bytes_per_second, double
     return pace / pow(1 + pow(dram_bytes_per_second / limit, 4), 0.25);
 }
 
-static double *pace_of_threads(const struct bf_target *target, struct bf_thread_cost alone, double parallelism,
+static double *pace_of_threads(const struct bf_platform *platform, struct bf_thread_cost alone, double parallelism,
                                bf_cost_function *cost, void *context)
 {
+    const struct bf_target *target = &platform->target;
     unsigned cores = bf_target_cores(target), filled = 0;
     double *pace = g_new(double, cores);
-    double limit = bf_board_bytes_per_second(target->board);
+    double limit = bf_board_bytes_per_second(target->board) * platform->memory->dram_speed;
     double full_pace = 0, full_traffic = 0; /* of the clusters that are already full */
     for (const struct bf_cluster *cluster = target->cluster; filled < cores; cluster++) {
-        double mhz = cluster == target->cluster ? target->mhz : fmin(cluster->mhz, target->mhz);
         unsigned crowd = (unsigned)CLAMP(ceil(parallelism - 0.25 - filled), 1, cluster->cores);
         struct bf_thread_cost crowded = alone;
         if (parallelism > serial_parallelism && alone.seconds > 0) {
-            struct bf_memory_system memory = bf_memory_system_shared(bf_memory_system_of(cluster, mhz), cluster, crowd);
+            struct bf_memory_system memory =
+                bf_memory_system_shared(platform->memory[cluster - target->cluster], cluster, crowd);
             crowded = cost(context, cluster, &memory);
         }
         double threads_pace = 0, traffic = 0;
@@ -53,11 +54,11 @@ static double *pace_of_threads(const struct bf_target *target, struct bf_thread_
     return pace;
 }
 
-double *bf_pace_of(const struct bf_target *target, struct bf_thread_cost alone, double parallelism,
+double *bf_pace_of(const struct bf_platform *platform, struct bf_thread_cost alone, double parallelism,
                    bf_cost_function *cost, void *context)
 {
-    size_t cores = bf_target_cores(target), instances = MAX(target->instances, 1);
-    double *pace = pace_of_threads(target, alone, parallelism * (double)instances, cost, context);
+    size_t cores = bf_target_cores(&platform->target), instances = platform->instances;
+    double *pace = pace_of_threads(platform, alone, parallelism * (double)instances, cost, context);
     /* For each thread that one instance runs, every other runs one too. */
     for (size_t threads = 1; threads <= cores; threads++)
         pace[threads - 1] = pace[MIN(threads * instances, cores) - 1] / (double)instances;

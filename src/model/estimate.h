@@ -1,0 +1,50 @@
+/* estimate.h: a program's time on one board, and its range. A spread is a standard deviation of log(time). */
+#pragma once
+
+#include "model/cpu/cause.h"
+#include "model/sched/pace.h"
+#include "model/sched/rhythm.h"
+
+/* A range reaches this many spreads to each side, which holds four cases of five. */
+#define BF_RANGE_SIGMAS 1.2816
+
+/* The names in JSON, which are also the values of `bottleneck`. */
+extern const char *const bf_cause_names[BF_CAUSE_COUNT];
+
+/* With `cannot_run`, every figure is unknown and a warning says why. */
+struct bf_estimate {
+    struct bf_target target;
+    enum bf_isa userland;
+    bool cannot_run;
+    double instructions;
+    double seconds, seconds_low, seconds_high; /* wall clock; the range holds the truth in four cases of five */
+    double user_seconds;                       /* summed over threads */
+    double cause_seconds[BF_CAUSE_COUNT];      /* they add up to user and kernel time */
+    double sleep_seconds, outside_seconds;     /* the parts of `seconds` with no core at work */
+    enum bf_cause bottleneck;
+    struct bf_rhythm rhythm;
+    GPtrArray *warnings;
+};
+
+/* With no figure known, and no warning. */
+struct bf_estimate bf_estimate_unknown(const struct bf_target *target, enum bf_isa userland);
+void bf_estimate_clear(struct bf_estimate *estimate);
+/* The time with no core at work, as far as it is known. */
+double bf_idle_seconds(const struct bf_estimate *estimate);
+/* Splits the CPU time as the cycles of `cost` are split, and names the bottleneck. */
+void bf_estimate_set_causes(struct bf_estimate *estimate, double cpu_seconds, const struct bf_cost *cost);
+/* `evidence_spread` comes from the recording; those of the core, the board's figures and the kernel are added here.
+ * Returns the factor by which time at work is widened. */
+double bf_estimate_set_range(struct bf_estimate *estimate, double evidence_spread);
+
+/* Where an estimate's CPU time goes. Both are NULL unless the profile has a trace. Free each with g_free. */
+struct bf_attribution {
+    double *block_seconds;  /* for each of the trace's blocks; they add up to user_seconds */
+    double *thread_seconds; /* for each of its threads; they add up to user and kernel time */
+};
+
+/* How a program waits, whatever board it runs on. */
+struct bf_waiting {
+    bool paces_itself;      /* it keeps sleeping */
+    double outside_seconds; /* for the world outside, if its work took no time; 0 if unknown */
+};

@@ -1,0 +1,23 @@
+/* estimators.h: the two ways to fill in the figures of an estimate whose target and userland are set. */
+#pragma once
+
+#include "model/analytic/user_cost.h"
+#include "model/estimate.h"
+
+/* From totals alone: an instruction count and other events, or only a CPU time. */
+void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_source *source,
+                             const struct bf_platform *platform, struct bf_estimate *estimate);
+
+/* From a trace: its replayed windows, the kernel's work, and the threads' timelines. */
+struct bf_trace_estimator;
+
+/* Borrows the profile, which has a trace with at least one window. */
+struct bf_trace_estimator *bf_trace_estimator_new(const struct bf_profile *profile);
+void bf_trace_estimator_free(struct bf_trace_estimator *estimator); /* accepts NULL */
+/* Adds to `warnings` what holds for all boards. */
+void bf_trace_estimator_estimate(struct bf_trace_estimator *estimator, const struct bf_platform *platform,
+                                 struct bf_estimate *estimate, GPtrArray *warnings);
+struct bf_attribution bf_trace_estimator_attribute(struct bf_trace_estimator *estimator,
+                                                   const struct bf_memory_system *memory,
+                                                   const struct bf_estimate *estimate);
+struct bf_waiting bf_trace_estimator_waiting(const struct bf_trace_estimator *estimator);
