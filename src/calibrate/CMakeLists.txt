@@ -6,14 +6,18 @@ get_target_property(sources bf_calibrate SOURCES)
 list(REMOVE_ITEM sources ${work_sources})
 set_target_properties(bf_calibrate PROPERTIES SOURCES "${sources}")
 
-# The part number of each modelled core, compiled in so that a static build needs no database.
-set(cores_file ${PROJECT_SOURCE_DIR}/db/cores.csv)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${cores_file})
-file(STRINGS ${cores_file} cores REGEX "^[^,]+,[^,]+,0x")
-list(TRANSFORM cores REPLACE "^([^,]+),[^,]+,(0x[0-9a-f]+),.*" "{ARM, \\2, \"\\1\", NULL},\n")
-list(FILTER cores INCLUDE REGEX "^{ARM")
+# The part numbers of the modelled cores and of those that they stand in for, compiled in so that the static build needs
+# no database. Arm (0x41) makes all the modelled ones.
+set(db ${PROJECT_SOURCE_DIR}/db)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${db}/cores.csv ${db}/core_stand_ins.csv)
+file(STRINGS ${db}/cores.csv cores REGEX "^[^,]+,[^,]+,0x")
+list(TRANSFORM cores REPLACE "^([^,]+),[^,]+,(0x[0-9a-f]+),.*" "{0x41, \\2, \"\\1\", \"\"},\n")
+file(STRINGS ${db}/core_stand_ins.csv stand_ins REGEX "^0x")
+list(TRANSFORM stand_ins REPLACE "^([^,]+),([^,]+),([^,]*),([^,]+),.*" "{\\1, \\2, \"\\4\", \"\\3\"},\n")
+list(APPEND cores ${stand_ins})
+list(FILTER cores INCLUDE REGEX "^{0x") # a semicolon in a source splits its line
 list(JOIN cores "" cores)
-file(CONFIGURE OUTPUT modelled_cores.inc CONTENT "${cores}")
+file(CONFIGURE OUTPUT core_parts.inc CONTENT "${cores}")
 target_include_directories(bf_calibrate PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 set(loop_options -O2 -fno-sanitize=all -ffp-contract=fast)

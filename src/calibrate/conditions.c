@@ -1,14 +1,12 @@
 #include "calibrate/conditions.h"
 
-#include "calibrate/measure.h"
+#include "calibrate/calibrate.h"
 #include "diag/warnings.h"
 #include "util/figure.h"
 #include "util/kernel_file.h"
 
 #include <string.h>
 #include <unistd.h>
-
-#define CPU_FOLDER "%s/sys/devices/system/cpu/cpu%u"
 
 /* Beyond what an idle system and a steady clock show. */
 #define BUSY_CORES 0.3
@@ -38,9 +36,9 @@ static void read_governor(const char *root, unsigned cpu, struct bf_conditions *
 {
     static const char *const slow[] = {"powersave", "conservative", "userspace", NULL};
     static const char *const self_governing[] = {"intel_pstate", "amd-pstate-epp", NULL};
-    g_autofree char *governor = bf_kernel_text(CPU_FOLDER "/cpufreq/scaling_governor", root, cpu);
-    g_autofree char *driver = bf_kernel_text(CPU_FOLDER "/cpufreq/scaling_driver", root, cpu);
-    g_autofree char *preference = bf_kernel_text(CPU_FOLDER "/cpufreq/energy_performance_preference", root, cpu);
+    g_autofree char *governor = bf_kernel_text(BF_CPU_FOLDER "/cpufreq/scaling_governor", root, cpu);
+    g_autofree char *driver = bf_kernel_text(BF_CPU_FOLDER "/cpufreq/scaling_driver", root, cpu);
+    g_autofree char *preference = bf_kernel_text(BF_CPU_FOLDER "/cpufreq/energy_performance_preference", root, cpu);
     const bool harmless = driver && g_strv_contains(self_governing, driver) && g_strcmp0(preference, "power") != 0;
     if (governor && g_strv_contains(slow, governor) && !harmless)
         g_strlcpy(now->governor, governor, sizeof now->governor);
@@ -61,14 +59,14 @@ struct bf_conditions bf_conditions_now(const char *root, unsigned cpu)
 {
     g_autofree char *firmware = bf_kernel_text("%s/sys/devices/platform/soc/soc:firmware/get_throttled", root);
     const guint64 pi_flags = firmware ? g_ascii_strtoull(firmware, NULL, 16) : 0;
-    struct bf_conditions now = {.wall_seconds = (double)g_get_monotonic_time() / G_USEC_PER_SEC,
-                                .own_seconds = bf_thread_seconds(),
-                                .busy_seconds = busy_seconds(root),
-                                .limit_mhz = bf_kernel_number(CPU_FOLDER "/cpufreq/scaling_max_freq", root, cpu) / 1000,
-                                .throttle_count =
-                                    bf_kernel_number(CPU_FOLDER "/thermal_throttle/core_throttle_count", root, cpu),
-                                .cooling = is_cooling(root) || pi_flags & PI_TOO_HOT,
-                                .under_voltage = pi_flags & PI_UNDER_VOLTAGE};
+    struct bf_conditions now = {
+        .wall_seconds = (double)g_get_monotonic_time() / G_USEC_PER_SEC,
+        .own_seconds = bf_thread_seconds(),
+        .busy_seconds = busy_seconds(root),
+        .limit_mhz = bf_kernel_number(BF_CPU_FOLDER "/cpufreq/scaling_max_freq", root, cpu) / 1000,
+        .throttle_count = bf_kernel_number(BF_CPU_FOLDER "/thermal_throttle/core_throttle_count", root, cpu),
+        .cooling = is_cooling(root) || pi_flags & PI_TOO_HOT,
+        .under_voltage = pi_flags & PI_UNDER_VOLTAGE};
     read_governor(root, cpu, &now);
     return now;
 }

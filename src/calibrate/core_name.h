@@ -2,7 +2,7 @@
 #pragma once
 
 struct bf_core_name {
-    const char *id;      /* of db/cores.csv, or x86_64 */
+    const char *id;      /* of db/cores.csv, or the name of an architecture that no board has */
     char stands_for[64]; /* empty if it is that very core */
 };
 

@@ -1,5 +1,7 @@
 #include "calibrate/loops.h"
 
+#include "arch/host.h"
+
 /* Enough chains to fill four pipes of three cycles each, and few enough to stay in every architecture's registers. */
 enum { TURNS = 1 << 15, INTEGER_CHAINS = 8, INTEGER_STEPS = 8, FLOAT_CHAINS = 12, LANES = 4 };
 
@@ -7,11 +9,7 @@ typedef float floats __attribute__((vector_size(LANES * sizeof(float))));
 
 /* These hide a value from the compiler, which then can neither fold nor vectorise the work on it. */
 #define KEEP_INTEGER(value) __asm__ volatile("" : "+r"(value))
-#ifdef __x86_64__
-#define KEEP_FLOAT(value) __asm__ volatile("" : "+x"(value))
-#else
-#define KEEP_FLOAT(value) __asm__ volatile("" : "+w"(value))
-#endif
+#define KEEP_FLOAT(value) __asm__ volatile("" : "+" BF_FLOAT_REGISTER(value))
 #define UNROLLED _Pragma("GCC unroll 16")
 
 static double integer_peak(void)

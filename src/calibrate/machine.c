@@ -1,14 +1,50 @@
 #include "calibrate/machine.h"
 
 #include "calibrate/core_name.h"
-#include "calibrate/cpu.h"
 #include "util/figure.h"
 #include "util/kernel_file.h"
 
 #include <string.h>
 
-#define CPU_FOLDER "%s/sys/devices/system/cpu/cpu%u"
-enum { MOST_CPUS = 4096 };
+enum { MOST_CPUS = 4096, MOST_CACHES = 8 };
+
+/* The name alone will not do: hypervisors give several generations the same one, and arm64 gives none. */
+static char *identity_of(char **entries)
+{
+    static const char *const keys[] = {"model name", "cpu family", "model", "CPU implementer", "CPU part"};
+    GString *identity = g_string_new(NULL);
+    for (char **entry = entries; *entry; entry++) {
+        for (size_t i = 0; i < G_N_ELEMENTS(keys); i++) {
+            g_autofree char *value = bf_field_text(*entry, keys[i]);
+            g_autofree char *item = value ? g_strdup_printf("%s %s,", keys[i], value) : NULL;
+            if (item && !strstr(identity->str, item))
+                g_string_append(identity, item);
+        }
+    }
+    return g_string_free(identity, FALSE);
+}
+
+/* Of the largest cache that any core has. sysfs gives sizes in KiB. */
+static double last_level_cache_bytes(const char *root, unsigned cpus)
+{
+    double kib = BF_UNKNOWN;
+    for (unsigned cpu = 0; cpu < cpus; cpu++)
+        for (int cache = 0; cache < MOST_CACHES; cache++)
+            kib = fmax(kib, bf_kernel_number(BF_CPU_FOLDER "/cache/index%d/size", root, cpu, cache));
+    return kib > 0 ? 1024 * kib : BF_UNKNOWN;
+}
+
+char *bf_machine_identify(const char *root, struct bf_host *host)
+{
+    g_autofree char *cpuinfo = bf_kernel_text("%s/proc/cpuinfo", root);
+    g_auto(GStrv) entries = g_strsplit(cpuinfo ? cpuinfo : "", "\n\n", -1);
+    g_autofree char *board = bf_kernel_text("%s/proc/device-tree/model", root);
+    g_autofree char *model = bf_field_text(cpuinfo, "model name");
+    g_autofree char *cores = identity_of(entries);
+    g_strlcpy(host->cpu, board ? board : model ? model : "", sizeof host->cpu);
+    host->last_level_cache_bytes = last_level_cache_bytes(root, g_strv_length(entries));
+    return g_strconcat(cores, board, NULL);
+}
 
 /* How many CPUs of a list such as 0-3,8 lie from `low` to `high`. */
 static unsigned count_listed(const char *list, unsigned low, unsigned high)
@@ -30,8 +66,8 @@ static void describe_caches(const char *root, unsigned cpu, struct bf_machine_cl
 {
     cluster->l1i_bytes = cluster->l1d_bytes = cluster->l2_bytes = BF_UNKNOWN;
     cluster->cores_per_l2 = cluster->l3_bytes = BF_UNKNOWN;
-    for (int index = 0; index < BF_MOST_CACHES; index++) {
-        g_autofree char *folder = g_strdup_printf(CPU_FOLDER "/cache/index%d", root, cpu, index);
+    for (int index = 0; index < MOST_CACHES; index++) {
+        g_autofree char *folder = g_strdup_printf(BF_CPU_FOLDER "/cache/index%d", root, cpu, index);
         g_autofree char *type = bf_kernel_text("%s/type", folder);
         g_autofree char *sharers = bf_kernel_text("%s/shared_cpu_list", folder);
         const double level = bf_kernel_number("%s/level", folder), bytes = 1024 * bf_kernel_number("%s/size", folder);
@@ -59,7 +95,7 @@ static struct bf_machine_cluster *cluster_of(GArray *clusters, const struct bf_c
 static void add_cpu(const char *root, unsigned cpu, bool usable, const struct bf_core_name *name, GArray *clusters)
 {
     struct bf_machine_cluster *cluster = cluster_of(clusters, name);
-    const double rated_mhz = bf_kernel_number(CPU_FOLDER "/cpufreq/cpuinfo_max_freq", root, cpu) / 1000;
+    const double rated_mhz = bf_kernel_number(BF_CPU_FOLDER "/cpufreq/cpuinfo_max_freq", root, cpu) / 1000;
     cluster->cores++;
     /* Among equals the last is taken, because the first serves most interrupts. */
     if (!usable || rated_mhz < cluster->rated_mhz)
@@ -115,7 +151,7 @@ struct bf_machine bf_machine_describe(const char *root, gboolean (*may_use)(unsi
                                  .crypto = bf_cpu_has_feature(cpuinfo, "aes"),
                                  .clusters = g_array_new(FALSE, FALSE, sizeof(struct bf_machine_cluster))};
     struct bf_host host;
-    g_free(bf_cpu_describe(root, &host));
+    g_free(bf_machine_identify(root, &host));
     g_strlcpy(machine.name, host.cpu, sizeof machine.name);
     describe_soc(root, &machine);
     add_cpus(root, cpuinfo ? cpuinfo : "", may_use, machine.clusters);

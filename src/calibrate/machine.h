@@ -5,11 +5,14 @@
 
 #include <glib.h>
 
+/* A format for the root and the number of a CPU. */
+#define BF_CPU_FOLDER "%s/sys/devices/system/cpu/cpu%u"
+
 enum { BF_CURVE_POINTS = 13 };
 
 /* Each figure may be unknown. */
 struct bf_machine_cluster {
-    const char *core;    /* an id of db/cores.csv, or x86_64 */
+    const char *core;    /* as struct bf_core_name has it */
     char stands_for[64]; /* the real core, if `core` is only the nearest that boardfit models */
     unsigned cores;
     int cpu; /* the fastest that this process may run on, or -1 */
@@ -35,3 +38,6 @@ struct bf_machine {
 /* Measures nothing. `root` holds proc/ and sys/, and is "" for this machine. `may_use` tells which CPUs are allowed. */
 struct bf_machine bf_machine_describe(const char *root, gboolean (*may_use)(unsigned cpu));
 void bf_machine_clear(struct bf_machine *machine);
+/* Fills in `cpu` and `last_level_cache_bytes`. Returns a text that differs for another model of CPU; free it with
+ * g_free. */
+char *bf_machine_identify(const char *root, struct bf_host *host);

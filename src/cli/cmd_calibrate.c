@@ -1,35 +1,20 @@
-#include "boards/own_cell.h"
-#include "calibrate/survey.h"
+#include "calibrate/benchmark.h"
+#include "calibrate/board_rows.h"
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/output.h"
 #include "diag/warnings.h"
 #include "report/board_calibration.h"
+#include "report/boards.h"
 #include "report/text.h"
-
-/* With a prefix, because a board's host name is often the id of a listed board, which it would hide. */
-static char *default_id(void)
-{
-    g_autofree char *name = g_strndup(g_get_host_name(), MIN(strcspn(g_get_host_name(), "."), 40));
-    return g_strconcat("my-", g_strcanon(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS, '-'), NULL);
-}
-
-static char *choose_id(const char *given, struct bf_error *err)
-{
-    g_autofree char *wanted = given ? g_utf8_make_valid(given, -1) : default_id();
-    char *id = NULL;
-    struct bf_error cause = {"it is empty; give one such as my-board"};
-    if (bf_own_read_cell(&(struct bf_own_title){.column = BF_OWN_BOARD}, wanted, 0, &id, &cause) != 0 || !id)
-        bf_error_set(err, "--id: %s", cause.message);
-    return id;
-}
 
 /* Standard output gets the CSV if no file does, and then the summary goes to standard error. */
 static int deliver(const struct bf_machine *machine, const char *id, const char *output, GString *out,
                    struct bf_error *err)
 {
     g_autoptr(GString) other = g_string_new(NULL);
-    bf_report_calibration_csv(machine, id, output ? other : out);
+    g_autoptr(GPtrArray) rows = bf_machine_board_rows(machine, id);
+    bf_report_own_rows(rows, output ? other : out);
     bf_report_calibration(machine, output ? out : other);
     if (bf_destination_write(output, other, err) != 0)
         return -1;
@@ -45,12 +30,12 @@ static int run(const struct bf_arguments *arguments, GString *out, struct bf_err
     const char *output = bf_arguments_value(arguments, BF_OPTION_OUTPUT);
     if (g_strcmp0(output, "-") == 0)
         output = NULL;
-    g_autofree char *id = choose_id(bf_arguments_value(arguments, BF_OPTION_ID), err);
+    g_autofree char *id = bf_machine_board_id(bf_arguments_value(arguments, BF_OPTION_ID), err);
     if (!id || (output && bf_destination_check(output, err) != 0))
         return -1;
     g_autoptr(GPtrArray) warnings = bf_warnings_new();
     struct bf_machine machine;
-    int status = bf_survey_machine(&machine, bf_output_step, warnings, err);
+    int status = bf_benchmark_machine(&machine, bf_output_step, warnings, err);
     bf_output_warnings(warnings);
     if (status == 0)
         status = deliver(&machine, id, output, out, err);

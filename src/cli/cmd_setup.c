@@ -1,16 +1,16 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "record/qemu/tracer.h"
-#include "record/sysroot/emulator.h"
+#include "record/sysroot/sysroot.h"
 #include "report/text.h"
 
 static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
 {
-    g_autofree char *folder = bf_emulator_fetch(arguments->operands[0], bf_output_progress, err);
+    g_autofree char *folder = bf_sysroot_fetch_qemu(arguments->operands[0], bf_output_progress, err);
     bf_output_progress_clear();
     if (!folder)
         return -1;
-    for (int isa = BF_ISA_UNKNOWN + 1; isa < BF_ISA_COUNT; isa++) {
+    BF_FOR_EACH_ISA (isa) {
         g_autofree char *qemu = bf_tracer_find_qemu(isa, err);
         if (!qemu)
             return bf_error_set(err,

@@ -4,7 +4,8 @@
 
 static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
 {
-    g_autofree char *root = bf_sysroot_make(arguments->operands[0], arguments->operands + 1, bf_output_progress, err);
+    g_autofree char *root =
+        bf_sysroot_make(arguments->operands[0], NULL, arguments->operands + 1, bf_output_progress, err);
     bf_output_progress_clear();
     if (!root)
         return -1;

@@ -1,11 +1,11 @@
 #include "record/child.h"
 
 #include "record/guard.h"
-#include "record/strays.h"
 
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
 #include <sys/time.h>
@@ -15,17 +15,20 @@
 #define FIRST_TICK_SECONDS 0.001
 #define TICK_SECONDS 0.05
 #define GRACE_SECONDS 3.0
+/* A process that is stuck in the kernel outlasts even SIGKILL. */
+#define KILL_SECONDS 2.0
+enum { PAUSE_MICROSECONDS = 5000 };
 
-struct signals {
+struct signal_state {
     sigset_t awaited;
     sigset_t old_mask;
     struct sigaction old_child_action;
 };
 
-/* Signals belong to the process, so these do too. */
+/* Signals come to the whole process, so these last from one run to the next. */
 static bool was_interrupted, was_abandoned;
 
-static void take_signals(struct signals *signals)
+static void take_signals(struct signal_state *signals)
 {
     signals->awaited = bf_guard_signals();
     sigaddset(&signals->awaited, BF_SIGNAL_ABANDONED);
@@ -34,14 +37,14 @@ static void take_signals(struct signals *signals)
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signals->old_child_action);
 }
 
-static void restore_signals(const struct signals *signals)
+static void restore_signals(const struct signal_state *signals)
 {
     sigaction(SIGCHLD, &signals->old_child_action, NULL);
     sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
 }
 
 /* A Ctrl-C that came as the child ended must not cost the recording. Returns whether there was one. */
-static bool take_pending(const struct signals *signals)
+static bool take_pending(const struct signal_state *signals)
 {
     bool asked_to_stop = false;
     for (int number; (number = sigtimedwait(&signals->awaited, NULL, &(struct timespec){0})) > 0;) {
@@ -52,7 +55,8 @@ static bool take_pending(const struct signals *signals)
 }
 
 /* Waits for a byte on `channel`, then becomes the command. A failed exec sends its errno back. */
-static G_NORETURN void become_command(const char *path, char *const *argv, int channel, const struct signals *signals)
+static G_NORETURN void become_command(const char *path, char *const *argv, int channel,
+                                      const struct signal_state *signals)
 {
     char go;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
@@ -120,7 +124,48 @@ static bool reap(pid_t pid, struct bf_child_result *result)
     return ended;
 }
 
-static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, const struct signals *signals,
+/* boardfit adopts what the command leaves behind. A process in a session of its own is a daemon that others may be
+ * using, and is left alone. */
+static bool is_orphan(pid_t pid)
+{
+    siginfo_t state = {0};
+    bool is_child = pid > 0 && waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT) == 0;
+    return is_child && getsid(pid) == getsid(0);
+}
+
+/* Returns whether there were any. Each is asked only once, since a second SIGTERM makes many programs quit without
+ * cleaning up. */
+static bool signal_orphans(int number, GHashTable *asked)
+{
+    g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
+    bool found = false;
+    for (const char *name; processes && (name = g_dir_read_name(processes));) {
+        pid_t pid = (pid_t)strtol(name, NULL, 10);
+        if (!is_orphan(pid))
+            continue;
+        found = true;
+        if (g_hash_table_add(asked, GINT_TO_POINTER(pid)) || number == SIGKILL)
+            kill(pid, number);
+    }
+    return found;
+}
+
+/* Kills those that remain after `grace_seconds`. As each ends, its own children are adopted, and the next round finds
+ * them. */
+static void end_orphans(double grace_seconds)
+{
+    g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
+    g_autoptr(GTimer) timer = g_timer_new();
+    for (double seconds; (seconds = g_timer_elapsed(timer, NULL)) < grace_seconds + KILL_SECONDS;) {
+        if (!signal_orphans(seconds < grace_seconds ? SIGTERM : SIGKILL, asked))
+            return;
+        g_usleep(PAUSE_MICROSECONDS);
+        while (waitpid(-1, NULL, WNOHANG) > 0)
+            continue;
+    }
+}
+
+static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, const struct signal_state *signals,
                   struct bf_child_result *result)
 {
     double pause = FIRST_TICK_SECONDS;
@@ -147,7 +192,7 @@ static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, c
     result->elapsed_seconds = seconds_since(start);
     result->interrupted |= take_pending(signals);
     if (result->interrupted || result->signalled || result->stopped) {
-        bf_strays_end(was_abandoned ? 0 : GRACE_SECONDS);
+        end_orphans(was_abandoned ? 0 : GRACE_SECONDS);
         result->interrupted |= take_pending(signals);
     }
     was_interrupted |= result->interrupted;
@@ -155,7 +200,7 @@ static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, c
 
 /* Takes a held child to its end. On failure the caller must still reap it. */
 static int supervise(const char *path, pid_t pid, int channel, const struct bf_child_hooks *hooks,
-                     const struct signals *signals, struct bf_child_result *result, int *failure_status,
+                     const struct signal_state *signals, struct bf_child_result *result, int *failure_status,
                      struct bf_error *err)
 {
     if (hooks->before_exec && hooks->before_exec(pid, hooks->context, err) < 0)
@@ -178,7 +223,7 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, channel) < 0)
         return bf_error_set(err, "cannot start %s: %s; raise 'ulimit -n'", path, g_strerror(errno));
 
-    struct signals signals;
+    struct signal_state signals;
     take_signals(&signals);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t pid = fork();
@@ -196,7 +241,7 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
     close(channel[0]);
     if (pid > 0 && status < 0)
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-    /* One request can come twice, to the group and through the guard. The echo must not cost the recording. */
+    /* One request can come twice, to the group and through the guard. The second must not cost the recording. */
     if (was_interrupted)
         for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++)
             sigaddset(&signals.old_mask, *number);

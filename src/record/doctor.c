@@ -51,19 +51,27 @@ static void examine_tool(GArray *findings, const char *check, enum bf_isa isa, c
     add(findings, check, isa, path, path ? path : missing);
 }
 
+static void examine_compiler(GArray *findings, enum bf_isa isa)
+{
+    const struct bf_arch *arch = bf_arch(isa);
+    g_autofree char *compiler = g_strconcat(arch->triplet, "-gcc", NULL);
+    g_autofree char *fix =
+        g_strdup_printf("run 'sudo apt install gcc-%s libc6-dev-%s-cross'", arch->triplet, arch->userland);
+    examine_tool(findings, "cross", isa, compiler, fix);
+}
+
 GArray *bf_doctor_examine(void)
 {
     GArray *findings = g_array_new(FALSE, FALSE, sizeof(struct bf_finding));
     g_array_set_clear_func(findings, clear_finding);
     examine_counters(findings);
-    for (int isa = BF_ISA_UNKNOWN + 1; isa < BF_ISA_COUNT; isa++)
+    BF_FOR_EACH_ISA (isa)
         examine_trace(findings, isa);
     add(findings, "time", BF_ISA_UNKNOWN, true, "needs nothing");
     examine_tool(findings, "sysroot", BF_ISA_UNKNOWN, "apt-get",
                  "give --sysroot the root folder of a board's image or SDK instead");
-    examine_tool(findings, "cross", BF_ISA_AARCH64, "aarch64-linux-gnu-gcc",
-                 "run 'sudo apt install gcc-aarch64-linux-gnu libc6-dev-arm64-cross'");
-    examine_tool(findings, "cross", BF_ISA_ARM, "arm-linux-gnueabihf-gcc",
-                 "run 'sudo apt install gcc-arm-linux-gnueabihf libc6-dev-armhf-cross'");
+    BF_FOR_EACH_ISA (isa)
+        if (bf_arch(isa)->is_target)
+            examine_compiler(findings, isa);
     return findings;
 }

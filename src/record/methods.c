@@ -70,9 +70,15 @@ static unsigned choose_for_native(const struct bf_record_options *options, const
         bf_warn(options->notes, BF_WARNING_METHOD_COUNTERS);
         return METHOD(COUNTERS);
     }
-    bool can_trace = check_trace(program, &ignored) == 0;
-    bf_warn(options->notes, can_trace ? BF_WARNING_METHOD_NO_COUNTERS : BF_WARNING_METHOD_TIME_ONLY);
-    return can_trace ? METHOD(TRACE) : METHOD(TIME);
+    if (check_trace(program, &ignored) == 0) {
+        bf_warn(options->notes, BF_WARNING_METHOD_NO_COUNTERS);
+        return METHOD(TRACE);
+    }
+    if (program->isa == BF_ISA_UNKNOWN)
+        bf_warn(options->notes, BF_WARNING_METHOD_UNTRACEABLE, program->path);
+    else
+        bf_warn(options->notes, BF_WARNING_METHOD_NO_QEMU, bf_arch(program->isa)->name);
+    return METHOD(TIME);
 }
 
 unsigned bf_methods_choose(const struct bf_record_options *options, const struct bf_program *program,

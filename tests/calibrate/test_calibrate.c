@@ -152,45 +152,50 @@ static char *warnings_for(const char *root, double mhz, double final_mhz, double
     const struct bf_machine_cluster a53 = {.core = "cortex-a53", .rated_mhz = 1400, .mhz = mhz, .final_mhz = final_mhz};
     g_autoptr(GPtrArray) warnings = bf_warnings_new();
     bf_conditions_warn(&before, &after, &a53, warnings);
-    assert_true(warnings->len <= 1);
-    return g_strdup(warnings->len ? bf_warning_at(warnings, 0)->text : "nothing");
+    GString *found = g_string_new(NULL);
+    for (unsigned i = 0; i < warnings->len; i++) {
+        const struct bf_warning *warning = bf_warning_at(warnings, i);
+        g_string_append(found, bf_warning_table[warning->id].name);
+        for (char *const *detail = warning->details; *detail; detail++)
+            g_string_append_printf(found, " %s", *detail);
+    }
+    return g_string_free(found, FALSE);
 }
 
-static void expect(char *warning, const char *part)
+static void expect(char *found, const char *id_and_details)
 {
-    if (!strstr(warning, part))
-        fail_msg("expected '%s', not: %s", part, warning);
-    g_free(warning);
+    assert_string_equal(found, id_and_details);
+    g_free(found);
 }
 
 static void a_busy_machine_is_warned_of(void **state)
 {
-    expect(warnings_for(*state, 1398, 1395, 10, NULL), "nothing");
-    expect(warnings_for(*state, 1398, 1395, 10, "cpu  2500 0 100 11000 70 0 0 0 0 0\n"), "busy");
-    expect(warnings_for(*state, 1398, 1395, 5, "not a stat"), "busy");
+    expect(warnings_for(*state, 1398, 1395, 10, NULL), "");
+    expect(warnings_for(*state, 1398, 1395, 10, "cpu  2500 0 100 11000 70 0 0 0 0 0\n"), "machine-busy");
+    expect(warnings_for(*state, 1398, 1395, 5, "not a stat"), "machine-busy");
 }
 
 static void a_power_saving_governor_is_warned_of(void **state)
 {
     put(*state, CPU "0/cpufreq/scaling_governor", "ondemand\n");
-    expect(warnings_for(*state, 1398, 1395, 10, NULL), "nothing");
+    expect(warnings_for(*state, 1398, 1395, 10, NULL), "");
     put(*state, CPU "0/cpufreq/scaling_governor", "powersave\n");
-    expect(warnings_for(*state, 600, 600, 10, NULL), "governor 'powersave'");
+    expect(warnings_for(*state, 600, 600, 10, NULL), "powersave-governor powersave");
     put(*state, CPU "0/cpufreq/scaling_driver", "intel_pstate\n");
-    expect(warnings_for(*state, 1398, 1395, 10, NULL), "nothing");
+    expect(warnings_for(*state, 1398, 1395, 10, NULL), "");
 }
 
 static void each_sign_of_throttling_is_warned_of(void **state)
 {
-    expect(warnings_for(*state, 1200, 1200, 10, NULL), "ran at 1200 MHz, though Linux says 1400");
+    expect(warnings_for(*state, 1200, 1200, 10, NULL), "clock-below-rated cortex-a53 1200 1400");
     put(*state, CPU "0/cpufreq/scaling_max_freq", "1200000\n");
-    expect(warnings_for(*state, 1200, 1200, 10, NULL), "limited to 1200 of 1400 MHz");
-    expect(warnings_for(*state, 1400, 1200, 10, NULL), "fell from 1400 to 1200 MHz");
+    expect(warnings_for(*state, 1200, 1200, 10, NULL), "clock-limited cortex-a53 1200 1400");
+    expect(warnings_for(*state, 1400, 1200, 10, NULL), "clock-fell cortex-a53 1400 1200");
     put(*state, "sys/class/thermal/cooling_device1/type", "cpufreq-cpu0\n");
     put(*state, "sys/class/thermal/cooling_device1/cur_state", "2\n");
-    expect(warnings_for(*state, 1200, 1200, 10, NULL), "hot");
+    expect(warnings_for(*state, 1200, 1200, 10, NULL), "thermal-throttling");
     put(*state, "sys/devices/platform/soc/soc:firmware/get_throttled", "50005\n");
-    expect(warnings_for(*state, 600, 600, 10, NULL), "voltage");
+    expect(warnings_for(*state, 600, 600, 10, NULL), "under-voltage");
 }
 
 /* A shorter cycle would fit a cache that the buffer does not. */

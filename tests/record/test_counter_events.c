@@ -3,7 +3,7 @@
 #include "unit.h"
 
 #include "record/perf/capability.h"
-#include "record/perf/refusal.h"
+#include "record/perf/counters.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -145,7 +145,7 @@ static void libpfm4_gives_each_name_the_code_in_our_table(G_GNUC_UNUSED void **s
         struct bf_pmu pmu = DISCOVER("proc/cpuinfo", cases[i].cpuinfo, (DEVICES "cpu/type"), "4\n").pmus[0];
         g_unsetenv("LIBPFM_FORCE_PMU");
         for (int role = 0; role < BF_ROLE_COUNT; role++) {
-            const struct bf_event *event = bf_family_event(pmu.family, role);
+            const struct bf_pmu_event *event = bf_family_event(pmu.family, role);
             if (event && event->names && !(pmu.events[role].named && pmu.events[role].config == event->code))
                 fail_msg("%s: %s is %#llx", cases[i].table, event->names,
                          pmu.events[role].named ? (unsigned long long)pmu.events[role].config : 0);

@@ -2,9 +2,8 @@
 
 #include "record/perf/counters.h"
 
-#if defined(__x86_64__)
-#include <cpuid.h>
-#endif
+/* "Auth", the start of AMD's name in CPUID leaf 0. */
+enum { AMD_SIGNATURE = 0x68747541 };
 
 char *bf_capability_of_intel(struct bf_cpuid leaf)
 {
@@ -38,24 +37,8 @@ char *bf_capability_of_amd(struct bf_cpuid features, struct bf_cpuid monitoring,
     return g_strdup(listed ? "AMD version 1, 4 general counters" : "none: CPUID shows no AMD core counters");
 }
 
-#if defined(__x86_64__)
-/* All zero for a leaf that the CPU lacks. */
-static struct bf_cpuid cpuid(unsigned number)
-{
-    struct bf_cpuid leaf = {0};
-    __get_cpuid_count(number, 0, &leaf.eax, &leaf.ebx, &leaf.ecx, &leaf.edx);
-    return leaf;
-}
-
-static char *describe_hardware(const struct bf_pmu *pmu)
-{
-    if (cpuid(0).ebx == signature_AMD_ebx)
-        return bf_capability_of_amd(cpuid(0x80000001), cpuid(0x80000022), *pmu->name);
-    return bf_capability_of_intel(cpuid(0xA));
-}
-#else
 /* ARM's ID registers are closed to programs, but the kernel's driver and its limit on a group tell the same. */
-static char *describe_hardware(const struct bf_pmu *pmu)
+static char *describe_arm(const struct bf_pmu *pmu)
 {
     if (!*pmu->name)
         return g_strdup("none: the kernel lists no PMU");
@@ -70,7 +53,14 @@ static char *describe_hardware(const struct bf_pmu *pmu)
     return counters ? g_strdup_printf("%s, %u general counters", version, counters)
                     : g_strdup_printf("%s, with counters that this user cannot open", version);
 }
-#endif
+
+static char *describe_hardware(const struct bf_pmu *pmu)
+{
+    const uint32_t vendor = bf_cpuid_read(0).ebx;
+    if (vendor == AMD_SIGNATURE)
+        return bf_capability_of_amd(bf_cpuid_read(0x80000001), bf_cpuid_read(0x80000022), *pmu->name);
+    return vendor ? bf_capability_of_intel(bf_cpuid_read(0xA)) : describe_arm(pmu);
+}
 
 char *bf_capability_describe(const struct bf_pmu *pmu)
 {

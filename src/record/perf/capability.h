@@ -1,13 +1,10 @@
 /* capability.h: a PMU's version and number of counters, in words. Free each result with g_free. */
 #pragma once
 
+#include "arch/host.h"
 #include "record/perf/pmu.h"
 
-struct bf_cpuid {
-    uint32_t eax, ebx, ecx, edx;
-};
-
-/* Of one of this machine's PMUs. It explains, but only an attempt to count decides. */
+/* Of one of this machine's PMUs. It is only for showing: bf_counters_new finds out whether counting works. */
 char *bf_capability_describe(const struct bf_pmu *pmu);
 
 /* From CPUID leaf 0xA. */

@@ -1,7 +1,6 @@
 #include "record/perf/counters.h"
 
-#include "record/perf/refusal.h"
-#include "record/perf/tally.h"
+#include "record/perf/readings.h"
 #include "util/kernel_file.h"
 
 #include <errno.h>
@@ -19,7 +18,7 @@ struct bf_counters {
     int task_clock;
 };
 
-static struct perf_event_attr attributes(const struct bf_encoding *event, bool counts_kernel)
+static struct perf_event_attr attributes(const struct bf_event_encoding *event, bool counts_kernel)
 {
     return (struct perf_event_attr){.size = sizeof(struct perf_event_attr),
                                     .type = event->type,
@@ -38,7 +37,7 @@ static int open_event(const struct perf_event_attr *attr, pid_t pid, int leader)
 /* Cortex-A5, A8 and A9 refuse to leave any mode out; `counts_kernel` is then set. */
 static int open_on_self(const struct bf_pmu *pmu, bool *counts_kernel, int leader)
 {
-    const struct bf_encoding *instructions = &pmu->events[BF_ROLE_INSTRUCTIONS];
+    const struct bf_event_encoding *instructions = &pmu->events[BF_ROLE_INSTRUCTIONS];
     struct perf_event_attr attr = attributes(instructions, *counts_kernel);
     int event = open_event(&attr, THIS_THREAD, leader);
     if (event >= 0 || leader != CLOSED || !pmu->is_arm || (errno != EINVAL && errno != EOPNOTSUPP))
@@ -48,11 +47,11 @@ static int open_on_self(const struct bf_pmu *pmu, bool *counts_kernel, int leade
     return open_event(&attr, THIS_THREAD, leader);
 }
 
-static struct bf_counter_value read_event(int event)
+static struct bf_counter_reading read_event(int event)
 {
-    struct bf_counter_value reading;
+    struct bf_counter_reading reading;
     return event >= 0 && read(event, &reading, sizeof reading) == sizeof reading ? reading
-                                                                                 : (struct bf_counter_value){0};
+                                                                                 : (struct bf_counter_reading){0};
 }
 
 static void close_event(int *event)
@@ -60,6 +59,32 @@ static void close_event(int *event)
     if (*event >= 0)
         close(*event);
     *event = CLOSED;
+}
+
+int bf_refusal_explain(const struct bf_refusal *refusal, struct bf_error *err)
+{
+    int cause = refusal->cause;
+    int highest_level = refusal->needs_kernel ? 1 : 2;
+    if (cause == EMFILE || cause == ENFILE)
+        return bf_error_set(err, "no file descriptors are left for the counters; raise 'ulimit -n'");
+    /* First, since no permission would help. */
+    if (!refusal->pmu_listed || cause == ENOENT || cause == ENODEV || cause == EOPNOTSUPP)
+        return bf_error_set(err, "this machine has no hardware counters (PMU); turn them on in the virtual machine's "
+                                 "settings or the board's device tree, or use --method trace");
+    if (cause == EACCES && refusal->paranoid > highest_level)
+        return bf_error_set(err,
+                            "no permission to count: kernel.perf_event_paranoid is %.0f%s; run "
+                            "'sudo sysctl kernel.perf_event_paranoid=%d'",
+                            refusal->paranoid,
+                            refusal->needs_kernel ? ", and this core cannot leave the kernel out" : "", highest_level);
+    if (refusal->under_seccomp && (cause == EPERM || cause == ENOSYS || cause == EACCES))
+        return bf_error_set(err, "no permission to count: a container's seccomp filter forbids it; run on the host, "
+                                 "or start the container with --cap-add PERFMON (SYS_ADMIN in older versions)");
+    if (cause == EPERM || cause == EACCES)
+        return bf_error_set(err, "no permission to count: a security policy forbids perf_event_open; run boardfit as "
+                                 "root, or use --method trace");
+    return bf_error_set(err, "the kernel refuses to count: %s; stop any other profiler, or use --method trace",
+                        g_strerror(cause));
 }
 
 static int explain(const struct bf_counters *counters, int cause, struct bf_error *err)
@@ -120,7 +145,8 @@ void bf_counters_free(struct bf_counters *counters)
     g_free(counters);
 }
 
-static int open_on_command(const struct bf_counters *counters, const struct bf_encoding *event, bool pinned, pid_t pid)
+static int open_on_command(const struct bf_counters *counters, const struct bf_event_encoding *event, bool pinned,
+                           pid_t pid)
 {
     struct perf_event_attr attr = attributes(event, counters->counts_kernel);
     attr.disabled = attr.enable_on_exec = attr.inherit = 1;
@@ -132,9 +158,8 @@ int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error 
 {
     for (unsigned i = 0; i < counters->pmus.count; i++) {
         for (int role = 0; role < BF_ROLE_COUNT; role++) {
-            const struct bf_encoding *event = &counters->pmus.pmus[i].events[role];
-            /* These two matter most, so they never take turns. Even beside the watchdog, every PMU has room for them.
-             */
+            const struct bf_event_encoding *event = &counters->pmus.pmus[i].events[role];
+            /* These two matter most, so they are not multiplexed. Every PMU has room for them and the watchdog. */
             bool essential = role == BF_ROLE_INSTRUCTIONS, pinned = essential || role == BF_ROLE_CYCLES;
             if (event->present)
                 counters->events[i][role] = open_on_command(counters, event, pinned, pid);
@@ -142,20 +167,20 @@ int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error 
                 return explain(counters, event->present ? errno : ENOENT, err);
         }
     }
-    struct bf_encoding task_clock = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK};
+    struct bf_event_encoding task_clock = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK};
     counters->task_clock = open_on_command(counters, &task_clock, false, pid);
     return 0;
 }
 
 void bf_counters_read(const struct bf_counters *counters, struct bf_profile *profile)
 {
-    struct bf_counter_values readings = {
+    struct bf_readings readings = {
         .task_seconds = counters->task_clock < 0 ? BF_UNKNOWN : 1e-9 * (double)read_event(counters->task_clock).value};
     for (unsigned i = 0; i < counters->pmus.count; i++)
         for (int role = 0; role < BF_ROLE_COUNT; role++)
             readings.events[i][role] = read_event(counters->events[i][role]);
     profile->counts_kernel = counters->counts_kernel;
-    bf_tally(&counters->pmus, &readings, profile);
+    bf_readings_scale(&counters->pmus, &readings, profile);
 }
 
 /* The kernel refuses the event that makes a group too large for the PMU. */

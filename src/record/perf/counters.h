@@ -19,3 +19,15 @@ void bf_counters_read(const struct bf_counters *counters, struct bf_profile *pro
 
 /* How many events the kernel lets `pmu` count at once. 0 if it refuses to count. */
 unsigned bf_counters_capacity(const struct bf_pmu *pmu);
+
+/* Why the kernel would not count. */
+struct bf_refusal {
+    int cause;          /* errno of perf_event_open */
+    bool pmu_listed;    /* in sysfs */
+    bool needs_kernel;  /* the core cannot leave kernel mode out */
+    bool under_seccomp; /* as in most containers */
+    double paranoid;    /* kernel.perf_event_paranoid; may be unknown */
+};
+
+/* Words the cause and what mends it. Always returns -1. */
+int bf_refusal_explain(const struct bf_refusal *refusal, struct bf_error *err);

@@ -182,7 +182,7 @@ const struct bf_family *bf_family_of(const struct bf_core_id *core, const char *
     return &generic;
 }
 
-const struct bf_event *bf_family_event(const struct bf_family *family, enum bf_role role)
+const struct bf_pmu_event *bf_family_event(const struct bf_family *family, enum bf_role role)
 {
     for (; family; family = family->base)
         if (family->events[role].flags || family->events[role].names)

@@ -4,6 +4,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* What an event is counted for. */
 enum bf_role {
     BF_ROLE_INSTRUCTIONS,
     BF_ROLE_CYCLES,
@@ -29,7 +30,7 @@ enum bf_event_flag {
     BF_EVENT_SPECULATIVE = 1 << 2 /* a share of BF_ROLE_SPECULATED, not of the retired instructions */
 };
 
-struct bf_event {
+struct bf_pmu_event {
     unsigned flags;
     uint32_t code;
     const char *names; /* libpfm4's, separated by spaces, and tried before the code; or NULL */
@@ -41,7 +42,7 @@ struct bf_family {
     bool simd_as_float;           /* one event counts scalar floating point, SIMD and their moves */
     bool counts_discarded;        /* its count of instructions includes those of wrong paths */
     const struct bf_family *base; /* has the roles that this one leaves out; or NULL */
-    struct bf_event events[BF_ROLE_COUNT];
+    struct bf_pmu_event events[BF_ROLE_COUNT];
 };
 
 /* A core as /proc/cpuinfo names it: x86's vendor, family and model, or "arm", implementer and part. */
@@ -53,4 +54,4 @@ struct bf_core_id {
 /* Never NULL: a core that is not listed gets the events that all of its kind share. `pmu` is the name in sysfs. */
 const struct bf_family *bf_family_of(const struct bf_core_id *core, const char *pmu);
 /* NULL if the family cannot count that. */
-const struct bf_event *bf_family_event(const struct bf_family *family, enum bf_role role);
+const struct bf_pmu_event *bf_family_event(const struct bf_family *family, enum bf_role role);

@@ -68,7 +68,7 @@ static bool encode_name(const char *table, const char *name, uint64_t *config)
 }
 
 /* libpfm4 detects one type of core alone. Naming the table keeps that core's codes off another's PMU. */
-static bool encode_by_name(const struct bf_family *family, const struct bf_event *event, uint64_t *config)
+static bool encode_by_name(const struct bf_family *family, const struct bf_pmu_event *event, uint64_t *config)
 {
     g_auto(GStrv) names = g_strsplit(event->names ? event->names : "", " ", -1);
     g_auto(GStrv) tables = family->tables ? g_strsplit(family->tables, " ", -1) : NULL;
@@ -82,16 +82,16 @@ static bool encode_by_name(const struct bf_family *family, const struct bf_event
     return false;
 }
 
-static struct bf_encoding encode(const struct bf_pmu *pmu, enum bf_role role, bool hybrid)
+static struct bf_event_encoding encode(const struct bf_pmu *pmu, enum bf_role role, bool hybrid)
 {
-    const struct bf_event *event = bf_family_event(pmu->family, role);
+    const struct bf_pmu_event *event = bf_family_event(pmu->family, role);
     if (!event)
-        return (struct bf_encoding){0};
+        return (struct bf_event_encoding){0};
     if (event->flags & BF_EVENT_GENERIC)
-        return (struct bf_encoding){.present = true,
-                                    .type = PERF_TYPE_HARDWARE,
-                                    .config = event->code | (uint64_t)(hybrid ? pmu->type : 0) << PMU_TYPE_SHIFT};
-    struct bf_encoding encoding = {
+        return (struct bf_event_encoding){.present = true,
+                                          .type = PERF_TYPE_HARDWARE,
+                                          .config = event->code | (uint64_t)(hybrid ? pmu->type : 0) << PMU_TYPE_SHIFT};
+    struct bf_event_encoding encoding = {
         .type = pmu->type, .config = event->code, .speculative = event->flags & BF_EVENT_SPECULATIVE};
     encoding.named = encode_by_name(pmu->family, event, &encoding.config);
     encoding.present = encoding.named || (event->flags & BF_EVENT_RAW);
@@ -119,7 +119,7 @@ static void choose_events(const char *root, struct bf_pmu *pmu, bool hybrid)
 {
     uint64_t listed = pmu->is_arm ? listed_arm_events(root, pmu) : UINT64_MAX;
     for (int role = 0; role < BF_ROLE_COUNT; role++) {
-        struct bf_encoding event = encode(pmu, role, hybrid);
+        struct bf_event_encoding event = encode(pmu, role, hybrid);
         if (event.type != PERF_TYPE_HARDWARE && event.config < ARM_COMMON_EVENTS && !(listed >> event.config & 1))
             event.present = false;
         pmu->events[role] = event;

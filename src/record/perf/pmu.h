@@ -7,7 +7,7 @@
 
 enum { BF_MAX_PMUS = 4 };
 
-struct bf_encoding {
+struct bf_event_encoding {
     bool present;
     bool speculative;
     bool named; /* by libpfm4 */
@@ -21,7 +21,7 @@ struct bf_pmu {
     uint32_t type;
     bool is_arm;
     const struct bf_family *family;
-    struct bf_encoding events[BF_ROLE_COUNT];
+    struct bf_event_encoding events[BF_ROLE_COUNT];
 };
 
 struct bf_pmus {

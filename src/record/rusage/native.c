@@ -1,32 +1,28 @@
 #include "record/rusage/native.h"
 
-#include "diag/warnings.h"
 #include "record/child.h"
-#include "record/rusage/census.h"
-#include "record/rusage/watch.h"
+#include "record/rusage/monitor.h"
 
 #define PROGRESS_SECONDS 0.25
 
-struct run {
+struct native_run {
     const struct bf_record_options *options;
     struct bf_counters *counters;
-    struct bf_census *census;
-    struct bf_watch *watch;
+    struct bf_monitor *monitor;
     double progress_seconds; /* when it was last shown */
 };
 
 static int before_exec(pid_t pid, void *context, struct bf_error *err)
 {
-    struct run *run = context;
-    run->census = bf_census_new(pid);
+    struct native_run *run = context;
+    run->monitor = bf_monitor_new(pid);
     return run->counters ? bf_counters_attach(run->counters, pid, err) : 0;
 }
 
 static void tick(pid_t pid G_GNUC_UNUSED, double elapsed_seconds, void *context)
 {
-    struct run *run = context;
-    bf_census_update(run->census);
-    bf_watch_look(run->watch, bf_census_processes(run->census));
+    struct native_run *run = context;
+    bf_monitor_poll(run->monitor);
     if (!run->options->progress || elapsed_seconds < run->progress_seconds + PROGRESS_SECONDS)
         return;
     run->progress_seconds = elapsed_seconds;
@@ -49,23 +45,10 @@ static void store_usage(const struct bf_child_result *result, struct bf_profile 
     bf_child_note_end(result, profile);
 }
 
-static void store_census(const struct bf_census_totals *totals, struct bf_profile *profile)
-{
-    profile->figures[BF_FIGURE_PEAK_RSS_BYTES] = totals->peak_bytes;
-    profile->figures[BF_FIGURE_PROCESSES] = totals->processes;
-    profile->figures[BF_FIGURE_THREADS] = totals->threads;
-    if (!totals->exact)
-        bf_warn(profile->warnings, BF_WARNING_THREADS_MISSED);
-    if (totals->left_running) {
-        profile->partial = true;
-        bf_warn(profile->warnings, BF_WARNING_BACKGROUND_PROCESSES, BF_DETAIL("%.0f", totals->left_running));
-    }
-}
-
 struct bf_profile *bf_native_record(const struct bf_record_options *options, const struct bf_program *program,
                                     struct bf_counters *counters, int *failure_status, struct bf_error *err)
 {
-    struct run run = {.options = options, .counters = counters, .watch = bf_watch_new()};
+    struct native_run run = {.options = options, .counters = counters};
     struct bf_child_hooks hooks = {
         .before_exec = before_exec, .tick = tick, .context = &run, .stop_seconds = options->duration_seconds};
     struct bf_child_result result;
@@ -75,13 +58,10 @@ struct bf_profile *bf_native_record(const struct bf_record_options *options, con
         profile->methods = 1U << (counters ? BF_METHOD_COUNTERS : BF_METHOD_TIME);
         profile->isa = program->isa;
         store_usage(&result, profile);
-        bf_watch_finish(run.watch, profile);
         if (counters)
             bf_counters_read(counters, profile);
-        struct bf_census_totals totals = bf_census_finish(run.census, &result.usage);
-        store_census(&totals, profile);
+        bf_monitor_finish(run.monitor, &result.usage, profile);
     }
-    bf_census_free(run.census);
-    bf_watch_free(run.watch);
+    bf_monitor_free(run.monitor);
     return profile;
 }

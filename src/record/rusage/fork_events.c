@@ -1,18 +1,13 @@
-#include "record/rusage/births.h"
+#include "record/rusage/fork_events.h"
 
-#include <glib.h>
 #include <linux/perf_event.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Room for 2,000 births and deaths on each CPU between reads, and well within what a user may lock. */
+/* Room for 2,000 forks and exits on each CPU between reads, and well within what a user may lock. */
 enum { RING_BYTES = 64 * 1024 };
-
-struct bf_births {
-    GPtrArray *rings; /* struct perf_event_mmap_page; the kernel maps an inherited event only for one CPU at a time */
-};
 
 struct task_record {
     struct perf_event_header header;
@@ -49,28 +44,17 @@ static void *map_ring(pid_t pid, int cpu)
     return ring == MAP_FAILED ? NULL : ring;
 }
 
-struct bf_births *bf_births_open(pid_t pid)
+/* The kernel maps an inherited event only for one CPU at a time. */
+GPtrArray *bf_fork_events_open(pid_t pid)
 {
-    struct bf_births *births = g_new(struct bf_births, 1);
-    births->rings = g_ptr_array_new_with_free_func(unmap_ring);
+    g_autoptr(GPtrArray) rings = g_ptr_array_new_with_free_func(unmap_ring);
     long cpus = sysconf(_SC_NPROCESSORS_CONF);
     for (int cpu = 0; cpu < cpus; cpu++) {
         void *ring = map_ring(pid, cpu);
         if (ring)
-            g_ptr_array_add(births->rings, ring);
+            g_ptr_array_add(rings, ring);
     }
-    if ((long)births->rings->len >= sysconf(_SC_NPROCESSORS_ONLN))
-        return births;
-    bf_births_close(births);
-    return NULL;
-}
-
-void bf_births_close(struct bf_births *births)
-{
-    if (!births)
-        return;
-    g_ptr_array_unref(births->rings);
-    g_free(births);
+    return (long)rings->len >= sysconf(_SC_NPROCESSORS_ONLN) ? g_steal_pointer(&rings) : NULL;
 }
 
 static struct task_record record_at(const struct perf_event_mmap_page *ring, uint64_t position)
@@ -82,11 +66,12 @@ static struct task_record record_at(const struct perf_event_mmap_page *ring, uin
     return record;
 }
 
-bool bf_births_read(struct bf_births *births, void (*born)(pid_t process, pid_t thread, void *context), void *context)
+bool bf_fork_events_read(const GPtrArray *rings, void (*on_fork)(pid_t process, pid_t thread, void *context),
+                         void *context)
 {
     bool complete = true;
-    for (unsigned i = 0; i < births->rings->len; i++) {
-        struct perf_event_mmap_page *ring = births->rings->pdata[i];
+    for (unsigned i = 0; i < rings->len; i++) {
+        struct perf_event_mmap_page *ring = rings->pdata[i];
         uint64_t head = __atomic_load_n(&ring->data_head, __ATOMIC_ACQUIRE);
         /* The kernel's own note of a loss comes only with the next record, and there may be none. */
         if (head - ring->data_tail + 2 * sizeof(struct task_record) > RING_BYTES)
@@ -94,7 +79,7 @@ bool bf_births_read(struct bf_births *births, void (*born)(pid_t process, pid_t 
         for (uint64_t position = ring->data_tail; position < head;) {
             struct task_record record = record_at(ring, position);
             if (record.header.type == PERF_RECORD_FORK)
-                born((pid_t)record.process, (pid_t)record.thread, context);
+                on_fork((pid_t)record.process, (pid_t)record.thread, context);
             complete &= record.header.type != PERF_RECORD_LOST;
             position += record.header.size;
         }

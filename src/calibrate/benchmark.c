@@ -1,8 +1,8 @@
-#include "calibrate/survey.h"
+#include "calibrate/benchmark.h"
 
+#include "calibrate/calibrate.h"
 #include "calibrate/conditions.h"
 #include "calibrate/loops.h"
-#include "calibrate/measure.h"
 #include "calibrate/work/work.h"
 #include "diag/warnings.h"
 #include "util/figure.h"
@@ -89,7 +89,7 @@ static double clock_mhz(void)
 static void measure_work(struct bench *bench G_GNUC_UNUSED, struct bf_machine_cluster *cluster)
 {
     struct bf_host host = bf_host_unknown();
-    bf_measure_speed(&host);
+    bf_calibrate_speed(&host);
     memcpy(cluster->work_seconds, host.work_seconds, sizeof cluster->work_seconds);
     cluster->mhz = fmax(host.mhz, clock_mhz());
 }
@@ -222,8 +222,8 @@ static int faster_first(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
-int bf_survey_machine(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
-                      struct bf_error *err)
+int bf_benchmark_machine(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
+                         struct bf_error *err)
 {
     *machine = bf_machine_describe("", may_use);
     drop_forbidden(machine->clusters, warnings);

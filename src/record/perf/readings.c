@@ -1,6 +1,4 @@
-#include "record/perf/tally.h"
-
-#include "diag/warnings.h"
+#include "record/perf/readings.h"
 
 /* Below this share of the run, a count is reported as scaled. */
 #define WHOLE_RUN 0.95
@@ -39,15 +37,15 @@ struct count {
     double share; /* of the run, that it was counted for */
 };
 
-static double rate(const struct bf_counter_value *reading)
+static double rate(const struct bf_counter_reading *reading)
 {
     return reading->value && reading->running_ns ? (double)reading->value / (double)reading->running_ns : BF_UNKNOWN;
 }
 
 /* What one PMU counted, less the discarded work that a speculative event includes. */
-static double retired_value(const struct bf_pmu *pmu, const struct bf_counter_value *readings, enum bf_role role)
+static double retired_value(const struct bf_pmu *pmu, const struct bf_counter_reading *readings, enum bf_role role)
 {
-    const struct bf_counter_value *reading = &readings[role];
+    const struct bf_counter_reading *reading = &readings[role];
     if (reading->running_ns == 0 || (reading->value == 0 && roles[role].never_zero))
         return BF_UNKNOWN;
     if (!pmu->events[role].speculative)
@@ -56,7 +54,7 @@ static double retired_value(const struct bf_pmu *pmu, const struct bf_counter_va
 }
 
 /* Each PMU's event is enabled for the whole run but runs only on its own cores, so the sum is scaled once. */
-static struct count combine(const struct bf_pmus *pmus, const struct bf_counter_values *readings, enum bf_role role)
+static struct count combine(const struct bf_pmus *pmus, const struct bf_readings *readings, enum bf_role role)
 {
     struct count count = {.value = BF_UNKNOWN};
     double sum = 0, enabled_ns = 0, running_ns = 0;
@@ -108,7 +106,7 @@ static void warn_of_gaps(const struct count *counts, struct bf_profile *profile)
                 BF_DETAIL("%.0f", 100 * least_share));
 }
 
-static void warn_of_cores(const struct bf_pmus *pmus, const struct bf_counter_values *readings, GPtrArray *warnings)
+static void warn_of_cores(const struct bf_pmus *pmus, const struct bf_readings *readings, GPtrArray *warnings)
 {
     const struct bf_pmu *busiest = pmus->pmus;
     double most_ns = 0, total_ns = 0;
@@ -129,7 +127,7 @@ static void warn_of_cores(const struct bf_pmus *pmus, const struct bf_counter_va
                 busiest->cpus);
 }
 
-void bf_tally(const struct bf_pmus *pmus, const struct bf_counter_values *readings, struct bf_profile *profile)
+void bf_readings_scale(const struct bf_pmus *pmus, const struct bf_readings *readings, struct bf_profile *profile)
 {
     double cpu_seconds = profile->figures[BF_FIGURE_CPU_SECONDS];
     if (readings->task_seconds < 0.8 * cpu_seconds - LAUNCH_SECONDS) {

@@ -1,4 +1,4 @@
-/* survey.h: measuring every cluster of this machine. */
+/* benchmark.h: measuring every cluster of this machine. */
 #pragma once
 
 #include "calibrate/machine.h"
@@ -6,5 +6,5 @@
 
 /* Takes about eight seconds for each cluster. `progress` is told of each step. Clusters come out fastest first, less
  * any that this process may not run on. Clear `machine` even after a failure. */
-int bf_survey_machine(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
-                      struct bf_error *err);
+int bf_benchmark_machine(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
+                         struct bf_error *err);

@@ -1,14 +1,11 @@
 /* From readings to figures. Every run here lasts 1,000 ns by the counters' clock. */
 #include "unit.h"
 
-#include "diag/warnings.h"
-#include "record/perf/tally.h"
-
-#include <string.h>
+#include "record/perf/readings.h"
 
 struct bench {
     struct bf_pmus pmus;
-    struct bf_counter_values readings;
+    struct bf_readings readings;
     struct bf_profile *profile;
 };
 
@@ -35,30 +32,29 @@ static void reads(struct bench *bench, unsigned pmu, enum bf_role role, uint64_t
 {
     bench->pmus.count = MAX(bench->pmus.count, pmu + 1);
     bench->pmus.pmus[pmu].events[role].present = true;
-    bench->readings.events[pmu][role] = (struct bf_counter_value){value, 1000, running_ns};
+    bench->readings.events[pmu][role] = (struct bf_counter_reading){value, 1000, running_ns};
 }
 
-static const struct bf_profile *tally(struct bench *bench)
+static const struct bf_profile *scale(struct bench *bench)
 {
-    bf_tally(&bench->pmus, &bench->readings, bench->profile);
+    bf_readings_scale(&bench->pmus, &bench->readings, bench->profile);
     return bench->profile;
 }
 
-static bool warns(const struct bf_profile *profile, const char *text)
+static const struct bf_warning *warning(const struct bf_profile *profile, enum bf_warning_id id)
 {
-    for (unsigned i = 0; i < profile->warnings->len; i++)
-        if (strstr(bf_warning_at(profile->warnings, i)->text, text))
-            return true;
-    return false;
+    const struct bf_warning *found = bf_warnings_find(profile->warnings, id);
+    assert_non_null(found);
+    return found;
 }
 
 static void an_event_that_took_turns_is_scaled_without_overflow(void **state)
 {
     reads(*state, 0, BF_ROLE_INSTRUCTIONS, UINT64_C(1) << 62, 1000);
     reads(*state, 0, BF_ROLE_LOADS, UINT64_C(1) << 58, 250);
-    const struct bf_profile *profile = tally(*state);
+    const struct bf_profile *profile = scale(*state);
     assert_near(profile->mix[BF_MIX_LOAD], 0x1p60, 0);
-    assert_true(warns(profile, "from 25% of the run"));
+    assert_string_equal(warning(profile, BF_WARNING_MULTIPLEXED)->details[0], "25");
 }
 
 static void only_a_believable_zero_is_kept(void **state)
@@ -67,11 +63,11 @@ static void only_a_believable_zero_is_kept(void **state)
     reads(*state, 0, BF_ROLE_LOADS, 0, 1000);
     reads(*state, 0, BF_ROLE_FLOAT, 0, 1000);
     reads(*state, 0, BF_ROLE_SIMD, 0, 0);
-    const struct bf_profile *profile = tally(*state);
+    const struct bf_profile *profile = scale(*state);
     assert_true(profile->mix[BF_MIX_FLOAT] == 0);
     assert_false(bf_known(profile->mix[BF_MIX_LOAD]) || bf_known(profile->mix[BF_MIX_SIMD]));
     assert_false(bf_known(profile->mix[BF_MIX_CRYPTO]));
-    assert_true(warns(profile, "lacks it: loads, SIMD;"));
+    assert_string_equal(warning(profile, BF_WARNING_EVENTS_NOT_COUNTED)->details[0], "loads, SIMD");
 }
 
 /* Scaling each PMU by itself would give 3,000 + 6,000 instructions. */
@@ -81,17 +77,17 @@ static void unlike_cores_are_added_and_then_scaled_once(void **state)
     reads(*state, 1, BF_ROLE_INSTRUCTIONS, 4200, 700);
     reads(*state, 0, BF_ROLE_BRANCHES, 100, 150);
     reads(*state, 1, BF_ROLE_BRANCHES, 300, 350);
-    const struct bf_profile *profile = tally(*state);
+    const struct bf_profile *profile = scale(*state);
     assert_near(profile->figures[BF_FIGURE_INSTRUCTIONS], 5100, 0);
     assert_near(profile->figures[BF_FIGURE_BRANCHES], 800, 0);
-    assert_true(warns(profile, "taskset -c 4-5"));
+    assert_string_equal(warning(profile, BF_WARNING_MIXED_CORES)->details[2], "4-5");
 }
 
 static void a_cluster_that_never_ran_changes_nothing(void **state)
 {
     reads(*state, 0, BF_ROLE_INSTRUCTIONS, 0, 0);
     reads(*state, 1, BF_ROLE_INSTRUCTIONS, 4200, 1000);
-    const struct bf_profile *profile = tally(*state);
+    const struct bf_profile *profile = scale(*state);
     assert_near(profile->figures[BF_FIGURE_INSTRUCTIONS], 4200, 0);
     assert_int_equal(profile->warnings->len, 0);
 }
@@ -104,7 +100,7 @@ static void a_speculative_event_is_a_share_of_the_speculated(void **state)
     reads(bench, 0, BF_ROLE_SPECULATED, 5000, 500);
     reads(bench, 0, BF_ROLE_LOADS, 750, 250);
     bench->pmus.pmus[0].events[BF_ROLE_LOADS].speculative = true;
-    assert_near(tally(bench)->mix[BF_MIX_LOAD], 2400, 0);
+    assert_near(scale(bench)->mix[BF_MIX_LOAD], 2400, 0);
 }
 
 static void a_class_of_two_events_is_their_sum_or_unknown(void **state)
@@ -114,7 +110,7 @@ static void a_class_of_two_events_is_their_sum_or_unknown(void **state)
     reads(*state, 0, BF_ROLE_MORE_SIMD, 20, 500);
     reads(*state, 0, BF_ROLE_CRYPTO, 100, 1000);
     reads(*state, 0, BF_ROLE_MORE_CRYPTO, 0, 0);
-    const struct bf_profile *profile = tally(*state);
+    const struct bf_profile *profile = scale(*state);
     assert_near(profile->mix[BF_MIX_SIMD], 140, 0);
     assert_false(bf_known(profile->mix[BF_MIX_CRYPTO]));
 }
@@ -123,9 +119,9 @@ static void a_dead_pmu_gives_no_counts(void **state)
 {
     reads(*state, 0, BF_ROLE_INSTRUCTIONS, 0, 1000);
     reads(*state, 0, BF_ROLE_CYCLES, 77, 1000);
-    const struct bf_profile *profile = tally(*state);
+    const struct bf_profile *profile = scale(*state);
     assert_false(bf_known(profile->figures[BF_FIGURE_INSTRUCTIONS]) || bf_known(profile->figures[BF_FIGURE_CYCLES]));
-    assert_true(warns(profile, "counted no instructions"));
+    assert_non_null(bf_warnings_find(profile->warnings, BF_WARNING_NOTHING_COUNTED));
 }
 
 int main(void)

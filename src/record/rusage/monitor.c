@@ -1,0 +1,224 @@
+#include "record/rusage/monitor.h"
+
+#include "record/run_check.h"
+#include "record/rusage/fork_events.h"
+#include "util/kernel_file.h"
+
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+/* What a forked child may still touch between the first poll and its exec. */
+#define EXEC_SLACK_BYTES (1024.0 * 1024)
+/* Each costly scan gets one part in COST_RATIO of the run, and reads at most MOST_ENTRIES threads or files of a
+ * process. */
+enum { COST_RATIO = 200, MOST_ENTRIES = 256 };
+
+struct schedstat {
+    double running_ns, queued_ns;
+};
+
+struct bf_monitor {
+    GPtrArray *fork_rings; /* if NULL, new process ids are looked up in /proc */
+    pid_t last_pid;
+    GHashTable *alive;      /* a set of process ids */
+    GHashTable *schedstats; /* thread id to struct schedstat, as last seen */
+    GPtrArray *warnings;
+    unsigned processes, threads;
+    bool missed_some; /* so both counts are lower bounds */
+    double peak_bytes;
+    double inherited_bytes; /* boardfit's own pages, which the fork may hold before its exec */
+    double io_bytes_before;
+    gint64 next_memory_scan, next_task_scan;
+};
+
+static double bytes_in(pid_t pid, const char *file, const char *key)
+{
+    g_autofree char *text = bf_kernel_text("/proc/%d/%s", pid, file);
+    return 1024 * bf_field_number(text, key);
+}
+
+/* A process's figures include those of the children that it has waited for. */
+static double own_io_bytes(void)
+{
+    g_autofree char *io = bf_kernel_text("/proc/self/io");
+    return bf_field_number(io, "rchar") + bf_field_number(io, "wchar");
+}
+
+static void count_task(pid_t process, pid_t thread, void *context)
+{
+    struct bf_monitor *monitor = context;
+    monitor->threads++;
+    if (process != thread)
+        return;
+    monitor->processes++;
+    g_hash_table_add(monitor->alive, GINT_TO_POINTER(process));
+}
+
+struct bf_monitor *bf_monitor_new(pid_t pid)
+{
+    struct bf_monitor *monitor = g_new(struct bf_monitor, 1);
+    *monitor = (struct bf_monitor){.fork_rings = bf_fork_events_open(pid),
+                                   .last_pid = pid,
+                                   .alive = g_hash_table_new(NULL, NULL),
+                                   .schedstats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
+                                   .warnings = bf_warnings_new(),
+                                   .peak_bytes = BF_UNKNOWN,
+                                   .io_bytes_before = own_io_bytes()};
+    monitor->inherited_bytes = bytes_in(getpid(), "status", "VmRSS"); /* with the rings mapped */
+    count_task(pid, pid, monitor);
+    return monitor;
+}
+
+void bf_monitor_free(struct bf_monitor *monitor)
+{
+    if (!monitor)
+        return;
+    g_clear_pointer(&monitor->fork_rings, g_ptr_array_unref);
+    g_hash_table_unref(monitor->alive);
+    g_hash_table_unref(monitor->schedstats);
+    g_ptr_array_unref(monitor->warnings);
+    g_free(monitor);
+}
+
+static void look_up(struct bf_monitor *monitor, pid_t thread)
+{
+    g_autofree char *status = bf_kernel_text("/proc/%d/status", thread);
+    if (!status) {
+        monitor->missed_some = true; /* it has gone, and may have been the command's */
+        return;
+    }
+    pid_t process = (pid_t)bf_known_or(bf_field_number(status, "Tgid"), 0);
+    pid_t creator = process == thread ? (pid_t)bf_known_or(bf_field_number(status, "PPid"), 0) : process;
+    if (g_hash_table_contains(monitor->alive, GINT_TO_POINTER(creator)))
+        count_task(process, thread, monitor);
+}
+
+/* Debian's and Ubuntu's kernels, and containers, refuse users the perf events that report forks. Ids are handed out in
+ * order, so only those since the last poll can be new. /proc/loadavg ends with the newest. */
+static void look_up_new_ids(struct bf_monitor *monitor)
+{
+    g_autofree char *load = bf_kernel_text("/proc/loadavg");
+    const char *last = load ? strrchr(load, ' ') : NULL;
+    pid_t newest = last ? (pid_t)strtol(last, NULL, 10) : 0;
+    monitor->missed_some |= newest < monitor->last_pid; /* they wrapped round */
+    for (pid_t thread = monitor->last_pid + 1; thread <= newest; thread++)
+        look_up(monitor, thread);
+    monitor->last_pid = newest;
+}
+
+static gboolean note_peak_or_forget(void *process, void *value G_GNUC_UNUSED, void *context)
+{
+    struct bf_monitor *monitor = context;
+    double peak_bytes = bytes_in(GPOINTER_TO_INT(process), "status", "VmHWM");
+    monitor->peak_bytes = fmax(monitor->peak_bytes, peak_bytes);
+    return !bf_known(peak_bytes);
+}
+
+/* Calls `visit` for each live process, unless the last such scan was too recent for its cost. */
+static void scan(const struct bf_monitor *monitor, gint64 *next_time, GHFunc visit, void *context)
+{
+    gint64 now = g_get_monotonic_time();
+    if (now < *next_time)
+        return;
+    clock_t start = clock(); /* on a busy machine, wall time would put the next scan off for seconds */
+    g_hash_table_foreach(monitor->alive, visit, context);
+    *next_time = now + (gint64)COST_RATIO * (clock() - start) * G_USEC_PER_SEC / CLOCKS_PER_SEC;
+}
+
+static void add_pss(void *process, void *value G_GNUC_UNUSED, void *sum_bytes)
+{
+    *(double *)sum_bytes += bf_known_or(bytes_in(GPOINTER_TO_INT(process), "smaps_rollup", "Pss"), 0);
+}
+
+static void poll_processes(struct bf_monitor *monitor)
+{
+    if (monitor->fork_rings)
+        monitor->missed_some |= !bf_fork_events_read(monitor->fork_rings, count_task, monitor);
+    else
+        look_up_new_ids(monitor);
+    g_hash_table_foreach_remove(monitor->alive, note_peak_or_forget, monitor);
+    /* The stages of a pipeline need their memory at the same time. A page that they share counts once. */
+    double sum_bytes = 0;
+    if (g_hash_table_size(monitor->alive) > 1)
+        scan(monitor, &monitor->next_memory_scan, add_pss, &sum_bytes);
+    if (sum_bytes > 0)
+        monitor->peak_bytes = fmax(monitor->peak_bytes, sum_bytes);
+}
+
+static void read_schedstat(struct bf_monitor *monitor, const char *folder, const char *thread)
+{
+    g_autofree char *text = bf_kernel_text("%s/%s/schedstat", folder, thread);
+    if (!text)
+        return;
+    char *rest = NULL;
+    struct schedstat *times = g_new(struct schedstat, 1);
+    times->running_ns = g_ascii_strtod(text, &rest);
+    times->queued_ns = g_ascii_strtod(rest, NULL);
+    g_hash_table_insert(monitor->schedstats, g_strdup(thread), times);
+}
+
+static void check_open_file(struct bf_monitor *monitor, const char *folder, const char *descriptor)
+{
+    g_autofree char *link = g_build_filename(folder, descriptor, NULL), *path = g_file_read_link(link, NULL);
+    if (path && g_str_has_prefix(path, "/dev/"))
+        bf_run_check_accelerator(monitor->warnings, path);
+}
+
+static void for_each_entry(struct bf_monitor *monitor, int process, const char *name,
+                           void (*visit)(struct bf_monitor *monitor, const char *folder, const char *entry))
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d/%s", process, name);
+    g_autoptr(GDir) entries = g_dir_open(folder, 0, NULL);
+    const char *entry = NULL;
+    for (int seen = 0; entries && seen < MOST_ENTRIES && (entry = g_dir_read_name(entries)); seen++)
+        visit(monitor, folder, entry);
+}
+
+static void read_threads_and_files(void *process, void *value G_GNUC_UNUSED, void *monitor)
+{
+    for_each_entry(monitor, GPOINTER_TO_INT(process), "task", read_schedstat);
+    for_each_entry(monitor, GPOINTER_TO_INT(process), "fd", check_open_file);
+}
+
+void bf_monitor_poll(struct bf_monitor *monitor)
+{
+    poll_processes(monitor);
+    scan(monitor, &monitor->next_task_scan, read_threads_and_files, monitor);
+}
+
+/* What ran unseen is taken to have queued like the rest. Unknown if under a tenth of the CPU time was seen. */
+static double queued_seconds(const struct bf_monitor *monitor, double cpu_seconds)
+{
+    struct schedstat seen = {0};
+    g_autoptr(GList) threads = g_hash_table_get_values(monitor->schedstats);
+    for (const GList *thread = threads; thread; thread = thread->next) {
+        seen.running_ns += ((struct schedstat *)thread->data)->running_ns;
+        seen.queued_ns += ((struct schedstat *)thread->data)->queued_ns;
+    }
+    double scale = 1e9 * cpu_seconds / seen.running_ns;
+    return scale < 10 ? 1e-9 * seen.queued_ns * fmax(scale, 1) : BF_UNKNOWN;
+}
+
+void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, struct bf_profile *profile)
+{
+    double *figures = profile->figures;
+    figures[BF_FIGURE_IO_BYTES] = own_io_bytes() - monitor->io_bytes_before;
+    figures[BF_FIGURE_QUEUED_SECONDS] = queued_seconds(monitor, figures[BF_FIGURE_CPU_SECONDS]);
+    poll_processes(monitor);
+    figures[BF_FIGURE_PROCESSES] = monitor->processes;
+    figures[BF_FIGURE_THREADS] = monitor->threads;
+    /* ru_maxrss misses nothing, but it survives exec: it is the program's own only if it exceeds the fork's. */
+    double reported_bytes = 1024.0 * (double)usage->ru_maxrss;
+    if (reported_bytes > monitor->inherited_bytes + EXEC_SLACK_BYTES || !bf_known(monitor->peak_bytes))
+        monitor->peak_bytes = fmax(monitor->peak_bytes, reported_bytes);
+    figures[BF_FIGURE_PEAK_RSS_BYTES] = monitor->peak_bytes;
+
+    bf_warnings_extend(profile->warnings, monitor->warnings);
+    if (monitor->missed_some)
+        bf_warn(profile->warnings, BF_WARNING_THREADS_MISSED);
+    unsigned left_running = g_hash_table_size(monitor->alive);
+    profile->partial |= left_running > 0;
+    if (left_running)
+        bf_warn(profile->warnings, BF_WARNING_BACKGROUND_PROCESSES, BF_DETAIL("%.0f", left_running));
+}

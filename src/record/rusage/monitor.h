@@ -1,0 +1,17 @@
+/* monitor.h: what rusage leaves out of a native run, polled from /proc: its processes and threads, the memory that they
+ * hold together, their time in the run queue, their I/O and the devices that they open. */
+#pragma once
+
+#include "profile/profile.h"
+
+#include <sys/resource.h>
+#include <sys/types.h>
+
+struct bf_monitor;
+
+/* `pid` must be held before its exec. */
+struct bf_monitor *bf_monitor_new(pid_t pid);
+void bf_monitor_free(struct bf_monitor *monitor); /* accepts NULL */
+void bf_monitor_poll(struct bf_monitor *monitor);
+/* Call it once the command has been reaped with `usage`, and the profile has its CPU time. */
+void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, struct bf_profile *profile);
