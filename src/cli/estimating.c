@@ -1,18 +1,13 @@
 #include "cli/estimating.h"
 
-#include "cli/command.h"
-#include "report/answer.h"
-#include "sizing/capacity.h"
-#include "sizing/selection.h"
 #include "util/names.h"
-#include "util/quantity.h"
 
 int bf_estimating_read_userland(const char *name, enum bf_isa *userland, struct bf_error *err)
 {
-    int isa = name ? bf_isa_named(name) : BF_ISA_UNKNOWN;
-    if (name && isa != BF_ISA_AARCH64 && isa != BF_ISA_ARM)
-        return bf_error_set(err, "there is no userland '%s'; --userland takes arm64 (64-bit) or armhf (32-bit)", name);
-    *userland = isa;
+    *userland = name ? bf_isa_named(name) : BF_ISA_UNKNOWN;
+    if (name && !(bf_isa_targets() & BF_ISA_BIT(*userland)))
+        return bf_error_set(err, "there is no userland '%s'; --userland takes %s", name,
+                            bf_isa_list(bf_isa_targets(), BF_BY_USERLAND, " or "));
     return 0;
 }
 
@@ -70,13 +65,16 @@ static char **split_names(char **values)
     return joined ? g_strsplit(*joined ? joined : ",", ",", -1) : NULL;
 }
 
-/* A comma in a clock, as in @1,5GHz, makes no list. */
-static bool is_list(const char *spec)
+/* Replaces the catalog's error if the SPEC is a list. A comma in a clock, as in @1,5GHz, makes none. */
+static int refuse_spec(const char *spec, struct bf_error *err)
 {
-    return g_regex_match_simple("^[^@]*,|, *[a-zA-Z]", spec, G_REGEX_RAW, 0);
+    if (g_regex_match_simple("^[^@]*,|, *[a-zA-Z]", spec, G_REGEX_RAW, 0))
+        bf_error_set(err, "--board takes one board, not '%.80s'; repeat it, as in --board rock64 --board rockpro64",
+                     spec);
+    return -1;
 }
 
-static int choose_targets(struct bf_estimating *estimating, const struct bf_arguments *arguments, struct bf_error *err)
+static int read_targets(struct bf_question *question, const struct bf_arguments *arguments, struct bf_error *err)
 {
     char **specs = arguments->values[BF_OPTION_BOARD];
     const char *ram = bf_arguments_value(arguments, BF_OPTION_MIN_RAM);
@@ -87,122 +85,67 @@ static int choose_targets(struct bf_estimating *estimating, const struct bf_argu
     if (specs && filtered)
         return bf_error_set(err, "--core, --soc, --min-ram and --max-price pick from all boards, so leave out --board; "
                                  "for one core of a board, write --board ID:CORE");
-    estimating->question.choice = specs ? BF_CHOICE_NAMED : filtered ? BF_CHOICE_FILTERED : BF_CHOICE_ALL;
+    question->choice = specs ? BF_CHOICE_NAMED : filtered ? BF_CHOICE_FILTERED : BF_CHOICE_ALL;
     for (char **spec = specs; spec && *spec; spec++) {
         struct bf_target target;
-        if (bf_catalog_resolve(estimating->catalog, *spec, &target, err) < 0)
-            return is_list(*spec)
-                       ? bf_error_set(
-                             err,
-                             "--board takes one board, not '%.80s'; repeat it, as in --board rock64 --board rockpro64",
-                             *spec)
-                       : -1;
-        g_array_append_val(estimating->targets, target);
+        if (bf_catalog_resolve(question->catalog, *spec, &target, err) < 0)
+            return refuse_spec(*spec, err);
+        g_array_append_val(question->targets, target);
     }
     struct bf_filter filter = {cores, socs, BF_UNKNOWN, BF_UNKNOWN};
     if ((ram && bf_parse_ram("--min-ram", ram, &filter.min_ram_bytes, err) < 0) ||
         (price && bf_parse_price("--max-price", price, &filter.max_price_usd, err) < 0))
         return -1;
-    estimating->question.requirement.min_ram_bytes = bf_known_or(filter.min_ram_bytes, 0);
-    return specs ? 0 : bf_select_targets(estimating->catalog, &filter, estimating->targets, err);
+    question->requirement.min_ram_bytes = bf_known_or(filter.min_ram_bytes, 0);
+    return specs ? 0 : bf_question_select(question, &filter, err);
 }
 
-static int read_targets(struct bf_estimating *estimating, const struct bf_arguments *arguments, struct bf_error *err)
-{
-    const char *sustained = bf_arguments_value(arguments, BF_OPTION_SUSTAINED_CLOCK);
-    struct bf_sustained_clock clock = {BF_UNKNOWN, BF_UNKNOWN};
-    if (choose_targets(estimating, arguments, err) < 0 ||
-        (sustained && bf_parse_sustained_clock("--sustained-clock", sustained, &clock, err) < 0))
-        return -1;
-    struct bf_target *targets = (struct bf_target *)(void *)estimating->targets->data;
-    for (unsigned i = 0; i < estimating->targets->len; i++)
-        bf_target_sustain(&targets[i], clock);
-    estimating->question.targets = targets;
-    estimating->question.target_count = estimating->targets->len;
-    return 0;
-}
-
-static int read_measurements(struct bf_estimating *estimating, char **values, struct bf_error *err)
+static int read_measurements(struct bf_question *question, char **values, struct bf_error *err)
 {
     enum { MOST_MEASUREMENTS = 64 };
     if (values && g_strv_length(values) > MOST_MEASUREMENTS)
         return bf_error_set(err, "--measured is given too often; the limit is %d times", MOST_MEASUREMENTS);
     for (char **value = values; value && *value; value++) {
         g_auto(GStrv) parts = g_strsplit(*value, "=", 2);
-        struct bf_measurement measurement = {.userland = estimating->question.userland,
-                                             .estimated_seconds = BF_UNKNOWN};
+        struct bf_measurement measurement = {.userland = question->userland, .estimated_seconds = BF_UNKNOWN};
         if (g_strv_length(parts) != 2)
             return bf_error_set(err, "--measured '%s' lacks a board or a time; write it as cubieboard2=41.2s", *value);
-        if (bf_catalog_resolve(estimating->catalog, g_strstrip(parts[0]), &measurement.target, err) < 0 ||
+        if (bf_catalog_resolve(question->catalog, g_strstrip(parts[0]), &measurement.target, err) < 0 ||
             bf_parse_duration("--measured", parts[1], &measurement.seconds, err) < 0)
             return -1;
-        g_array_append_val(estimating->measurements, measurement);
+        g_array_append_val(question->measurements, measurement);
     }
-    estimating->question.measurements = (const void *)estimating->measurements->data;
-    estimating->question.measurement_count = estimating->measurements->len;
     return 0;
 }
 
-static int read_detail(const struct bf_arguments *arguments, struct bf_question *question, struct bf_error *err)
+int bf_estimating_read_question(const struct bf_arguments *arguments, struct bf_question *question,
+                                struct bf_error *err)
 {
     const char *by = bf_arguments_value(arguments, BF_OPTION_BY);
+    const char *sustained = bf_arguments_value(arguments, BF_OPTION_SUSTAINED_CLOCK);
     int grouping = by ? bf_name_index((const char *const[]){"board", "soc"}, 2, by) : 0;
+    *question = (struct bf_question){.targets = g_array_new(FALSE, FALSE, sizeof(struct bf_target)),
+                                     .measurements = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement)),
+                                     .all = arguments->flags[BF_OPTION_ALL],
+                                     .by_soc = grouping == 1,
+                                     .explain = arguments->flags[BF_OPTION_EXPLAIN]};
     if (grouping < 0)
         return bf_error_set(err, "--by takes board or soc, not '%s'", by);
-    struct bf_style style;
-    if (bf_arguments_style(arguments, -1, &style, err) < 0)
-        return -1;
-    question->by_soc = grouping == 1;
-    question->show_all = style.all;
-    question->explain = arguments->flags[BF_OPTION_EXPLAIN];
-    question->explain_one = style.format == BF_FORMAT_MARKDOWN || style.format == BF_FORMAT_HTML;
-    return 0;
-}
-
-int bf_estimating_prepare(struct bf_estimating *estimating, const struct bf_arguments *arguments, struct bf_error *err)
-{
-    *estimating = (struct bf_estimating){.targets = g_array_new(FALSE, FALSE, sizeof(struct bf_target)),
-                                         .measurements = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement)),
-                                         .check = arguments->flags[BF_OPTION_CHECK]};
-    struct bf_question *question = &estimating->question;
+    struct bf_sustained_clock clock = {BF_UNKNOWN, BF_UNKNOWN};
     if (bf_estimating_read_userland(bf_arguments_value(arguments, BF_OPTION_USERLAND), &question->userland, err) < 0 ||
-        read_requirement(arguments, &question->requirement, err) < 0 || read_detail(arguments, question, err) < 0)
+        read_requirement(arguments, &question->requirement, err) < 0 ||
+        (sustained && bf_parse_sustained_clock("--sustained-clock", sustained, &clock, err) < 0))
         return -1;
-    estimating->catalog = bf_catalog_open(err);
-    if (!estimating->catalog || read_targets(estimating, arguments, err) < 0)
+    question->catalog = bf_catalog_open(err);
+    if (!question->catalog || read_targets(question, arguments, err) < 0)
         return -1;
-    return read_measurements(estimating, arguments->values[BF_OPTION_MEASURED], err);
+    bf_question_throttle(question, clock);
+    return read_measurements(question, arguments->values[BF_OPTION_MEASURED], err);
 }
 
-void bf_estimating_clear(struct bf_estimating *estimating)
+void bf_estimating_clear_question(struct bf_question *question)
 {
-    g_array_unref(estimating->targets);
-    g_array_unref(estimating->measurements);
-    bf_catalog_close(estimating->catalog);
-}
-
-int bf_estimating_status(const struct bf_estimating *estimating, const struct bf_answer *answer, struct bf_error *err)
-{
-    const struct bf_requirement *requirement = &answer->question.requirement;
-    if (!estimating->check)
-        return BF_EXIT_DONE;
-    if (answer->verdict_counts[BF_VERDICT_FITS] < answer->count)
-        return BF_EXIT_DOES_NOT_FIT;
-    if (answer->profile->partial && requirement->demand == BF_DEMAND_DEADLINE && requirement->scope == BF_SCOPE_RUN)
-        return bf_error_set(err,
-                            "--check cannot pass a deadline for the whole run on a partial profile; record a whole "
-                            "run, or say what the recorded part handled with --rate or --realtime");
-    return BF_EXIT_DONE;
-}
-
-int bf_estimating_report(const struct bf_estimating *estimating, const struct bf_profile *profile,
-                         const struct bf_style *style, GString *out, struct bf_error *err)
-{
-    struct bf_answer *answer = bf_answer_new(profile, estimating->catalog, &estimating->question, err);
-    if (!answer)
-        return -1;
-    bf_report_answer(answer, style, out);
-    int status = bf_estimating_status(estimating, answer, err);
-    bf_answer_free(answer);
-    return status;
+    g_array_unref(question->targets);
+    g_array_unref(question->measurements);
+    bf_catalog_close(question->catalog);
 }

@@ -1,7 +1,11 @@
 #include "cli/help.h"
 
+#include "diag/warnings.h"
 #include "report/text.h"
+#include "util/names.h"
 #include "util/paths.h"
+
+#include <math.h>
 
 static const char cross_text[] =
     "A trace of your program's ARM build is the best evidence that boardfit takes. It needs no board.\n"
@@ -82,60 +86,135 @@ static const char files_text[] =
     "A profile holds the command line, the names of the program's files and functions, and pieces of its\n"
     "code. It never holds the environment or the program's data. NO_COLOR turns colour off.\n";
 
-static const struct {
-    const char *name, *summary, *text;
-} topics[] = {
-    {"cross", "build your program for ARM, for the narrowest estimate", cross_text},
-    {"verdicts", "what the verdicts, headroom and MIPS mean", verdicts_text},
-    {"status", "exit statuses", status_text},
-    {"files", "where boardfit keeps things, and what a profile holds", files_text},
+static const char warnings_text[] =
+    "Each warning has an id that never changes. JSON and CSV give it in warning_ids, and help on an id\n"
+    "gives its cause, fix and effect. Words in capitals stand for the details of a run.\n"
+    "\n";
+
+static const char *const effect_texts[BF_EFFECT_COUNT] = {
+    [BF_EFFECT_NOTE] = "it is a note, and leaves the range of an estimate as it is",
+    [BF_EFFECT_WIDENS_RANGE] = "it widens the range of an estimate",
 };
 
-void bf_help_overview(const struct bf_command *const *commands, GString *out)
+static int fill_in_toolchains(GString *out, struct bf_error *err)
+{
+    g_autofree char *folder = bf_support_path("toolchains", err);
+    if (!folder) {
+        g_string_truncate(out, 0);
+        return -1;
+    }
+    g_autofree char *quoted = bf_text_command((char *[]){folder, NULL});
+    g_string_replace(out, "@TOOLCHAINS@", quoted, 1);
+    return 0;
+}
+
+static void write_pattern(const char *label, const char *pattern, GString *out)
+{
+    g_autofree char *text = bf_warning_pattern_text(pattern);
+    bf_text_paragraph(out, label, text);
+}
+
+static int list_warnings(GString *out, struct bf_error *err G_GNUC_UNUSED)
+{
+    for (int id = 0; id < BF_WARNING_COUNT; id++) {
+        g_autofree char *label = g_strdup_printf("  %-26s  ", bf_warning_table[id].name);
+        write_pattern(label, bf_warning_table[id].cause, out);
+    }
+    return 0;
+}
+
+static const struct topic {
+    const char *name, *summary, *text;
+    int (*finish)(GString *out, struct bf_error *err); /* adds what the text cannot hold; may be NULL */
+} topics[] = {
+    {"cross", "build your program for ARM, for the narrowest estimate", cross_text, fill_in_toolchains},
+    {"verdicts", "what the verdicts, headroom and MIPS mean", verdicts_text, NULL},
+    {"warnings", "the id and cause of every warning", warnings_text, list_warnings},
+    {"status", "exit statuses", status_text, NULL},
+    {"files", "where boardfit keeps things, and what a profile holds", files_text, NULL},
+    {0},
+};
+
+static int write_overview(GString *out)
 {
     g_string_append(out, "Will my program be fast enough on that ARM board?\n\n"
                          "Usage: boardfit COMMAND [ARGUMENT]...\n"
-                         "       boardfit help COMMAND|TOPIC\n"
+                         "       boardfit help COMMAND|TOPIC|WARNING-ID\n"
                          "       boardfit --version\n\nCommands:\n");
-    for (; *commands; commands++)
-        g_string_append_printf(out, "  %-10s %s\n", (*commands)->name, (*commands)->summary);
+    for (const struct bf_command *const *command = bf_commands; *command; command++)
+        g_string_append_printf(out, "  %-10s %s\n", (*command)->name, (*command)->summary);
     g_string_append(out, "\nTopics:\n");
-    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++)
-        g_string_append_printf(out, "  %-10s %s\n", topics[i].name, topics[i].summary);
+    for (const struct topic *topic = topics; topic->name; topic++)
+        g_string_append_printf(out, "  %-10s %s\n", topic->name, topic->summary);
     g_string_append_printf(out, "\nExamples:\n%s", bf_commands_examples);
+    return 0;
 }
 
-void bf_help_command(const struct bf_command *command, GString *out)
+static int write_command(const struct bf_command *command, GString *out)
 {
     g_string_append_printf(out, "Usage: boardfit %s %s\n\n%s\nOptions:\n", command->name, command->usage,
                            command->details);
     bf_options_describe(command->options, out);
     g_string_append_printf(out, "\nExamples:\n%s", command->examples);
-}
-
-static int fill_in_toolchains(GString *text, struct bf_error *err)
-{
-    static const char mark[] = "@TOOLCHAINS@";
-    if (!strstr(text->str, mark))
-        return 0;
-    g_autofree char *folder = bf_support_path("toolchains", err);
-    if (!folder)
-        return -1;
-    g_autofree char *quoted = bf_text_command((char *[]){folder, NULL});
-    g_string_replace(text, mark, quoted, 1);
     return 0;
 }
 
-int bf_help_topic(const char *name, GString *out, struct bf_error *err)
+static int write_warning(const struct bf_warning_row *row, GString *out)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(topics); i++) {
-        if (!g_str_equal(topics[i].name, name))
-            continue;
-        g_autoptr(GString) text = g_string_new(topics[i].text);
-        if (fill_in_toolchains(text, err) < 0)
-            return -1;
-        g_string_append(out, text->str);
-        return 0;
+    g_string_append_printf(out, "Warning: %s\n", row->name);
+    write_pattern("Cause:   ", row->cause, out);
+    write_pattern("Fix:     ", row->fix ? row->fix : "none is needed", out);
+    bf_text_paragraph(out, "Effect:  ", effect_texts[row->effect]);
+    return 0;
+}
+
+/* The fewest edits that turn `typed` into some stretch of `id`, and a little for the rest of `id`. */
+static double bf_name_distance(const char *typed, const char *id)
+{
+    const size_t length = MIN(strlen(typed), 128);
+    size_t edits[128 + 1], best = length;
+    for (size_t i = 0; i <= length; i++)
+        edits[i] = i;
+    for (const char *c = id; *c; c++) {
+        size_t diagonal = 0;
+        for (size_t i = 1; i <= length; i++) {
+            const size_t replace = diagonal + (typed[i - 1] != *c);
+            diagonal = edits[i];
+            edits[i] = MIN(replace, MIN(edits[i], edits[i - 1]) + 1);
+        }
+        best = MIN(best, edits[length]);
     }
-    return bf_error_set(err, "there is no help on '%s'; 'boardfit --help' lists the commands and topics", name);
+    return (double)best + fabs((double)strlen(id) - (double)length) / 100;
+}
+
+/* Returns whether `name` is what was typed. If not, it becomes `nearest` if it is a near miss and the best so far. */
+static bool matches(const char *typed, const char *name, const char **nearest)
+{
+    double distance = bf_name_distance(typed, name);
+    if (floor(distance) * 3 <= (double)strlen(typed) && (!*nearest || distance < bf_name_distance(typed, *nearest)))
+        *nearest = name;
+    return g_ascii_strcasecmp(typed, name) == 0;
+}
+
+int bf_help(const char *name, GString *out, struct bf_error *err)
+{
+    if (!name || name[0] == '-' || g_str_equal(name, "help"))
+        return write_overview(out);
+    const char *nearest = NULL;
+    for (const struct bf_command *const *command = bf_commands; *command; command++)
+        if (matches(name, (*command)->name, &nearest))
+            return write_command(*command, out);
+    for (const struct topic *topic = topics; topic->name; topic++) {
+        if (matches(name, topic->name, &nearest)) {
+            g_string_append(out, topic->text);
+            return topic->finish ? topic->finish(out, err) : 0;
+        }
+    }
+    for (int id = 0; id < BF_WARNING_COUNT; id++)
+        if (matches(name, bf_warning_table[id].name, &nearest))
+            return write_warning(&bf_warning_table[id], out);
+    return bf_error_set(err,
+                        "there is no help on '%s'%s%s; 'boardfit --help' lists the commands and topics, and "
+                        "'boardfit help warnings' the ids",
+                        name, nearest ? "; the nearest: " : "", nearest ? nearest : "");
 }

@@ -3,7 +3,5 @@
 
 #include "cli/command.h"
 
-/* `commands` is null-terminated. */
-void bf_help_overview(const struct bf_command *const *commands, GString *out);
-void bf_help_command(const struct bf_command *command, GString *out);
-int bf_help_topic(const char *name, GString *out, struct bf_error *err);
+/* Of a command, a topic or a warning's id. A null `name` gives the overview. */
+int bf_help(const char *name, GString *out, struct bf_error *err);

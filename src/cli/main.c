@@ -7,14 +7,6 @@
 #include <errno.h>
 #include <stdio.h>
 
-static const struct bf_command *find_command(const char *name)
-{
-    for (size_t i = 0; bf_commands[i]; i++)
-        if (g_str_equal(bf_commands[i]->name, name))
-            return bf_commands[i];
-    return NULL;
-}
-
 static int check_operands(const struct bf_command *command, const struct bf_arguments *arguments, struct bf_error *err)
 {
     if (arguments->operand_count < command->min_operands)
@@ -32,23 +24,11 @@ static int run_command(const struct bf_command *command, char **words, GString *
     struct bf_arguments arguments;
     int status = bf_arguments_parse(&arguments, words, command->options, command->runs_operands, err);
     if (status == 0 && arguments.flags[BF_OPTION_HELP])
-        bf_help_command(command, out);
+        status = bf_help(command->name, out, err);
     else if (status == 0)
         status = check_operands(command, &arguments, err) < 0 ? -1 : command->run(&arguments, out, err);
     bf_arguments_clear(&arguments);
     return status;
-}
-
-static int help(const char *topic, GString *out, struct bf_error *err)
-{
-    const struct bf_command *command = topic ? find_command(topic) : NULL;
-    if (command)
-        bf_help_command(command, out);
-    else if (topic && topic[0] != '-' && !g_str_equal(topic, "help"))
-        return bf_help_topic(topic, out, err);
-    else
-        bf_help_overview(bf_commands, out);
-    return BF_EXIT_DONE;
 }
 
 static int dispatch(char **words, GString *out, struct bf_error *err)
@@ -56,15 +36,15 @@ static int dispatch(char **words, GString *out, struct bf_error *err)
     if (!words[0])
         return bf_error_set(err, "no command was given; try 'boardfit run -- PROGRAM', or 'boardfit --help'");
     if (g_strv_contains((const char *const[]){"help", "--help", "-h", NULL}, words[0]))
-        return help(words[1], out, err);
+        return bf_help(words[1], out, err);
     if (g_str_equal(words[0], "--version")) {
         g_string_append(out, "boardfit " BOARDFIT_VERSION "\n");
         return BF_EXIT_DONE;
     }
-    const struct bf_command *command = find_command(words[0]);
-    if (!command)
-        return bf_error_set(err, "there is no command '%s'; 'boardfit --help' lists them", words[0]);
-    return run_command(command, words, out, err);
+    for (const struct bf_command *const *command = bf_commands; *command; command++)
+        if (g_str_equal((*command)->name, words[0]))
+            return run_command(*command, words, out, err);
+    return bf_error_set(err, "there is no command '%s'; 'boardfit --help' lists them", words[0]);
 }
 
 /* A write beyond `ulimit -f` then fails, and is cleared up. Unlike SIG_IGN, a handler does not reach the command. */

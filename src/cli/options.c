@@ -8,7 +8,7 @@ static const struct {
     const char *name;
     char letter;
     const char *placeholder; /* NULL for a flag */
-    const char *help;
+    const char *help;        /* NULL for the list of formats */
 } table[BF_OPTION_COUNT] = {
     [BF_OPTION_METHOD] = {"method", 0, "M[,M]",
                           "counters, trace, time or auto (the default); the command runs once for each"},
@@ -39,10 +39,11 @@ static const struct {
     [BF_OPTION_EXPLAIN] = {"explain", 0, NULL, "say where the time goes on every --board, or on the slowest that fits"},
     [BF_OPTION_BY] = {"by", 0, "board|soc", "a row for each board (the default), or for each SoC"},
     [BF_OPTION_ALL] = {"all", 0, NULL, "leave no rows out of the table"},
-    [BF_OPTION_FORMAT] = {"format", 0, "FORMAT", "table (the default), csv or json"},
-    [BF_OPTION_ANSWER_FORMAT] = {"format", 0, "FORMAT", "table (the default), csv, json, md or html"},
+    [BF_OPTION_FORMAT] = {"format", 0, "FORMAT", NULL},
+    [BF_OPTION_ANSWER_FORMAT] = {"format", 0, "FORMAT", NULL},
     [BF_OPTION_REPORT] = {"report", 0, "FILE", "write the report there, instead of to standard error"},
     [BF_OPTION_ID] = {"id", 0, "ID", "the id to give this machine; my-HOSTNAME by default"},
+    [BF_OPTION_RELEASE] = {"release", 0, "CODENAME", "take the packages of this Debian release, such as bookworm"},
     [BF_OPTION_HELP] = {"help", 'h', NULL, "show this help"},
 };
 
@@ -91,20 +92,34 @@ const char *bf_arguments_value(const struct bf_arguments *arguments, enum bf_opt
     return values ? values[g_strv_length(values) - 1] : NULL;
 }
 
+#define FORMAT_NAME(constant, name, writer) name,
+static const char *const format_names[BF_FORMAT_COUNT] = {BF_FORMATS(FORMAT_NAME)};
+
+static size_t format_count(enum bf_option option)
+{
+    return option == BF_OPTION_FORMAT ? BF_BASIC_FORMAT_COUNT : BF_FORMAT_COUNT;
+}
+
+static char *help_of(enum bf_option option)
+{
+    if (table[option].help)
+        return g_strdup(table[option].help);
+    GString *list = g_string_new(format_names[0]);
+    g_string_append(list, " (the default)");
+    for (size_t i = 1; i < format_count(option); i++)
+        g_string_append_printf(list, "%s%s", i + 1 < format_count(option) ? ", " : " or ", format_names[i]);
+    return g_string_free(list, FALSE);
+}
+
 int bf_arguments_style(const struct bf_arguments *arguments, int descriptor, struct bf_style *style,
                        struct bf_error *err)
 {
-    static const char *const names[BF_FORMAT_COUNT] = {[BF_FORMAT_TABLE] = "table",
-                                                       [BF_FORMAT_CSV] = "csv",
-                                                       [BF_FORMAT_JSON] = "json",
-                                                       [BF_FORMAT_MARKDOWN] = "md",
-                                                       [BF_FORMAT_HTML] = "html"};
     enum bf_option option = arguments->values[BF_OPTION_FORMAT] ? BF_OPTION_FORMAT : BF_OPTION_ANSWER_FORMAT;
     const char *name = bf_arguments_value(arguments, option);
-    size_t count = option == BF_OPTION_FORMAT ? BF_FORMAT_MARKDOWN : BF_FORMAT_COUNT;
-    int format = name ? bf_name_index(names, count, name) : BF_FORMAT_TABLE;
+    g_autofree char *known = help_of(option);
+    int format = name ? bf_name_index(format_names, format_count(option), name) : BF_FORMAT_TABLE;
     if (format < 0)
-        return bf_error_set(err, "there is no format '%s'; --format takes %s", name, table[option].help);
+        return bf_error_set(err, "there is no format '%s'; --format takes %s", name, known);
     *style = (struct bf_style){
         .format = format, .colour = bf_output_takes_colour(descriptor), .all = arguments->flags[BF_OPTION_ALL]};
     return 0;
@@ -120,7 +135,7 @@ void bf_options_describe(uint64_t options, GString *out)
             g_string_append_printf(usage, "-%c, ", table[option].letter);
         g_string_append_printf(usage, "--%s %s", table[option].name,
                                table[option].placeholder ? table[option].placeholder : "");
-        g_autofree char *label = g_strdup_printf("  %-24s", usage->str);
-        bf_text_paragraph(out, label, table[option].help);
+        g_autofree char *label = g_strdup_printf("  %-24s", usage->str), *help = help_of(option);
+        bf_text_paragraph(out, label, help);
     }
 }

@@ -36,6 +36,7 @@ enum bf_option {
     BF_OPTION_ANSWER_FORMAT, /* --format, for the commands that also write documents */
     BF_OPTION_REPORT,
     BF_OPTION_ID,
+    BF_OPTION_RELEASE,
     BF_OPTION_HELP,
     BF_OPTION_COUNT
 };

@@ -1,9 +1,7 @@
 /* The tables with a row for each board. Each is a list of columns. */
 #include "report/answer_parts.h"
-#include "report/text.h"
-#include "sizing/capacity.h"
 
-/* `cell` gives NULL where the figure is unknown. A column in which all are unknown is left out. */
+/* `cell` gives NULL where the figure is unknown. A column with no `cell`, or no known figure, is left out. */
 struct column {
     const char *title;
     enum bf_align align;
@@ -53,8 +51,7 @@ static char *limit(const struct bf_fit *fit)
 {
     if (fit->estimate.cannot_run)
         return NULL;
-    return g_strdup(fit->span.idle_seconds > fit->span.seconds / 2 ? "waiting"
-                                                                   : bf_cause_labels[fit->estimate.bottleneck]);
+    return g_strdup(fit->mostly_idle ? "waiting" : bf_cause_labels[fit->estimate.bottleneck]);
 }
 
 static char *needed_clock(const struct bf_fit *fit)
@@ -75,11 +72,6 @@ static char *instances(const struct bf_fit *fit)
     g_autofree char *count = fit->max_instances >= BF_MAX_INSTANCES ? g_strdup_printf("%d+", BF_MAX_INSTANCES)
                                                                     : if_known(fit->max_instances, bf_text_count);
     return more_ram ? g_strdup_printf("%s (%s)", count, more_ram) : g_steal_pointer(&count);
-}
-
-static char *price(const struct bf_fit *fit)
-{
-    return bf_report_price(fit->estimate.target.board);
 }
 
 static char *watts(const struct bf_fit *fit)
@@ -114,18 +106,18 @@ CELL(board_worst, estimate.rhythm.load.worst.board, bf_text_share)
 CELL(stretch, estimate.rhythm.load.worst_stretch_seconds, bf_text_seconds)
 CELL(cycle_cpu, estimate.rhythm.pacing.cpu_seconds, bf_text_seconds)
 
-static bool any_known(const GPtrArray *fits, char *(*cell)(const struct bf_fit *))
+static unsigned count_known(const GPtrArray *fits, char *(*cell)(const struct bf_fit *))
 {
-    for (unsigned i = 0; i < fits->len; i++) {
+    unsigned count = 0;
+    for (unsigned i = 0; cell && i < fits->len; i++) {
         g_autofree char *text = cell(fits->pdata[i]);
-        if (text)
-            return true;
+        count += text != NULL;
     }
-    return false;
+    return count;
 }
 
 /* How often the program paces itself or iterates is the same on every board that can run it. */
-static const struct bf_rhythm *any_rhythm(const GPtrArray *fits)
+static const struct bf_rhythm *first_rhythm(const GPtrArray *fits)
 {
     unsigned i = 0;
     while (i + 1 < fits->len && ((const struct bf_fit *)fits->pdata[i])->estimate.cannot_run)
@@ -147,7 +139,7 @@ static void write_table(const struct column *columns, const GPtrArray *fits, str
     struct bf_table *table = bf_table_new();
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (; columns->title; columns++) {
-        if (any_known(fits, columns->cell)) {
+        if (count_known(fits, columns->cell)) {
             g_ptr_array_add(kept, (void *)columns);
             bf_table_column(table, columns->title, columns->align);
         }
@@ -172,21 +164,21 @@ static char *slower_cores(const struct bf_fit *fit)
 
 static char *price_of_smaller_model(const struct bf_fit *fit)
 {
-    return fit->ram_bytes > fit->estimate.target.board->ram_options_bytes[0] ? price(fit) : NULL;
+    return fit->needs_larger_model ? bf_report_price(fit) : NULL;
 }
 
 static const char *facts_legend(const GPtrArray *fits)
 {
-    return any_known(fits, price_of_smaller_model)
+    return count_known(fits, price_of_smaller_model)
                ? "Price is in US dollars, often at launch, and may be that of a model with less RAM. Power is under "
                  "load. ~ is unconfirmed."
                : "Price is in US dollars, often at launch, and power is under load. ~ is unconfirmed.";
 }
 
-void bf_report_times(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
+static void write_times(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
 {
     /* With a demand there is no room for these here, and they stand among the needs. */
-    bool facts = answer->question.requirement.demand == BF_DEMAND_NONE && !any_known(fits, verdict);
+    bool facts = answer->question.requirement.demand == BF_DEMAND_NONE && !count_known(fits, verdict);
     const struct column columns[] = {{"board", BF_ALIGN_LEFT, bf_report_spec},
                                      {"core", BF_ALIGN_LEFT, core},
                                      {"GHz", BF_ALIGN_RIGHT, ghz},
@@ -195,17 +187,17 @@ void bf_report_times(const struct bf_answer *answer, const GPtrArray *fits, stru
                                      {"headroom", BF_ALIGN_RIGHT, headroom},
                                      {"verdict", BF_ALIGN_LEFT, verdict},
                                      {"limited by", BF_ALIGN_LEFT, limit},
-                                     {facts ? "price" : NULL, BF_ALIGN_RIGHT, price},
+                                     {facts ? "price" : NULL, BF_ALIGN_RIGHT, bf_report_price},
                                      {"power", BF_ALIGN_RIGHT, watts},
                                      {0}};
     write_table(columns, fits, page);
-    if (any_known(fits, slower_cores))
+    if (count_known(fits, slower_cores))
         bf_page_legend(page, "+ and slower cores, which threads may use as well");
-    if (facts && (any_known(fits, price) || any_known(fits, watts)))
-        bf_page_legend(page, facts_legend(fits));
+    if (facts && (count_known(fits, bf_report_price) || count_known(fits, watts)))
+        bf_page_legend(page, "%s", facts_legend(fits));
 }
 
-void bf_report_socs(const struct bf_answer *answer, struct bf_page *page)
+static void write_socs(const struct bf_answer *answer, struct bf_page *page)
 {
     bool demand = answer->question.requirement.demand != BF_DEMAND_NONE;
     const struct column columns[] = {{"core", BF_ALIGN_LEFT, core},
@@ -226,48 +218,49 @@ void bf_report_socs(const struct bf_answer *answer, struct bf_page *page)
             add_cell(table, column, soc->typical);
         bf_table_take(table, demand ? g_strdup_printf("%u of %u", soc->boards_that_fit, soc->boards)
                                     : bf_text_count(soc->boards));
-        double spread = soc->slowest->span.seconds / soc->fastest->span.seconds - 1;
-        bf_table_take(table, soc->boards > 1 ? bf_text_percent(spread) : g_strdup(""));
+        bf_table_take(table, soc->boards > 1 ? bf_text_percent(soc->spread) : g_strdup(""));
     }
     bf_page_table(page, table);
     bf_page_legend(page, "Each row is of the SoC's board of middle speed. Spread is how much longer its slowest board "
                          "takes than its fastest. --soc NAME lists them.");
 }
 
-void bf_report_needs(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
+static void write_needs(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
 {
-    static const struct column columns[] = {{"board", BF_ALIGN_LEFT, bf_report_spec},
-                                            {"req. MIPS", BF_ALIGN_RIGHT, needed_mips},
-                                            {"req. MHz", BF_ALIGN_RIGHT, needed_clock},
-                                            {"as DMIPS", BF_ALIGN_RIGHT, needed_dmips},
-                                            {"RAM", BF_ALIGN_RIGHT, ram},
-                                            {"RTF", BF_ALIGN_RIGHT, realtime_factor},
-                                            {"items/s", BF_ALIGN_RIGHT, items_per_second},
-                                            {"instances", BF_ALIGN_RIGHT, instances},
-                                            {"price", BF_ALIGN_RIGHT, price},
-                                            {"power", BF_ALIGN_RIGHT, watts},
-                                            {0}};
-    if (!any_known(fits, headroom))
+    /* In a long list, only a few boards have their instances counted. */
+    bool counted = count_known(fits, instances) == fits->len;
+    const struct column columns[] = {{"board", BF_ALIGN_LEFT, bf_report_spec},
+                                     {"req. MIPS", BF_ALIGN_RIGHT, needed_mips},
+                                     {"req. MHz", BF_ALIGN_RIGHT, needed_clock},
+                                     {"as DMIPS", BF_ALIGN_RIGHT, needed_dmips},
+                                     {"RAM", BF_ALIGN_RIGHT, ram},
+                                     {"RTF", BF_ALIGN_RIGHT, realtime_factor},
+                                     {"items/s", BF_ALIGN_RIGHT, items_per_second},
+                                     {"instances", BF_ALIGN_RIGHT, counted ? instances : NULL},
+                                     {"price", BF_ALIGN_RIGHT, bf_report_price},
+                                     {"power", BF_ALIGN_RIGHT, watts},
+                                     {0}};
+    if (!count_known(fits, headroom))
         return;
     write_table(columns, fits, page);
     g_autoptr(GString) legend = g_string_new(
         "Required MIPS counts this program's instructions, and required MHz is the clock that would leave no "
         "headroom. DMIPS is another unit: a datasheet's rating of one such core at that clock. ");
-    if (any_known(fits, ram))
+    if (count_known(fits, ram))
         g_string_append_printf(legend, "RAM is the smallest size on sale that holds %s%s. ",
                                answer->question.requirement.instances > 1 ? "the copies asked for" : "one copy",
                                answer->question.requirement.min_ram_bytes > 0 ? " and meets --min-ram" : "");
     if (answer->question.requirement.demand == BF_DEMAND_REALTIME)
         g_string_append(legend, "RTF is the real-time factor: under 1 keeps up. ");
-    if (any_known(fits, instances))
+    if (counted)
         g_string_append_printf(legend, "Instances is how many copies fit at once%s. ",
-                               any_known(fits, instances_ram) ? ", with the RAM that they need if that is more" : "");
-    if (any_known(fits, price) || any_known(fits, watts))
+                               count_known(fits, instances_ram) ? ", with the RAM that they need if that is more" : "");
+    if (count_known(fits, bf_report_price) || count_known(fits, watts))
         g_string_append(legend, facts_legend(fits));
-    bf_page_legend(page, g_strchomp(legend->str));
+    bf_page_legend(page, "%s", g_strchomp(legend->str));
 }
 
-void bf_report_iterations(const GPtrArray *fits, struct bf_page *page)
+static void write_iterations(const GPtrArray *fits, struct bf_page *page)
 {
     static const struct column columns[] = {{"board", BF_ALIGN_LEFT, bf_report_spec},
                                             {"median", BF_ALIGN_RIGHT, median},
@@ -275,11 +268,22 @@ void bf_report_iterations(const GPtrArray *fits, struct bf_page *page)
                                             {"worst", BF_ALIGN_RIGHT, worst},
                                             {"mean CPU time", BF_ALIGN_RIGHT, iteration_cpu},
                                             {0}};
-    if (!any_known(fits, median))
+    if (!count_known(fits, median))
         return;
-    g_autofree char *count = bf_text_count(any_rhythm(fits)->iterations.count);
+    g_autofree char *count = bf_text_count(first_rhythm(fits)->iterations.count);
     bf_page_caption(page, "Time for each of %s marked iterations", count);
     write_table(columns, fits, page);
+}
+
+void bf_report_board_tables(const struct bf_answer *answer, struct bf_page *page)
+{
+    if (answer->socs) {
+        write_socs(answer, page);
+        return;
+    }
+    write_times(answer, answer->shortlist, page);
+    write_needs(answer, answer->shortlist, page);
+    write_iterations(answer->shortlist, page);
 }
 
 void bf_report_load(const GPtrArray *fits, struct bf_page *page)
@@ -289,10 +293,10 @@ void bf_report_load(const GPtrArray *fits, struct bf_page *page)
         {"at worst", BF_ALIGN_RIGHT, core_worst},   {"whole board", BF_ALIGN_RIGHT, board_mean},
         {"at worst", BF_ALIGN_RIGHT, board_worst},  {"over", BF_ALIGN_RIGHT, stretch},
         {"CPU a cycle", BF_ALIGN_RIGHT, cycle_cpu}, {0}};
-    if (!any_known(fits, core_mean))
+    if (!count_known(fits, core_mean))
         return;
-    if (any_known(fits, cycle_cpu)) {
-        const struct bf_pacing *pacing = &any_rhythm(fits)->pacing;
+    if (count_known(fits, cycle_cpu)) {
+        const struct bf_pacing *pacing = &first_rhythm(fits)->pacing;
         g_autofree char *cycles = bf_text_count(pacing->cycles),
                         *period = if_known(pacing->period_seconds, bf_text_seconds);
         bf_page_caption(page, "CPU load of a program that paces itself, in %s cycles%s%s", cycles, period ? " of " : "",

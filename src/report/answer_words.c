@@ -1,9 +1,6 @@
 #include "report/answer_parts.h"
-#include "report/text.h"
 
-/* Idle time below this share of a run is not worth a sentence. */
-#define NOTABLE_IDLE_SHARE 0.01
-enum { MOST_REASONS = 4 };
+enum { MOST_REASONS = 4, BOARDS_LISTED = 3, WARNINGS_SHOWN = 4 };
 
 const char *const bf_cause_labels[BF_CAUSE_COUNT] = {
     [BF_CAUSE_ISSUE] = "issue rate",  [BF_CAUSE_DEPENDENCIES] = "dependencies",
@@ -29,17 +26,39 @@ char *bf_report_spec(const struct bf_fit *fit)
     return g_string_free(spec, FALSE);
 }
 
+char *bf_report_row_name(const struct bf_answer *answer, const struct bf_fit *fit)
+{
+    return answer->socs ? g_strdup(fit->estimate.target.board->soc) : bf_report_spec(fit);
+}
+
 char *bf_report_span(const struct bf_fit *fit)
 {
     return bf_text_seconds_range(fit->span.seconds, fit->span.seconds_low, fit->span.seconds_high);
 }
 
-char *bf_report_price(const struct bf_board *board)
+char *bf_report_price(const struct bf_fit *fit)
 {
+    const struct bf_board *board = fit->estimate.target.board;
     if (!bf_known(board->price_usd))
         return NULL;
     return g_strdup_printf("%s$%.0f", board->origins[BF_BOARD_PRICE].basis == BF_BASIS_ASSUMED ? "~" : "",
                            board->price_usd);
+}
+
+/* Percentages are rounded outwards, so that one on the wrong side of the deadline never reads 100%. */
+char *bf_report_reason(const struct bf_fit *fit)
+{
+    double low = fit->percent_low, high = fit->percent_high;
+    if (fit->verdict == BF_VERDICT_FITS)
+        return g_strdup_printf("even the slow end of its range takes only %.0f%% of the time allowed",
+                               fmin(ceil(high), 100));
+    if (fit->verdict == BF_VERDICT_MARGINAL)
+        return g_strdup_printf("its range runs from %.0f%% to %.0f%% of the time allowed", floor(low), ceil(high));
+    if (fit->verdict == BF_VERDICT_TOO_SLOW && fit->idle_too_long)
+        return g_strdup("the program's sleeps and waits alone take more than the time allowed");
+    if (fit->verdict == BF_VERDICT_TOO_SLOW)
+        return g_strdup_printf("even the fast end of its range takes %.0f%% of the time allowed", ceil(low));
+    return fit->reason ? g_strdup(fit->reason->text) : NULL;
 }
 
 /* Completes "To ...". */
@@ -58,15 +77,14 @@ static char *goal(const struct bf_requirement *requirement)
 
 void bf_report_requirement(const struct bf_answer *answer, struct bf_page *page)
 {
-    static const struct {
-        enum bf_isa userland;
-        const char *words;
-    } systems[] = {{BF_ISA_AARCH64, "MIPS on 64-bit ARM"}, {BF_ISA_ARM, "MIPS on 32-bit ARM"}};
     const struct bf_requirement *requirement = &answer->question.requirement;
     g_autoptr(GString) needs = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(systems); i++)
-        if (bf_known(answer->required_mips[systems[i].userland]))
-            bf_text_list_add(needs, bf_text_number(answer->required_mips[systems[i].userland], 2), systems[i].words);
+    BF_FOR_EACH_ISA (isa) {
+        g_autofree char *unit =
+            g_strdup_printf("MIPS on %u-bit %s", 8 * bf_arch(isa)->pointer_bytes, bf_arch(isa)->family);
+        if (bf_known(answer->required_mips[isa]))
+            bf_text_list_add(needs, bf_text_number(answer->required_mips[isa], 2), unit);
+    }
     if (needs->len) {
         g_autofree char *aim = goal(requirement);
         bf_page_say(page, "To %s it needs about %s.", aim, needs->str);
@@ -84,11 +102,11 @@ void bf_report_requirement(const struct bf_answer *answer, struct bf_page *page)
 
 static void write_reason(const struct bf_fit *fit, struct bf_page *page)
 {
-    g_autofree char *spec = bf_report_spec(fit), *span = bf_report_span(fit);
-    if (fit->reason)
+    g_autofree char *spec = bf_report_spec(fit), *span = bf_report_span(fit), *reason = bf_report_reason(fit);
+    if (reason)
         bf_page_verdict(page, bf_verdict_colours[fit->verdict], "%s: %s, since %s.", spec,
-                        bf_verdict_names[fit->verdict], fit->reason);
-    else if (bf_page_is_document(page))
+                        bf_verdict_names[fit->verdict], reason);
+    else if (page->writer->is_document)
         bf_page_verdict(page, BF_COLOUR_NONE, "%s takes %s.", spec, span);
 }
 
@@ -100,11 +118,10 @@ static void write_best(const struct bf_answer *answer, struct bf_page *page)
     if (!answer->cheapest_fit || answer->verdict_counts[BF_VERDICT_FITS] == 1)
         return;
     const struct bf_board *board = answer->cheapest_fit->estimate.target.board;
-    g_autofree char *cheapest = bf_report_spec(answer->cheapest_fit), *price = bf_report_price(board);
+    g_autofree char *cheapest = bf_report_spec(answer->cheapest_fit), *price = bf_report_price(answer->cheapest_fit);
     g_autofree char *year = bf_known(board->price_year) ? g_strdup_printf(" in %.0f", board->price_year) : g_strdup("");
-    bool larger = answer->cheapest_fit->ram_bytes > board->ram_options_bytes[0];
     bf_page_verdict(page, BF_COLOUR_GREEN, "Cheapest that fits, of those with a known price: %s (%s%s%s).", cheapest,
-                    price, year, larger ? ", perhaps for a model with less RAM" : "");
+                    price, year, answer->cheapest_fit->needs_larger_model ? ", perhaps for a model with less RAM" : "");
 }
 
 static void write_none(const struct bf_answer *answer, struct bf_page *page)
@@ -121,10 +138,9 @@ static void write_none(const struct bf_answer *answer, struct bf_page *page)
 
 static void write_extremes(const struct bf_answer *answer, struct bf_page *page)
 {
-    size_t running = answer->count - answer->verdict_counts[BF_VERDICT_CANNOT_RUN];
-    if (running == 0)
+    const struct bf_fit *fastest = answer->fastest, *slowest = answer->slowest;
+    if (!fastest)
         return write_none(answer, page);
-    const struct bf_fit *fastest = answer->ranking->pdata[0], *slowest = answer->ranking->pdata[running - 1];
     g_autofree char *least = bf_text_seconds(fastest->span.seconds), *first = bf_report_spec(fastest);
     g_autofree char *most = bf_text_seconds(slowest->span.seconds), *last = bf_report_spec(slowest);
     bf_page_verdict(page, BF_COLOUR_NONE, "%s takes from %s on %s to %s on %s.",
@@ -132,7 +148,7 @@ static void write_extremes(const struct bf_answer *answer, struct bf_page *page)
                     first, most, last);
 }
 
-bool bf_report_gives_reasons(const struct bf_answer *answer)
+static bool gives_reasons(const struct bf_answer *answer)
 {
     return answer->question.choice != BF_CHOICE_ALL && answer->count <= MOST_REASONS;
 }
@@ -147,36 +163,23 @@ void bf_report_failure(const struct bf_profile *profile, const char *which, stru
             which, status);
 }
 
-void bf_report_choice(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
+void bf_report_choice(const struct bf_answer *answer, struct bf_page *page)
 {
     bool demand = answer->question.requirement.demand != BF_DEMAND_NONE;
-    bool few = bf_report_gives_reasons(answer);
-    for (unsigned i = 0; few && i < fits->len; i++)
-        write_reason(fits->pdata[i], page);
+    bool few = gives_reasons(answer);
+    for (unsigned i = 0; few && i < answer->shortlist->len; i++)
+        write_reason(answer->shortlist->pdata[i], page);
     if (answer->count > 1 && answer->slowest_fit)
         write_best(answer, page);
     else if (answer->count > 1 && demand)
         write_none(answer, page);
-    else if (!few && bf_page_is_document(page))
+    else if (!few && page->writer->is_document)
         write_extremes(answer, page);
     if (!demand)
         bf_page_say(page, "Give --deadline, --realtime or --rate for required MIPS, headroom and verdicts.");
 }
 
-/* One kind of idle time. It can differ by board: a loop that paces itself sleeps less on a slower one. */
-struct idle {
-    double least_seconds, most_seconds;
-    bool notable;
-};
-
-static void note_idle(struct idle *idle, double seconds, double run_seconds)
-{
-    idle->least_seconds = fmin(idle->least_seconds, seconds);
-    idle->most_seconds = fmax(idle->most_seconds, seconds);
-    idle->notable |= seconds > NOTABLE_IDLE_SHARE * run_seconds;
-}
-
-static void list_idle(GString *list, const struct idle *idle, const char *words)
+static void list_idle(GString *list, const struct bf_idle_range *idle, const char *words)
 {
     g_autofree char *least = bf_text_seconds(idle->least_seconds);
     g_autofree char *most = bf_text_seconds(idle->most_seconds);
@@ -184,26 +187,57 @@ static void list_idle(GString *list, const struct idle *idle, const char *words)
         bf_text_list_add(list, g_str_equal(least, most) ? g_strdup(most) : g_strjoin(" to ", least, most, NULL), words);
 }
 
-void bf_report_idle(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
+void bf_report_idle(const struct bf_answer *answer, struct bf_page *page)
 {
-    struct idle sleep = {BF_UNKNOWN, BF_UNKNOWN, false}, outside = sleep;
-    for (unsigned i = 0; i < fits->len; i++) {
-        const struct bf_estimate *estimate = &((const struct bf_fit *)fits->pdata[i])->estimate;
-        note_idle(&sleep, estimate->sleep_seconds, estimate->seconds);
-        note_idle(&outside, estimate->outside_seconds, estimate->seconds);
-    }
     g_autoptr(GString) list = g_string_new(NULL);
-    list_idle(list, &sleep, "asleep");
-    list_idle(list, &outside, "waiting for the outside world");
+    list_idle(list, &answer->sleep, "asleep");
+    list_idle(list, &answer->outside, "waiting for the outside world");
     if (list->len && answer->question.requirement.scope == BF_SCOPE_RUN)
         bf_page_say(page, "The times include %s, which a faster board does not shorten.", list->str);
 }
 
-void bf_report_evidence(const struct bf_answer *answer, struct bf_page *page)
+static void write_warning(const GPtrArray *fits, const char *label, const struct bf_warning *warning,
+                          struct bf_page *page)
 {
-    bf_page_say(page, "The estimate rests on %s.", answer->evidence.description);
-    if (answer->evidence.next_step)
-        bf_page_labelled(page, "For a narrower range: ", answer->evidence.next_step);
+    g_autoptr(GString) boards = g_string_new(NULL);
+    unsigned count = 0, listed = page->writer->is_document ? fits->len : BOARDS_LISTED;
+    for (unsigned i = 0; i < fits->len; i++) {
+        const struct bf_fit *fit = fits->pdata[i];
+        if (g_ptr_array_find_with_equal_func(fit->estimate.warnings, warning, bf_warning_equal, NULL) &&
+            count++ < listed)
+            bf_text_list_add(boards, bf_report_spec(fit), "");
+    }
+    if (count > BOARDS_LISTED && count == fits->len)
+        g_string_assign(boards, "every board shown");
+    else if (count > listed)
+        g_string_append_printf(boards, " and %u more", count - listed);
+    g_string_append_printf(boards, ": %s", warning->text);
+    bf_page_labelled(page, label, boards->str);
+}
+
+void bf_report_board_warnings(const struct bf_answer *answer, const char *label, bool after_choice,
+                              struct bf_page *page)
+{
+    const struct bf_fit *const *fits = (const struct bf_fit *const *)answer->shortlist->pdata;
+    bool reasons_given = after_choice && gives_reasons(answer);
+    g_autoptr(GPtrArray) distinct = bf_warnings_new();
+    /* Those of boards that are ruled out come first, so that they are the last to be cut. */
+    for (unsigned i = 0; i < answer->shortlist->len; i++)
+        if (fits[i]->reason)
+            bf_warnings_extend(distinct, fits[i]->estimate.warnings);
+    for (unsigned i = 0; i < answer->shortlist->len; i++)
+        bf_warnings_extend(distinct, fits[i]->estimate.warnings);
+    for (unsigned i = 0, index; reasons_given && i < answer->shortlist->len; i++)
+        if (fits[i]->reason && g_ptr_array_find_with_equal_func(distinct, fits[i]->reason, bf_warning_equal, &index))
+            g_ptr_array_remove_index(distinct, index);
+    bool all = reasons_given || answer->question.choice == BF_CHOICE_NAMED || page->writer->is_document ||
+               distinct->len <= WARNINGS_SHOWN + 1;
+    unsigned shown = all ? distinct->len : WARNINGS_SHOWN;
+    for (unsigned i = 0; i < shown; i++)
+        write_warning(answer->shortlist, label, distinct->pdata[i], page);
+    if (shown < distinct->len)
+        bf_page_say(page, "%u more warnings concern single boards; name a board with --board to see its own.",
+                    distinct->len - shown);
 }
 
 void bf_report_assumptions(const struct bf_answer *answer, struct bf_page *page)

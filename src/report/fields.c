@@ -1,17 +1,131 @@
 #include "report/fields.h"
 
-#include "report/table.h"
+#include "report/answer_parts.h"
+#include "report/profile.h"
 
-static void add_columns(struct bf_table *table, const char *prefix, const cJSON *object)
+void bf_fields_of_profile(cJSON *row, const struct bf_profile *profile)
 {
-    for (const cJSON *member = object->child; member; member = member->next) {
-        g_autofree char *name = g_strconcat(prefix, member->string, cJSON_IsObject(member) ? "_" : "", NULL);
-        g_strdelimit(name, "-", '_');
-        if (cJSON_IsObject(member))
-            add_columns(table, name, member);
-        else
-            bf_table_column(table, name, BF_ALIGN_LEFT);
+    g_autofree char *methods = bf_report_methods(profile);
+    bf_json_text(row, "method", methods);
+    bf_json_text(row, "isa", profile->isa ? bf_arch(profile->isa)->name : NULL);
+    cJSON_AddBoolToObject(row, "partial", profile->partial);
+    bf_json_figures(row, bf_figure_names, profile->figures, BF_FIGURE_COUNT);
+    bf_json_figures(bf_json_object(row, "mix"), bf_mix_names, profile->mix, BF_MIX_COUNT);
+    bf_json_warnings(row, profile->warnings);
+}
+
+void bf_fields_of_target(cJSON *row, const struct bf_target *target)
+{
+    bf_json_text(row, "board", target->board->id);
+    bf_json_text(row, "core", target->cluster->core->id);
+    bf_json_figure(row, "mhz", target->mhz);
+}
+
+static void add_board_facts(cJSON *row, const struct bf_board *board)
+{
+    bf_json_text(row, "soc", board->soc);
+    bf_json_figure(row, "price_usd", board->price_usd);
+    bf_json_figure(row, "price_year", board->price_year);
+    bf_json_text(row, "price_basis",
+                 bf_known(board->price_usd) ? bf_basis_names[board->origins[BF_BOARD_PRICE].basis] : NULL);
+    bf_json_figure(row, "idle_watts", board->idle_watts);
+    bf_json_figure(row, "load_watts", board->load_watts);
+    cJSON_AddBoolToObject(row, "known_to_throttle", board->throttles);
+}
+
+static void add_load_and_timing(cJSON *row, const struct bf_rhythm *rhythm)
+{
+    cJSON *load = bf_json_object(row, "load");
+    bf_json_figure(load, "busiest_core", rhythm->load.mean.busiest_core);
+    bf_json_figure(load, "board", rhythm->load.mean.board);
+    bf_json_figure(load, "worst_busiest_core", rhythm->load.worst.busiest_core);
+    bf_json_figure(load, "worst_board", rhythm->load.worst.board);
+    bf_json_figure(load, "worst_stretch_seconds", rhythm->load.worst_stretch_seconds);
+    cJSON *pacing = bf_json_object(row, "pacing");
+    bf_json_figure(pacing, "cycles", rhythm->pacing.cycles);
+    bf_json_figure(pacing, "period_seconds", rhythm->pacing.period_seconds);
+    bf_json_figure(pacing, "cpu_seconds", rhythm->pacing.cpu_seconds);
+    cJSON *iterations = bf_json_object(row, "iterations");
+    bf_json_figure(iterations, "count", rhythm->iterations.count);
+    bf_json_figure(iterations, "median_seconds", rhythm->iterations.median_seconds);
+    bf_json_figure(iterations, "p99_seconds", rhythm->iterations.p99_seconds);
+    bf_json_figure(iterations, "worst_seconds", rhythm->iterations.worst_seconds);
+    bf_json_figure(iterations, "cpu_seconds", rhythm->iterations.cpu_seconds);
+}
+
+void bf_fields_of_fit(cJSON *row, const struct bf_fit *fit, const struct bf_answer *common)
+{
+    const struct bf_estimate *estimate = &fit->estimate;
+    g_autofree char *reason = bf_report_reason(fit);
+    bf_fields_of_target(row, &estimate->target);
+    bf_json_text(row, "userland", bf_arch(estimate->userland)->userland);
+    bf_json_figure(row, "instructions", round(estimate->instructions));
+    bf_json_figure(row, "seconds", estimate->seconds);
+    bf_json_figure(row, "seconds_low", estimate->seconds_low);
+    bf_json_figure(row, "seconds_high", estimate->seconds_high);
+    bf_json_figure(row, "user_seconds", estimate->user_seconds);
+    bf_json_figure(row, "mips", fit->mips);
+    bf_json_figure(row, "required_mips", fit->required_mips);
+    bf_json_figure(row, "headroom", fit->headroom);
+    bf_json_text(row, "verdict", bf_verdict_names[fit->verdict]);
+    bf_json_text(row, "bottleneck", estimate->cannot_run ? NULL : bf_cause_names[estimate->bottleneck]);
+    bf_json_text(row, "reason", reason);
+    bf_json_figure(row, "rank", fit->rank);
+    bf_json_figure(row, "judged_seconds", fit->span.seconds);
+    bf_json_figure(row, "judged_seconds_low", fit->span.seconds_low);
+    bf_json_figure(row, "judged_seconds_high", fit->span.seconds_high);
+    bf_json_figure(row, "required_mhz", fit->required_mhz);
+    bf_json_figure(row, "core_dmips", fit->dmips);
+    bf_json_figure(row, "required_core_dmips", fit->required_dmips);
+    bf_json_figure(row, "realtime_factor", fit->realtime_factor);
+    bf_json_figure(row, "items_per_second", fit->items_per_second);
+    bf_json_figure(row, "max_instances", fit->max_instances);
+    bf_json_figure(row, "ram_bytes", fit->ram_bytes);
+    add_board_facts(row, estimate->target.board);
+    bf_json_figure(row, "sleep_seconds", estimate->sleep_seconds);
+    bf_json_figure(row, "outside_seconds", estimate->outside_seconds);
+    bf_json_figures(bf_json_object(row, "cause_seconds"), bf_cause_names, estimate->cause_seconds, BF_CAUSE_COUNT);
+    add_load_and_timing(row, &estimate->rhythm);
+    cJSON *changes = bf_json_object(row, "seconds_with");
+    for (int change = 0; change < BF_CHANGE_COUNT; change++)
+        bf_json_figure(changes, bf_change_names[change],
+                       fit->explanation ? fit->explanation->changed_seconds[change] : BF_UNKNOWN);
+    g_autoptr(GPtrArray) warnings = bf_warnings_new();
+    bf_warnings_extend(warnings, estimate->warnings);
+    if (common) {
+        bf_json_text(row, "evidence_id", common->evidence.id);
+        bf_warnings_extend(warnings, common->warnings);
     }
+    bf_json_warnings(row, warnings);
+}
+
+void bf_fields_spec(cJSON *row, const char *name, const struct bf_fit *fit)
+{
+    g_autofree char *spec = fit ? bf_report_spec(fit) : NULL;
+    bf_json_text(row, name, spec);
+}
+
+void bf_fields_of_socs(cJSON *rows, const struct bf_answer *answer, const struct bf_answer *common)
+{
+    for (unsigned i = 0; rows && i < answer->socs->len; i++) {
+        const struct bf_soc_fit *soc = &g_array_index(answer->socs, struct bf_soc_fit, i);
+        cJSON *row = bf_json_object(rows, NULL);
+        bf_json_text(row, "soc", soc->typical->estimate.target.board->soc);
+        bf_json_figure(row, "boards", soc->boards);
+        bf_json_figure(row, "boards_that_fit",
+                       answer->question.requirement.demand == BF_DEMAND_NONE ? BF_UNKNOWN : soc->boards_that_fit);
+        bf_fields_spec(row, "fastest", soc->fastest);
+        bf_fields_spec(row, "slowest", soc->slowest);
+        bf_fields_of_fit(bf_json_object(row, "typical"), soc->typical, common);
+    }
+}
+
+void bf_fields_of_change(cJSON *row, const struct bf_board_change *board, struct bf_answer *const *common)
+{
+    bf_fields_of_target(row, &board->fits[BF_SIDE_NEW]->estimate.target);
+    bf_json_figure(row, "ratio", board->ratio);
+    for (int side = 0; side < BF_SIDE_COUNT; side++)
+        bf_fields_of_fit(bf_json_object(row, bf_side_names[side]), board->fits[side], common ? common[side] : NULL);
 }
 
 static char *joined(const cJSON *array)
@@ -22,19 +136,30 @@ static char *joined(const cJSON *array)
     return g_string_free(text, FALSE);
 }
 
-static void add_cells(struct bf_table *table, const cJSON *object)
+/* Scripts may count columns, so one that the first release did not have comes after all that it had. */
+static bool comes_last(const cJSON *member)
+{
+    return g_str_equal(member->string, "warning_ids");
+}
+
+/* Adds the titles if there is a `prefix` for them, and else the cells. */
+static void flatten(struct bf_table *table, const cJSON *object, const char *prefix, bool last)
 {
     for (const cJSON *member = object->child; member; member = member->next) {
+        g_autofree char *name =
+            prefix ? g_strconcat(prefix, member->string, cJSON_IsObject(member) ? "_" : "", NULL) : NULL;
         if (cJSON_IsObject(member))
-            add_cells(table, member);
+            flatten(table, member, name, last);
+        else if (comes_last(member) != last)
+            continue;
+        else if (name)
+            bf_table_column(table, g_strdelimit(name, "-", '_'), BF_ALIGN_LEFT);
         else if (cJSON_IsArray(member))
             bf_table_take(table, joined(member));
         else if (cJSON_IsRaw(member))
-            bf_table_figure(table, g_ascii_strtod(member->valuestring, NULL));
-        else if (cJSON_IsBool(member))
-            bf_table_text(table, cJSON_IsTrue(member) ? "true" : "false");
+            bf_table_number(table, member->valuestring);
         else
-            bf_table_text(table, member->valuestring);
+            bf_table_text(table, cJSON_IsTrue(member) ? "true" : cJSON_IsFalse(member) ? "false" : member->valuestring);
     }
 }
 
@@ -43,9 +168,12 @@ void bf_fields_write_csv(const cJSON *rows, GString *out)
     if (!rows->child)
         return;
     struct bf_table *table = bf_table_new();
-    add_columns(table, "", rows->child);
-    for (const cJSON *row = rows->child; row; row = row->next)
-        add_cells(table, row);
+    flatten(table, rows->child, "", false);
+    flatten(table, rows->child, "", true);
+    for (const cJSON *row = rows->child; row; row = row->next) {
+        flatten(table, row, NULL, false);
+        flatten(table, row, NULL, true);
+    }
     bf_table_write_csv(table, out);
     bf_table_free(table);
 }

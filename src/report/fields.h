@@ -1,8 +1,17 @@
-/* fields.h: CSV made from JSON, so that the two formats cannot drift apart. */
+/* fields.h: what programs read. JSON and CSV are both made from these, so that they cannot drift apart. */
 #pragma once
 
-#include <cjson/cJSON.h>
-#include <glib.h>
+#include "report/json.h"
+#include "sizing/comparison.h"
+
+void bf_fields_of_profile(cJSON *row, const struct bf_profile *profile);
+void bf_fields_spec(cJSON *row, const char *name, const struct bf_fit *fit); /* null for NULL */
+void bf_fields_of_target(cJSON *row, const struct bf_target *target);
+
+/* A row of CSV must stand alone once it is sorted or filtered, so it repeats what holds for all: `common`, or NULL. */
+void bf_fields_of_fit(cJSON *row, const struct bf_fit *fit, const struct bf_answer *common);
+void bf_fields_of_socs(cJSON *rows, const struct bf_answer *answer, const struct bf_answer *common);
+void bf_fields_of_change(cJSON *row, const struct bf_board_change *board, struct bf_answer *const *common);
 
 /* A row for each object in `rows`, which all have the same members. A nested object gives the columns OUTER_INNER
  * with underscores for hyphens, and an array of strings one cell, joined by " | ". */

@@ -1,13 +1,22 @@
-/* format.h: the forms that output takes. */
+/* format.h: the forms that a report takes. */
 #pragma once
 
 #include <stdbool.h>
 
-/* Only an answer or a comparison comes as Markdown or HTML. */
-enum bf_format { BF_FORMAT_TABLE, BF_FORMAT_CSV, BF_FORMAT_JSON, BF_FORMAT_MARKDOWN, BF_FORMAT_HTML, BF_FORMAT_COUNT };
+/* FORMAT(constant, its name for --format, the struct bf_writer in its format_NAME.c). Every command takes the first
+ * BF_BASIC_FORMAT_COUNT; only answers and comparisons come in the rest. */
+#define BF_FORMATS(FORMAT)                                                                                             \
+    FORMAT(TABLE, "table", bf_terminal_writer)                                                                         \
+    FORMAT(CSV, "csv", bf_csv_writer)                                                                                  \
+    FORMAT(JSON, "json", bf_json_writer)                                                                               \
+    FORMAT(MARKDOWN, "md", bf_markdown_writer)                                                                         \
+    FORMAT(HTML, "html", bf_html_writer)
+
+#define BF_FORMAT_CONSTANT(constant, name, writer) BF_FORMAT_##constant,
+enum bf_format { BF_FORMATS(BF_FORMAT_CONSTANT) BF_FORMAT_COUNT };
+enum { BF_BASIC_FORMAT_COUNT = BF_FORMAT_JSON + 1 };
 
 struct bf_style {
-    /* Only an answer or a comparison comes as Markdown or HTML. */
     enum bf_format format;
     bool colour;
     bool all; /* a table leaves no rows out */

@@ -1,9 +1,6 @@
 #include "report/profile.h"
 
-#include "diag/warnings.h"
 #include "profile/tally.h"
-#include "report/profile_formats.h"
-#include "report/table.h"
 #include "report/text.h"
 
 enum { THREADS_SHOWN = 16, LONGEST_SUMMARY_COMMAND = 160 };
@@ -47,6 +44,15 @@ static char *command_text(const struct bf_profile *profile)
     return profile->command[0] ? bf_text_command(profile->command) : g_strdup("An unnamed command");
 }
 
+char *bf_report_methods(const struct bf_profile *profile)
+{
+    GString *names = g_string_new(NULL);
+    for (int method = 0; method < BF_METHOD_COUNT; method++)
+        if (profile->methods & 1U << method)
+            g_string_append_printf(names, "%s%s", names->len ? "," : "", bf_method_names[method]);
+    return g_string_free(names, FALSE);
+}
+
 static void add_known(GString *list, double figure, char *(*text)(double), const char *one, const char *many)
 {
     if (bf_known(figure))
@@ -64,13 +70,13 @@ static void write_mix(const struct bf_profile *profile, GString *out)
             sum += share;
         }
     }
-    if (sum > 1.02 && profile->isa == BF_ISA_X86_64)
-        g_string_append(list, " (an x86 instruction can count twice)");
+    if (sum > 1.02 && profile->isa && !bf_arch(profile->isa)->is_target)
+        g_string_append_printf(list, " (an %s instruction can count twice)", bf_arch(profile->isa)->family);
     if (list->len)
         bf_text_paragraph(out, "Mix: ", list->str);
 }
 
-char *bf_report_totals(const struct bf_profile *profile)
+static char *totals_text(const struct bf_profile *profile)
 {
     const double *figure = profile->figures;
     GString *list = g_string_new(NULL);
@@ -91,7 +97,7 @@ char *bf_report_command(const struct bf_profile *profile)
     return bf_text_shortened(command_text(profile), LONGEST_SUMMARY_COMMAND);
 }
 
-char *bf_report_heading(const struct bf_profile *profile)
+static char *heading_text(const struct bf_profile *profile)
 {
     g_autofree char *command = bf_report_command(profile), *methods = bf_report_methods(profile);
     const char *isa = profile->isa ? bf_arch(profile->isa)->name : NULL;
@@ -99,9 +105,15 @@ char *bf_report_heading(const struct bf_profile *profile)
                            profile->partial ? ", partial" : "");
 }
 
+char *bf_report_headline(const struct bf_profile *profile)
+{
+    g_autofree char *heading = heading_text(profile), *totals = totals_text(profile);
+    return g_strjoin(" ", heading, totals, NULL);
+}
+
 void bf_report_profile_summary(const struct bf_profile *profile, GString *out)
 {
-    g_autofree char *heading = bf_report_heading(profile), *totals = bf_report_totals(profile);
+    g_autofree char *heading = heading_text(profile), *totals = totals_text(profile);
     if (bf_text_width(heading) + 1 + strlen(totals) <= BF_PAGE_COLUMNS) {
         g_string_append_printf(out, "%s %s\n", heading, totals);
     } else {
@@ -111,18 +123,13 @@ void bf_report_profile_summary(const struct bf_profile *profile, GString *out)
     write_mix(profile, out);
 }
 
-void bf_report_warnings(const GPtrArray *warnings, GString *out)
-{
-    for (unsigned i = 0; i < warnings->len; i++)
-        bf_text_paragraph(out, "warning: ", bf_warning_at(warnings, i)->text);
-}
-
 void bf_report_profile_saved(const struct bf_profile *profile, const char *path, GString *out)
 {
     g_autofree char *operand = g_strconcat(path[0] == '-' ? "./" : "", path, NULL);
     g_autofree char *next = bf_text_command((char *[]){"boardfit", "estimate", operand, NULL});
     bf_report_profile_summary(profile, out);
-    bf_report_warnings(profile->warnings, out);
+    for (unsigned i = 0; i < profile->warnings->len; i++)
+        bf_text_paragraph(out, "warning: ", bf_warning_at(profile->warnings, i)->text);
     g_string_append_printf(out, "Profile saved. Next: %s\n", next);
 }
 
@@ -152,8 +159,7 @@ static void write_mix_table(const struct bf_profile *profile, struct bf_page *pa
 {
     struct bf_table *table = bf_table_new();
     bf_table_column(table, "mix", BF_ALIGN_LEFT);
-    bf_table_column(table, "instructions", BF_ALIGN_RIGHT);
-    bf_table_column(table, "share", BF_ALIGN_RIGHT);
+    bf_table_columns(table, BF_ALIGN_RIGHT, "instructions", "share");
     bool any = false;
     for (int kind = 0; kind < BF_MIX_COUNT; kind++) {
         any |= bf_known(profile->mix[kind]);
@@ -169,8 +175,8 @@ static void write_mix_table(const struct bf_profile *profile, struct bf_page *pa
 
 void bf_report_profile_section(const struct bf_profile *profile, struct bf_page *page)
 {
-    g_autofree char *heading = bf_report_heading(profile), *totals = bf_report_totals(profile);
-    bf_page_say(page, "%s %s.", heading, totals);
+    g_autofree char *headline = bf_report_headline(profile);
+    bf_page_say(page, "%s.", headline);
     write_mix_table(profile, page);
 }
 
@@ -181,10 +187,10 @@ static int busiest_first(const void *a, const void *b, void *tallies)
     return (first < second) - (first > second);
 }
 
-static void write_threads(const struct bf_profile *profile, const struct bf_style *style, GString *out)
+static void write_threads(const struct bf_profile *profile, struct bf_page *page)
 {
     const struct bf_trace *trace = profile->trace;
-    unsigned count = trace->threads->len, shown = style->all ? count : MIN(count, THREADS_SHOWN);
+    unsigned count = trace->threads->len, shown = page->style.all ? count : MIN(count, THREADS_SHOWN);
     g_autofree struct bf_tally *tallies = bf_trace_tally_threads(trace);
     g_autofree unsigned *order = g_new(unsigned, count);
     for (unsigned i = 0; i < count; i++)
@@ -192,9 +198,7 @@ static void write_threads(const struct bf_profile *profile, const struct bf_styl
     if (shown < count)
         g_qsort_with_data(order, (int)count, sizeof *order, busiest_first, tallies);
     struct bf_table *table = bf_table_new();
-    bf_table_column(table, "thread", BF_ALIGN_RIGHT);
-    bf_table_column(table, "process", BF_ALIGN_RIGHT);
-    bf_table_column(table, "instructions", BF_ALIGN_RIGHT);
+    bf_table_columns(table, BF_ALIGN_RIGHT, "thread", "process", "instructions");
     for (int kind = 0; kind < BF_MIX_COUNT; kind++)
         bf_table_column(table, bf_mix_names[kind], BF_ALIGN_RIGHT);
     for (unsigned i = 0; i < shown; i++) {
@@ -205,32 +209,19 @@ static void write_threads(const struct bf_profile *profile, const struct bf_styl
         for (int kind = 0; kind < BF_MIX_COUNT; kind++)
             bf_table_take(table, bf_text_percent(tally->mix[kind] / tally->instructions));
     }
-    g_string_append_c(out, '\n');
-    bf_table_write_text(table, style->colour, out);
-    bf_table_free(table);
+    bf_page_table(page, table);
     if (count > profile->figures[BF_FIGURE_THREADS])
-        g_string_append(out, "A thread can have several rows: an exec, for one, starts a new row.\n");
+        bf_page_legend(page, "A thread can have several rows: an exec, for one, starts a new row.");
     if (shown < count)
-        g_string_append_printf(out, "The busiest %u rows are shown; --all lists the rest.\n", shown);
+        bf_page_legend(page, "The busiest %u rows are shown; --all lists the rest.", shown);
 }
 
-static void write_text(const struct bf_profile *profile, const struct bf_style *style, GString *out)
+void bf_layout_profile(const struct bf_profile *profile, struct bf_page *page)
 {
-    write_totals(profile, out);
-    write_mix_table(profile, &(struct bf_page){.style = *style, .out = out});
+    write_totals(profile, page->out);
+    write_mix_table(profile, page);
     if (profile->trace && profile->trace->threads->len > 1)
-        write_threads(profile, style, out);
-    if (profile->warnings->len)
-        g_string_append_c(out, '\n');
-    bf_report_warnings(profile->warnings, out);
-}
-
-void bf_report_profile(const struct bf_profile *profile, const struct bf_style *style, GString *out)
-{
-    if (style->format == BF_FORMAT_JSON)
-        bf_report_profile_json(profile, out);
-    else if (style->format == BF_FORMAT_CSV)
-        bf_report_profile_csv(profile, out);
-    else
-        write_text(profile, style, out);
+        write_threads(profile, page);
+    page->after_table = true; /* the totals are laid out as one */
+    bf_page_warnings(page, "warning: ", profile->warnings);
 }

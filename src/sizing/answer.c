@@ -1,19 +1,19 @@
 #include "sizing/answer.h"
 
-#include "diag/warnings.h"
-#include "sizing/capacity.h"
 #include "sizing/extensions.h"
-#include "sizing/ram.h"
 
-/* What-ifs take several estimates for each board, so without --explain they are made for only this many. */
-enum { MOST_BOARDS_EXPLAINED = 4, MOST_BOARDS_FILLED = 16 };
+/* Explaining a board and counting its instances each take several more estimates, so they are done for every board only
+ * up to this many, unless the user asks. */
+enum { MOST_BOARDS_EXPLAINED = 4, MOST_BOARDS_COUNTED = 16 };
+/* Idle time below this share of a run is not worth mentioning. */
+#define NOTABLE_IDLE_SHARE 0.01
 
 /* On a board so fast that work takes no time, only the program's waiting is left. So the scope is the same whichever
  * boards are asked about. */
 static enum bf_scope scope_of_program(const struct bf_answer *answer)
 {
     const double speed = 1000;
-    struct bf_target instant = answer->question.targets[0];
+    struct bf_target instant = g_array_index(answer->question.targets, struct bf_target, 0);
     instant.mhz *= speed;
     struct bf_estimate estimate =
         bf_model_estimate_variant(answer->model, &instant, BF_ISA_UNKNOWN, (struct bf_variant){.memory_speed = speed});
@@ -26,18 +26,17 @@ static void judge_all(struct bf_answer *answer)
 {
     struct bf_requirement *requirement = &answer->question.requirement;
     requirement->scope = scope_of_program(answer);
-    g_autofree struct bf_estimate *estimates = g_new(struct bf_estimate, answer->count);
+    struct bf_extensions extensions = bf_extensions_of(answer->profile);
     struct bf_variant variant = {.instances = requirement->instances};
-    for (size_t i = 0; i < answer->count; i++)
-        estimates[i] =
-            bf_model_estimate_variant(answer->model, &answer->question.targets[i], answer->question.userland, variant);
-    struct bf_extensions *extensions = bf_extensions_new(answer->profile);
     for (size_t i = 0; i < answer->count; i++) {
-        char *obstacle = bf_extensions_check(extensions, &estimates[i]);
-        answer->fits[i] = bf_fit_judge(estimates[i], obstacle, answer->profile, requirement);
+        const struct bf_target *target = &g_array_index(answer->question.targets, struct bf_target, i);
+        struct bf_estimate estimate =
+            bf_model_estimate_variant(answer->model, target, answer->question.userland, variant);
+        bf_extensions_check(&extensions, &estimate);
+        answer->fits[i] = bf_fit_judge(estimate, answer->profile, requirement);
         answer->verdict_counts[answer->fits[i].verdict]++;
+        g_ptr_array_add(answer->ranking, &answer->fits[i]);
     }
-    bf_extensions_free(extensions);
 }
 
 /* A program that paces itself takes as long on any board, so its work sets boards apart. */
@@ -52,25 +51,27 @@ static int fastest_first(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static double price_usd(const struct bf_fit *fit)
-{
-    return fit ? fit->estimate.target.board->price_usd : INFINITY;
-}
-
 static void rank(struct bf_answer *answer)
 {
-    for (size_t i = 0; i < answer->count; i++)
-        g_ptr_array_add(answer->ranking, &answer->fits[i]);
+    double least_usd = INFINITY;
     g_ptr_array_sort(answer->ranking, fastest_first);
     for (unsigned i = 0; i < answer->count; i++) {
         struct bf_fit *fit = answer->ranking->pdata[i];
-        fit->rank = fit->estimate.cannot_run ? BF_UNKNOWN : i + 1;
+        if (fit->estimate.cannot_run)
+            continue;
+        fit->rank = i + 1;
+        answer->fastest = answer->ranking->pdata[0];
+        answer->slowest = fit;
         if (fit->verdict != BF_VERDICT_FITS)
             continue;
         answer->slowest_fit = fit;
-        if (price_usd(fit) < price_usd(answer->cheapest_fit))
+        if (fit->estimate.target.board->price_usd < least_usd) {
+            least_usd = fit->estimate.target.board->price_usd;
             answer->cheapest_fit = fit;
+        }
     }
+    const struct bf_estimate *first = &((const struct bf_fit *)answer->ranking->pdata[0])->estimate;
+    answer->waits_for_work = bf_known(first->rhythm.pacing.cycles) || first->outside_seconds > first->seconds / 2;
 }
 
 static int faster_soc_first(const void *left, const void *right)
@@ -99,6 +100,7 @@ static GArray *group_by_soc(const GPtrArray *ranking)
         soc.fastest = boards->pdata[0];
         soc.typical = boards->pdata[boards->len / 2];
         soc.slowest = boards->pdata[boards->len - 1];
+        soc.spread = soc.slowest->span.seconds / soc.fastest->span.seconds - 1;
         g_array_append_val(socs, soc);
     }
     g_array_sort(socs, faster_soc_first);
@@ -122,52 +124,53 @@ static double median_required_mips(const struct bf_answer *answer, enum bf_isa u
     return figures->len ? g_array_index(figures, double, figures->len / 2) : BF_UNKNOWN;
 }
 
-static void fill_board(const struct bf_answer *answer, struct bf_fit *fit)
+static void widen_idle_range(struct bf_idle_range *range, double seconds, double run_seconds)
 {
-    const struct bf_requirement *requirement = &answer->question.requirement;
-    fit->max_instances = bf_max_instances(answer->model, answer->profile, fit, requirement);
-    double needed_bytes = fit->max_instances * answer->profile->figures[BF_FIGURE_PEAK_RSS_BYTES];
-    fit->max_instances_ram_bytes = bf_ram_option(fit->estimate.target.board, needed_bytes, requirement->min_ram_bytes);
+    range->least_seconds = fmin(range->least_seconds, seconds);
+    range->most_seconds = fmax(range->most_seconds, seconds);
+    range->notable |= seconds > NOTABLE_IDLE_SHARE * run_seconds;
 }
 
-static void shortlist(struct bf_answer *answer)
+static void make_shortlist(struct bf_answer *answer)
 {
     const struct bf_question *question = &answer->question;
-    size_t shown = 0;
-    for (struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++) {
-        fit->shown = question->show_all || question->choice != BF_CHOICE_ALL || fit->estimate.target.board->featured ||
-                     fit == answer->slowest_fit || fit == answer->cheapest_fit;
-        shown += fit->shown;
+    answer->sleep = answer->outside = (struct bf_idle_range){BF_UNKNOWN, BF_UNKNOWN, false};
+    for (unsigned i = 0; i < answer->count; i++) {
+        struct bf_fit *fit = question->choice == BF_CHOICE_NAMED ? &answer->fits[i] : answer->ranking->pdata[i];
+        bool notable =
+            fit->estimate.target.board->featured || fit == answer->slowest_fit || fit == answer->cheapest_fit;
+        if (!notable && !question->all && question->choice == BF_CHOICE_ALL)
+            continue;
+        g_ptr_array_add(answer->shortlist, fit);
+        widen_idle_range(&answer->sleep, fit->estimate.sleep_seconds, fit->estimate.seconds);
+        widen_idle_range(&answer->outside, fit->estimate.outside_seconds, fit->estimate.seconds);
+        if (notable || question->explain || answer->count <= MOST_BOARDS_COUNTED)
+            bf_fit_count_instances(fit, answer->model, answer->profile, &question->requirement);
     }
-    if (!question->explain && (shown > MOST_BOARDS_FILLED || question->by_soc))
-        return;
-    for (struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++)
-        if (fit->shown)
-            fill_board(answer, fit);
+    answer->rows = answer->socs ? g_ptr_array_new() : g_ptr_array_ref(answer->shortlist);
+    for (unsigned i = 0; answer->socs && i < answer->socs->len; i++)
+        g_ptr_array_add(answer->rows, (void *)g_array_index(answer->socs, struct bf_soc_fit, i).typical);
 }
 
 void bf_answer_explain(struct bf_answer *answer, size_t index)
 {
     struct bf_fit *fit = &answer->fits[index];
-    if (!fit->explanation && !fit->estimate.cannot_run)
-        fit->explanation = bf_explanation_new(answer->model, answer->profile, fit, &answer->question.requirement);
+    if (fit->explanation || fit->estimate.cannot_run)
+        return;
+    fit->explanation = bf_explanation_new(answer->model, answer->profile, fit, &answer->question.requirement);
+    g_ptr_array_add(answer->explained, fit);
 }
 
+/* Every named board, or else one: the slowest that fits, or the first of the shortlist that can run. */
 static void explain(struct bf_answer *answer)
 {
     const struct bf_question *question = &answer->question;
-    if (question->choice == BF_CHOICE_NAMED && (question->explain || answer->count <= MOST_BOARDS_EXPLAINED)) {
-        for (size_t i = 0; i < answer->count; i++)
-            bf_answer_explain(answer, i);
-    } else if (question->explain || question->explain_one) {
-        g_autoptr(GPtrArray) shown = bf_answer_shown(answer);
-        const struct bf_fit *chosen = answer->slowest_fit;
-        for (unsigned i = 0; !chosen && i < shown->len; i++)
-            if (!((const struct bf_fit *)shown->pdata[i])->estimate.cannot_run)
-                chosen = shown->pdata[i];
-        if (chosen)
-            bf_answer_explain(answer, chosen - answer->fits);
-    }
+    bool each = question->choice == BF_CHOICE_NAMED && (question->explain || answer->count <= MOST_BOARDS_EXPLAINED);
+    answer->explanation_asked = each || question->explain;
+    if (!each && answer->slowest_fit)
+        bf_answer_explain(answer, answer->slowest_fit - answer->fits);
+    for (unsigned i = 0; i < answer->shortlist->len && (each || answer->explained->len == 0); i++)
+        bf_answer_explain(answer, (struct bf_fit *)answer->shortlist->pdata[i] - answer->fits);
 }
 
 /* Only --duration leaves a recording with no exit status. */
@@ -180,41 +183,42 @@ static GPtrArray *common_warnings(const struct bf_answer *answer)
 {
     GPtrArray *warnings = bf_warnings_new();
     if (answer->profile->partial)
-        bf_warn_sentence(warnings, "the profile is partial, so these times cover only %s",
-                         was_stopped_on_purpose(answer->profile) ? "the part that was recorded"
-                                                                 : "part of the job; record a whole run");
+        bf_warn(warnings,
+                was_stopped_on_purpose(answer->profile) ? BF_WARNING_PARTIAL_BY_DURATION : BF_WARNING_PARTIAL_PROFILE,
+                NULL);
     bf_warnings_extend(warnings, answer->profile->warnings);
     bf_warnings_extend(warnings, bf_model_warnings(answer->model));
     if (answer->slowest_fit && !bf_known(answer->profile->figures[BF_FIGURE_PEAK_RSS_BYTES]))
-        bf_warn_sentence(warnings,
-                         "peak memory is unknown, so the verdicts say nothing of RAM; 'boardfit record' measures it");
+        bf_warn(warnings, BF_WARNING_PEAK_MEMORY_UNKNOWN, NULL);
     return warnings;
 }
 
-struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct bf_catalog *catalog,
-                                const struct bf_question *question, struct bf_error *err)
+struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct bf_question *question,
+                                struct bf_error *err)
 {
-    struct bf_model *model = bf_model_new(profile, catalog, err);
+    struct bf_model *model = bf_model_new(profile, question->catalog, err);
     if (!model)
         return NULL;
-    for (size_t i = 0; i < question->measurement_count; i++)
-        bf_model_measure(model, &question->measurements[i]);
+    for (size_t i = 0; i < question->measurements->len; i++)
+        bf_model_measure(model, &g_array_index(question->measurements, struct bf_measurement, i));
     struct bf_answer *answer = g_new(struct bf_answer, 1);
     *answer = (struct bf_answer){.profile = profile,
                                  .question = *question,
-                                 .fits = g_new(struct bf_fit, question->target_count),
-                                 .count = question->target_count,
+                                 .fits = g_new(struct bf_fit, question->targets->len),
+                                 .count = question->targets->len,
                                  .ranking = g_ptr_array_new(),
+                                 .shortlist = g_ptr_array_new(),
+                                 .explained = g_ptr_array_new(),
                                  .model = model};
     judge_all(answer);
     rank(answer);
     answer->socs = question->by_soc ? group_by_soc(answer->ranking) : NULL;
     for (int userland = 0; userland < BF_ISA_COUNT; userland++)
         answer->required_mips[userland] = median_required_mips(answer, userland);
-    /* Before the what-ifs, whose doubts are not the answer's. */
+    /* Before the what-ifs, whose warnings are not about the question as it was asked. */
     answer->evidence = bf_model_evidence(model);
     answer->warnings = common_warnings(answer);
-    shortlist(answer);
+    make_shortlist(answer);
     explain(answer);
     return answer;
 }
@@ -225,23 +229,27 @@ void bf_answer_free(struct bf_answer *answer)
         return;
     for (size_t i = 0; i < answer->count; i++) {
         bf_explanation_free(answer->fits[i].explanation);
-        bf_fit_clear(&answer->fits[i]);
+        bf_estimate_clear(&answer->fits[i].estimate);
     }
     g_free(answer->fits);
     g_ptr_array_unref(answer->ranking);
+    g_ptr_array_unref(answer->shortlist);
+    g_ptr_array_unref(answer->explained);
+    g_ptr_array_unref(answer->rows);
     g_clear_pointer(&answer->socs, g_array_unref);
     g_ptr_array_unref(answer->warnings);
     bf_model_free(answer->model);
     g_free(answer);
 }
 
-GPtrArray *bf_answer_shown(const struct bf_answer *answer)
+int bf_answer_check(const struct bf_answer *answer, struct bf_error *err)
 {
-    GPtrArray *shown = g_ptr_array_new();
-    for (unsigned i = 0; i < answer->count; i++) {
-        struct bf_fit *fit = answer->question.choice == BF_CHOICE_NAMED ? &answer->fits[i] : answer->ranking->pdata[i];
-        if (fit->shown)
-            g_ptr_array_add(shown, fit);
-    }
-    return shown;
+    const struct bf_requirement *requirement = &answer->question.requirement;
+    if (answer->verdict_counts[BF_VERDICT_FITS] < answer->count)
+        return 0;
+    if (answer->profile->partial && requirement->demand == BF_DEMAND_DEADLINE && requirement->scope == BF_SCOPE_RUN)
+        return bf_error_set(err,
+                            "--check cannot pass a deadline for the whole run on a partial profile; record a whole "
+                            "run, or say what the recorded part handled with --rate or --realtime");
+    return 1;
 }

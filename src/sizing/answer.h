@@ -1,4 +1,4 @@
-/* answer.h: the one result that every format prints. */
+/* answer.h: the one result that every format prints. Whatever is decided is decided here; writers only word it. */
 #pragma once
 
 #include "sizing/explanation.h"
@@ -9,6 +9,13 @@ struct bf_soc_fit {
     const struct bf_fit *typical; /* the one of middle speed */
     const struct bf_fit *fastest, *slowest;
     unsigned boards, boards_that_fit;
+    double spread; /* how much longer the slowest takes than the fastest, as a fraction */
+};
+
+/* One kind of idle time, over the shortlist. It can differ: a periodic loop sleeps less on a slower board. */
+struct bf_idle_range {
+    double least_seconds, most_seconds;
+    bool notable;
 };
 
 struct bf_answer {
@@ -16,22 +23,30 @@ struct bf_answer {
     struct bf_question question;
     struct bf_fit *fits; /* in the order of the question's targets */
     size_t count;
-    GPtrArray *ranking; /* every struct bf_fit, fastest first, and last those that cannot run */
-    GArray *socs;       /* struct bf_soc_fit, fastest first; NULL unless asked for */
+    /* Each of these lists points into `fits`. */
+    GPtrArray *ranking;   /* all, fastest first, and last those that cannot run */
+    GPtrArray *shortlist; /* those that people are shown: as they were named, else fastest first */
+    GPtrArray *explained; /* those with an explanation */
+    GPtrArray *rows;      /* the shortlist, or with `socs` the typical board of each */
+    GArray *socs;         /* struct bf_soc_fit, fastest first; NULL unless asked for */
     size_t verdict_counts[BF_VERDICT_COUNT];
+    const struct bf_fit *fastest, *slowest;          /* among those that can run; NULL if none can */
     const struct bf_fit *slowest_fit, *cheapest_fit; /* among those whose verdict is `fits`; either may be NULL */
     double required_mips[BF_ISA_COUNT];              /* by userland: the median of the boards that run it, or unknown */
+    struct bf_idle_range sleep, outside;
+    bool waits_for_work;    /* the program is mostly idle between pieces of work, so load says more than time does */
+    bool explanation_asked; /* by --explain, or by naming a few boards */
     struct bf_evidence evidence;
     GPtrArray *warnings;    /* those that hold for every board */
-    struct bf_model *model; /* kept for the text of the evidence, and for explanations */
+    struct bf_model *model; /* for bf_answer_explain */
 };
 
-/* Borrows the profile, the catalog and the question's targets for its life. */
-struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct bf_catalog *catalog,
-                                const struct bf_question *question, struct bf_error *err);
+/* Borrows the profile and all that the question points to, for its life. */
+struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct bf_question *question,
+                                struct bf_error *err);
 void bf_answer_free(struct bf_answer *answer); /* accepts NULL */
 
 /* Gives fits[index] its explanation, unless it has one or cannot run. */
 void bf_answer_explain(struct bf_answer *answer, size_t index);
-/* Those that a table shows: as they were named, else fastest first. */
-GPtrArray *bf_answer_shown(const struct bf_answer *answer);
+/* Returns 1 if every board fits, 0 if one does not, and -1 if the profile cannot show that they do. */
+int bf_answer_check(const struct bf_answer *answer, struct bf_error *err);

@@ -1,10 +1,12 @@
 #include "sizing/comparison.h"
 
+#define NOTABLE_CHANGE 0.01
+
 const char *const bf_side_names[BF_SIDE_COUNT] = {[BF_SIDE_OLD] = "old", [BF_SIDE_NEW] = "new"};
 
 /* What stays the same from one build to the next. Offsets move, the program may be renamed, a library's version
  * changes, and a compiler names its copies of a function f.isra.0 or "f(int) [clone .cold]". */
-static char *lasting_name(const struct bf_place *place)
+static char *stable_name(const struct bf_place *place)
 {
     if (!place->file)
         return bf_place_name(place);
@@ -48,7 +50,7 @@ static GArray *match_functions(const struct bf_fit *const *fits)
         const GArray *times = fits[side]->explanation->functions;
         for (unsigned i = 0; i < times->len; i++) {
             const struct bf_function_time *time = &g_array_index(times, struct bf_function_time, i);
-            g_autofree char *name = lasting_name(&time->place);
+            g_autofree char *name = stable_name(&time->place);
             void *index = GUINT_TO_POINTER(changes->len);
             if (!g_hash_table_contains(indexes, name)) {
                 struct bf_function_change change = {.name = g_strdup(name)};
@@ -63,31 +65,34 @@ static GArray *match_functions(const struct bf_fit *const *fits)
     return changes;
 }
 
-static struct bf_board_change compare_board(struct bf_answer *const *answers, size_t index)
+static void compare_board(struct bf_comparison *comparison, size_t index)
 {
-    struct bf_board_change board = {.fits = {&answers[BF_SIDE_OLD]->fits[index], &answers[BF_SIDE_NEW]->fits[index]}};
-    board.ratio = board.fits[BF_SIDE_NEW]->span.seconds / board.fits[BF_SIDE_OLD]->span.seconds;
-    if (board.fits[BF_SIDE_NEW]->explanation)
-        bf_answer_explain(answers[BF_SIDE_OLD], index);
-    board.functions = match_functions(board.fits);
-    return board;
+    const struct bf_fit *old = &comparison->answers[BF_SIDE_OLD]->fits[index];
+    const struct bf_fit *new = &comparison->answers[BF_SIDE_NEW]->fits[index];
+    /* The new side picks the board to explain, and the old one follows it. */
+    if (new->explanation)
+        bf_answer_explain(comparison->answers[BF_SIDE_OLD], index);
+    struct bf_board_change *board = &comparison->boards[index];
+    *board = (struct bf_board_change){.fits = {old, new}, .ratio = new->span.seconds / old->span.seconds};
+    board->functions = match_functions(board->fits);
+    comparison->least_ratio = fmin(comparison->least_ratio, board->ratio);
+    comparison->most_ratio = fmax(comparison->most_ratio, board->ratio);
+    comparison->gained += new->verdict == BF_VERDICT_FITS && old->verdict != BF_VERDICT_FITS;
+    comparison->lost += old->verdict == BF_VERDICT_FITS && new->verdict != BF_VERDICT_FITS;
 }
 
 struct bf_comparison *bf_comparison_new(const struct bf_profile *old, const struct bf_profile *new,
-                                        const struct bf_catalog *catalog, const struct bf_question *question,
-                                        struct bf_error *err)
+                                        const struct bf_question *question, struct bf_error *err)
 {
     struct bf_comparison *comparison = g_new0(struct bf_comparison, 1);
     struct bf_answer **answers = comparison->answers;
-    /* The new side picks the board to explain, and the old one follows it. */
-    struct bf_question of_old = *question, of_new = *question;
-    of_old.explain_one = false;
-    of_new.explain_one = true;
-    if (!(answers[BF_SIDE_OLD] = bf_answer_new(old, catalog, &of_old, err)))
+    struct bf_question of_new = *question;
+    of_new.measurements = comparison->measurements = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement));
+    if (!(answers[BF_SIDE_OLD] = bf_answer_new(old, question, err)))
         goto fail;
-    /* A measured time is of the old side. */
-    of_new.measurements = answers[BF_SIDE_OLD]->evidence.measurements;
-    if (!(answers[BF_SIDE_NEW] = bf_answer_new(new, catalog, &of_new, err)))
+    const struct bf_evidence *evidence = &answers[BF_SIDE_OLD]->evidence;
+    g_array_append_vals(of_new.measurements, evidence->measurements, evidence->measurement_count);
+    if (!(answers[BF_SIDE_NEW] = bf_answer_new(new, &of_new, err)))
         goto fail;
     enum bf_scope old_scope = answers[BF_SIDE_OLD]->question.requirement.scope;
     enum bf_scope new_scope = answers[BF_SIDE_NEW]->question.requirement.scope;
@@ -97,10 +102,14 @@ struct bf_comparison *bf_comparison_new(const struct bf_profile *old, const stru
                      MAX(old_scope, new_scope) == BF_SCOPE_ITERATION ? "marks iterations" : "keeps to real time");
         goto fail;
     }
-    comparison->count = question->target_count;
-    comparison->boards = g_new(struct bf_board_change, question->target_count);
+    comparison->count = question->targets->len;
+    comparison->boards = g_new(struct bf_board_change, question->targets->len);
+    comparison->least_ratio = comparison->most_ratio = BF_UNKNOWN;
     for (size_t i = 0; i < comparison->count; i++)
-        comparison->boards[i] = compare_board(answers, i);
+        compare_board(comparison, i);
+    comparison->slower = comparison->least_ratio > 1 + NOTABLE_CHANGE;
+    comparison->faster = comparison->most_ratio < 1 - NOTABLE_CHANGE;
+    comparison->unlike_evidence = !g_str_equal(evidence->id, answers[BF_SIDE_NEW]->evidence.id);
     return comparison;
 fail:
     bf_comparison_free(comparison);
@@ -116,5 +125,6 @@ void bf_comparison_free(struct bf_comparison *comparison)
     g_free(comparison->boards);
     for (int side = 0; side < BF_SIDE_COUNT; side++)
         bf_answer_free(comparison->answers[side]);
+    g_array_unref(comparison->measurements);
     g_free(comparison);
 }

@@ -19,12 +19,16 @@ struct bf_board_change {
 
 struct bf_comparison {
     struct bf_answer *answers[BF_SIDE_COUNT];
+    GArray *measurements; /* the new side's: a measured time is of the old build, so only its error carries over */
     struct bf_board_change *boards; /* in the order of each answer's fits */
     size_t count;
+    double least_ratio, most_ratio; /* unknown if no board runs both */
+    bool slower, faster;            /* on every board, by more than 1% */
+    unsigned gained, lost;          /* boards that fit only the new, and only the old */
+    bool unlike_evidence;           /* so a change may come from that alone */
 };
 
 /* Borrows as bf_answer_new does. */
 struct bf_comparison *bf_comparison_new(const struct bf_profile *old, const struct bf_profile *new,
-                                        const struct bf_catalog *catalog, const struct bf_question *question,
-                                        struct bf_error *err);
+                                        const struct bf_question *question, struct bf_error *err);
 void bf_comparison_free(struct bf_comparison *comparison); /* accepts NULL */

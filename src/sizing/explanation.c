@@ -9,7 +9,7 @@ static double changed_seconds(struct bf_model *model, const struct bf_fit *fit,
                               const struct bf_requirement *requirement, enum bf_change change)
 {
     struct bf_target target = fit->estimate.target;
-    enum bf_isa userland = fit->estimate.userland;
+    enum bf_isa userland = fit->estimate.userland, widest = bf_isa_widest(target.board->userlands);
     struct bf_variant variant = {.instances = requirement->instances};
     if (change == BF_CHANGE_CLOCK)
         target.mhz *= 1.25;
@@ -17,8 +17,8 @@ static double changed_seconds(struct bf_model *model, const struct bf_fit *fit,
         variant.core_factor = 2;
     else if (change == BF_CHANGE_MEMORY)
         variant.memory_speed = 2;
-    else if (userland == BF_ISA_ARM && bf_board_runs(target.board, BF_ISA_AARCH64))
-        userland = BF_ISA_AARCH64;
+    else if (bf_arch(widest)->pointer_bytes > bf_arch(userland)->pointer_bytes)
+        userland = widest;
     else
         return BF_UNKNOWN;
     struct bf_estimate estimate = bf_model_estimate_variant(model, &target, userland, variant);

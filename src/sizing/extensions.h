@@ -1,14 +1,21 @@
-/* extensions.h: the optional ARM instructions that a trace executed, held against those that a board has. */
+/* extensions.h: the optional instructions that a trace executed, held against those that a board has. */
 #pragma once
 
+#include "diag/warnings.h"
 #include "model/model.h"
 
-struct bf_extensions;
+/* The block that used a feature most. */
+struct bf_feature_use {
+    const struct bf_block *block; /* NULL if none did */
+    double executions;
+};
 
-/* Borrows the profile for its life. */
-struct bf_extensions *bf_extensions_new(const struct bf_profile *profile);
-void bf_extensions_free(struct bf_extensions *extensions);
+struct bf_extensions {
+    const struct bf_profile *profile;
+    struct bf_feature_use needed[BF_FEATURE_COUNT];
+    struct bf_feature_use dispatched[BF_FEATURE_COUNT]; /* by code that may have been chosen for the CPU at run time */
+};
 
-/* Why the program would die on the estimate's board, or NULL; free it with g_free. Code that may have been chosen for
- * the CPU at run time is no such reason: it adds a warning to the estimate. */
-char *bf_extensions_check(const struct bf_extensions *extensions, struct bf_estimate *estimate);
+struct bf_extensions bf_extensions_of(const struct bf_profile *profile);
+/* If the program would die on the estimate's board, it becomes one that cannot run. Dispatched code only warns. */
+void bf_extensions_check(const struct bf_extensions *extensions, struct bf_estimate *estimate);

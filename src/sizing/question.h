@@ -1,21 +1,32 @@
-/* question.h: what the user asked. */
+/* question.h: what the user asked, and which boards it is about. */
 #pragma once
 
-#include "sizing/verdict.h"
+#include "sizing/requirement.h"
+#include "util/quantity.h"
 
 /* How the boards of a question came to be there. */
 enum bf_choice { BF_CHOICE_ALL, BF_CHOICE_FILTERED, BF_CHOICE_NAMED };
 
 struct bf_question {
-    const struct bf_target *targets; /* at least one */
-    size_t target_count;
+    struct bf_catalog *catalog;
+    GArray *targets;      /* struct bf_target, at least one */
+    GArray *measurements; /* struct bf_measurement */
     enum bf_choice choice;
     enum bf_isa userland; /* unknown for each board's default */
     struct bf_requirement requirement;
-    const struct bf_measurement *measurements;
-    size_t measurement_count;
-    bool show_all; /* leave no board out of a table */
-    bool by_soc;
-    bool explain;     /* spare no cost: explain every named board, and count the instances on all that are shown */
-    bool explain_one; /* where no board would be explained, explain the one that was chosen */
+    bool all;     /* put every board on the shortlist */
+    bool by_soc;  /* add up the boards of each SoC */
+    bool explain; /* explain every named board, and count the instances on the whole shortlist */
 };
+
+struct bf_filter {
+    char *const *cores, *const *socs; /* as typed, any of which will do; NULL for all */
+    double min_ram_bytes;             /* unknown for no limit */
+    double max_price_usd;             /* the same */
+};
+
+/* Adds a target for each board that passes, in order of id. A board whose RAM or price is unknown does not pass a limit
+ * on it. Fails if a name matches nothing, or no board is left. */
+int bf_question_select(struct bf_question *question, const struct bf_filter *filter, struct bf_error *err);
+/* Lowers each target's clock to what it keeps up once it is hot. */
+void bf_question_throttle(struct bf_question *question, struct bf_sustained_clock clock);

@@ -1,12 +1,13 @@
 /* ram.h: whether a program's memory fits a board. */
 #pragma once
 
+#include "diag/warnings.h"
 #include "sizing/requirement.h"
 
-/* Why the required copies of the program do not fit, or NULL; free it with g_free. Where they fit, `ram_bytes` is the
- * smallest option that holds them, if that is known. Doubts become warnings of the estimate. */
-char *bf_ram_check(struct bf_estimate *estimate, const struct bf_profile *profile,
-                   const struct bf_requirement *requirement, double *ram_bytes);
+/* Adds to the estimate's warnings, and returns the one that rules its board out, or NULL. Where the required copies of
+ * the program fit, `ram_bytes` is the smallest option that holds them, if that is known. */
+const struct bf_warning *bf_ram_check(struct bf_estimate *estimate, const struct bf_profile *profile,
+                                      const struct bf_requirement *requirement, double *ram_bytes);
 /* The board's smallest option of `min_ram_bytes` or more that has room for `needed_bytes`; may be unknown. */
 double bf_ram_option(const struct bf_board *board, double needed_bytes, double min_ram_bytes);
 /* How many copies the board's largest option holds; may be unknown. */

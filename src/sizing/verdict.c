@@ -1,9 +1,11 @@
 #include "sizing/verdict.h"
 
-#include "diag/warnings.h"
+#include "model/pace.h"
 #include "sizing/ram.h"
 
 #define SATURATED_LOAD 0.99
+/* The search for the most instances guesses by proportion this many times, and then bisects, which always ends. */
+enum { PROPORTIONAL_TRIES = 5 };
 
 const char *const bf_verdict_names[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] = "fits",
                                                         [BF_VERDICT_MARGINAL] = "marginal",
@@ -11,27 +13,13 @@ const char *const bf_verdict_names[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] = "fit
                                                         [BF_VERDICT_OUT_OF_MEMORY] = "out-of-memory",
                                                         [BF_VERDICT_CANNOT_RUN] = "cannot-run"};
 
-/* Shares are rounded outwards, so that one on the wrong side of the deadline never reads 100%. */
-static void judge_time(struct bf_fit *fit, double allowed_seconds)
+static enum bf_verdict verdict_on_time(const struct bf_span *span, double allowed_seconds)
 {
-    double low = 100 * fit->span.seconds_low / allowed_seconds, high = 100 * fit->span.seconds_high / allowed_seconds;
-    if (!bf_known(high))
-        return;
-    if (fit->span.seconds_high <= allowed_seconds) {
-        fit->verdict = BF_VERDICT_FITS;
-        fit->reason = g_strdup_printf("even the slow end of its range takes only %.0f%% of the time allowed",
-                                      fmin(ceil(high), 100));
-    } else if (fit->span.seconds_low <= allowed_seconds) {
-        fit->verdict = BF_VERDICT_MARGINAL;
-        fit->reason =
-            g_strdup_printf("its range runs from %.0f%% to %.0f%% of the time allowed", floor(low), ceil(high));
-    } else {
-        fit->verdict = BF_VERDICT_TOO_SLOW;
-        fit->reason =
-            fit->span.idle_seconds > allowed_seconds
-                ? g_strdup("the program's sleeps and waits alone take more than the time allowed")
-                : g_strdup_printf("even the fast end of its range takes %.0f%% of the time allowed", ceil(low));
-    }
+    if (!bf_known(span->seconds_high / allowed_seconds))
+        return BF_VERDICT_NONE;
+    if (span->seconds_high <= allowed_seconds)
+        return BF_VERDICT_FITS;
+    return span->seconds_low <= allowed_seconds ? BF_VERDICT_MARGINAL : BF_VERDICT_TOO_SLOW;
 }
 
 /* Neither waiting nor DRAM keeps step with the core's clock. */
@@ -47,9 +35,13 @@ static double required_mhz(const struct bf_fit *fit, double deadline_seconds)
 static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requirement)
 {
     const struct bf_estimate *estimate = &fit->estimate;
-    double deadline_seconds = requirement->deadline_seconds;
+    double deadline_seconds = requirement->deadline_seconds, allowed_seconds = bf_allowed_seconds(requirement);
     double dmips_per_mhz = estimate->target.cluster->core->dmips_per_mhz;
     fit->span = bf_span_of(estimate, requirement->scope);
+    fit->percent_low = 100 * fit->span.seconds_low / allowed_seconds;
+    fit->percent_high = 100 * fit->span.seconds_high / allowed_seconds;
+    fit->idle_too_long = fit->span.idle_seconds > allowed_seconds;
+    fit->mostly_idle = fit->span.idle_seconds > fit->span.seconds / 2;
     fit->headroom = 1 - fit->span.seconds / deadline_seconds;
     fit->mips = fit->span.seconds > 0 ? fit->span.instructions / fit->span.seconds / 1e6 : BF_UNKNOWN;
     fit->required_mips = fit->span.instructions / deadline_seconds / 1e6;
@@ -61,58 +53,74 @@ static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requ
     fit->items_per_second = requirement->items / fit->span.seconds;
 }
 
-static void warn_of_throttling(struct bf_estimate *estimate)
-{
-    if (estimate->target.board->throttles && estimate->target.mhz >= estimate->target.cluster->mhz)
-        bf_warn_sentence(estimate->warnings,
-                         "it throttled under full load in a published run; cool it, or see the answer "
-                         "with --sustained-clock 80%%");
-}
-
-static void warn_of_lost_pace(struct bf_estimate *estimate)
+static void warn_of_load(struct bf_estimate *estimate)
 {
     if (bf_known(estimate->rhythm.pacing.period_seconds) && estimate->rhythm.load.worst.busiest_core >= SATURATED_LOAD)
-        bf_warn_sentence(estimate->warnings,
-                         "a core is busy for the whole of its worst stretch, so the program would fall "
-                         "behind its own pace there; choose a faster board, or lighten the heaviest cycles");
+        bf_warn(estimate->warnings, BF_WARNING_CORE_SATURATED, NULL);
+    if (estimate->target.board->throttles && estimate->target.mhz >= estimate->target.cluster->mhz)
+        bf_warn(estimate->warnings, BF_WARNING_BOARD_THROTTLES, NULL);
 }
 
-struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const struct bf_profile *profile,
+struct bf_fit bf_fit_judge(struct bf_estimate estimate, const struct bf_profile *profile,
                            const struct bf_requirement *requirement)
 {
-    struct bf_fit fit = {.estimate = estimate,
-                         .rank = BF_UNKNOWN,
-                         .max_instances = BF_UNKNOWN,
-                         .max_instances_ram_bytes = BF_UNKNOWN,
-                         .ram_bytes = BF_UNKNOWN};
-    if (obstacle) {
-        fit.estimate = bf_estimate_unknown(&estimate.target, estimate.userland);
-        fit.estimate.cannot_run = true;
-        bf_estimate_clear(&estimate);
-    }
+    struct bf_fit fit = {.estimate = estimate};
+    fit.rank = fit.max_instances = fit.max_instances_ram_bytes = fit.ram_bytes = BF_UNKNOWN;
     derive_figures(&fit, requirement);
-    if (fit.estimate.cannot_run) {
+    if (estimate.cannot_run) {
         fit.verdict = BF_VERDICT_CANNOT_RUN;
-        fit.reason = obstacle ? obstacle : g_strdup(bf_warning_at(fit.estimate.warnings, 0)->text);
+        fit.reason = bf_warning_at(estimate.warnings, 0);
     } else if ((fit.reason = bf_ram_check(&fit.estimate, profile, requirement, &fit.ram_bytes))) {
         fit.verdict = BF_VERDICT_OUT_OF_MEMORY;
     } else {
-        judge_time(&fit, bf_allowed_seconds(requirement));
-        warn_of_lost_pace(&fit.estimate);
-        warn_of_throttling(&fit.estimate);
+        fit.verdict = verdict_on_time(&fit.span, bf_allowed_seconds(requirement));
+        warn_of_load(&fit.estimate);
     }
-    if (bf_fit_is_ruled_out(&fit))
-        bf_warn_sentence(fit.estimate.warnings, "%s", fit.reason);
+    fit.needs_larger_model = fit.ram_bytes > estimate.target.board->ram_options_bytes[0];
     return fit;
 }
 
-void bf_fit_clear(struct bf_fit *fit)
+/* How many times as long the work could take before it no longer fits. */
+static double slack(const struct bf_span *span, double allowed_seconds)
 {
-    bf_estimate_clear(&fit->estimate);
-    g_clear_pointer(&fit->reason, g_free);
+    return (allowed_seconds - span->idle_seconds) / (span->seconds_high - span->idle_seconds);
 }
 
-bool bf_fit_is_ruled_out(const struct bf_fit *fit)
+static double max_instances(struct bf_model *model, const struct bf_profile *profile, const struct bf_fit *fit,
+                            const struct bf_requirement *requirement)
 {
-    return fit->verdict == BF_VERDICT_CANNOT_RUN || fit->verdict == BF_VERDICT_OUT_OF_MEMORY;
+    double allowed_seconds = bf_allowed_seconds(requirement);
+    if (!bf_known(allowed_seconds))
+        return BF_UNKNOWN;
+    if (fit->verdict != BF_VERDICT_FITS && (requirement->instances == 1 || fit->estimate.cannot_run))
+        return 0;
+    const struct bf_target *target = &fit->estimate.target;
+    double fitting = fit->verdict == BF_VERDICT_FITS ? requirement->instances : 0;
+    double failing = fitting ? BF_MAX_INSTANCES + 1 : requirement->instances;
+    failing = fmin(failing, bf_ram_instances(target->board, profile) + 1);
+    /* Each try costs an estimate. Once every core is busy, time grows with the copies, so few tries are needed. */
+    unsigned cores = bf_target_cores(target);
+    double guess = MAX(requirement->instances, cores) * slack(&fit->span, allowed_seconds);
+    for (int tries = 0; failing - fitting > 1; tries++) {
+        if (tries >= PROPORTIONAL_TRIES || !isfinite(guess))
+            guess = (fitting + failing) / 2;
+        double instances = fmin(fmax(floor(guess), fitting + 1), failing - 1);
+        struct bf_estimate estimate = bf_model_estimate_variant(model, target, fit->estimate.userland,
+                                                                (struct bf_variant){.instances = (unsigned)instances});
+        struct bf_span span = bf_span_of(&estimate, requirement->scope);
+        bf_estimate_clear(&estimate);
+        *(span.seconds_high <= allowed_seconds ? &fitting : &failing) = instances;
+        guess = instances * slack(&span, allowed_seconds);
+        if (instances >= cores && span.idle_seconds == 0 && floor(guess) == fitting)
+            break;
+    }
+    return fitting;
+}
+
+void bf_fit_count_instances(struct bf_fit *fit, struct bf_model *model, const struct bf_profile *profile,
+                            const struct bf_requirement *requirement)
+{
+    fit->max_instances = max_instances(model, profile, fit, requirement);
+    double needed_bytes = fit->max_instances * profile->figures[BF_FIGURE_PEAK_RSS_BYTES];
+    fit->max_instances_ram_bytes = bf_ram_option(fit->estimate.target.board, needed_bytes, requirement->min_ram_bytes);
 }

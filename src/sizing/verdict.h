@@ -1,6 +1,7 @@
 /* verdict.h: what one estimate means for someone with a requirement. */
 #pragma once
 
+#include "diag/warnings.h"
 #include "sizing/requirement.h"
 
 enum bf_verdict {
@@ -15,31 +16,35 @@ enum bf_verdict {
 /* Null for BF_VERDICT_NONE. */
 extern const char *const bf_verdict_names[BF_VERDICT_COUNT];
 
+enum { BF_MAX_INSTANCES = 10000 };
+
 /* Each figure may be unknown. */
 struct bf_fit {
     struct bf_estimate estimate;
     struct bf_span span;
     enum bf_verdict verdict;
-    char *reason; /* for the verdict; NULL with none */
+    const struct bf_warning *reason;  /* the estimate's warning that rules the board out, whatever its speed; or NULL */
+    double percent_low, percent_high; /* the span's range, against the time allowed */
+    bool idle_too_long;               /* sleeps and waits alone take more than the time allowed */
+    bool mostly_idle;                 /* so waiting is what limits it */
     double headroom;
     double mips, required_mips;   /* of this program's instructions */
     double required_mhz;          /* that would leave no headroom; unknown if no clock is enough */
     double dmips, required_dmips; /* one core's datasheet rating, at its clock and at the required one */
     double realtime_factor, items_per_second;
-    double ram_bytes; /* the smallest of the board's RAM options that holds the program and is allowed */
+    double ram_bytes;        /* the smallest of the board's RAM options that holds the program and is allowed */
+    bool needs_larger_model; /* than the smallest, whose price is usually the one known */
 
-    /* These are the answer's to fill in. */
+    /* The answer fills these in. */
     double rank;                    /* 1 for the fastest */
     double max_instances;           /* how many copies fit at once */
     double max_instances_ram_bytes; /* the smallest option that holds that many */
-    bool shown;                     /* among those that a table has room for */
     struct bf_explanation *explanation;
 };
 
-/* Takes over `estimate`, and adds to its warnings. Takes over `obstacle` too: NULL, or why the board cannot run it. */
-struct bf_fit bf_fit_judge(struct bf_estimate estimate, char *obstacle, const struct bf_profile *profile,
+/* Takes over `estimate`, and adds to its warnings. */
+struct bf_fit bf_fit_judge(struct bf_estimate estimate, const struct bf_profile *profile,
                            const struct bf_requirement *requirement);
-/* Frees all but the explanation. */
-void bf_fit_clear(struct bf_fit *fit);
-/* Whether something other than time stands in the way. */
-bool bf_fit_is_ruled_out(const struct bf_fit *fit);
+/* Finds the most copies, up to BF_MAX_INSTANCES, whose verdict would be `fits`. It takes several more estimates. */
+void bf_fit_count_instances(struct bf_fit *fit, struct bf_model *model, const struct bf_profile *profile,
+                            const struct bf_requirement *requirement);

@@ -42,10 +42,19 @@ def test_every_command_and_topic_has_help_that_fits_the_page(boardfit):
     assert re.fullmatch(r"boardfit \d+\.\d+\.\d+\n", boardfit("--version").stdout)
 
 
+def test_help_explains_a_warning_by_its_id(boardfit):
+    words = ["estimate", EARLIER_PROFILE, "--board", "raspberry-pi-3b-plus"]
+    [row] = boardfit.json(*words)["estimates"]
+    cause, fix = row["warnings"][row["warning_ids"].index("board-throttles")].split("; ")
+    assert re.search(f"Cause: +{cause}\nFix: +{fix}\nEffect: .*note", boardfit("help", "board-throttles").stdout)
+
+
 @pytest.mark.parametrize("words, cause, fix", [
     ([], "no command", "--help"),
     (["estimat"], "'estimat'", "--help"),
     (["help", "nothing"], "'nothing'", "--help"),
+    (["help", "out-of-memroy"], "'out-of-memroy'", "the nearest: out-of-memory;"),
+    (["help", "verdict"], "'verdict'", "the nearest: verdicts;"),
     (["show"], "missing", "show PROFILE"),
     (["show", "a", "b"], "'b'", "show PROFILE"),
     (["show", "a", "--deadline", "1s"], "--deadline", "show --help"),

@@ -1,7 +1,6 @@
 #include "answering.h"
 
-#include "boards/store.h"
-#include "report/answer.h"
+#include "report/report.h"
 
 struct bf_catalog *fuzz_catalog(void)
 {
@@ -25,13 +24,16 @@ static void check_estimate(const struct bf_estimate *estimate)
 
 void fuzz_answer(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_target target)
 {
+    g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof target);
+    g_autoptr(GArray) measurements = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement));
     const struct bf_question question = {
-        .targets = &target,
-        .target_count = 1,
+        .catalog = (struct bf_catalog *)catalog,
+        .targets = g_array_append_val(targets, target),
+        .measurements = measurements,
         .choice = BF_CHOICE_NAMED,
         .requirement = {.demand = BF_DEMAND_DEADLINE, .deadline_seconds = 1, .items = BF_UNKNOWN, .instances = 1}};
     struct bf_error err = {""};
-    struct bf_answer *answer = bf_answer_new(profile, catalog, &question, &err);
+    struct bf_answer *answer = bf_answer_new(profile, &question, &err);
     g_assert(answer || *err.message);
     if (!answer)
         return;

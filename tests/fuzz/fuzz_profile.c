@@ -2,7 +2,7 @@
 #include "answering.h"
 #include "boards/sql.h"
 #include "profile/image.h"
-#include "report/profile.h"
+#include "report/report.h"
 
 #include <string.h>
 #include <zstd.h>
@@ -95,7 +95,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(profile || *err.message);
     if (!profile)
         return 0;
-    for (int format = 0; format <= BF_FORMAT_JSON; format++) {
+    for (int format = 0; format < BF_BASIC_FORMAT_COUNT; format++) {
         g_autoptr(GString) out = g_string_new(NULL);
         bf_report_profile(profile, &(struct bf_style){.format = format}, out);
     }

@@ -68,7 +68,7 @@ def test_check_passes_only_if_every_named_board_fits(boardfit, build):
 def test_a_userland_that_the_board_lacks_cannot_run(boardfit):
     words = ["estimate", AUDIO, "--board", "cubieboard2", "--userland", "arm64"]
     row = boardfit.json(*words)["estimates"][0]
-    assert row["verdict"] == "cannot-run" and row["warnings"]
+    assert row["verdict"] == "cannot-run" and row["warnings"] == [row["reason"]]
     assert [row[name] for name in ("seconds", "seconds_low", "seconds_high", "mips", "bottleneck")] == [None] * 5
     assert "cannot-run" in table_rows(boardfit(*words).stdout)["cubieboard2"]
 
@@ -102,6 +102,21 @@ def test_a_few_named_boards_get_the_causes_of_their_time(boardfit):
     assert max(map(len, text.splitlines())) <= 100
     for line in text.split("CPU time by cause")[1].splitlines()[1:4]:
         assert sum(map(int, re.findall(r"(\d+)%", line))) == pytest.approx(100, abs=4)
+
+
+def test_warning_ids_stand_beside_warnings_and_come_last_in_csv(boardfit):
+    recorded = boardfit("record", "--method", "time", "-o", "run.bfp", "--format", "json", "--", "false", status=1)
+    shown = boardfit.json("show", "run.bfp")
+    assert len(shown["warning_ids"]) == len(shown["warnings"]) > 0
+    assert f'"{shown["warning_ids"][0]}"' in recorded.stderr
+    for words, prefixes in ((["show"], [""]), (["estimate", *BOARDS], [""]),
+                            (["estimate", *BOARDS, "--by", "soc"], ["typical_"]),
+                            (["compare", *BOARDS, "run.bfp"], ["old_", "new_"])):
+        row = next(csv.DictReader(io.StringIO(boardfit(*words, "run.bfp", "--format", "csv").stdout)))
+        assert list(row)[-len(prefixes):] == [f"{prefix}warning_ids" for prefix in prefixes]
+        for prefix in prefixes:
+            pairs = zip(row[f"{prefix}warning_ids"].split(" | "), row[f"{prefix}warnings"].split(" | "), strict=True)
+            assert set(pairs) >= set(zip(shown["warning_ids"], shown["warnings"]))
 
 
 def test_sleep_is_reported_apart(boardfit):

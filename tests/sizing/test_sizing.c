@@ -132,14 +132,15 @@ struct trial {
 
 /* Six billion instructions in 4 s (3 to 5), one of them waiting for DRAM, on a 1 GHz board of 2,000 DMIPS that is sold
  * with 512 MiB or 8 GiB. */
-static struct bf_fit judge(struct trial trial, unsigned *warning_count)
+static struct bf_fit judge(struct trial trial, GString *warning_ids)
 {
     struct bf_board board = {.ram_options_bytes = {512 * MIB, 8192 * MIB},
                              .ram_option_count = trial.ram_unknown ? 0 : 2};
     struct bf_cluster cluster = {.core = &(struct bf_core){.dmips_per_mhz = 2}, .mhz = 1000};
     struct bf_estimate estimate = {.target = {.board = &board, .cluster = &cluster, .mhz = 1000},
                                    .cause_seconds = {[BF_CAUSE_ISSUE] = 3, [BF_CAUSE_MEMORY] = 1},
-                                   .userland = trial.userland,
+                                   .userland = trial.userland ? trial.userland : BF_ISA_AARCH64,
+                                   .cannot_run = trial.cannot_run,
                                    .instructions = 6e9,
                                    .seconds = 4,
                                    .seconds_low = 3,
@@ -150,11 +151,15 @@ static struct bf_fit judge(struct trial trial, unsigned *warning_count)
     profile->figures[BF_FIGURE_PROCESSES] = trial.processes;
     struct bf_requirement requirement = {
         .deadline_seconds = trial.deadline_seconds, .margin = trial.margin, .instances = MAX(trial.instances, 1)};
-    struct bf_fit fit =
-        bf_fit_judge(estimate, trial.cannot_run ? g_strdup("it lacks SVE") : NULL, profile, &requirement);
-    assert_int_equal(fit.reason != NULL, fit.verdict != BF_VERDICT_NONE);
-    *warning_count = fit.estimate.warnings->len;
-    bf_fit_clear(&fit);
+    if (trial.cannot_run)
+        bf_warn(estimate.warnings, BF_WARNING_MISSING_EXTENSION, "SVE");
+    struct bf_fit fit = bf_fit_judge(estimate, profile, &requirement);
+    assert_int_equal(fit.reason != NULL,
+                     fit.verdict == BF_VERDICT_CANNOT_RUN || fit.verdict == BF_VERDICT_OUT_OF_MEMORY);
+    for (unsigned i = 0; warning_ids && i < estimate.warnings->len; i++)
+        g_string_append_printf(warning_ids, "%s%s", i ? " " : "",
+                               bf_warning_table[bf_warning_at(estimate.warnings, i)->id].name);
+    bf_estimate_clear(&fit.estimate);
     fit.estimate.target = (struct bf_target){0};
     bf_profile_free(profile);
     return fit;
@@ -162,18 +167,17 @@ static struct bf_fit judge(struct trial trial, unsigned *warning_count)
 
 static void figures_follow_their_definitions(void **state G_GNUC_UNUSED)
 {
-    unsigned warnings;
-    struct bf_fit fit = judge((struct trial){.deadline_seconds = 10, .margin = 0.2}, &warnings);
+    struct bf_fit fit = judge((struct trial){.deadline_seconds = 10, .margin = 0.2}, NULL);
     assert_near(fit.mips, 1500, 1e-12);
     assert_near(fit.required_mips, 600, 1e-12);
     assert_near(fit.headroom, 0.6, 1e-12);
     /* The core's 3 s may stretch to 9 s. */
     assert_near(fit.required_mhz, 1000 / 3.0, 1e-12);
     assert_near(fit.required_dmips, 2000 / 3.0, 1e-12);
-    assert_false(bf_known(judge((struct trial){.deadline_seconds = 0.9}, &warnings).required_mhz));
+    assert_false(bf_known(judge((struct trial){.deadline_seconds = 0.9}, NULL).required_mhz));
     assert_near(fit.ram_bytes, 512 * MIB, 1e-12);
-    assert_near(judge((struct trial){.deadline_seconds = 10, .peak_mib = 700}, &warnings).ram_bytes, 8192 * MIB, 1e-12);
-    fit = judge((struct trial){.deadline_seconds = BF_UNKNOWN, .peak_mib = BF_UNKNOWN}, &warnings);
+    assert_near(judge((struct trial){.deadline_seconds = 10, .peak_mib = 700}, NULL).ram_bytes, 8192 * MIB, 1e-12);
+    fit = judge((struct trial){.deadline_seconds = BF_UNKNOWN, .peak_mib = BF_UNKNOWN}, NULL);
     assert_false(bf_known(fit.required_mips) || bf_known(fit.headroom) || bf_known(fit.ram_bytes));
 }
 
@@ -182,33 +186,37 @@ static void each_verdict_has_its_case(void **state G_GNUC_UNUSED)
     static const struct {
         struct trial trial;
         enum bf_verdict verdict;
-        unsigned warnings;
+        const char *warning_ids;
     } cases[] = {
-        {{.deadline_seconds = BF_UNKNOWN}, BF_VERDICT_NONE, 0},
-        {{.deadline_seconds = 5}, BF_VERDICT_FITS, 0},
-        {{.deadline_seconds = 4.99}, BF_VERDICT_MARGINAL, 0},
-        {{.deadline_seconds = 3}, BF_VERDICT_MARGINAL, 0},
-        {{.deadline_seconds = 2.99}, BF_VERDICT_TOO_SLOW, 0},
-        {{.deadline_seconds = 10, .margin = 0.5}, BF_VERDICT_FITS, 0},
-        {{.deadline_seconds = 10, .margin = 0.6}, BF_VERDICT_MARGINAL, 0},
-        {{.deadline_seconds = 10, .margin = 0.8}, BF_VERDICT_TOO_SLOW, 0},
-        {{.deadline_seconds = 10, .peak_mib = 500}, BF_VERDICT_FITS, 1},
-        {{.deadline_seconds = 10, .peak_mib = 8100}, BF_VERDICT_OUT_OF_MEMORY, 1},
-        {{.deadline_seconds = BF_UNKNOWN, .peak_mib = 9000}, BF_VERDICT_OUT_OF_MEMORY, 1},
-        {{.deadline_seconds = 10, .peak_mib = 9000, .ram_unknown = true}, BF_VERDICT_FITS, 1},
-        {{.deadline_seconds = 10, .peak_mib = 20, .ram_unknown = true}, BF_VERDICT_FITS, 0},
-        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_AARCH64}, BF_VERDICT_FITS, 1},
-        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM}, BF_VERDICT_OUT_OF_MEMORY, 1},
-        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM, .processes = 4}, BF_VERDICT_FITS, 2},
-        {{.deadline_seconds = 10, .peak_mib = 9000, .cannot_run = true}, BF_VERDICT_CANNOT_RUN, 1},
-        {{.deadline_seconds = 10, .peak_mib = 2000, .instances = 3, .userland = BF_ISA_ARM}, BF_VERDICT_FITS, 1},
-        {{.deadline_seconds = 10, .peak_mib = 2000, .instances = 4}, BF_VERDICT_OUT_OF_MEMORY, 1},
+        {{.deadline_seconds = BF_UNKNOWN}, BF_VERDICT_NONE, ""},
+        {{.deadline_seconds = 5}, BF_VERDICT_FITS, ""},
+        {{.deadline_seconds = 4.99}, BF_VERDICT_MARGINAL, ""},
+        {{.deadline_seconds = 3}, BF_VERDICT_MARGINAL, ""},
+        {{.deadline_seconds = 2.99}, BF_VERDICT_TOO_SLOW, ""},
+        {{.deadline_seconds = 10, .margin = 0.5}, BF_VERDICT_FITS, ""},
+        {{.deadline_seconds = 10, .margin = 0.6}, BF_VERDICT_MARGINAL, ""},
+        {{.deadline_seconds = 10, .margin = 0.8}, BF_VERDICT_TOO_SLOW, ""},
+        {{.deadline_seconds = 10, .peak_mib = 500}, BF_VERDICT_FITS, "needs-more-ram"},
+        {{.deadline_seconds = 10, .peak_mib = 8100}, BF_VERDICT_OUT_OF_MEMORY, "out-of-memory"},
+        {{.deadline_seconds = BF_UNKNOWN, .peak_mib = 9000}, BF_VERDICT_OUT_OF_MEMORY, "out-of-memory"},
+        {{.deadline_seconds = 10, .peak_mib = 9000, .ram_unknown = true}, BF_VERDICT_FITS, "board-ram-unknown"},
+        {{.deadline_seconds = 10, .peak_mib = 20, .ram_unknown = true}, BF_VERDICT_FITS, ""},
+        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_AARCH64}, BF_VERDICT_FITS, "needs-more-ram"},
+        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM}, BF_VERDICT_OUT_OF_MEMORY, "address-space"},
+        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM, .processes = 4},
+         BF_VERDICT_FITS,
+         "address-space needs-more-ram"},
+        {{.deadline_seconds = 10, .peak_mib = 9000, .cannot_run = true}, BF_VERDICT_CANNOT_RUN, "missing-extension"},
+        {{.deadline_seconds = 10, .peak_mib = 2000, .instances = 3, .userland = BF_ISA_ARM},
+         BF_VERDICT_FITS,
+         "needs-more-ram"},
+        {{.deadline_seconds = 10, .peak_mib = 2000, .instances = 4}, BF_VERDICT_OUT_OF_MEMORY, "out-of-memory"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        unsigned warnings;
-        enum bf_verdict verdict = judge(cases[i].trial, &warnings).verdict;
-        if (verdict != cases[i].verdict || warnings != cases[i].warnings)
-            fail_msg("case %zu gave verdict %d with %u warnings", i, verdict, warnings);
+        g_autoptr(GString) ids = g_string_new(NULL);
+        enum bf_verdict verdict = judge(cases[i].trial, ids).verdict;
+        if (verdict != cases[i].verdict || !g_str_equal(ids->str, cases[i].warning_ids))
+            fail_msg("case %zu gave verdict %d with the warnings '%s'", i, verdict, ids->str);
     }
 }
 

@@ -111,7 +111,8 @@ def test_socs_are_compared_by_their_middle_board(boardfit, loops):
 def test_a_board_that_throttles_says_so_and_can_be_slowed(boardfit, loops):
     words = [loops[0], "--board", "raspberry-pi-3b-plus"]
     stock, hot = one(boardfit, *words), one(boardfit, *words, "--sustained-clock", "50%")
-    assert stock["known_to_throttle"] and any("--sustained-clock" in warning for warning in stock["warnings"])
+    assert stock["known_to_throttle"] and "board-throttles" in stock["warning_ids"]
+    assert "board-throttles" not in hot["warning_ids"]
     assert hot["mhz"] == 700 and hot["seconds"] == pytest.approx(2 * stock["seconds"], rel=0.05)
     assert [one(boardfit, *words, "--sustained-clock", clock)["mhz"] for clock in ("1.2GHz", "2000")] == [1200, 1400]
 
@@ -181,7 +182,7 @@ def test_a_paced_program_is_judged_by_its_work_and_load(boardfit, control_loop):
     fast, slow = answer["estimates"]
     assert (answer["judged"], fast["verdict"], fast["seconds"]) == ("work", "fits", pytest.approx(1, rel=0.05))
     assert fast["realtime_factor"] == pytest.approx(fast["load"]["busiest_core"], rel=0.1)
-    assert [any("behind its own pace" in text for text in row["warnings"]) for row in (fast, slow)] == [False, True]
+    assert ["core-saturated" in row["warning_ids"] for row in (fast, slow)] == [False, True]
     assert re.search(r"paces itself, in 20 cycles of 50 ms:\nboard +busiest core", boardfit(*words).stdout)
 
 
@@ -193,11 +194,24 @@ def test_what_is_judged_does_not_depend_on_the_boards_asked_about(boardfit):
         assert answer["judged"] == "work" and answer["estimates"][0]["sleep_seconds"] is None
 
 
+def test_what_is_computed_does_not_depend_on_the_format_or_on_the_rows_shown(boardfit):
+    boardfit("import", "-", "-o", "run.bfp", input="real 0m1.000s\nuser 0m1.000s\nsys 0m0.000s\n")
+    words = ["estimate", "run.bfp", "--deadline", "20s"]
+    answer = boardfit.json(*words)
+    [explained] = [row for row in answer["estimates"] if row["seconds_with"]["faster-clock"]]
+    assert explained["board"] == answer["slowest_that_fits"] and explained["max_instances"] >= 1
+    for option in (["--all"], ["--by", "soc"]):
+        assert boardfit.json(*words, *option)["estimates"] == answer["estimates"]
+    saved = 1 - explained["seconds_with"]["faster-clock"] / explained["seconds"]
+    assert f"| {explained['board']} | {saved:.0%} |" in boardfit(*words, "--format", "md").stdout
+    assert "time saved by" not in boardfit(*words).stdout
+
+
 def test_check_does_not_pass_a_run_that_was_cut_short(boardfit):
     boardfit.record("sleep", "60", method="time", options=["--duration", "0.2s"])
     assert "partial" in boardfit("estimate", "run.bfp", "--deadline", "8s", "--check", *PI4, status=2).stderr
-    text = " ".join(boardfit("estimate", "run.bfp", "--realtime", "8s", "--check", *PI4).stdout.split())
-    assert "the part that was recorded" in text and "whole run" not in text
+    ids = boardfit.json("estimate", "run.bfp", "--realtime", "8s", "--check", *PI4)["warning_ids"]
+    assert "partial-by-duration" in ids and "partial-profile" not in ids
 
 
 def test_the_report_cannot_reach_the_profile_through_a_linked_folder(boardfit):

@@ -14,6 +14,10 @@ def estimates(boardfit, profile, boards, *options):
     return boardfit.json("estimate", profile, *words, *options)["estimates"]
 
 
+def reason_id(row):
+    return row["warning_ids"][row["warnings"].index(row["reason"])]
+
+
 def record_extension(boardfit, *flags, isa="aarch64", link="static", options=()):
     subprocess.run([COMPILERS[isa], "-O2", PROGRAMS / "extension.c", *LINKS[link], *flags, "-o", "program"],
                    cwd=boardfit.folder, check=True)
@@ -37,7 +41,7 @@ def test_700_mib_is_too_much_for_a_zero_2_w(boardfit, build, method):
     profile = boardfit.record(build("two_loops.c"), 0, 0, 700, method=method)
     small, large = estimates(boardfit, profile, "raspberry-pi-zero-2w raspberry-pi-4b", "--deadline", "1h")
     assert (small["verdict"], small["ram_bytes"], small["max_instances"]) == ("out-of-memory", None, 0)
-    assert "512 MiB" in small["reason"] and small["reason"] in small["warnings"]
+    assert "512 MiB" in small["reason"] and reason_id(small) == "out-of-memory"
     # 8 GiB less the system's share is 7,682 MiB, which holds ten copies.
     assert (large["verdict"], large["ram_bytes"], large["max_instances"]) == ("fits", 2**30, 10)
     [three] = estimates(boardfit, profile, "raspberry-pi-4b", "--instances", "3")
@@ -55,7 +59,7 @@ def test_an_unconditional_aese_cannot_run_without_crypto(boardfit, link):
     assert able["verdict"] == "fits"
     for row in lacking:
         assert (row["verdict"], row["seconds"], row["seconds_high"], row["rank"]) == ("cannot-run", None, None, None)
-        assert "crypto" in row["reason"] and row["reason"] in row["warnings"]
+        assert "crypto" in row["reason"] and reason_id(row) == "missing-extension"
         assert ("program+0x" if "stripped" in link else "use_extension") in row["reason"]
     text = boardfit("estimate", profile, "--board", "raspberry-pi-4b", "--deadline", "1s", "--check", status=1).stdout
     assert text.count("crypto extension") == 1
@@ -80,15 +84,15 @@ def test_the_missing_extension_is_named(boardfit, isa, instruction, name, lackin
 def test_code_chosen_at_run_time_only_warns(boardfit, flags, link):
     profile = record_extension(boardfit, *flags, link=link, options=["--for", "radxa-orion-o6"])
     [row] = estimates(boardfit, profile, "raspberry-pi-4b", "--deadline", "1s")
-    assert row["verdict"] == "fits"
-    [warning] = [warning for warning in row["warnings"] if "--for raspberry-pi-4b" in warning]
-    assert ("crypto" if AES in flags else "LSE") in warning
+    assert row["verdict"] != "cannot-run" and row["seconds"] > 0
+    warning = row["warnings"][row["warning_ids"].index("runtime-dispatch")]
+    assert ("crypto" if AES in flags else "LSE") in warning and "--for raspberry-pi-4b" in warning
 
 
 def test_recording_for_the_board_ends_the_warning(boardfit):
     profile = record_extension(boardfit, "-DASKS_FIRST", AES, options=["--for", "raspberry-pi-4b"])
     [row] = estimates(boardfit, profile, "raspberry-pi-4b")
-    assert row["verdict"] is None and not any("lacks" in warning for warning in row["warnings"])
+    assert row["verdict"] is None and "runtime-dispatch" not in row["warning_ids"]
 
 
 @pytest.mark.long

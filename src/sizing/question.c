@@ -1,7 +1,7 @@
-#include "sizing/selection.h"
+#include "sizing/question.h"
 
-/* Letters and digits alone, so that "RK 3588", "rk3588" and "Rockchip RK3588" meet. */
-static char *squeezed(const char *name)
+/* In lower case, so that "RK 3588" matches "rk3588". */
+static char *letters_and_digits(const char *name)
 {
     GString *text = g_string_new(NULL);
     for (; *name; name++)
@@ -10,16 +10,15 @@ static char *squeezed(const char *name)
     return g_string_free(text, FALSE);
 }
 
-/* Whether `name` is some of the words of `whole`, in a row: a20 is in allwinner-a20, but h6 is not in allwinner-h616.
- */
+/* Whether `name` is consecutive words of `whole`: a20 is in allwinner-a20, but h6 is not in allwinner-h616. */
 static bool has_words(const char *whole, const char *name)
 {
-    g_autofree char *wanted = squeezed(name);
+    g_autofree char *wanted = letters_and_digits(name);
     g_auto(GStrv) words = g_strsplit_set(whole, " -/", -1);
     for (char **first = words; *first && *wanted; first++) {
         g_autoptr(GString) run = g_string_new(NULL);
         for (char **word = first; *word; word++) {
-            g_autofree char *plain = squeezed(*word);
+            g_autofree char *plain = letters_and_digits(*word);
             if (g_str_equal(g_string_append(run, plain)->str, wanted))
                 return true;
         }
@@ -77,9 +76,9 @@ static const struct bf_cluster *wanted_cluster(const struct bf_catalog *catalog,
     return NULL;
 }
 
-int bf_select_targets(const struct bf_catalog *catalog, const struct bf_filter *filter, GArray *targets,
-                      struct bf_error *err)
+int bf_question_select(struct bf_question *question, const struct bf_filter *filter, struct bf_error *err)
 {
+    const struct bf_catalog *catalog = question->catalog;
     if (check_names(catalog, filter, err) < 0)
         return -1;
     for (size_t i = 0; i < bf_catalog_count(catalog); i++) {
@@ -90,17 +89,20 @@ int bf_select_targets(const struct bf_catalog *catalog, const struct bf_filter *
         struct bf_target target = bf_target_of_board(board);
         if (cluster != target.cluster)
             target = (struct bf_target){.board = board, .cluster = cluster, .mhz = cluster->mhz};
-        g_array_append_val(targets, target);
+        g_array_append_val(question->targets, target);
     }
-    if (targets->len == 0)
+    if (question->targets->len == 0)
         return bf_error_set(err, "no board passes all of the filters; loosen one, and see 'boardfit boards list'");
     return 0;
 }
 
-void bf_target_sustain(struct bf_target *target, struct bf_sustained_clock clock)
+void bf_question_throttle(struct bf_question *question, struct bf_sustained_clock clock)
 {
-    /* fmin passes over an unknown figure. */
-    double sustained = fmin(round(clock.share_of_stock * target->cluster->mhz), clock.mhz);
-    if (bf_known(sustained))
-        target->mhz = fmin(target->mhz, fmax(sustained, BF_MIN_MHZ));
+    for (unsigned i = 0; i < question->targets->len; i++) {
+        struct bf_target *target = &g_array_index(question->targets, struct bf_target, i);
+        /* fmin passes over an unknown figure. */
+        double sustained = fmin(round(clock.share_of_stock * target->cluster->mhz), clock.mhz);
+        if (bf_known(sustained))
+            target->mhz = fmin(target->mhz, fmax(sustained, BF_MIN_MHZ));
+    }
 }

@@ -1,0 +1,158 @@
+/* The commands that report on profiles: show, estimate, compare, and run, which records one first. */
+#include "cli/command.h"
+#include "cli/estimating.h"
+#include "cli/recording.h"
+#include "profile/file.h"
+#include "report/report.h"
+
+#include <unistd.h>
+
+static int show(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
+{
+    struct bf_style style;
+    if (bf_arguments_style(arguments, STDOUT_FILENO, &style, err) < 0)
+        return -1;
+    struct bf_profile *profile = bf_profile_read(arguments->operands[0], err);
+    if (!profile)
+        return -1;
+    bf_report_profile(profile, &style, out);
+    bf_profile_free(profile);
+    return BF_EXIT_DONE;
+}
+
+const struct bf_command bf_command_show = {
+    .name = "show",
+    .summary = "show what a profile recorded",
+    .usage = "PROFILE [OPTION]...",
+    .details = "Gives the totals and the instruction mix, and for a trace those of each thread. A figure that was\n"
+               "not measured is n/a in the table, empty in CSV and null in JSON.\n",
+    .examples = "  boardfit show encode.bfp\n"
+                "  boardfit show encode.bfp --format json\n",
+    .options = BF_OPTION(FORMAT) | BF_OPTION(ALL),
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = show,
+};
+
+static int exit_status(const struct bf_arguments *arguments, const struct bf_answer *answer, struct bf_error *err)
+{
+    int passes = arguments->flags[BF_OPTION_CHECK] ? bf_answer_check(answer, err) : 1;
+    return passes < 0 ? -1 : passes ? BF_EXIT_DONE : BF_EXIT_DOES_NOT_FIT;
+}
+
+static int report_answer(const struct bf_arguments *arguments, const struct bf_profile *profile,
+                         const struct bf_question *question, const struct bf_style *style, GString *out,
+                         struct bf_error *err)
+{
+    struct bf_answer *answer = bf_answer_new(profile, question, err);
+    if (!answer)
+        return -1;
+    bf_report_answer(answer, style, out);
+    int status = exit_status(arguments, answer, err);
+    bf_answer_free(answer);
+    return status;
+}
+
+static int estimate(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
+{
+    struct bf_style style;
+    struct bf_question question;
+    struct bf_profile *profile = NULL;
+    if (bf_estimating_read_question(arguments, &question, err) == 0 &&
+        bf_arguments_style(arguments, STDOUT_FILENO, &style, err) == 0)
+        profile = bf_profile_read(arguments->operands[0], err);
+    int status = profile ? report_answer(arguments, profile, &question, &style, out, err) : -1;
+    bf_profile_free(profile);
+    bf_estimating_clear_question(&question);
+    return status;
+}
+
+const struct bf_command bf_command_estimate = {
+    .name = "estimate",
+    .summary = "estimate a profile's run time, MIPS and headroom on boards",
+    .usage = "PROFILE [OPTION]...",
+    .details = "Without --board or a filter, the table has a dozen boards that span the range, and CSV and JSON have\n"
+               "every board. With up to four boards, it also says where the time goes and what would help.\n"
+               "'boardfit help verdicts' explains the columns.\n",
+    .examples = "  boardfit estimate encode.bfp --deadline 8s\n"
+                "  boardfit estimate encode.bfp --realtime 60s --margin 30% --min-ram 2GB\n"
+                "  boardfit estimate encode.bfp --board cubieboard2 --board rockpro64:cortex-a53@1416\n"
+                "  boardfit estimate encode.bfp --board raspberry-pi-5 --rate 30/s --items 900 --check\n"
+                "  boardfit estimate encode.bfp --deadline 8s --format html > report.html\n",
+    .options = BF_ESTIMATE_OPTIONS,
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = estimate,
+};
+
+static int compare(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
+{
+    struct bf_style style;
+    struct bf_question question;
+    struct bf_profile *old = NULL;
+    if (bf_estimating_read_question(arguments, &question, err) == 0 &&
+        bf_arguments_style(arguments, STDOUT_FILENO, &style, err) == 0)
+        old = bf_profile_read(arguments->operands[0], err);
+    struct bf_profile *new = old ? bf_profile_read(arguments->operands[1], err) : NULL;
+    struct bf_comparison *comparison = new ? bf_comparison_new(old, new, &question, err) : NULL;
+    if (comparison)
+        bf_report_comparison(comparison, &style, out);
+    int status = comparison ? exit_status(arguments, comparison->answers[BF_SIDE_NEW], err) : -1;
+    bf_comparison_free(comparison);
+    bf_profile_free(new);
+    bf_profile_free(old);
+    bf_estimating_clear_question(&question);
+    return status;
+}
+
+const struct bf_command bf_command_compare = {
+    .name = "compare",
+    .summary = "compare two builds or versions, board by board and function by function",
+    .usage = "OLD NEW [OPTION]...",
+    .details = "OLD and NEW are profiles of the same job. Two traces are also compared function by function, on up\n"
+               "to four named boards or else on one that boardfit picks. --check judges NEW.\n",
+    .examples = "  boardfit compare before.bfp after.bfp\n"
+                "  boardfit compare before.bfp after.bfp --board cubieboard2 --deadline 8s --check --format md\n",
+    .options = BF_ESTIMATE_OPTIONS,
+    .min_operands = 2,
+    .max_operands = 2,
+    .run = compare,
+};
+
+static int run(const struct bf_arguments *arguments, GString *out G_GNUC_UNUSED, struct bf_error *err)
+{
+    struct bf_style style;
+    struct bf_question question;
+    struct bf_profile *profile = NULL;
+    int status = -1;
+    if (bf_estimating_read_question(arguments, &question, err) == 0 && bf_recording_style(arguments, &style, err) == 0)
+        profile = bf_recording_make(arguments, &status, err);
+    if (profile) {
+        g_autoptr(GString) report = g_string_new(NULL);
+        int verdict_status = report_answer(arguments, profile, &question, &style, report, err);
+        status = verdict_status < 0 ? (int)bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0)
+                                    : bf_recording_finish(arguments, profile, report, err);
+        /* The command's own failure matters more than any verdict on it. */
+        status = status != 0 ? status : verdict_status;
+    }
+    bf_profile_free(profile);
+    bf_estimating_clear_question(&question);
+    return status;
+}
+
+const struct bf_command bf_command_run = {
+    .name = "run",
+    .summary = "record a command, then estimate it on boards",
+    .usage = "[OPTION]... -- COMMAND [ARGUMENT]...",
+    .details = "The command keeps its standard input, output and error, and the report goes to standard error.\n"
+               "With -o the profile is kept, so that 'boardfit estimate' can answer more with no new run.\n"
+               "If the command fails, boardfit still reports, and exits with the command's status.\n",
+    .examples = "  boardfit run -- ./encode clip.wav\n"
+                "  boardfit run --deadline 8s -o encode.bfp -- ./encode clip.wav\n"
+                "  boardfit run --board cubieboard2 --format json --report answer.json -- ./encode clip.wav\n",
+    .options = BF_RECORD_OPTIONS | BF_ESTIMATE_OPTIONS,
+    .min_operands = 1,
+    .max_operands = UINT_MAX,
+    .runs_operands = true,
+    .run = run,
+};

@@ -1,0 +1,36 @@
+#include "report/fields.h"
+#include "report/page.h"
+#include "report/text.h"
+
+static void write_answer(const struct bf_answer *answer, struct bf_page *page)
+{
+    cJSON *rows = cJSON_CreateArray();
+    if (answer->socs)
+        bf_fields_of_socs(rows, answer, answer);
+    for (size_t i = 0; !answer->socs && i < answer->count; i++)
+        bf_fields_of_fit(bf_json_object(rows, NULL), &answer->fits[i], answer);
+    bf_fields_write_csv(rows, page->out);
+    cJSON_Delete(rows);
+}
+
+static void write_comparison(const struct bf_comparison *comparison, struct bf_page *page)
+{
+    cJSON *rows = cJSON_CreateArray();
+    for (size_t i = 0; i < comparison->count; i++)
+        bf_fields_of_change(bf_json_object(rows, NULL), &comparison->boards[i], comparison->answers);
+    bf_fields_write_csv(rows, page->out);
+    cJSON_Delete(rows);
+}
+
+static void write_profile(const struct bf_profile *profile, struct bf_page *page)
+{
+    g_autofree char *command = bf_text_command(profile->command);
+    cJSON *rows = cJSON_CreateArray(), *row = bf_json_object(rows, NULL);
+    bf_json_text(row, "command", command);
+    bf_fields_of_profile(row, profile);
+    bf_fields_write_csv(rows, page->out);
+    cJSON_Delete(rows);
+}
+
+const struct bf_writer bf_csv_writer = {
+    .answer = write_answer, .comparison = write_comparison, .profile = write_profile};

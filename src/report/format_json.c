@@ -1,0 +1,142 @@
+#include "profile/tally.h"
+#include "report/answer_parts.h"
+#include "report/fields.h"
+
+enum { MOST_FUNCTIONS = 200 };
+
+static void add_functions(cJSON *array, const GArray *functions)
+{
+    for (unsigned i = 0; functions && i < MIN(functions->len, MOST_FUNCTIONS); i++) {
+        const struct bf_function_time *time = &g_array_index(functions, struct bf_function_time, i);
+        cJSON *object = bf_json_object(array, NULL);
+        bf_json_text(object, "name", time->place.function);
+        bf_json_text(object, "file", time->place.file);
+        bf_json_figure(object, "offset", time->place.file ? (double)time->place.offset : BF_UNKNOWN);
+        bf_json_text(object, "source", time->place.source);
+        bf_json_figure(object, "seconds", time->seconds);
+        bf_json_figure(object, "recorded_instructions", time->recorded_instructions);
+    }
+}
+
+static void add_threads(cJSON *array, const GArray *threads)
+{
+    for (unsigned i = 0; threads && i < threads->len; i++) {
+        const struct bf_thread_time *time = &g_array_index(threads, struct bf_thread_time, i);
+        cJSON *object = bf_json_object(array, NULL);
+        bf_json_figure(object, "thread", time->thread);
+        bf_json_figure(object, "process", time->process);
+        bf_json_figure(object, "seconds", time->seconds);
+    }
+}
+
+static void add_lists(cJSON *row, const struct bf_fit *fit)
+{
+    const struct bf_explanation *explanation = fit->explanation ? fit->explanation : &(struct bf_explanation){0};
+    const struct bf_load *load = &fit->estimate.rhythm.load;
+    add_functions(bf_json_array_if(row, "by_function", explanation->functions), explanation->functions);
+    add_threads(bf_json_array_if(row, "by_thread", explanation->threads), explanation->threads);
+    cJSON *series = bf_json_array_if(row, "load_over_time", fit->explanation && bf_known(load->mean.board));
+    for (int i = 0; series && i < BF_LOAD_STRETCHES; i++) {
+        cJSON *object = bf_json_object(series, NULL);
+        bf_json_figure(object, "busiest_core", load->series[i].busiest_core);
+        bf_json_figure(object, "board", load->series[i].board);
+    }
+}
+
+static void add_measurements(cJSON *rows, const struct bf_evidence *evidence)
+{
+    for (size_t i = 0; i < evidence->measurement_count; i++) {
+        const struct bf_measurement *measurement = &evidence->measurements[i];
+        cJSON *row = bf_json_object(rows, NULL);
+        bf_fields_of_target(row, &measurement->target);
+        bf_json_text(row, "userland", bf_arch(measurement->userland)->userland);
+        bf_json_figure(row, "seconds", measurement->seconds);
+        bf_json_figure(row, "model_seconds", measurement->estimated_seconds);
+        bf_json_figure(row, "model_error", measurement->estimated_seconds / measurement->seconds - 1);
+    }
+}
+
+/* What stands beside the estimates. */
+static void add_summary(cJSON *document, const struct bf_answer *answer)
+{
+    const struct bf_requirement *requirement = &answer->question.requirement;
+    bf_json_figure(document, "deadline_seconds", requirement->deadline_seconds);
+    bf_json_figure(document, "margin", requirement->margin);
+    bf_json_figure(document, "instances", requirement->instances);
+    bf_json_text(document, "judged", bf_scope_names[requirement->scope]);
+    bf_fields_spec(document, "slowest_that_fits", answer->slowest_fit);
+    bf_fields_spec(document, "cheapest_that_fits", answer->cheapest_fit);
+    g_autofree char *description = bf_report_evidence_text(answer), *next_step = bf_report_next_step(answer);
+    cJSON *evidence = bf_json_object(document, "evidence");
+    bf_json_text(evidence, "id", answer->evidence.id);
+    bf_json_text(evidence, "description", description);
+    bf_json_text(evidence, "next_step", next_step);
+    add_measurements(cJSON_AddArrayToObject(evidence, "measured"), &answer->evidence);
+    bf_json_warnings(document, answer->warnings);
+}
+
+static void write_answer(const struct bf_answer *answer, struct bf_page *page)
+{
+    cJSON *document = cJSON_CreateObject(), *rows = cJSON_AddArrayToObject(document, "estimates");
+    for (const struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++) {
+        cJSON *row = bf_json_object(rows, NULL);
+        bf_fields_of_fit(row, fit, NULL);
+        add_lists(row, fit);
+    }
+    bf_fields_of_socs(bf_json_array_if(document, "socs", answer->socs), answer, NULL);
+    add_summary(document, answer);
+    bf_json_finish(document, page->out);
+}
+
+static void add_function_changes(cJSON *array, const GArray *functions)
+{
+    for (unsigned i = 0; functions && i < MIN(functions->len, MOST_FUNCTIONS); i++) {
+        const struct bf_function_change *change = &g_array_index(functions, struct bf_function_change, i);
+        cJSON *object = bf_json_object(array, NULL);
+        bf_json_text(object, "name", change->name);
+        bf_json_figure(object, "old_seconds", change->seconds[BF_SIDE_OLD]);
+        bf_json_figure(object, "new_seconds", change->seconds[BF_SIDE_NEW]);
+    }
+}
+
+static void write_comparison(const struct bf_comparison *comparison, struct bf_page *page)
+{
+    cJSON *document = cJSON_CreateObject(), *rows = cJSON_AddArrayToObject(document, "comparisons");
+    for (size_t i = 0; i < comparison->count; i++) {
+        const struct bf_board_change *board = &comparison->boards[i];
+        cJSON *row = bf_json_object(rows, NULL);
+        bf_fields_of_change(row, board, NULL);
+        add_function_changes(bf_json_array_if(row, "by_function", board->functions), board->functions);
+    }
+    for (int side = 0; side < BF_SIDE_COUNT; side++)
+        add_summary(bf_json_object(document, bf_side_names[side]), comparison->answers[side]);
+    bf_json_finish(document, page->out);
+}
+
+static void add_recorded_threads(cJSON *array, const struct bf_trace *trace)
+{
+    g_autofree struct bf_tally *tallies = bf_trace_tally_threads(trace);
+    for (unsigned i = 0; i < trace->threads->len; i++) {
+        const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
+        cJSON *object = bf_json_object(array, NULL);
+        bf_json_figure(object, "process", thread->process);
+        bf_json_figure(object, "instructions", (double)thread->instructions);
+        bf_json_figure(object, "system_calls", (double)thread->system_calls);
+        bf_json_figures(bf_json_object(object, "mix"), bf_mix_names, tallies[i].mix, BF_MIX_COUNT);
+    }
+}
+
+static void write_profile(const struct bf_profile *profile, struct bf_page *page)
+{
+    cJSON *document = cJSON_CreateObject(), *command = cJSON_AddArrayToObject(document, "command");
+    for (char **word = profile->command; *word; word++)
+        bf_json_text(command, NULL, *word);
+    bf_fields_of_profile(document, profile);
+    cJSON *threads = bf_json_array_if(document, "by_thread", profile->trace);
+    if (profile->trace)
+        add_recorded_threads(threads, profile->trace);
+    bf_json_finish(document, page->out);
+}
+
+const struct bf_writer bf_json_writer = {
+    .answer = write_answer, .comparison = write_comparison, .profile = write_profile};
