@@ -1,17 +1,20 @@
-"""Record the suite's workloads with boardfit, in each of the four modes."""
+"""Record the suite's workloads with boardfit, in each of the four modes, and estimate from the recordings."""
 
 import os
-import re
-import resource
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
-from workloads import TRACED_MODES, Group, Row, command, driver, run
+from common import Row, cachegrind_counts, estimate, has_counters, run, run_workload
+from results import Result, net_result
+from workloads import TRACED_MODES, Group, board_spec, command, driver
 
+MODES = (*TRACED_MODES, "counters", "time")
 OLDEST_FIRST = [f"cortex-a{number}" for number in (8, 9, 5, 7, 15, 17, 53, 35, 57, 72, 73)]
+PERF_EVENTS = {"instructions": "instructions", "branches": "branches", "branch-misses": "branch_misses",
+               "L1-dcache-loads": "load", "L1-dcache-stores": "store", "L1-dcache-load-misses": "l1d_misses",
+               "LLC-load-misses": "last_level_misses"}
 
 
 class Recording(NamedTuple):
@@ -21,27 +24,16 @@ class Recording(NamedTuple):
     start_up: Path | None
 
 
-def user_seconds(argv: list[str]) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime
-    run(*argv)
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_utime - before
-
-
 def simulate_counters(argv: list[str], report: Path) -> Path:
     """Write what `perf stat -d` would print, for a host with no PMU: cachegrind's counts and a native run's time."""
-    run("valgrind", "--tool=cachegrind", "--cache-sim=yes", "--branch-sim=yes", f"--cachegrind-out-file={report}",
-        *argv)
-    fields = dict(re.findall(r"^(events|summary): (.*)", report.read_text(), re.M))
-    n = dict(zip(fields["events"].split(), map(int, fields["summary"].split())))
-    hertz = 1e9 / min(user_seconds([str(driver("host")), "chain", "-", "0", str(10**9)]) for _ in range(3))
+    counts = cachegrind_counts(argv)
+    hertz = 1e9 / min(run_workload(driver("host"), "chain", "-", 0, 10**9) for _ in range(3))
     started = time.monotonic()
-    user = max(min(user_seconds(argv) for _ in range(3)), 1e-3)
+    user = max(min(run_workload(*argv) for _ in range(3)), 1e-3)
     elapsed = (time.monotonic() - started) / 3
-    events = {"cycles": round(user * hertz), "instructions": n["Ir"], "branches": n["Bc"] + n["Bi"],
-              "branch-misses": n["Bcm"] + n["Bim"], "L1-dcache-loads": n["Dr"], "L1-dcache-stores": n["Dw"],
-              "L1-dcache-load-misses": n["D1mr"], "LLC-load-misses": n["DLmr"]}
+    events = {"cycles": user * hertz} | {event: counts[name] for event, name in PERF_EVENTS.items()}
     lines = [" Performance counter stats for 'workload':", "", f"{user * 1e3:18.2f} msec task-clock:u",
-             *(f"{count:18,}      {name}:u" for name, count in events.items()), "",
+             *(f"{count:18,.0f}      {name}:u" for name, count in events.items()), "",
              f"{elapsed:18.9f} seconds time elapsed", "", f"{user:18.9f} seconds user", f"{0:18.9f} seconds sys"]
     report.write_text("\n".join(lines) + "\n")
     return report
@@ -52,14 +44,9 @@ def age(case: Row) -> int:
     return OLDEST_FIRST.index(case["core"]) if case["core"] in OLDEST_FIRST else len(OLDEST_FIRST)
 
 
-def has_counters(boardfit: Path, profile: Path) -> bool:
-    probe = [str(boardfit), "record", "--method", "counters", "-o", str(profile), "--", "true"]
-    return subprocess.run(probe, capture_output=True).returncode == 0
-
-
 def record_one(boardfit: Path, mode: str, group: Group, job: tuple[Path, list[str]], profile: Path) -> None:
     root, argv = job
-    if mode == "counters" and not has_counters(boardfit, profile):
+    if mode == "counters" and not has_counters(boardfit):
         run(boardfit, "import", simulate_counters(argv, profile.with_suffix(".txt")), "-o", profile)
         return
     options = ["--method", "trace", "--for", min(group.cases, key=age)["board"]]
@@ -82,8 +69,19 @@ def record(boardfit: Path, mode: str, groups: list[Group], folder: Path) -> list
             recordings.append(recording)
             for profile, units in ((recording.whole, count + 1), (recording.start_up, 1)):
                 if profile and not profile.exists():
-                    jobs.append((group, command(group.workload, arch, units), profile))
+                    jobs.append((group, command(boardfit, group.workload, arch, units), profile))
         pending = [pool.submit(record_one, boardfit, mode, *job) for job in jobs]
     for future in pending:
         future.result()
     return recordings
+
+
+def estimates(boardfit: Path, profile: Path, cases: list[Row], *options: str) -> list[dict[str, float]]:
+    """The cases have one userland."""
+    return list(estimate(boardfit, profile, cases[0]["userland"], map(board_spec, cases), *options)["estimates"])
+
+
+def predict(boardfit: Path, recording: Recording, key: str, cases: list[Row]) -> list[tuple[Result, float]]:
+    """Each case's result, and the estimated seconds of the whole run that it comes from."""
+    runs = [estimates(boardfit, profile, cases) for profile in recording if profile]
+    return [(net_result(case, key, *times), times[0]["seconds"]) for case, *times in zip(cases, *runs)]

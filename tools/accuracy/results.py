@@ -6,7 +6,8 @@ from collections import Counter, defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
-from workloads import Row, board_spec
+from common import Row
+from workloads import board_spec
 
 
 class Result(NamedTuple):
@@ -28,7 +29,7 @@ class Result(NamedTuple):
         return self._replace(low=other.low * scale, high=other.high * scale)
 
 
-def net_result(case: Row, key: str, total: dict[str, float], start_up: dict[str, float] | None) -> Result:
+def net_result(case: Row, key: str, total: dict[str, float], start_up: dict[str, float] | None = None) -> Result:
     """From the JSON estimates of a whole run and of its start-up. `key` is the field that the case measured."""
     idle = start_up[key] if start_up else 0.0
     if total[key] is None or idle is None:

@@ -1,22 +1,19 @@
 """The suite's workloads and cases, and how to run each workload built for an architecture."""
 
-import csv
 import lzma
-import os
 import re
-import shlex
-import subprocess
 import sys
 import zlib
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
 
+from common import CACHE_HOME, Row, host_architecture, read_rows, run
+
 HERE = Path(__file__).resolve().parent
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "boardfit-accuracy"
+CACHE = CACHE_HOME / "boardfit-accuracy"
 COMPILERS = {"arm64": "aarch64-linux-gnu-gcc", "armhf": "arm-linux-gnueabihf-gcc", "host": "cc"}
 TRACED_MODES = ("arm", "host")
-Row = dict[str, str]
 
 
 class Group(NamedTuple):
@@ -25,19 +22,6 @@ class Group(NamedTuple):
     name: str
     workload: Row
     cases: list[Row]
-
-
-def run(*argv: object) -> str:
-    words = [str(word) for word in argv]
-    done = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True)
-    if done.returncode:
-        sys.exit(f"{done.stderr.decode(errors='replace')}\nfailed ({done.returncode}): {shlex.join(words)}")
-    return done.stdout.decode(errors="replace")
-
-
-def read_rows(path: Path) -> list[Row]:
-    with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.DictReader(file))
 
 
 def board_spec(case: Row) -> str:
@@ -52,8 +36,8 @@ def absent_inputs(workload: Row) -> list[str]:
 def groups_for(mode: str, only: list[str], suite: str = "cases") -> list[Group]:
     workloads = {}
     for row in read_rows(HERE / "workloads.csv"):
-        suits = (mode == "arm" or row["portable"] == "yes") and (mode in TRACED_MODES or row["compare"] != "seconds")
-        if not suits or (only and row["workload"] not in only):
+        applies = (mode == "arm" or row["portable"] == "yes") and (mode in TRACED_MODES or row["compare"] != "seconds")
+        if not applies or (only and row["workload"] not in only):
             continue
         if absent_inputs(row):
             print(f"skipping {row['workload']}: {', '.join(absent_inputs(row))} is absent", file=sys.stderr)
@@ -67,31 +51,13 @@ def groups_for(mode: str, only: list[str], suite: str = "cases") -> list[Group]:
     return [Group(name, workloads[rows[0]["workload"]], rows) for name, rows in cases.items()]
 
 
-def sysroot(suite: str, arch: str, packages: list[str]) -> Path:
-    """Unlike `boardfit sysroot`, this takes a Debian release: the published runs pin the version of each package."""
-    if arch == "host":
-        arch = run("dpkg", "--print-architecture").strip()
-    state = CACHE / "-".join([suite, arch, *packages])
-    root = state / "root"
-    if root.exists():
-        return root
-    for folder in ("lists/partial", "cache/archives/partial", "none"):
-        (state / folder).mkdir(parents=True, exist_ok=True)
-    mirrors = re.findall(r"'(\S+)/dists/[a-z]+/InRelease'", run("apt-get", "update", "--print-uris"))
-    keyring = "/usr/share/keyrings/debian-archive-keyring.gpg"
-    (state / "sources.list").write_text(f"deb [signed-by={keyring}] {mirrors[0]} {suite} main\n")
-    (state / "status").touch()
-    apt = ["apt-get", "-qq", "-oDebug::NoLocking=1", f"-oAPT::Architecture={arch}", f"-oAPT::Architectures={arch}",
-           f"-oDir::State::Lists={state}/lists", f"-oDir::State::status={state}/status", f"-oDir::Cache={state}/cache",
-           f"-oDir::Etc::sourcelist={state}/sources.list", f"-oDir::Etc::sourceparts={state}/none"]
-    run(*apt, "update")
-    run(*apt, "install", "-y", "--download-only", "--no-install-recommends", *packages)
-    for package in (state / "cache/archives").glob("*.deb"):
-        run("dpkg", "-x", package, state / "unpacking")
-    return (state / "unpacking").rename(root)
+def sysroot(boardfit: Path, release: str, arch: str, packages: list[str]) -> Path:
+    """The Debian release pins the version of each package to that of the published runs."""
+    arch = host_architecture() if arch == "host" else arch
+    return Path(run(boardfit, "sysroot", "--release", release, arch, *packages).strip())
 
 
-def inputs() -> Path:
+def inputs(boardfit: Path) -> Path:
     """Unpacks the inputs that are there, and makes the packed forms that the decompressors read."""
     folder = CACHE / "inputs"
     folder.mkdir(parents=True, exist_ok=True)
@@ -99,7 +65,7 @@ def inputs() -> Path:
         if not (folder / packed.stem).exists():
             (folder / packed.stem).write_bytes(lzma.decompress(packed.read_bytes()))
     if not (folder / "lzma-bench.7z").exists():
-        packer = sysroot("bullseye", "host", ["p7zip"]) / "usr/lib/p7zip/7zr"
+        packer = sysroot(boardfit, "bullseye", "host", ["p7zip"]) / "usr/lib/p7zip/7zr"
         run(packer, "a", "-m0=lzma:d22", "-mf=off", "-mmt=1", folder / "lzma-bench.7z", folder / "lzma-bench")
     if (folder / "xml").exists() and not (folder / "xml.zlib").exists():
         (folder / "xml.zlib").write_bytes(zlib.compress((folder / "xml").read_bytes(), 6))
@@ -107,6 +73,7 @@ def inputs() -> Path:
 
 
 def driver(arch: str) -> Path:
+    """work.c, built for that architecture."""
     path = CACHE / f"work-{arch}"
     if not path.exists() or path.stat().st_mtime < (HERE / "work.c").stat().st_mtime:
         CACHE.mkdir(parents=True, exist_ok=True)
@@ -114,8 +81,9 @@ def driver(arch: str) -> Path:
     return path
 
 
-def command(workload: Row, arch: str, count: int) -> tuple[Path, list[str]]:
+def command(boardfit: Path, workload: Row, arch: str, count: int) -> tuple[Path, list[str]]:
     """The sysroot and the words that run `count` units of a workload, fetching and building what they need."""
-    root = sysroot(workload["suite"], arch, workload["packages"].split())
-    places = {"root": root, "work": driver(arch), "inputs": inputs(), "scripts": HERE / "scripts", "count": count}
+    root = sysroot(boardfit, workload["release"], arch, workload["packages"].split())
+    places = {"root": root, "work": driver(arch), "inputs": inputs(boardfit), "scripts": HERE / "scripts",
+              "count": count}
     return root, [word.format(**places) for word in workload["command"].split()]

@@ -1,14 +1,18 @@
 #!/usr/bin/python3 -B
 """Hold estimates from translated traces against estimates from the ARM builds of the same programs."""
+# flake8: noqa: E402
 
 import argparse
-import json
 import math
 import statistics
 import sys
+from pathlib import Path
 from typing import Any, NamedTuple
 
+sys.path.append(str(Path(__file__).resolve().parents[1]))
+
 import corpus
+from common import BOARDFIT, DEVIATIONS_AT_80_PERCENT, estimate
 
 
 class Column(NamedTuple):
@@ -21,7 +25,7 @@ class Column(NamedTuple):
 
 class Difference(NamedTuple):
     ratio: float  # the translated estimate over the ARM build's
-    warned: bool  # of code with no like-for-like form
+    warned: bool  # with approximate-translation
     in_range: bool  # the ARM build's time is within the translated estimate's range
 
 
@@ -36,14 +40,12 @@ COLUMNS = [
     Column("64>32 A7", "arm64", "armhf", A7, "user_seconds"),
     Column("32>64 A53", "armhf", "arm64", A53, "user_seconds"),
 ]
-FOUR_OF_FIVE = 1.2816  # standard deviations
 
 
 def estimates(program: corpus.Program, recorded: str, userland: str) -> dict[str, dict[str, Any]]:
     boards = sorted({column.board for column in COLUMNS if column.userland == userland})
-    answer = json.loads(corpus.output_of(corpus.BOARDFIT, "estimate", corpus.trace(program, recorded), "--userland",
-                                         userland, "--format", "json", *(f"--board={board}" for board in boards)))
-    warned = any("like-for-like" in warning for warning in answer["warnings"])
+    answer = estimate(BOARDFIT, corpus.trace(program, recorded), userland, boards)
+    warned = "approximate-translation" in answer["warning_ids"]
     return {board: {**row, "warned": warned} for board, row in zip(boards, answer["estimates"], strict=True)}
 
 
@@ -68,7 +70,7 @@ def median_difference(column: list[Difference]) -> float:
 def spread(column: list[Difference]) -> float:
     """The standard deviation of log(ratio) that holds four of five of the programs that drew no warning."""
     sizes = sorted(abs(math.log(one.ratio)) for one in column if not one.warned)
-    return sizes[math.ceil(0.8 * len(sizes)) - 1] / FOUR_OF_FIVE if sizes else math.nan
+    return sizes[math.ceil(0.8 * len(sizes)) - 1] / DEVIATIONS_AT_80_PERCENT if sizes else math.nan
 
 
 def print_row(label: str, cells: list[str]) -> None:
@@ -87,7 +89,7 @@ def report(half: str, programs: list[corpus.Program]) -> float:
     print_row("bias", [f"{statistics.median(one.ratio - 1 for one in column):+.1%}" for column in columns])
     print_row("spread", [f"{spread(column):.3f}" for column in columns])
     print_row("range holds", [f"{sum(one.in_range for one in column)} of {len(column)}" for column in columns])
-    print("* warned of code with no like-for-like form\n")
+    print("* warned of approximate-translation\n")
     return max(median_difference(values) for column, values in zip(COLUMNS, columns)
                if column.recorded == "amd64" and column.field == "user_seconds")
 

@@ -1,24 +1,21 @@
 """The programs of programs.csv: their command lines, and their traces for each architecture."""
 
-import csv
 import functools
 import os
 import re
 import shlex
-import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+from common import BOARDFIT, CACHE_HOME, host_architecture, read_rows, run, run_workload
 from inputs import MAKERS
 
 HERE = Path(__file__).resolve().parent
-BOARDFIT = Path(os.environ.get("BOARDFIT", HERE.parent.parent / "build" / "boardfit")).resolve()
-CACHE = Path(os.environ.get("XDG_CACHE_HOME", Path.home() / ".cache")) / "boardfit-corpus"
-ARCHITECTURES = ("amd64", "arm64", "armhf")
+CACHE = CACHE_HOME / "boardfit-corpus"
 HALVES = ("fit", "held-out")
 # So that a program does the same work each time, on one thread.
 ENVIRONMENT = {**os.environ, "LC_ALL": "C", "PYTHONHASHSEED": "0", "PERL_HASH_SEED": "0", "OMP_NUM_THREADS": "1"}
@@ -33,18 +30,14 @@ class Program(NamedTuple):
 
 def programs(names: Sequence[str] = ()) -> list[Program]:
     """Those with these names or in these halves, or all."""
-    with (HERE / "programs.csv").open(newline="", encoding="utf-8") as file:
-        listed = [Program(**row) for row in csv.DictReader(file)]
+    listed = [Program(**row) for row in read_rows(HERE / "programs.csv")]
     if unknown := set(names) - {program.name for program in listed} - set(HALVES):
         sys.exit(f"not in {HERE / 'programs.csv'}: {', '.join(sorted(unknown))}")
     return [program for program in listed if not names or program.name in names or program.half in names]
 
 
-def output_of(*argv: str | Path) -> str:
-    done = subprocess.run(argv, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(f"{done.stderr}failed: {shlex.join(map(str, argv))}")
-    return done.stdout
+def packages() -> list[str]:
+    return sorted({program.package for program in programs()})
 
 
 def input_file(kind: str, size: int) -> Path:
@@ -61,9 +54,9 @@ def input_file(kind: str, size: int) -> Path:
 @functools.cache
 def sysroot(architecture: str) -> str:
     """Empty for this machine's own architecture, whose packages are the installed ones."""
-    if architecture == output_of("dpkg", "--print-architecture").strip():
+    if architecture == host_architecture():
         return ""
-    return output_of(BOARDFIT, "sysroot", architecture, *sorted({program.package for program in programs()})).strip()
+    return run(BOARDFIT, "sysroot", architecture, *packages()).strip()
 
 
 def command_line(program: Program, root: str = "") -> list[str]:
@@ -74,15 +67,8 @@ def command_line(program: Program, root: str = "") -> list[str]:
 
     executable, *arguments = shlex.split(program.command)
     if not Path(root + executable).exists():
-        packages = " ".join(sorted({program.package for program in programs()}))
-        sys.exit(f"{root + executable} is missing; run: apt-get install --no-install-recommends {packages}")
+        sys.exit(f"{root + executable} is missing; run: apt-get install --no-install-recommends {' '.join(packages())}")
     return [root + executable, *map(fill, arguments)]
-
-
-def native_commands() -> Iterator[tuple[Program, list[str]]]:
-    """Run each with ENVIRONMENT in a scratch folder, with its output in a file: grep stops early for /dev/null."""
-    for program in programs():
-        yield program, command_line(program)
 
 
 def trace(program: Program, architecture: str) -> Path:
@@ -91,15 +77,11 @@ def trace(program: Program, architecture: str) -> Path:
     if profile.exists():
         return profile
     root = sysroot(architecture)
-    partial = profile.with_suffix(f".{os.getpid()}")
-    record = ["nice", str(BOARDFIT), "record", "--method", "trace", *(["--sysroot", root] if root else []),
-              "-o", str(partial), "--", *command_line(program, root)]
     print(f"tracing {program.name} for {architecture}", file=sys.stderr)
     CACHE.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory() as scratch, open(f"{scratch}/stdout", "wb") as output:
-        done = subprocess.run(record, cwd=scratch, env=ENVIRONMENT, stdin=subprocess.DEVNULL, stdout=output,
-                              stderr=subprocess.PIPE, text=True, errors="replace")
-    if done.returncode:
-        partial.unlink(missing_ok=True)
-        sys.exit(f"{done.stderr}failed: {shlex.join(record)}")
-    return partial.rename(profile)
+    # boardfit writes the profile of a failed run too, which must not stay in the cache.
+    with TemporaryDirectory(dir=CACHE) as folder:
+        draft = Path(folder, profile.name)
+        run_workload("nice", BOARDFIT, "record", "--method", "trace", *(["--sysroot", root] if root else []),
+                     "-o", draft, "--", *command_line(program, root), env=ENVIRONMENT)
+        return draft.rename(profile)

@@ -1,57 +1,46 @@
-"""The suite's cases, estimated under trial parameters by one fit-evaluator that keeps the profiles decoded."""
+"""Estimates under trial figures, from a running fit-evaluator. evaluator.c describes the requests."""
 
 import subprocess
-from pathlib import Path
-from typing import NamedTuple
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
-from recording import Recording
-from results import Result, net_result
-from workloads import Group, Row, board_spec
+import numpy as np
+from common import BOARDFIT
+from solver import Vector
 
-FIELDS = ("seconds", "user_seconds", "seconds_low", "seconds_high")
-
-
-class Case(NamedTuple):
-    row: Row
-    core: str
-    compare: str
-    recording: Recording
+PROGRAM = BOARDFIT.with_name("fit-evaluator")
+TIMES = ("user_seconds", "seconds", "seconds_low", "seconds_high")
 
 
 class Evaluator:
-    def __init__(self, program: Path, groups: list[Group], recordings: list[Recording]) -> None:
-        self.profiles = [path for recording in recordings for path in recording if path]
-        self.process = subprocess.Popen([program, *self.profiles], stdin=subprocess.PIPE, stdout=subprocess.PIPE,
-                                        text=True)
-        self.settings: dict[str, dict[str, float]] = {}
-        self.known: dict[object, dict[str, float]] = {}
-        self.cases = [Case(row, self.ask(f"core {board_spec(row)}")[0], group.workload["compare"], recording)
-                      for group, recording in zip(groups, recordings) for row in group.cases]
+    def __init__(self, process: subprocess.Popen[str]) -> None:
+        self.process = process
+        self.cores: list[str] = []  # of each case
 
-    def tell(self, request: str) -> None:
-        print(request, file=self.process.stdin, flush=True)
-
-    def ask(self, request: str) -> list[str]:
-        self.tell(request)
+    def ask(self, *words: object) -> list[str]:
         assert self.process.stdout
-        words: list[str] = self.process.stdout.readline().split()
-        if not words:
-            raise SystemExit(f"fit-evaluator stopped at: {request}")
-        return words
+        print("\t".join(map(str, words)), file=self.process.stdin, flush=True)
+        reply = self.process.stdout.readline()
+        if not reply.endswith("\n"):
+            sys.exit(f"fit-evaluator stopped at: {' '.join(map(str, words[:4]))}")
+        return reply.split()
 
-    def set(self, core: str, names: str, value: float) -> None:
-        self.settings.setdefault(core, {})[names] = value
-        for name in names.split():
-            self.tell(f"set {core} {name} {value}")
+    def add_case(self, *request: object) -> int:
+        """Gives its index."""
+        self.cores += self.ask(*request)
+        return len(self.cores) - 1
 
-    def estimate(self, case: Case, profile: Path) -> dict[str, float]:
-        request = f"estimate {self.profiles.index(profile)} {board_spec(case.row)} {case.row['userland']}"
-        key = (request, *self.settings.get(case.core, {}).items())
-        if key not in self.known:
-            self.known[key] = dict(zip(FIELDS, map(float, self.ask(request))))
-        return self.known[key]
+    def estimate(self, cases: Iterable[int]) -> dict[str, Vector]:
+        """Each of TIMES, for each case."""
+        figures = np.array(self.ask("estimate", *cases), dtype=float)
+        return dict(zip(TIMES, figures.reshape(-1, len(TIMES)).T))
 
-    def result(self, case: Case) -> Result:
-        whole, start_up = case.recording
-        idle = self.estimate(case, start_up) if start_up else None
-        return net_result(case.row, case.compare, self.estimate(case, whole), idle)
+
+@contextmanager
+def start_evaluator() -> Iterator[Evaluator]:
+    """It starts with the figures that were built."""
+    with subprocess.Popen([PROGRAM], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        yield Evaluator(process)
+    if process.returncode:
+        sys.exit(f"fit-evaluator failed ({process.returncode})")

@@ -4,10 +4,10 @@ import csv
 from pathlib import Path
 from typing import NamedTuple
 
-from workloads import Row, read_rows
+from common import Row, read_rows
 
 HERE = Path(__file__).resolve().parent
-DATABASE = HERE.parents[1] / "db"
+TIMING_COLUMNS = ("latency", "late_latency", "per_cycle")
 
 
 class Parameter(NamedTuple):
@@ -16,6 +16,18 @@ class Parameter(NamedTuple):
     start: float
     low: float
     high: float
+
+    @property
+    def source(self) -> str:
+        return f"tools/fit, from {self.start:g} within {self.low:g} to {self.high:g}"
+
+
+class Fitted(NamedTuple):
+    core: str
+    name: str
+    value: float
+    timing: list[str]  # for a name like OP.latency, the op's TIMING_COLUMNS with that value
+    source: str
 
 
 def read_parameters() -> list[Parameter]:
@@ -32,27 +44,14 @@ def write_rows(path: Path, rows: list[Row]) -> None:
     draft.replace(path)
 
 
-def set_timing(row: Row, column: str, value: float) -> None:
-    """As set_timing in main.c, which the fit has tried the value with."""
-    if column != "per_cycle":
-        same = row["late_latency"] == row["latency"]
-        row["late_latency"] = f"{value if same else min(value, float(row['late_latency'])):g}"
-        row["latency"] = f"{value:g}"
-    if column != "latency":
-        row["per_cycle"] = f"{value if column == 'per_cycle' else 1 / value:.4g}"
-
-
-def store(fitted: list[tuple[str, str, float, str]]) -> None:
-    """Each is a core, a parameter, its value and its source."""
-    plain = {(row["core"], row["parameter"]): row for row in read_rows(DATABASE / "core_parameters.csv")}
-    timings = {(row["core"], row["op"]): row for row in read_rows(DATABASE / "core_timings.csv")}
-    for core, name, value, source in fitted:
-        op, _, column = name.partition(".")
-        if column:
-            set_timing(timings[core, op], column, value)
-            timings[core, op].update(basis="fitted", source=source)
+def store(fitted: list[Fitted], database: Path) -> None:
+    plain = {(row["core"], row["parameter"]): row for row in read_rows(database / "core_parameters.csv")}
+    timings = {(row["core"], row["op"]): row for row in read_rows(database / "core_timings.csv")}
+    for core, name, value, timing, source in fitted:
+        if timing:
+            timings[core, name.partition(".")[0]].update(zip(TIMING_COLUMNS, timing), basis="fitted", source=source)
         else:
             plain[core, name] = dict(core=core, parameter=name, value=f"{value:g}", basis="fitted", source=source)
     cores = list(dict.fromkeys(core for core, _ in plain))
-    write_rows(DATABASE / "core_parameters.csv", sorted(plain.values(), key=lambda row: cores.index(row["core"])))
-    write_rows(DATABASE / "core_timings.csv", list(timings.values()))
+    write_rows(database / "core_parameters.csv", sorted(plain.values(), key=lambda row: cores.index(row["core"])))
+    write_rows(database / "core_timings.csv", list(timings.values()))

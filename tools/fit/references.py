@@ -1,13 +1,13 @@
 """What the fit aims at: the estimates from ARM traces of the corpus and of the calibration work."""
 
 import hashlib
-import json
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import corpus
-from measure import SOURCES, WORK_SOURCE
+from common import BOARDFIT, ROOT, estimate, json_of, run
+from measure import WORK_SOURCE
 
 USERLANDS = ("arm64", "armhf")
 # Each kind of core, and the commonest again with other caches and memory.
@@ -28,13 +28,9 @@ class Reference(NamedTuple):
     seconds: dict[str, float]
 
 
-def json_of(*arguments: str | Path) -> Any:
-    return json.loads(corpus.output_of(corpus.BOARDFIT, *arguments, "--format", "json"))
-
-
 def reference_of(profile: Path, userland: str) -> Reference:
-    shown = json_of("show", profile)
-    answer = json_of("estimate", profile, "--userland", userland, *(f"--board={spec}" for spec in BOARDS[userland]))
+    shown = json_of(BOARDFIT, "show", profile)
+    answer = estimate(BOARDFIT, profile, userland, BOARDS[userland])
     return Reference({"instructions": shown["instructions"], **shown["mix"]},
                      {spec: row["user_seconds"] for spec, row in zip(BOARDS[userland], answer["estimates"])})
 
@@ -47,11 +43,10 @@ def of_programs(programs: list[corpus.Program]) -> dict[tuple[str, str], Referen
 
 
 def work_program(userland: str) -> Path:
-    root = SOURCES.parent
-    folder = corpus.BOARDFIT.parent / f"work-{userland}"
-    corpus.output_of("cmake", "-S", root / "tools" / "work", "-B", folder, "--toolchain",
-                     root / "cmake" / "toolchains" / f"{userland}.cmake")
-    corpus.output_of("cmake", "--build", folder)
+    folder = BOARDFIT.parent / f"work-{userland}"
+    run("cmake", "-S", ROOT / "tools" / "work", "-B", folder, "--toolchain",
+        ROOT / "cmake" / "toolchains" / f"{userland}.cmake")
+    run("cmake", "--build", folder)
     return folder / "work"
 
 
@@ -60,8 +55,7 @@ def work_trace(kind: str, userland: str, units: int) -> Path:
     profile = corpus.CACHE / "work" / f"{kind}-{units}-{version}.{userland}.bfp"
     if not profile.exists():
         profile.parent.mkdir(parents=True, exist_ok=True)
-        corpus.output_of(corpus.BOARDFIT, "record", "--method", "trace", "-o", profile, "--", work_program(userland),
-                         kind, str(units))
+        run(BOARDFIT, "record", "--method", "trace", "-o", profile, "--", work_program(userland), kind, units)
     return profile
 
 

@@ -1,0 +1,132 @@
+"""tools/fit, on times that the model itself makes from known figures."""
+
+import re
+import shutil
+import sys
+
+import pytest
+from conftest import ROOT
+
+sys.path += [str(ROOT / "tools" / folder) for folder in ("", "accuracy", "corpus", "fit")]
+
+import analytic  # noqa: E402
+import parameters  # noqa: E402
+from common import read_rows  # noqa: E402
+from cores import CoreFit, Suite, fit_and_report  # noqa: E402
+from evaluator import start_evaluator  # noqa: E402
+from recording import Recording  # noqa: E402
+from workloads import Group  # noqa: E402
+
+DATABASE = ROOT / "db"
+BOARDS = {"cortex-a53": "raspberry-pi-3b-plus", "cortex-a72": "raspberry-pi-4b"}
+PROFILES = [ROOT / "profiles" / f"{name}.bfp" for name in ("audio_chain", "image_edges", "route_batch")]
+
+
+def stored(core, name):
+    """The value in db/, and its source."""
+    op, _, field = name.partition(".")
+    table, key, column = ("timings", "op", field.replace("unpipelined", "latency")) if field else (
+        "parameters", "parameter", "value")
+    row, = (row for row in read_rows(DATABASE / f"core_{table}.csv") if (row["core"], row[key]) == (core, op))
+    return float(row[column]), row["source"]
+
+
+def built_constants():
+    return {name: float(value) for name, value in re.findall(r"FITTED\((.*), (.*)\)", analytic.OUTPUT.read_text())}
+
+
+def suite_timed_by(boardfit, evaluator):
+    """Its true times are boardfit's own estimates, so its true parameters are those of db/."""
+    groups = []
+    for profile in PROFILES:
+        boards = [f"--board={board}@1000" for board in BOARDS.values()]
+        estimates = boardfit.json("estimate", profile, "--userland", "arm64", *boards)["estimates"]
+        cases = [dict(workload=profile.stem, board=board, core="", mhz=1000, userland="arm64",
+                      seconds=estimate["user_seconds"]) for board, estimate in zip(BOARDS.values(), estimates)]
+        groups.append(Group(profile.stem, {"compare": "user_seconds"}, cases))
+    return Suite(evaluator, groups, [Recording(profile, None) for profile in PROFILES])
+
+
+def test_the_cores_parameters_are_recovered_from_a_wrong_start(boardfit):
+    wrong = [parameters.Parameter("cortex-a72", "width", 2, 1.5, 4.5),
+             parameters.Parameter("cortex-a53", "mispredict_penalty", 30, 1, 150)]
+    with start_evaluator() as evaluator:
+        suite = suite_timed_by(boardfit, evaluator)
+        assert [result.error for result in suite.results()] == pytest.approx([0] * 6, abs=1e-5)
+        core_fit = CoreFit(suite, wrong)
+        assert max(result.error for result in suite.results()) > 0.15
+        found = core_fit.fit()
+        assert [result.error for result in suite.results()] == pytest.approx([0] * 6, abs=0.03)
+    assert [row.value for row in found] == pytest.approx([stored(p.core, p.name)[0] for p in wrong], rel=0.1)
+
+
+def test_a_fit_keeps_to_the_bounds_and_gives_each_core_a_spread(boardfit):
+    too_narrow = parameters.Parameter("cortex-a72", "width", 1.2, 1, 1.5)
+    with start_evaluator() as evaluator:
+        found = fit_and_report(suite_timed_by(boardfit, evaluator), [too_narrow], 4)
+    values = {(row.core, row.name): row.value for row in found}
+    assert values["cortex-a72", "width"] == 1.5
+    # Three workloads with no error, and the three of 18% that every core starts with.
+    assert values["cortex-a53", "spread"] == 0.09 < values["cortex-a72", "spread"]
+
+
+def test_the_analytic_constants_are_recovered_from_a_wrong_start():
+    totals = ["instructions=1e9 cycles=4e8 branches=1e8 branch_misses=1e5", "instructions=1e9 cycles=9e8 "
+              "branches=2e8 branch_misses=3e7", "cpu_seconds=2"]
+    requests = [request for board in BOARDS.values() for request in
+                [("work", board, "arm64", "branchy"), *(("totals", board, "arm64", "hertz=3e9", *figures.split())
+                                                        for figures in totals)]]
+    with start_evaluator() as evaluator:
+        times = evaluator.estimate([evaluator.add_case(*request) for request in requests])["user_seconds"]
+    cases = [analytic.Case(request, seconds, weight=100) for request, seconds in zip(requests, times)]
+    true = {name: built_constants()[name] for name in ("in_order.issue", "out_of_order.mispredict")}
+    wrong = {name: 3 * value for name, value in true.items()}
+    assert max(analytic.errors(cases, wrong)) > 0.15
+    found = analytic.fit_constants(cases, {}, {name: analytic.Prior(value, 1) for name, value in wrong.items()})
+    assert found == pytest.approx(true, rel=0.02)
+
+
+def test_the_analytic_fit_makes_every_constant_that_the_model_has():
+    """A constant that is renamed on one side alone would keep a stale value, or stop the fit at its end."""
+    host = dict.fromkeys([*analytic.ALL_COUNTS, "peak_rss_bytes", "cpu_seconds"], 1e6) | {"instructions": 1e8}
+    reference = analytic.Reference({"instructions": 1e8} | dict.fromkeys(analytic.MIX.values(), 1e7),
+                                   {"raspberry-pi-4b": 0.1})
+    names = "abcde"
+    data = analytic.Data({name: host for name in names},
+                         {(name, userland): reference for name in names for userland in analytic.USERLANDS},
+                         {(kind, userland): reference for kind in analytic.KINDS for userland in analytic.USERLANDS},
+                         {"cycle": 3e-10} | dict.fromkeys(analytic.KINDS, 0.01))
+    constants = analytic.fit_on(data, ["a"])
+    assert set(constants | analytic.spreads(data, [(["b"], constants)])) == set(built_constants())
+
+
+def test_storing_the_present_parameters_changes_no_file(tmp_path):
+    tables = ["core_parameters.csv", "core_timings.csv"]
+    for name in tables:
+        shutil.copy(DATABASE / name, tmp_path)
+    with start_evaluator() as evaluator:
+        suite = Suite(evaluator, [], [])
+        rows = [row for p in parameters.read_parameters()
+                for row in suite.set(p.core, p.name, stored(p.core, p.name.split()[0])[0], p.source)]
+        parameters.store(rows, tmp_path)
+        assert all((tmp_path / name).read_bytes() == (DATABASE / name).read_bytes() for name in tables)
+        parameters.store(suite.set("cortex-a53", "div32.unpipelined", 8, "a test"), tmp_path)
+    changed, = (row for row in read_rows(tmp_path / "core_timings.csv") if row["source"] == "a test")
+    assert [changed[key] for key in ("core", "op", *parameters.TIMING_COLUMNS)] == [
+        "cortex-a53", "div32", "8", "8", "0.125"]
+
+
+def test_storing_the_present_constants_changes_no_file(tmp_path):
+    analytic.store(built_constants(), tmp_path / "fitted.inc")
+    assert (tmp_path / "fitted.inc").read_bytes() == analytic.OUTPUT.read_bytes()
+
+
+@pytest.mark.parametrize("words, cause", [
+    (("constant", "nonesuch", 1), "fitted.inc has no nonesuch"),
+    (("parameter", "cortex-a53", "div32.nonesuch", 1), "cortex-a53 has no div32.nonesuch"),
+    (("totals", "raspberry-pi-4b", "arm64", "nonesuch=1"), "no figure nonesuch"),
+    (("estimate", 0), "no case 0")])
+def test_an_unknown_name_stops_the_fit(words, cause, capfd):
+    with pytest.raises(SystemExit), start_evaluator() as evaluator:
+        evaluator.ask(*words)
+    assert cause in capfd.readouterr().err
