@@ -85,16 +85,11 @@ void bf_corrector_add(struct bf_corrector *corrector, const struct bf_estimate *
         g_array_append_val(corrector->points, point);
 }
 
-static bool is_in_order(const struct point *point)
-{
-    return point->target.cluster->core->parameters[BF_CORE_REORDER_WINDOW] == 0;
-}
-
 static double covariance(const struct bf_corrector *corrector, const struct point *a, const struct point *b)
 {
     const struct bf_target *one = &a->target, *other = &b->target;
     bool same[TRAIT_COUNT] = {[TRAIT_PROGRAM] = true, [TRAIT_USERLAND] = a->userland == b->userland};
-    same[TRAIT_ORDER] = is_in_order(a) == is_in_order(b);
+    same[TRAIT_ORDER] = bf_core_is_in_order(one->cluster->core) == bf_core_is_in_order(other->cluster->core);
     same[TRAIT_CORE] = same[TRAIT_USERLAND] && one->cluster->core == other->cluster->core;
     same[TRAIT_SOC] = same[TRAIT_CORE] && g_strcmp0(one->board->soc, other->board->soc) == 0;
     same[TRAIT_RUN] = same[TRAIT_SOC] && differ_only_in_clock(a, b);

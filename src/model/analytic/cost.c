@@ -80,12 +80,13 @@ struct bf_cost bf_cost_of(const struct bf_fitted *fitted, const struct bf_event_
                           const struct bf_core *core, const struct bf_memory_system *memory)
 {
     const double *parameter = core->parameters;
-    double window = parameter[BF_CORE_REORDER_WINDOW];
-    const struct bf_fitted_core *shares = window > 0 ? &fitted->out_of_order : &fitted->in_order;
+    bool in_order = bf_core_is_in_order(core);
+    const struct bf_fitted_core *shares = in_order ? &fitted->in_order : &fitted->out_of_order;
     double width = 1 + (parameter[BF_CORE_WIDTH] - 1) * parameter[BF_CORE_PAIRING] * shares->second_slot;
     double issue = shares->issue / width + shares->access * (rates->loads / core->timings[BF_OP_LOAD].per_cycle +
                                                              rates->stores / core->timings[BF_OP_STORE].per_cycle);
-    double chain = rates->chain_cycles * shares->chain * (window > 0 ? 1 + fitted->window_entries / window : 1);
+    double chain = rates->chain_cycles * shares->chain *
+                   (in_order ? 1 : 1 + fitted->window_entries / parameter[BF_CORE_REORDER_WINDOW]);
     double order = 1 + shares->overlap;
     double load_stall = parameter[BF_CORE_L1_LATENCY] - parameter[BF_CORE_LOAD_TO_ALU_SAVING] - 1;
 

@@ -2,9 +2,7 @@
 
 static bool is_slow(enum bf_op op)
 {
-    return op == BF_OP_DIV32 || op == BF_OP_DIV64 || (op >= BF_OP_FP_DIV_S && op <= BF_OP_FP_SQRT_D) ||
-           op == BF_OP_SIMD128_FP_DIV_S || op == BF_OP_SIMD128_FP_DIV_D || op == BF_OP_ATOMIC || op == BF_OP_BARRIER ||
-           op == BF_OP_ZERO_LINE;
+    return bf_op_has(op, BF_TRAIT_DIVIDES) || op == BF_OP_ATOMIC || op == BF_OP_BARRIER || op == BF_OP_ZERO_LINE;
 }
 
 static struct bf_code_totals count_totals(const struct bf_trace *trace, const struct bf_decoded_code *code,

@@ -12,7 +12,7 @@ static int32_t ticks(double cycles)
     return (int32_t)lround(cycles * BF_TICKS);
 }
 
-/* Operations that can take the same pipes share a queue, which goes by the first of them. */
+/* Operations that can take the same pipes share a queue, numbered after the first of them. */
 static uint8_t queue_of(const struct bf_core *core, enum bf_op kind)
 {
     uint8_t first = 0;
@@ -42,15 +42,15 @@ static struct bf_op_model op_of(const struct bf_core *core, enum bf_op kind, boo
     op.hold_ticks = ticks(fmax(op.all_pipes ? hold / pipes : hold, 1));
     /* Where the shifter shares a stage with addresses, a shift's second cycle comes before the adder's, not after. */
     bool shifts_early = in_order && core->parameters[BF_CORE_ALU_TO_ADDRESS_DELAY] > 0 && timing->latency >= 2 &&
-                        kind >= BF_OP_INT_SHIFT_IMM && kind <= BF_OP_INT_BITFIELD_INSERT;
+                        bf_op_has(kind, BF_TRAIT_SHIFTS);
     op.latency_ticks -= shifts_early ? BF_TICKS : 0;
-    op.reads_early = shifts_early || bf_op_loads(kind) || bf_op_stores(kind);
+    op.reads_early = shifts_early || bf_op_accesses_memory(kind);
     op.address_ticks = op.latency_ticks;
     if (kind == BF_OP_LOAD)
         op.address_ticks -= ticks(core->parameters[BF_CORE_LOAD_TO_ADDRESS_SAVING]);
-    if (in_order && kind >= BF_OP_LOAD && kind <= BF_OP_LOAD_PAIR32)
+    if (in_order && bf_op_has(kind, BF_TRAIT_GENERAL_LOAD))
         op.latency_ticks -= ticks(core->parameters[BF_CORE_LOAD_TO_ALU_SAVING]);
-    else if (in_order && kind <= BF_OP_CRC32)
+    else if (in_order && bf_op_has(kind, BF_TRAIT_INTEGER))
         op.address_ticks += ticks(core->parameters[BF_CORE_ALU_TO_ADDRESS_DELAY]);
     /* An in-order pipeline reads a store's data, and resolves a branch, in a late stage. */
     if (in_order && bf_op_stores(kind))
@@ -61,7 +61,7 @@ static struct bf_op_model op_of(const struct bf_core *core, enum bf_op kind, boo
 static void init_core(struct bf_core_model *model, const struct bf_core *core)
 {
     const double *parameter = core->parameters;
-    model->in_order = parameter[BF_CORE_REORDER_WINDOW] == 0;
+    model->in_order = bf_core_is_in_order(core);
     model->width = (int)ceil(parameter[BF_CORE_WIDTH]);
     model->window = (int)lround(parameter[model->in_order ? BF_CORE_MISS_RUN_AHEAD : BF_CORE_REORDER_WINDOW]);
     model->window = CLAMP(model->window, 1, BF_MAX_WINDOW);

@@ -35,7 +35,7 @@ struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_core_mo
     int line_bytes = level == BF_LEVEL_DRAM ? model->line_bytes : 0;
 
     /* A run of wide stores writes whole lines without reading them first. Narrow ones fill a line too slowly. */
-    if (op->op > BF_OP_STORE && (op->flags & BF_STREAM_SEQUENTIAL)) {
+    if (bf_op_has(op->op, BF_TRAIT_WIDE_STORE) && (op->flags & BF_STREAM_SEQUENTIAL)) {
         write = model->write_ticks[level];
         misses->dram_bytes += line_bytes;
         int64_t start = book(misses, level, now, write);

@@ -11,6 +11,6 @@ struct bf_pipeline;
 struct bf_pipeline *bf_pipeline_new(void);
 /* The cycles by cause, and the DRAM traffic, of the stream's measured part. */
 struct bf_cost bf_pipeline_run(struct bf_pipeline *pipeline, const struct bf_core_model *model,
-                               const struct bf_stream *stream);
+                               const struct bf_op_stream *stream);
 /* The cycle of the latest run by which this operation, and all before it, had finished. */
 int32_t bf_pipeline_finished(const struct bf_pipeline *pipeline, unsigned index);

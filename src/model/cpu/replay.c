@@ -11,8 +11,8 @@ struct bf_replay {
     struct bf_decoded_code code;
     double resident_pages;
     struct bf_strata strata;
-    struct bf_stream *streams;   /* one for each stratum */
-    double *window_instructions; /* that each window stands for, so that a thread's add up to its exact count */
+    struct bf_op_stream *streams; /* one for each stratum */
+    double *window_instructions;  /* that each window stands for, so that a thread's add up to its exact count */
     double sampled_instructions;
     double unsampled_instructions; /* of threads too short to have a window */
     struct bf_pipeline *pipeline;
@@ -45,12 +45,12 @@ struct bf_replay *bf_replay_new(const struct bf_profile *profile, enum bf_isa us
     replay->code = bf_decoded_code_of(trace, userland, features);
     replay->trace = trace;
     replay->strata = bf_strata_of(trace, &replay->code, REPLAYED_WINDOWS);
-    replay->streams = g_new0(struct bf_stream, replay->strata.count);
+    replay->streams = g_new0(struct bf_op_stream, replay->strata.count);
     replay->resident_pages = bf_known_or(profile->figures[BF_FIGURE_PEAK_RSS_BYTES] / BF_PAGE_BYTES, INFINITY);
     for (unsigned i = 0; i < replay->strata.count; i++) {
         const struct bf_window *window =
             &g_array_index(trace->windows, struct bf_window, replay->strata.representative[i]);
-        replay->streams[i] = bf_stream_of(window, &replay->code, replay->resident_pages);
+        replay->streams[i] = bf_op_stream_of(window, &replay->code, replay->resident_pages);
     }
     weigh_windows(replay);
     replay->pipeline = bf_pipeline_new();
@@ -62,7 +62,7 @@ void bf_replay_free(struct bf_replay *replay)
     if (!replay)
         return;
     for (unsigned i = 0; i < replay->strata.count; i++)
-        bf_stream_clear(&replay->streams[i]);
+        bf_op_stream_clear(&replay->streams[i]);
     g_free(replay->streams);
     g_free(replay->window_instructions);
     bf_strata_clear(&replay->strata);
@@ -79,7 +79,7 @@ struct bf_code_totals bf_replay_totals(const struct bf_replay *replay)
 /* One stratum's time for each recorded instruction. */
 static struct bf_cost time_stratum(struct bf_replay *replay, const struct bf_core_model *model, unsigned stratum)
 {
-    const struct bf_stream *stream = &replay->streams[stratum];
+    const struct bf_op_stream *stream = &replay->streams[stratum];
     struct bf_cost measured = bf_pipeline_run(replay->pipeline, model, stream);
     double instructions = fmax(stream->measured_instructions, 1);
     struct bf_cost time = {.dram_bytes = measured.dram_bytes / instructions};
@@ -132,7 +132,7 @@ struct sample {
     double cycles, executions;
 };
 
-static void sample_window(const struct bf_window *window, const struct bf_stream *stream,
+static void sample_window(const struct bf_window *window, const struct bf_op_stream *stream,
                           const struct bf_pipeline *pipeline, struct sample *samples)
 {
     unsigned last = 0;
@@ -156,10 +156,10 @@ double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster
     g_autofree struct sample *samples = g_new0(struct sample, trace->blocks->len);
     for (unsigned i = 0; i < trace->windows->len; i++) {
         const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
-        struct bf_stream stream = bf_stream_of(window, code, replay->resident_pages);
+        struct bf_op_stream stream = bf_op_stream_of(window, code, replay->resident_pages);
         bf_pipeline_run(replay->pipeline, &model, &stream);
         sample_window(window, &stream, replay->pipeline, samples);
-        bf_stream_clear(&stream);
+        bf_op_stream_clear(&stream);
     }
     double sampled_cycles = 1, sampled_uops = 1;
     for (unsigned block = 0; block < trace->blocks->len; block++) {

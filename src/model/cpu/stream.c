@@ -34,7 +34,7 @@ struct history {
 };
 
 struct builder {
-    struct bf_stream stream;
+    struct bf_op_stream stream;
     uint16_t general_writer[64], vector_writer[64];
     struct line lines[TABLE_ENTRIES];
     struct word words[TABLE_ENTRIES];
@@ -340,7 +340,8 @@ static void add_step(struct builder *builder, const struct bf_step *step, const 
     }
 }
 
-struct bf_stream bf_stream_of(const struct bf_window *window, const struct bf_decoded_code *code, double resident_pages)
+struct bf_op_stream bf_op_stream_of(const struct bf_window *window, const struct bf_decoded_code *code,
+                                    double resident_pages)
 {
     const struct bf_step *steps = (const struct bf_step *)window->steps->data;
     unsigned step_count = 0, room = 1;
@@ -348,10 +349,10 @@ struct bf_stream bf_stream_of(const struct bf_window *window, const struct bf_de
         room += code->blocks[steps[step_count++].block].count;
 
     g_autofree struct builder *builder = g_new0(struct builder, 1);
-    builder->stream = (struct bf_stream){.ops = g_new0(struct bf_stream_op, room), .count = 1, .measured_from = 1};
+    builder->stream = (struct bf_op_stream){.ops = g_new0(struct bf_stream_op, room), .count = 1, .measured_from = 1};
     builder->farthest_page = bf_distance_code((uint64_t)fmin(resident_pages, UINT32_MAX));
     builder->random = g_rand_new_with_seed((guint32)(window->position + window->thread));
-    struct bf_stream *stream = &builder->stream;
+    struct bf_op_stream *stream = &builder->stream;
     stream->step_ends = g_new(uint16_t, step_count);
     unsigned accesses_used = 0;
     for (const struct bf_step *step = steps; step < steps + step_count; step++) {
@@ -371,7 +372,7 @@ struct bf_stream bf_stream_of(const struct bf_window *window, const struct bf_de
     return *stream;
 }
 
-void bf_stream_clear(struct bf_stream *stream)
+void bf_op_stream_clear(struct bf_op_stream *stream)
 {
     g_free(stream->ops);
     g_free(stream->step_ends);

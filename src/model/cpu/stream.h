@@ -47,7 +47,7 @@ struct bf_stream_op {
     uint8_t other_streams; /* that were read from far away since its own stream last was */
 };
 
-struct bf_stream {
+struct bf_op_stream {
     struct bf_stream_op *ops;
     unsigned count;
     uint16_t *step_ends; /* for each step, the index of the last operation so far */
@@ -57,6 +57,6 @@ struct bf_stream {
 };
 
 /* `resident_pages` bounds the page distances. */
-struct bf_stream bf_stream_of(const struct bf_window *window, const struct bf_decoded_code *code,
-                              double resident_pages);
-void bf_stream_clear(struct bf_stream *stream);
+struct bf_op_stream bf_op_stream_of(const struct bf_window *window, const struct bf_decoded_code *code,
+                                    double resident_pages);
+void bf_op_stream_clear(struct bf_op_stream *stream);
