@@ -1,10 +1,8 @@
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/estimating.h"
-#include "import/host.h"
 #include "import/import.h"
 #include "profile/file.h"
-#include "record/run_check.h"
 #include "report/profile.h"
 
 static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
@@ -19,12 +17,8 @@ static int run(const struct bf_arguments *arguments, GString *out, struct bf_err
     if (bf_estimating_read_userland(bf_arguments_value(arguments, BF_OPTION_USERLAND), &userland, err) < 0 ||
         bf_profile_check_writable(output, err) < 0)
         return -1;
-    struct bf_profile *profile = bf_import(input, err);
-    int status = profile ? bf_host_option_apply(host, userland, profile, err) : -1;
-    if (status == 0) {
-        bf_run_check(profile);
-        status = bf_profile_write(profile, output, err);
-    }
+    struct bf_profile *profile = bf_import(input, host, userland, err);
+    int status = profile ? bf_profile_write(profile, output, err) : -1;
     if (status == 0)
         bf_report_profile_saved(profile, output, out);
     bf_profile_free(profile);

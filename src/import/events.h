@@ -8,35 +8,35 @@ enum {
     BF_QUANTITY_MIX = BF_FIGURE_COUNT, /* plus an enum bf_mix */
     BF_QUANTITY_SPECULATED = BF_QUANTITY_MIX + BF_MIX_COUNT,
     BF_QUANTITY_CPU_CLOCK,
-    BF_QUANTITY_CACHE_MISSES, /* of a level that depends on the processor */
     BF_QUANTITY_COUNT
 };
 
 enum bf_event_kind {
     BF_EVENT_HARDWARE,
-    BF_EVENT_SPECULATIVE, /* includes work that the core discarded */
-    BF_EVENT_PART,        /* adds up with the other parts of its quantity */
+    BF_EVENT_SPECULATIVE,    /* includes work that the core discarded */
+    BF_EVENT_PART,           /* adds up with the other parts of its quantity */
+    BF_EVENT_FAMILY_MEANING, /* every family has the name, but only in its own is it this quantity */
     BF_EVENT_SOFTWARE,
     BF_EVENT_CLOCK, /* in milliseconds or nanoseconds */
     BF_EVENT_NANOSECONDS
 };
 
-struct bf_import_event {
+struct bf_perf_event {
     const char *name;
     int quantity;
     enum bf_event_kind kind;
-    enum bf_isa isa; /* if only one family has the name */
+    const char *family; /* of architectures, if only one has the event */
 };
 
-/* Of the events for one quantity, the best comes first. A set of them is a uint64_t. */
-enum { BF_MAX_IMPORT_EVENTS = 64 };
-extern const struct bf_import_event bf_import_events[];
-extern const int bf_import_event_count;
+/* Of the events for one quantity, the best comes first. */
+enum { BF_MAX_PERF_EVENTS = 64 };
+extern const struct bf_perf_event bf_perf_events[];
+extern const int bf_perf_event_count;
 
 enum bf_event_mode { BF_MODE_ALL, BF_MODE_USER, BF_MODE_KERNEL, BF_MODE_COUNT };
 
 struct bf_event_name {
-    int event; /* index into bf_import_events */
+    int event; /* index into bf_perf_events */
     enum bf_event_mode mode;
     char pmu[48];    /* empty unless it names a type of core */
     enum bf_isa isa; /* that of the PMU */

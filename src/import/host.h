@@ -1,4 +1,4 @@
-/* host.h: `import --host`, which names the machine that a report came from. */
+/* host.h: the machine that a report came from. */
 #pragma once
 
 #include "profile/profile.h"
@@ -6,4 +6,4 @@
 
 /* `name` is "this", a board's SPEC, or a host that the user imported. If it is NULL, the profile is warned of what the
  * model will assume. `userland` may be unknown. */
-int bf_host_option_apply(const char *name, enum bf_isa userland, struct bf_profile *profile, struct bf_error *err);
+int bf_import_set_host(struct bf_profile *profile, const char *name, enum bf_isa userland, struct bf_error *err);

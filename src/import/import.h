@@ -4,7 +4,7 @@
 #include "profile/profile.h"
 #include "util/error.h"
 
-/* Tells the format by its content. `path` may be "-" for standard input. */
-struct bf_profile *bf_import(const char *path, struct bf_error *err);
-/* The same for bytes in memory. Messages call them `name`. */
+/* Tells the format by its content. `path` may be "-" for standard input. `host` and `userland` are as in host.h. */
+struct bf_profile *bf_import(const char *path, const char *host, enum bf_isa userland, struct bf_error *err);
+/* Only what the report itself says, from bytes in memory. Messages call them `name`. */
 struct bf_profile *bf_import_bytes(const char *bytes, size_t size, const char *name, struct bf_error *err);

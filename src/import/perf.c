@@ -1,53 +1,57 @@
 /* perf.c: where the reports of perf stat, JMH and simpleperf start and end. */
-#include "import/number.h"
-#include "import/perf_tally.h"
+#include "import/perf_totals.h"
 
 #include <string.h>
 
-enum header { NO_HEADER, PERF_HEADER, JMH_HEADER, SIMPLEPERF_HEADER };
+static const char footer[] =
+    "^(?|(" BF_DECIMAL_PATTERN ")(?: (?:\\+-|±) " BF_DECIMAL_PATTERN ")? seconds (time elapsed|user|sys)\\b"
+    "|Total test time[:,] ?(" BF_DECIMAL_PATTERN ")[ ,]seconds)";
+/* What perf prints above its report when a signal ended the command. */
+static const char signal_message[] = "^[^ ]++ (?:Segmentation fault|Killed|Aborted|Terminated|Interrupt|"
+                                     "Bus error|Illegal instruction|Floating point exception)$";
 
-struct report {
-    struct bf_reading reading;
-    struct bf_perf_tally *tally;
-    enum header header;
+enum perf_header { NO_HEADER, PERF_HEADER, JMH_HEADER, SIMPLEPERF_HEADER };
+
+struct perf_report {
+    struct bf_candidate candidate;
+    struct bf_perf_totals *totals;
+    enum perf_header header;
     bool per_process, labelled;
-    bool certain; /* it is not just program output that looks like rows */
+    bool surely_perf; /* it is not just program output that looks like rows */
     bool has_rows, ended;
     unsigned intervals;
-    double first_stamp, last_stamp, longest_interval;
+    double first_timestamp, last_timestamp, longest_interval;
     struct bf_perf_row clock; /* the task-clock of the whole run, if its line is not 0 */
 };
 
-struct reader {
-    struct bf_findings *findings;
-    struct bf_row_reader *rows;
-    GRegex *footer, *signal;
-    struct report report;
-    struct bf_perf_row held; /* waits for a share on the next line, if its line is not 0 */
+struct perf_reader {
+    struct bf_candidates *found;
+    struct perf_report report;
+    struct bf_perf_row pending; /* waits for a share on the next line, if its line is not 0 */
     bool after_signal;
     /* Of the report before, if it was one of intervals: --summary repeats it. */
     double interval_instructions, interval_cpu_seconds, interval_elapsed_seconds;
 };
 
-static void open_report(struct reader *reader, unsigned line)
+static void open_report(struct perf_reader *reader, unsigned line)
 {
-    bf_reading_open(&reader->report.reading, line);
-    if (!reader->report.tally)
-        reader->report.tally = bf_tally_new();
+    bf_candidate_open(&reader->report.candidate, line);
+    if (!reader->report.totals)
+        reader->report.totals = bf_perf_totals_new();
 }
 
-/* Holds task-clock against what the rest of the report implies, which also settles a unit that is in doubt. The
+/* Holds task-clock against what the rest of the report implies, which also settles an ambiguous unit. The
  * margin is wide because under -r some releases mix one run's figures with the mean. */
-static void check_clock(struct report *report)
+static void check_clock(struct perf_report *report)
 {
     const struct bf_perf_row *clock = &report->clock;
-    double *figures = report->reading.profile->figures;
+    double *figures = report->candidate.profile->figures;
     double implied = clock->run_seconds;
     if (clock->cpus_utilized >= 0.1)
         implied = clock->cpus_utilized * figures[BF_FIGURE_ELAPSED_SECONDS];
-    if (!clock->unit_in_doubt) {
+    if (!clock->unit_is_ambiguous) {
         if (implied > 1e-3 && fabs(log10(clock->value / implied)) > 1)
-            bf_reading_doubt(&report->reading, clock->line);
+            bf_candidate_reject(&report->candidate, clock->line);
         return;
     }
     implied = bf_known_or(implied, figures[BF_FIGURE_USER_SECONDS] + figures[BF_FIGURE_SYSTEM_SECONDS]);
@@ -57,7 +61,7 @@ static void check_clock(struct report *report)
         if (fabs(figures[BF_FIGURE_CPU_SECONDS] - implied) <= implied / 2)
             return;
     }
-    bf_reading_doubt(&report->reading, clock->line);
+    bf_candidate_reject(&report->candidate, clock->line);
 }
 
 static bool agree(double figure, double other)
@@ -65,124 +69,125 @@ static bool agree(double figure, double other)
     return fabs(figure - other) <= 0.02 * other;
 }
 
-static void finish_report(struct reader *reader)
+static void finish_report(struct perf_reader *reader)
 {
-    struct report *report = &reader->report;
-    struct bf_reading *reading = &report->reading;
-    double *figures = reading->profile->figures;
-    bf_tally_finish(report->tally, report->per_process, reading);
+    struct perf_report *report = &reader->report;
+    struct bf_candidate *candidate = &report->candidate;
+    double *figures = candidate->profile->figures;
+    bf_perf_totals_finish(report->totals, report->per_process, candidate);
     if (report->clock.line)
         check_clock(report);
     if ((report->header != NO_HEADER && !report->ended) ||
-        (report->intervals > 2 && report->first_stamp > 1.8 * report->longest_interval))
-        reading->notes |= BF_NOTE(CUT_SHORT);
+        (report->intervals > 2 && report->first_timestamp > 1.8 * report->longest_interval))
+        bf_candidate_warn(candidate, BF_WARNING_IMPORT_TRUNCATED);
 
-    double elapsed = report->intervals ? report->last_stamp : BF_UNKNOWN;
+    double elapsed = report->intervals ? report->last_timestamp : BF_UNKNOWN;
     if (!report->intervals && (agree(figures[BF_FIGURE_INSTRUCTIONS], reader->interval_instructions) ||
                                agree(figures[BF_FIGURE_CPU_SECONDS], reader->interval_cpu_seconds))) {
         elapsed = reader->interval_elapsed_seconds;
-        reader->findings->reports--;
+        reader->found->count--;
     }
     figures[BF_FIGURE_ELAPSED_SECONDS] = bf_known_or(figures[BF_FIGURE_ELAPSED_SECONDS], elapsed);
     reader->interval_instructions = report->intervals ? figures[BF_FIGURE_INSTRUCTIONS] : BF_UNKNOWN;
     reader->interval_cpu_seconds = report->intervals ? figures[BF_FIGURE_CPU_SECONDS] : BF_UNKNOWN;
     reader->interval_elapsed_seconds = elapsed;
-    bf_findings_add(reader->findings, reading);
+    bf_candidates_add(reader->found, candidate);
 }
 
-static void close_report(struct reader *reader)
+static void close_report(struct perf_reader *reader)
 {
-    struct report *report = &reader->report;
-    if (report->certain)
+    struct perf_report *report = &reader->report;
+    if (report->surely_perf)
         finish_report(reader);
-    bf_reading_clear(&report->reading);
-    bf_tally_free(report->tally);
-    *report = (struct report){0};
+    bf_candidate_clear(&report->candidate);
+    bf_perf_totals_free(report->totals);
+    *report = (struct perf_report){0};
 }
 
 /* JMH prints one header for all its forks. */
-static void start_sequel(struct reader *reader, unsigned line)
+static void start_next_report(struct perf_reader *reader, unsigned line)
 {
-    bool jmh = reader->report.reading.notes & BF_NOTE(JMH);
+    bool jmh = bf_candidate_has_warning(&reader->report.candidate, BF_WARNING_JMH_WHOLE_JVM);
     close_report(reader);
     open_report(reader, line);
-    reader->report.reading.notes = jmh ? BF_NOTE(JMH) : 0;
+    if (jmh)
+        bf_candidate_warn(&reader->report.candidate, BF_WARNING_JMH_WHOLE_JVM);
 }
 
-static bool starts_another_report(const struct report *report, const struct bf_perf_row *row)
+static bool starts_another_report(const struct perf_report *report, const struct bf_perf_row *row)
 {
-    if (report->ended || (report->has_rows && bf_known(row->stamp) != (report->intervals > 0)))
+    if (report->ended || (report->has_rows && bf_known(row->timestamp) != (report->intervals > 0)))
         return true;
     if (report->intervals)
-        return row->stamp < report->last_stamp;
+        return row->timestamp < report->last_timestamp;
     /* Under one header, an event may be in several groups. */
-    return report->has_rows && report->header == NO_HEADER && bf_tally_has(report->tally, row);
+    return report->has_rows && report->header == NO_HEADER && bf_perf_totals_has(report->totals, row);
 }
 
-static void follow_stamp(struct report *report, double stamp)
+static void follow_timestamp(struct perf_report *report, double timestamp)
 {
-    if (!bf_known(stamp) || (report->intervals && stamp == report->last_stamp))
+    if (!bf_known(timestamp) || (report->intervals && timestamp == report->last_timestamp))
         return;
-    bf_tally_end_interval(report->tally);
+    bf_perf_totals_end_interval(report->totals);
     if (report->intervals++)
-        report->longest_interval = fmax(report->longest_interval, stamp - report->last_stamp);
+        report->longest_interval = fmax(report->longest_interval, timestamp - report->last_timestamp);
     else
-        report->first_stamp = stamp;
-    report->last_stamp = stamp;
+        report->first_timestamp = timestamp;
+    report->last_timestamp = timestamp;
 }
 
-static void add_held_row(struct reader *reader)
+static void add_pending_row(struct perf_reader *reader)
 {
-    struct report *report = &reader->report;
-    struct bf_perf_row row = reader->held;
-    reader->held.line = 0;
+    struct perf_report *report = &reader->report;
+    struct bf_perf_row row = reader->pending;
+    reader->pending.line = 0;
     /* A program's own output may come between intervals or before rows of CSV. */
-    if (!row.line || (report->intervals && !row.distinctive))
+    if (!row.line || (report->intervals && !row.surely_perf))
         return;
-    if (starts_another_report(report, &row) || (!report->certain && bf_known(row.run_seconds) && report->has_rows))
-        start_sequel(reader, row.line);
+    if (starts_another_report(report, &row) || (!report->surely_perf && bf_known(row.run_seconds) && report->has_rows))
+        start_next_report(reader, row.line);
     open_report(reader, row.line);
-    follow_stamp(report, row.stamp);
-    report->certain |= row.distinctive;
+    follow_timestamp(report, row.timestamp);
+    report->surely_perf |= row.surely_perf;
     report->has_rows = true;
     /* Unlike perf, simpleperf does not scale. Its rows for single CPUs share the time out among them. */
     if (report->header == SIMPLEPERF_HEADER && row.share > 0 && !*row.place)
         row.value /= row.share;
     /* Every thread's row repeats the duration of the whole run. */
-    if (bf_import_events[row.name.event].kind == BF_EVENT_NANOSECONDS)
+    if (bf_perf_events[row.name.event].kind == BF_EVENT_NANOSECONDS)
         *row.place = '\0';
-    bool whole_clock = bf_import_events[row.name.event].quantity == BF_FIGURE_CPU_SECONDS && !*row.place &&
+    bool whole_clock = bf_perf_events[row.name.event].quantity == BF_FIGURE_CPU_SECONDS && !*row.place &&
                        !report->intervals && row.state == BF_ROW_COUNTED;
     if (whole_clock)
         report->clock = row;
-    if (row.state == BF_ROW_UNREADABLE || (row.unit_in_doubt && !whole_clock))
-        bf_reading_doubt(&report->reading, row.line);
+    if (row.state == BF_ROW_UNREADABLE || (row.unit_is_ambiguous && !whole_clock))
+        bf_candidate_reject(&report->candidate, row.line);
     else
-        bf_tally_add(report->tally, &row);
+        bf_perf_totals_add(report->totals, &row);
 }
 
-static void read_target(struct report *report, const char *target)
+static void read_target(struct perf_report *report, const char *target)
 {
     const char *end = strrchr(target, '\'');
     if (g_str_has_prefix(target, "'system wide'") || g_str_has_prefix(target, "'CPU(s) ")) {
-        report->reading.notes |= BF_NOTE(SYSTEM_WIDE);
+        bf_candidate_warn(&report->candidate, BF_WARNING_PERF_SYSTEM_WIDE);
     } else if (g_str_has_prefix(target, "process id") || g_str_has_prefix(target, "thread id")) {
-        report->reading.notes |= BF_NOTE(ATTACHED);
+        bf_candidate_warn(&report->candidate, BF_WARNING_PERF_ATTACHED);
         report->per_process = true;
     } else if (*target == '\'') {
         g_autofree char *command = g_strndup(target + 1, end > target ? (size_t)(end - target - 1) : strlen(target));
-        bf_reading_set_command(&report->reading, command);
+        bf_candidate_set_command(&report->candidate, command);
         report->per_process = true;
     }
 }
 
-static bool read_header(struct reader *reader, const struct bf_line *line)
+static bool read_header(struct perf_reader *reader, const struct bf_line *line)
 {
     static const char *const headers[] = {[PERF_HEADER] = "Performance counter stats for ",
                                           [JMH_HEADER] = "Perf stats:",
                                           [SIMPLEPERF_HEADER] = "Performance counter statistics"};
-    struct report *report = &reader->report;
-    for (enum header header = PERF_HEADER; header <= SIMPLEPERF_HEADER; header++) {
+    struct perf_report *report = &reader->report;
+    for (enum perf_header header = PERF_HEADER; header <= SIMPLEPERF_HEADER; header++) {
         const char *found = strstr(line->text, headers[header]);
         if (!found)
             continue;
@@ -190,11 +195,13 @@ static bool read_header(struct reader *reader, const struct bf_line *line)
             close_report(reader);
         open_report(reader, line->number);
         report->header = header;
-        report->certain = header != JMH_HEADER;
+        report->surely_perf = header != JMH_HEADER;
         report->per_process = header != PERF_HEADER;
-        report->reading.notes |=
-            (header == JMH_HEADER ? BF_NOTE(JMH) : 0) | (reader->after_signal ? BF_NOTE(FAILED) : 0);
-        report->reading.profile->partial = reader->after_signal;
+        if (header == JMH_HEADER)
+            bf_candidate_warn(&report->candidate, BF_WARNING_JMH_WHOLE_JVM);
+        if (reader->after_signal)
+            bf_candidate_warn(&report->candidate, BF_WARNING_IMPORT_COMMAND_FAILED);
+        report->candidate.profile->partial = reader->after_signal;
         if (header == PERF_HEADER)
             read_target(report, found + strlen(headers[header]));
         return true;
@@ -202,88 +209,79 @@ static bool read_header(struct reader *reader, const struct bf_line *line)
     return false;
 }
 
-static bool read_footer(struct reader *reader, const struct bf_line *line)
+static bool read_footer(struct perf_reader *reader, const struct bf_line *line)
 {
-    g_autoptr(GMatchInfo) match = strstr(line->text, "seconds") ? bf_pattern_match(reader->footer, line->text) : NULL;
-    /* Whatever stands before this line, such as its number, stood before the counts too and ran into them. */
+    g_autoptr(GMatchInfo) match = strstr(line->text, "seconds") ? bf_regex_match(footer, line->text) : NULL;
+    /* A prefix on this line, such as a line number, is on the rows too, where it reads as part of each count. */
     if (!match && reader->report.has_rows && !reader->report.ended && strstr(line->text, " seconds time elapsed"))
-        bf_reading_doubt(&reader->report.reading, line->number);
+        bf_candidate_reject(&reader->report.candidate, line->number);
     if (!match)
         return false;
     g_autofree char *seconds = g_match_info_fetch(match, 1), *kind = g_match_info_fetch(match, 2);
     enum bf_figure figure = !g_strcmp0(kind, "user")  ? BF_FIGURE_USER_SECONDS
                             : !g_strcmp0(kind, "sys") ? BF_FIGURE_SYSTEM_SECONDS
                                                       : BF_FIGURE_ELAPSED_SECONDS;
-    struct report *report = &reader->report;
+    struct perf_report *report = &reader->report;
     open_report(reader, line->number);
-    if (bf_known(report->reading.profile->figures[figure]))
-        start_sequel(reader, line->number);
-    report->reading.profile->figures[figure] = bf_read_decimal(seconds);
-    report->certain = report->ended = true;
+    if (bf_known(report->candidate.profile->figures[figure]))
+        start_next_report(reader, line->number);
+    report->candidate.profile->figures[figure] = bf_number_decimal(seconds);
+    report->surely_perf = report->ended = true;
     return true;
 }
 
-static void read_row(struct reader *reader, const struct bf_line *line)
+static void read_row(struct perf_reader *reader, const struct bf_line *line)
 {
-    struct report *report = &reader->report;
+    struct perf_report *report = &reader->report;
     bool under_header = report->header != NO_HEADER && !report->ended;
     struct bf_perf_row row;
-    enum bf_row_kind kind = bf_row_read(reader->rows, line->text, under_header && report->labelled,
-                                        under_header && report->reading.notes & BF_NOTE(SYSTEM_WIDE), &row);
+    enum bf_perf_row_kind kind = bf_perf_row_read(
+        line->text, under_header && report->labelled,
+        under_header && bf_candidate_has_warning(&report->candidate, BF_WARNING_PERF_SYSTEM_WIDE), &row);
     if (kind == BF_KNOWN_ROW) {
-        reader->held = row;
-        reader->held.line = line->number;
+        reader->pending = row;
+        reader->pending.line = line->number;
     } else if (kind == BF_RAW_ROW && !report->ended) {
         open_report(reader, line->number);
-        report->reading.notes |= BF_NOTE(RAW_EVENTS);
-    } else if (kind == BF_MANGLED_CSV_ROW || (kind == BF_MANGLED_TEXT_ROW && under_header)) {
+        bf_candidate_warn(&report->candidate, BF_WARNING_PERF_RAW_EVENTS);
+    } else if (kind == BF_MALFORMED_DATA_ROW || (kind == BF_MALFORMED_TEXT_ROW && under_header)) {
         open_report(reader, line->number);
-        report->certain = true;
-        bf_reading_doubt(&report->reading, line->number);
+        report->surely_perf = true;
+        bf_candidate_reject(&report->candidate, line->number);
     }
 }
 
-static void read_line(struct reader *reader, const struct bf_line *line)
+static void read_line(struct perf_reader *reader, const struct bf_line *line)
 {
     const char *text = line->text;
     if (g_str_has_prefix(text, "# started on")) {
-        add_held_row(reader);
+        add_pending_row(reader);
         close_report(reader);
         return;
     }
     if (reader->report.header == SIMPLEPERF_HEADER && strstr(text, " count event_name"))
         reader->report.labelled = !g_str_has_prefix(text, "# count");
-    if (reader->held.line && strchr("#([", *text))
-        bf_row_read_remarks(reader->rows, text, &reader->held);
+    if (reader->pending.line && strchr("#([", *text))
+        bf_perf_row_read_remarks(text, &reader->pending);
     if (*text != '#')
-        add_held_row(reader);
+        add_pending_row(reader);
     if (strstr(text, "perf_event_paranoid") || strstr(text, "No permission to enable"))
-        reader->findings->notes |= BF_NOTE(NO_PERMISSION);
+        bf_warn(reader->found->hints, BF_WARNING_PERF_NO_PERMISSION, NULL);
     if (strstr(text, "[Hardware event]") || strstr(text, "[Software event]") || strstr(text, "List of pre-defined"))
-        reader->findings->notes |= BF_NOTE(EVENT_LIST);
+        bf_warn(reader->found->hints, BF_WARNING_PERF_LIST_OUTPUT, NULL);
     /* A spreadsheet's error, such as #DIV/0!, is no comment. */
     bool comment = *text == '#' && !g_ascii_isupper(text[1]);
     if (!comment && !read_header(reader, line) && !read_footer(reader, line))
         read_row(reader, line);
-    reader->after_signal = strstr(text, ": ") && g_regex_match(reader->signal, text, 0, NULL);
+    reader->after_signal = strstr(text, ": ") && g_regex_match(bf_regex(signal_message), text, 0, NULL);
 }
 
-void bf_find_perf(const GString *text, struct bf_findings *findings)
+void bf_find_perf(const GString *text, struct bf_candidates *found)
 {
-    g_autoptr(GRegex) footer = bf_pattern_new("^(?|(" BF_DECIMAL_PATTERN ")(?: (?:\\+-|±) " BF_DECIMAL_PATTERN
-                                              ")? seconds (time elapsed|user|sys)\\b"
-                                              "|Total test time[:,] ?(" BF_DECIMAL_PATTERN ")[ ,]seconds)");
-    g_autoptr(GRegex) signal = bf_pattern_new("^[^ ]++ (?:Segmentation fault|Killed|Aborted|Terminated|Interrupt|"
-                                              "Bus error|Illegal instruction|Floating point exception)$");
-    struct reader reader = {.findings = findings,
-                            .rows = bf_row_reader_new(),
-                            .footer = footer,
-                            .signal = signal,
-                            .interval_instructions = BF_UNKNOWN,
-                            .interval_cpu_seconds = BF_UNKNOWN};
+    struct perf_reader reader = {
+        .found = found, .interval_instructions = BF_UNKNOWN, .interval_cpu_seconds = BF_UNKNOWN};
     for (struct bf_line line = {.source = text}; bf_line_next(&line);)
         read_line(&reader, &line);
-    add_held_row(&reader);
+    add_pending_row(&reader);
     close_report(&reader);
-    bf_row_reader_free(reader.rows);
 }

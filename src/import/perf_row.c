@@ -1,8 +1,9 @@
 #include "import/perf_row.h"
 
-#include "import/number.h"
 #include "import/text.h"
 
+#include <cJSON.h>
+#include <csv.h>
 #include <string.h>
 
 /* Text is CSV whose separator is a space. Where a comma is also the decimal mark, the unit or the event's name still
@@ -12,76 +13,60 @@
 #define EXPONENT "(?:e\\+?\\d\\d?)?"
 #define KEY_EVENT "(?:\\w{1,40}/)?(?:instructions|inst_retired|cycles|task-clock)(?![\\w.-])"
 #define MACHINE_PART "CPU\\d{1,5}|[SN]\\d{1,5}(?:-[A-Z0-9]{1,8}){0,5}" SEPARATOR "\\d{1,5}"
+#define JSON_VALUE_KEY "\"counter-value\""
 #define ABSENT "<not (?:counted|supported)>"
 #define UNIT_AND_EVENT                                                                                                 \
     "(?:" SEPARATOR "?\\(?(?<unit>msec|ms|ns)\\b\\)?)?(?<gap>" SEPARATOR "{1,2}+)"                                     \
     "(?<event>[a-z][\\w.=/-]{0,100}+(?::[a-z][\\w/]{0,40}+){0,3}+)"                                                    \
     "(?: \\[(?<pmu>[a-z]\\w{0,40}+)\\])?(?<rest>.*)"
 
-enum pattern { PERF_ROW, LABELLED_ROW, CSV_TAIL, SHARE, UTILIZED, JSON_PAIR, MANGLED_TEXT, MANGLED_CSV, PATTERN_COUNT };
-static const char *const patterns[PATTERN_COUNT] = {
-    [PERF_ROW] = "^(?:(?:(?<stamp>\\d{1,9}\\.\\d{9})|summary)" SEPARATOR ")?"
-                 "(?:(?:(?<cpu>" MACHINE_PART ")|(?<place>.{1,24}?-\\d{1,9}))" SEPARATOR ")??"
-                 "(?<value>" ABSENT "|" BF_COUNT_PATTERN EXPONENT ")" UNIT_AND_EVENT,
-    [LABELLED_ROW] = "^(?:(?<place>[^#]{0,60}?\\d) )?(?<value>\\d(?:\\d|[.,](?=\\d)){0,40}+)" UNIT_AND_EVENT,
-    [CSV_TAIL] = "^(?=(?| ?([,;|:])|( )))(?:" SAME_SEPARATOR "(?<cgroup>[a-z/][^ ,;|]{0,200}+))?"
-                 "(?:" SAME_SEPARATOR BF_DECIMAL_PATTERN "%)?" SAME_SEPARATOR
-                 "(?<ran>\\d(?:\\d|(?!\\1)[.,' ](?=\\d)){0,40}+" EXPONENT ")" SAME_SEPARATOR
-                 "(?<share>\\d{1,3}+(?:[.,]\\d\\d?\\b)?)",
-    [SHARE] = "[(\\[](?:scaled from)? ?(?<share>" BF_DECIMAL_PATTERN ") ?% ?[)\\]]",
-    [UTILIZED] = "# ?(?<cpus>" BF_DECIMAL_PATTERN ") CPUs",
-    [JSON_PAIR] = "\"([\\w-]{1,20})\" ?: ?(?|\"([^\"]{0,200}+)\"|(" BF_DECIMAL_PATTERN EXPONENT "))",
-    [MANGLED_TEXT] = "^(?:[^#]{0,120}?(?:[\\d>;*`.]|\\d ?[kMGB]) (?:msec )?)?" KEY_EVENT "(?![ ,][a-z]|: )",
-    [MANGLED_CSV] = "^.{0,120}?[,;][^,;]{0,16}[,;] ?" KEY_EVENT "[:/a-z]{0,8}[,;] ?\\d",
-};
-
-struct bf_row_reader {
-    GRegex *patterns[PATTERN_COUNT];
-};
-
-struct bf_row_reader *bf_row_reader_new(void)
-{
-    struct bf_row_reader *reader = g_new(struct bf_row_reader, 1);
-    for (int i = 0; i < PATTERN_COUNT; i++)
-        reader->patterns[i] = bf_pattern_new(patterns[i]);
-    return reader;
-}
-
-void bf_row_reader_free(struct bf_row_reader *reader)
-{
-    for (int i = 0; i < PATTERN_COUNT; i++)
-        g_regex_unref(reader->patterns[i]);
-    g_free(reader);
-}
+static const char plain_row[] = "^(?:(?:(?<timestamp>\\d{1,9}\\.\\d{9})|summary)" SEPARATOR ")?"
+                                "(?:(?:(?<cpu>" MACHINE_PART ")|(?<place>.{1,24}?-\\d{1,9}))" SEPARATOR ")??"
+                                "(?<value>" ABSENT "|" BF_COUNT_PATTERN EXPONENT ")" UNIT_AND_EVENT;
+static const char labelled_row[] =
+    "^(?:(?<place>[^#]{0,60}?\\d) )?(?<value>\\d(?:\\d|[.,](?=\\d)){0,40}+)" UNIT_AND_EVENT;
+static const char csv_tail[] = "^(?=(?| ?([,;|:])|( )))(?:" SAME_SEPARATOR "(?<cgroup>[a-z/][^ ,;|]{0,200}+))?"
+                               "(?:" SAME_SEPARATOR BF_DECIMAL_PATTERN "%)?" SAME_SEPARATOR
+                               "(?<ran>\\d(?:\\d|(?!\\1)[.,' ](?=\\d)){0,40}+" EXPONENT ")" SAME_SEPARATOR
+                               "(?<share>\\d{1,3}+(?:[.,]\\d\\d?\\b)?)";
+static const char share_remark[] = "[(\\[](?:scaled from)? ?(?<share>" BF_DECIMAL_PATTERN ") ?% ?[)\\]]";
+static const char cpus_remark[] = "# ?(?<cpus>" BF_DECIMAL_PATTERN ") CPUs";
+static const char json_decimal_comma[] = "\" ?: ?-?\\d++\\K,(?=\\d)";
+static const char json_nan[] = "\" ?: ?\\K-?(?:nan|inf)\\b";
+static const char malformed_text[] =
+    "^(?:[^#]{0,120}?(?:[\\d>;*`.]|\\d ?[kMGB]) (?:msec )?)?" KEY_EVENT "(?![ ,][a-z]|: )";
+static const char malformed_csv[] = "^.{0,120}?[,;][^,;]{0,16}[,;] ?" KEY_EVENT "[:/a-z]{0,8}[,;] ?\\d";
 
 static double decimal_group(const GMatchInfo *match, const char *name)
 {
-    g_autofree char *text = match ? bf_pattern_group(match, name) : NULL;
-    return bf_read_decimal(text);
+    g_autofree char *text = match ? bf_regex_group(match, name) : NULL;
+    return bf_number_decimal(text);
 }
 
 static double read_clock(const char *value, bool labelled_ms, bool json, struct bf_perf_row *row)
 {
     if (labelled_ms && strpbrk(value, "eE"))
-        return bf_read_scientific(value) / 1e3;
-    double milliseconds = bf_read_milliseconds(value), count = bf_read_count(value);
+        return bf_import_scientific(value) / 1e3;
+    /* perf gives milliseconds two or six decimals. */
+    double milliseconds = bf_known_or(bf_import_fixed_point(value, 2), bf_import_fixed_point(value, 6));
+    double count = bf_import_count(value);
     /* JSON gives nanoseconds six decimals too. */
     if (bf_known(milliseconds) && (labelled_ms || !json || !bf_known(count)))
         return milliseconds / 1e3;
     /* A spreadsheet drops trailing zeros. */
     if (labelled_ms && !bf_known(count))
-        return bf_read_decimal(value) / 1e3;
-    row->unit_in_doubt = labelled_ms;
+        return bf_number_decimal(value) / 1e3;
+    row->unit_is_ambiguous = labelled_ms;
     return count / 1e9;
 }
 
-static enum bf_row_kind read_count(const char *event, const char *value, const char *unit, bool json,
-                                   struct bf_perf_row *row)
+static enum bf_perf_row_kind read_count(const char *event, const char *value, const char *unit, bool json,
+                                        struct bf_perf_row *row)
 {
     if (!bf_event_name_read(event, &row->name))
         return bf_event_name_is_raw(event) ? BF_RAW_ROW : BF_OTHER_ROW;
-    enum bf_event_kind kind = bf_import_events[row->name.event].kind;
-    row->distinctive |= kind == BF_EVENT_CLOCK || *value == '<' || strpbrk(event, ":/_") || bf_known(row->stamp) ||
+    enum bf_event_kind kind = bf_perf_events[row->name.event].kind;
+    row->surely_perf |= kind == BF_EVENT_CLOCK || *value == '<' || strpbrk(event, ":/_") || bf_known(row->timestamp) ||
                         bf_known(row->share) || row->system_wide;
     if (!g_ascii_strcasecmp(value, "<not counted>")) {
         /* perf says this of a user or system time of 0. */
@@ -93,40 +78,36 @@ static enum bf_row_kind read_count(const char *event, const char *value, const c
         bool labelled_ms = unit && g_ascii_tolower(*unit) == 'm';
         row->value = kind == BF_EVENT_CLOCK || (kind == BF_EVENT_NANOSECONDS && labelled_ms)
                          ? read_clock(value, labelled_ms, json, row)
-                         : bf_read_count(value) / (kind == BF_EVENT_NANOSECONDS ? 1e9 : 1);
+                         : bf_import_count(value) / (kind == BF_EVENT_NANOSECONDS ? 1e9 : 1);
         row->state = bf_known(row->value) ? BF_ROW_COUNTED : BF_ROW_UNREADABLE;
     }
     return BF_KNOWN_ROW;
 }
 
-void bf_row_read_remarks(const struct bf_row_reader *reader, const char *remarks, struct bf_perf_row *row)
+void bf_perf_row_read_remarks(const char *remarks, struct bf_perf_row *row)
 {
-    if (!bf_known(row->share) && strchr(remarks, '%')) {
-        g_autoptr(GMatchInfo) match = bf_pattern_match(reader->patterns[SHARE], remarks);
-        row->share = decimal_group(match, "share") / 100;
-    }
-    if (!bf_known(row->cpus_utilized) && strstr(remarks, "CPUs")) {
-        g_autoptr(GMatchInfo) match = bf_pattern_match(reader->patterns[UTILIZED], remarks);
-        row->cpus_utilized = decimal_group(match, "cpus");
-    }
+    g_autoptr(GMatchInfo) share = strchr(remarks, '%') ? bf_regex_match(share_remark, remarks) : NULL;
+    g_autoptr(GMatchInfo) cpus = strstr(remarks, "CPUs") ? bf_regex_match(cpus_remark, remarks) : NULL;
+    row->share = bf_known_or(row->share, decimal_group(share, "share") / 100);
+    row->cpus_utilized = bf_known_or(row->cpus_utilized, decimal_group(cpus, "cpus"));
 }
 
 /* False if words follow the event's name, as in a program's own "48,000 instructions emulated". */
-static bool read_rest(const struct bf_row_reader *reader, const char *rest, bool system_wide, struct bf_perf_row *row)
+static bool read_rest(const char *rest, bool system_wide, struct bf_perf_row *row)
 {
-    g_autoptr(GMatchInfo) tail = bf_pattern_match(reader->patterns[CSV_TAIL], rest);
+    g_autoptr(GMatchInfo) tail = bf_regex_match(csv_tail, rest);
     if (tail) {
-        g_autofree char *cgroup = bf_pattern_group(tail, "cgroup"), *ran = bf_pattern_group(tail, "ran");
+        g_autofree char *cgroup = bf_regex_group(tail, "cgroup"), *ran = bf_regex_group(tail, "ran");
         if (cgroup && *rest == ' ')
             return false;
         g_strlcat(row->place, cgroup ? cgroup : "", sizeof row->place);
-        row->run_seconds = bf_read_count(ran) / 1e9;
+        row->run_seconds = bf_import_count(ran) / 1e9;
         row->share = decimal_group(tail, "share") / 100;
         return true;
     }
-    bf_row_read_remarks(reader, rest, row);
+    bf_perf_row_read_remarks(rest, row);
     rest += strspn(rest, " ,;|:");
-    row->distinctive |= *rest == '#';
+    row->surely_perf |= *rest == '#';
     if (!g_ascii_isalpha(*rest) && *rest != '/')
         return true;
     g_autofree char *cgroup = g_strndup(rest, strcspn(rest, " "));
@@ -134,80 +115,116 @@ static bool read_rest(const struct bf_row_reader *reader, const char *rest, bool
     return system_wide;
 }
 
-static enum bf_row_kind read_columns(const struct bf_row_reader *reader, const GMatchInfo *match, bool system_wide,
-                                     struct bf_perf_row *row)
+static enum bf_perf_row_kind read_columns(const GMatchInfo *match, bool system_wide, struct bf_perf_row *row)
 {
-    g_autofree char *cpu = bf_pattern_group(match, "cpu"), *place = bf_pattern_group(match, "place");
-    g_autofree char *value = bf_pattern_group(match, "value"), *unit = bf_pattern_group(match, "unit");
-    g_autofree char *gap = bf_pattern_group(match, "gap"), *event = bf_pattern_group(match, "event");
-    g_autofree char *pmu = bf_pattern_group(match, "pmu"), *rest = g_match_info_fetch_named(match, "rest");
+    g_autofree char *cpu = bf_regex_group(match, "cpu"), *place = bf_regex_group(match, "place");
+    g_autofree char *value = bf_regex_group(match, "value"), *unit = bf_regex_group(match, "unit");
+    g_autofree char *gap = bf_regex_group(match, "gap"), *event = bf_regex_group(match, "event");
+    g_autofree char *pmu = bf_regex_group(match, "pmu"), *rest = g_match_info_fetch_named(match, "rest");
     g_strlcpy(row->place, cpu ? cpu : place ? place : "", sizeof row->place);
     row->system_wide = cpu;
-    row->stamp = decimal_group(match, "stamp");
-    row->distinctive = gap[0] == gap[1];
-    if (!read_rest(reader, rest, system_wide, row))
+    row->timestamp = decimal_group(match, "timestamp");
+    row->surely_perf = gap[0] == gap[1];
+    if (!read_rest(rest, system_wide, row))
         return BF_NO_ROW;
     /* --no-merge prints "cycles [armv8_cortex_a53]". */
     g_autofree char *name = pmu ? g_strdup_printf("%s/%s/", pmu, event) : g_strdup(event);
     return read_count(name, value, g_str_has_prefix(rest, " (msec)") ? "msec" : unit, false, row);
 }
 
-/* A decimal-comma locale makes perf's JSON invalid, so this looks for keys and does not parse it. */
-static enum bf_row_kind read_json(const struct bf_row_reader *reader, const char *line, struct bf_perf_row *row)
+/* perf prints its JSON with printf: numbers may have a decimal comma or be nan, and some releases end a row with a
+ * comma or without its brace. NULL unless that is all that is wrong, and the line has one row. */
+static cJSON *parse_json(const char *line)
 {
-    static const char *const machine_parts[] = {"cpu", "core", "cache", "cluster", "die", "socket", "node", NULL};
-    g_autoptr(GHashTable) pairs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(GMatchInfo) match = bf_pattern_match(reader->patterns[JSON_PAIR], line);
-    for (bool more = match; more && g_hash_table_size(pairs) < 64; more = g_match_info_next(match, NULL)) {
-        char *key = g_match_info_fetch(match, 1), *text = g_match_info_fetch(match, 2);
-        bool machine_part = g_strv_contains(machine_parts, key);
-        if (machine_part || g_str_equal(key, "thread") || g_str_equal(key, "cgroup"))
-            g_strlcat(row->place, text, sizeof row->place);
-        row->system_wide |= machine_part;
-        g_hash_table_insert(pairs, key, text);
-    }
-    const char *event = g_hash_table_lookup(pairs, "event"), *value = g_hash_table_lookup(pairs, "counter-value");
-    row->stamp = bf_read_decimal(g_hash_table_lookup(pairs, "interval"));
-    row->share = bf_read_decimal(g_hash_table_lookup(pairs, "pcnt-running")) / 100;
-    row->run_seconds = bf_read_count(g_hash_table_lookup(pairs, "event-runtime")) / 1e9;
-    row->distinctive = true;
-    return event && value ? read_count(event, value, g_hash_table_lookup(pairs, "unit"), true, row) : BF_NO_ROW;
+    g_autofree char *points = g_regex_replace_literal(bf_regex(json_decimal_comma), line, -1, 0, ".", 0, NULL);
+    g_autofree char *numbers = g_regex_replace_literal(bf_regex(json_nan), points, -1, 0, "null", 0, NULL);
+    int length = (int)strlen(numbers);
+    while (length && strchr(" ,}", numbers[length - 1]))
+        length--;
+    g_autofree char *closed = g_strdup_printf("%.*s}", length, numbers);
+    return strstr(strstr(line, JSON_VALUE_KEY) + 1, JSON_VALUE_KEY) ? NULL : cJSON_Parse(closed);
 }
 
-/* As a spreadsheet saves CSV. A quoted comma that groups digits becomes a mark that cannot pass for a separator. */
+/* perf quotes some numbers and not others. Those that it quotes have six decimals. */
+static char *json_text(const cJSON *object, const char *key)
+{
+    const cJSON *item = cJSON_GetObjectItem(object, key);
+    return cJSON_IsNumber(item) ? g_strdup_printf("%f", item->valuedouble) : g_strdup(cJSON_GetStringValue(item));
+}
+
+static double json_number(const cJSON *object, const char *key)
+{
+    g_autofree char *text = json_text(object, key);
+    return bf_number_decimal(text) <= 0x1p64 ? bf_number_decimal(text) : BF_UNKNOWN;
+}
+
+static enum bf_perf_row_kind read_json(const char *line, struct bf_perf_row *row)
+{
+    static const char *const places[] = {"thread",  "cgroup", "cpu",    "core", "cache",
+                                         "cluster", "die",    "socket", "node"};
+    cJSON *object = parse_json(line);
+    if (!object)
+        return BF_MALFORMED_DATA_ROW;
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *place = json_text(object, places[i]);
+        g_strlcat(row->place, place ? place : "", sizeof row->place);
+        row->system_wide |= place && i >= 2; /* all but a thread and a cgroup are parts of the machine */
+    }
+    g_autofree char *event = json_text(object, "event"), *value = json_text(object, "counter-value");
+    g_autofree char *unit = json_text(object, "unit");
+    row->timestamp = json_number(object, "interval");
+    row->share = json_number(object, "pcnt-running") / 100;
+    row->run_seconds = json_number(object, "event-runtime") / 1e9;
+    row->surely_perf = true;
+    cJSON_Delete(object);
+    return event && value ? read_count(event, value, unit, true, row) : BF_NO_ROW;
+}
+
+/* Ends the cell with a newline. A comma that groups digits becomes a mark that cannot pass for a separator. */
+static void append_cell(void *cell, size_t length G_GNUC_UNUSED, void *line)
+{
+    for (char *comma = cell; (comma = strchr(comma, ',')); comma++)
+        *comma = strspn(comma + 1, G_CSET_DIGITS) == 3 ? '\'' : ',';
+    g_string_append_printf(line, "%s\n", (char *)cell);
+}
+
+/* A spreadsheet quotes cells. The separator is the one with which the line is valid CSV. */
 static char *without_quotes(const char *line)
 {
-    char *copy = g_strdup(line), *end = copy;
-    for (bool quoted = false; *line; line++) {
-        if (*line == '"')
-            quoted = !quoted;
-        else
-            *end++ = quoted && *line == ',' && strspn(line + 1, "0123456789") == 3 ? '\'' : *line;
+    for (const char *separator = ",;|: "; *separator && strchr(line, '"'); separator++) {
+        g_autoptr(GString) cells = g_string_new(NULL);
+        struct csv_parser parser;
+        csv_init(&parser, CSV_STRICT | CSV_STRICT_FINI | CSV_APPEND_NULL);
+        csv_set_delim(&parser, *separator);
+        csv_set_blk_size(&parser, strlen(line) + 1);
+        bool valid = csv_parse(&parser, line, strlen(line), append_cell, NULL, cells) == strlen(line) &&
+                     csv_fini(&parser, append_cell, NULL, cells) == 0;
+        csv_free(&parser);
+        if (valid)
+            return g_strdelimit(g_strndup(cells->str, cells->len - 1), "\n", *separator);
     }
-    *end = '\0';
-    return copy;
+    return g_strdup(line);
 }
 
-enum bf_row_kind bf_row_read(const struct bf_row_reader *reader, const char *line, bool labelled, bool system_wide,
-                             struct bf_perf_row *row)
+enum bf_perf_row_kind bf_perf_row_read(const char *line, bool labelled, bool system_wide, struct bf_perf_row *row)
 {
     *row = (struct bf_perf_row){.value = BF_UNKNOWN,
-                                .stamp = BF_UNKNOWN,
+                                .timestamp = BF_UNKNOWN,
                                 .share = BF_UNKNOWN,
                                 .run_seconds = BF_UNKNOWN,
                                 .cpus_utilized = BF_UNKNOWN};
-    if (strstr(line, "\"counter-value\""))
-        return read_json(reader, line, row);
+    const char *json = strchr(line, '{');
+    if (json && strstr(json, JSON_VALUE_KEY))
+        return read_json(json, row);
     if (strlen(line) < strlen("1 r08") || !strpbrk(line, "0123456789<"))
         return BF_NO_ROW;
     g_autofree char *bare = without_quotes(line);
-    g_autoptr(GMatchInfo) match = bf_pattern_match(reader->patterns[labelled ? LABELLED_ROW : PERF_ROW], bare);
-    enum bf_row_kind kind = match ? read_columns(reader, match, system_wide, row) : BF_NO_ROW;
+    g_autoptr(GMatchInfo) match = bf_regex_match(labelled ? labelled_row : plain_row, bare);
+    enum bf_perf_row_kind kind = match ? read_columns(match, system_wide, row) : BF_NO_ROW;
     if (kind == BF_KNOWN_ROW || kind == BF_RAW_ROW ||
         (!strstr(bare, "inst") && !strstr(bare, "cycles") && !strstr(bare, "task-clock")))
         return kind;
-    if (g_regex_match(reader->patterns[MANGLED_CSV], bare, 0, NULL))
-        return BF_MANGLED_CSV_ROW;
-    return kind == BF_NO_ROW && g_regex_match(reader->patterns[MANGLED_TEXT], bare, 0, NULL) ? BF_MANGLED_TEXT_ROW
-                                                                                             : kind;
+    if (g_regex_match(bf_regex(malformed_csv), bare, 0, NULL))
+        return BF_MALFORMED_DATA_ROW;
+    return kind == BF_NO_ROW && g_regex_match(bf_regex(malformed_text), bare, 0, NULL) ? BF_MALFORMED_TEXT_ROW : kind;
 }

@@ -3,40 +3,35 @@
 
 #include "import/events.h"
 
-enum bf_row_state { BF_ROW_COUNTED, BF_ROW_NOT_COUNTED, BF_ROW_NOT_SUPPORTED, BF_ROW_UNREADABLE };
+enum bf_perf_row_state { BF_ROW_COUNTED, BF_ROW_NOT_COUNTED, BF_ROW_NOT_SUPPORTED, BF_ROW_UNREADABLE };
 
 /* Any figure may be unknown. */
 struct bf_perf_row {
     struct bf_event_name name;
-    enum bf_row_state state;
-    double value;       /* times are in seconds */
-    bool unit_in_doubt; /* a clock labelled as milliseconds, but printed like nanoseconds and read so */
-    double stamp;       /* the end of its interval */
-    double share;       /* of the time that the counter ran, from 0 to 1 */
+    enum bf_perf_row_state state;
+    double value;           /* times are in seconds */
+    bool unit_is_ambiguous; /* a clock labelled as milliseconds, but printed like nanoseconds and read so */
+    double timestamp;       /* the end of its interval */
+    double share;           /* of the time that the counter ran, from 0 to 1 */
     double run_seconds;
     double cpus_utilized;
     char place[64];   /* the CPU, core, thread or cgroup that it is for, if any */
     bool system_wide; /* the place is part of the machine */
-    bool distinctive; /* a program would not print such a line by chance */
+    bool surely_perf; /* a program would not print such a line by chance */
     unsigned line;
 };
 
-enum bf_row_kind {
+enum bf_perf_row_kind {
     BF_NO_ROW,
     BF_KNOWN_ROW,
     BF_RAW_ROW,
     BF_OTHER_ROW,
-    BF_MANGLED_TEXT_ROW, /* a number and a key event, but not in a row's form */
-    BF_MANGLED_CSV_ROW
+    BF_MALFORMED_TEXT_ROW, /* a number and a key event, but not in a row's form */
+    BF_MALFORMED_DATA_ROW  /* the same in CSV, or broken JSON */
 };
-
-struct bf_row_reader;
-struct bf_row_reader *bf_row_reader_new(void);
-void bf_row_reader_free(struct bf_row_reader *reader);
 
 /* The header tells whether the report is `system_wide`, and whether simpleperf has `labelled` each row with its thread
  * or CPU. `row` is of use only for BF_KNOWN_ROW. */
-enum bf_row_kind bf_row_read(const struct bf_row_reader *reader, const char *line, bool labelled, bool system_wide,
-                             struct bf_perf_row *row);
+enum bf_perf_row_kind bf_perf_row_read(const char *line, bool labelled, bool system_wide, struct bf_perf_row *row);
 /* Takes the running share from the remarks after a row, which may go on over more lines. */
-void bf_row_read_remarks(const struct bf_row_reader *reader, const char *remarks, struct bf_perf_row *row);
+void bf_perf_row_read_remarks(const char *remarks, struct bf_perf_row *row);

@@ -1,6 +1,9 @@
 #include "util/names.h"
 
 #include <glib.h>
+#include <math.h>
+
+enum { MAX_TYPED_LENGTH = 128 };
 
 int bf_name_index(const char *const *names, size_t count, const char *name)
 {
@@ -8,4 +11,22 @@ int bf_name_index(const char *const *names, size_t count, const char *name)
         if (names[i] && g_ascii_strcasecmp(names[i], name) == 0)
             return (int)i;
     return -1;
+}
+
+double bf_name_edit_distance(const char *typed, const char *name)
+{
+    const size_t length = MIN(strlen(typed), MAX_TYPED_LENGTH);
+    size_t edits[MAX_TYPED_LENGTH + 1], best = length;
+    for (size_t i = 0; i <= length; i++)
+        edits[i] = i;
+    for (const char *c = name; *c; c++) {
+        size_t diagonal = 0;
+        for (size_t i = 1; i <= length; i++) {
+            const size_t replace = diagonal + (typed[i - 1] != *c);
+            diagonal = edits[i];
+            edits[i] = MIN(replace, MIN(edits[i], edits[i - 1]) + 1);
+        }
+        best = MIN(best, edits[length]);
+    }
+    return (double)best + fabs((double)strlen(name) - (double)length) / 100;
 }

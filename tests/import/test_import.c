@@ -1,9 +1,6 @@
 /* Forms of report that tests/fixtures/imports lacks, and input that must not be misread. */
 #include "import/import.h"
-#include "import/number.h"
 #include "unit.h"
-
-#include "diag/warnings.h"
 
 #include <string.h>
 
@@ -11,9 +8,9 @@
 #define TAIL "2.000000000 seconds time elapsed\n"
 #define WIDE "Performance counter stats for 'system wide':\n"
 
-/* `figures` is "name=value ...", with "nan" for unknown. Some warning holds `says`, and none holds `never_says`. */
+/* `figures` is "name=value ...", with "nan" for unknown. The other two are ids of warnings, or NULL. */
 struct example {
-    const char *text, *figures, *says, *never_says;
+    const char *text, *figures, *warns, *never_warns;
 };
 
 static double figure_named(const struct bf_profile *profile, const char *name)
@@ -32,12 +29,10 @@ static double figure_named(const struct bf_profile *profile, const char *name)
     return profile->host.mhz;
 }
 
-static bool warns(const struct bf_profile *profile, const char *words)
+static bool warns(const struct bf_profile *profile, const char *id)
 {
-    for (unsigned i = 0; i < profile->warnings->len; i++)
-        if (strstr(bf_warning_at(profile->warnings, i)->text, words))
-            return true;
-    return false;
+    assert_true(bf_warning_named(id) >= 0);
+    return bf_warnings_find(profile->warnings, bf_warning_named(id));
 }
 
 static struct bf_profile *import_text(const char *text)
@@ -59,8 +54,8 @@ static void check_examples(const struct example *examples)
             if (bf_known(expected) ? !(fabs(actual - expected) <= 1e-9 * expected) : bf_known(actual))
                 fail_msg("%s\n%s is %.12g, not %s", example->text, word[0], actual, word[1]);
         }
-        if ((example->says && !warns(profile, example->says)) ||
-            (example->never_says && warns(profile, example->never_says)))
+        if ((example->warns && !warns(profile, example->warns)) ||
+            (example->never_warns && warns(profile, example->never_warns)))
             fail_msg("%s\nhas the wrong warnings", example->text);
         bf_profile_free(profile);
     }
@@ -77,24 +72,25 @@ static void events_become_figures_and_the_mix(void **state)
               "7 page-faults:u\n" TAIL "1.500000000 seconds user\n0.500000000 seconds sys\n",
          "load=300 store=100 branch=80 float=nan l1d_misses=30 last_level_misses=3 page_faults=7 user_seconds=1.5 "
          "system_seconds=0.5 mhz=2000 kernel=0 exit_status=nan threads=nan",
-         "user mode", "several"},
+         "perf-user-only", "import-several-reports"},
         {HEAD "800 inst_retired\n1000 inst_spec\n300 ld_spec\n100 ST_SPEC\n50 raw-ase-spec\n200 pc_write_spec\n"
               "9 cache-misses\n" TAIL,
-         "instructions=800 load=240 store=80 simd=40 branch=160 branches=nan l1d_misses=9 kernel=1", "guessed",
-         "discarded"},
-        {HEAD "800 inst_retired\n300 ld_spec\n" TAIL, "load=300", "discarded", NULL},
+         "instructions=800 load=240 store=80 simd=40 branch=160 branches=nan l1d_misses=9 kernel=1",
+         "perf-64-bit-assumed", "perf-speculative-events"},
+        {HEAD "800 inst_retired\n300 ld_spec\n" TAIL, "load=300", "perf-speculative-events", NULL},
         {HEAD "900 instructions\n9 cache-misses\n10 fp_arith_inst_retired.scalar_single\n"
               "20 fp_arith_inst_retired.scalar_double\n" TAIL,
          "float=30 l1d_misses=nan last_level_misses=nan", NULL, NULL},
         {HEAD "900 instructions\n600 instructions:u\n300 instructions:k\n5 arm_dsu_0/cycles/\n6 ref-cycles\n"
               "7 cpu/cycles,cmask=1/\n8 cycles:G\n" TAIL,
-         "instructions=900 cycles=nan kernel=1", NULL, "user mode"},
-        {HEAD "900 instructions\n900 inst_retired\n905 instructions\n" TAIL, "instructions=900", NULL, "several"},
-        {HEAD "1.00 msec task-clock\n300 instructions:k\n" TAIL, "instructions=nan", "kernel alone", NULL},
-        {HEAD "1.00 msec task-clock\n300 r08\n" TAIL, "instructions=nan", "raw event", NULL},
+         "instructions=900 cycles=nan kernel=1", NULL, "perf-user-only"},
+        {HEAD "900 instructions\n900 inst_retired\n905 instructions\n" TAIL, "instructions=900", NULL,
+         "import-several-reports"},
+        {HEAD "1.00 msec task-clock\n300 instructions:k\n" TAIL, "instructions=nan", "perf-kernel-only", NULL},
+        {HEAD "1.00 msec task-clock\n300 r08\n" TAIL, "instructions=nan", "perf-raw-events", NULL},
         {"70000000,ns,user_time,70000000,100.00\n<not counted>,ns,system_time,0,100.00\n", "cpu_seconds=0.07", NULL,
-         "not counted"},
-        {HEAD "1500.00 msec cpu-clock\n" TAIL, "cpu_seconds=1.5", NULL, "system-wide"});
+         "perf-not-counted"},
+        {HEAD "1500.00 msec cpu-clock\n" TAIL, "cpu_seconds=1.5", NULL, "perf-system-wide"});
 }
 
 static void rows_combine_over_core_types_places_and_intervals(void **state)
@@ -102,44 +98,47 @@ static void rows_combine_over_core_types_places_and_intervals(void **state)
     (void)state;
     CHECK_EXAMPLES(
         {HEAD "100 inst_retired [armv8_cortex_a53] (25.00%)\n500 inst_retired [armv8_cortex_a72] (75.00%)\n" TAIL,
-         "instructions=400", "core type", "multiplexed"},
+         "instructions=400", "perf-hybrid-cores", "perf-multiplexed"},
         {HEAD "100 cpu_atom/instructions:u/\n# 0.2 stalls (25.00%)\n500 cpu_core/instructions:u/ (75.00%)\n" TAIL,
          "instructions=400 kernel=0", NULL, NULL},
-        {HEAD "100 cpu_atom/instructions/\n500 cpu_core/instructions/\n" TAIL, "instructions=300", "over 100%", NULL},
-        {WIDE "100 cpu_atom/instructions/\n500 cpu_core/instructions/\n" TAIL, "instructions=600", NULL, "over 100%"},
+        {HEAD "100 cpu_atom/instructions/\n500 cpu_core/instructions/\n" TAIL, "instructions=300",
+         "perf-shares-overlap", NULL},
+        {WIDE "100 cpu_atom/instructions/\n500 cpu_core/instructions/\n" TAIL, "instructions=600", NULL,
+         "perf-shares-overlap"},
         {"100,,cpu_atom/instructions/,8,100.00\n500,,cpu_core/instructions/,4,100.00\n8.00,msec,cpu-clock,8,100.00\n",
-         "instructions=600 cpu_seconds=nan", "system-wide", NULL},
+         "instructions=600 cpu_seconds=nan", "perf-system-wide", NULL},
         {"100,,cpu_atom/instructions/,\"1,000,000\",25\n500,,cpu_core/instructions/,3000000.0,75\n", "instructions=400",
          NULL, NULL},
         {"100;;cpu_atom/instructions/;1 000 000;25,00\n500;;cpu_core/instructions/;3.000.000;75,00\n",
          "instructions=400", NULL, NULL},
         {"a-1,5000,ns,duration_time,5000,100.00\na-2,5000,ns,duration_time,5000,100.00\na-1,7,,instructions,1,100.00\n",
-         "elapsed_seconds=5e-6", NULL, "several"},
+         "elapsed_seconds=5e-6", NULL, "import-several-reports"},
         /* The first interval is all on one type, and the second is shared equally. */
         {"1.000000000 <not counted> cpu_atom/instructions/ (0.00%)\n1.000000000 700 cpu_core/instructions/\n"
          "2.000000000 100 cpu_atom/instructions/ (50.00%)\n2.000000000 300 cpu_core/instructions/ (50.00%)\n",
-         "instructions=900 elapsed_seconds=2", NULL, "not counted"},
+         "instructions=900 elapsed_seconds=2", NULL, "perf-not-counted"},
         {WIDE "S0-D0-C0 2 100 200 instructions\nS0-D0-C1 2 300 400 instructions\n" TAIL, "instructions=400600", NULL,
          NULL},
-        {"S0,2,100,,instructions,5,100.00\nS1,2,200,,instructions,5,100.00\n", "instructions=300", "system-wide", NULL},
+        {"S0,2,100,,instructions,5,100.00\nS1,2,200,,instructions,5,100.00\n", "instructions=300", "perf-system-wide",
+         NULL},
         {WIDE "100 instructions web\n200 instructions /db\n" TAIL, "instructions=300", NULL, NULL},
         {"Performance counter stats for process id '7':\nmy app-7 100 instructions\n7z-8 200 instructions\n" TAIL,
-         "instructions=300", "attached", "system-wide"},
+         "instructions=300", "perf-attached", "perf-system-wide"},
         {"1.000000000 100 instructions\n48,000 instructions\n1.500000000 200 instructions\n" HEAD
          "300 instructions\n" TAIL "0.000000000 seconds user\n0.000000000 seconds sys\n",
-         "instructions=300 cpu_seconds=nan user_seconds=nan", NULL, "several"},
+         "instructions=300 cpu_seconds=nan user_seconds=nan", NULL, "import-several-reports"},
         {"1.000000000,100,,instructions,5,100.00\n1.500000000,200,,instructions,5,100.00\n"
          "300,,instructions,10,100.00\n",
-         "instructions=300 elapsed_seconds=1.5", NULL, "several"},
+         "instructions=300 elapsed_seconds=1.5", NULL, "import-several-reports"},
         {"1.000000000 100 instructions\n2.000000000 100 instructions\n1.000000000 7 instructions\n", "instructions=7",
-         "several", NULL},
-        {"7.000000000 1 instructions\n8.000000000 1 instructions\n9.000000000 1 instructions\n", "partial=1", "missing",
-         NULL},
+         "import-several-reports", NULL},
+        {"7.000000000 1 instructions\n8.000000000 1 instructions\n9.000000000 1 instructions\n", "partial=1",
+         "import-truncated", NULL},
         {"{\"interval\" : 1.000000000, \"cpu\" : \"0\", \"counter-value\" : \"5.000000\", \"event\" : "
          "\"instructions\"}\n"
          "{\"interval\" : 1.000000000, \"cpu\" : \"1\", \"counter-value\" : \"6.000000\", \"event\" : "
          "\"instructions\"}\n",
-         "instructions=11 elapsed_seconds=1", "system-wide", NULL},
+         "instructions=11 elapsed_seconds=1", "perf-system-wide", NULL},
         {"Performance counter statistics:\n# cpu count event_name # count / runtime\n0 100 instructions # 1 /sec\n"
          "1 200 instructions # 1 /sec\nTotal test time: 1.000000 seconds.\n",
          "instructions=300", NULL, NULL},
@@ -163,6 +162,11 @@ static void separators_units_and_margins_change_nothing(void **state)
         "1500.0,msec,task-clock,1500000000,100.0,,\n1234567.0,,instructions,1500000000,100.0,,\n",
         "{\"counter-value\":\"1500000000.000000\",\"unit\":\"\",\"event\":\"task-clock\"}\n"
         "{\"event\":\"instructions\",\"counter-value\":1234567}\n",
+        /* As perf prints them: with a decimal comma, nan, a comma before the brace, and no brace. */
+        "{\"counter-value\" : \"1500,000000\", \"unit\" : \"msec\", \"event\" : \"task-clock\", \"metric-value\" : "
+        "-nan, }\n"
+        "{\"counter-value\" : \"1234567,000000\", \"event\" : \"instructions\", \"pcnt-running\" : 100,00, \n",
+        "1500,00;msec;\"task-clock\";1500000000;100,00\n\"1.234.567\";;instructions;1500000000;100,00\n",
         HEAD "1,500 msec task-clock # 0.750 CPUs utilized\n1,234,567 instructions\n" TAIL,
         HEAD "1500.000 msec task-clock # 0.750 CPUs utilized\n1234567 instructions\n" TAIL,
         HEAD "1.500.000.000 msec task-clock # 0,750 CPUs utilized\n1.234.567 instructions\n" TAIL,
@@ -176,7 +180,7 @@ static void separators_units_and_margins_change_nothing(void **state)
         "5 instructions\n1500.00,msec,task-clock,1500000000,100.00\n1234567,,instructions,1500000000,100.00\n",
     };
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++)
-        CHECK_EXAMPLES({texts[i], "cpu_seconds=1.5 instructions=1234567", NULL, "several"});
+        CHECK_EXAMPLES({texts[i], "cpu_seconds=1.5 instructions=1234567", NULL, "import-several-reports"});
 }
 
 static void timers_and_valgrind_are_read(void **state)
@@ -197,27 +201,27 @@ static void timers_and_valgrind_are_read(void **state)
     };
     for (size_t i = 0; i < G_N_ELEMENTS(times); i++)
         CHECK_EXAMPLES({times[i], "elapsed_seconds=3723 user_seconds=61.5 cpu_seconds=62 instructions=nan",
-                        "no instruction count", "several"});
-    CHECK_EXAMPLES({"1.00user 0.00system 0:01.00elapsed 100%CPU (0avgtext+0avgdata 2000maxresident)k\n"
-                    "0inputs+8outputs (3major+40minor)pagefaults 0swaps\n",
-                    "peak_rss_bytes=2048000 page_faults=43", NULL, "failed"},
-                   {"Command terminated by signal 9\nCommand being timed: \"a\"\nUser time (seconds): 1.00\n"
-                    "System time (seconds): 0.00\nElapsed (wall clock) time (h:mm:ss or m:ss): 0m 1.00s\n"
-                    "Maximum resident set size (kbytes): 6640\nExit status: 0\n",
-                    "exit_status=137 partial=1 peak_rss_bytes=nan", "failed", NULL},
-                   {"./a: Segmentation fault\n\n" HEAD "5 instructions\n" TAIL, "partial=1", "failed", NULL},
-                   {HEAD "5 instructions\n", "partial=1", "missing", NULL},
-                   {HEAD "5 instructions\n" TAIL "real 9.00\nuser 8.00\nsys 0.00\n", "instructions=5 cpu_seconds=nan",
-                    "several", NULL},
-                   {"{\"results\":[{\"command\":\"a\",\"mean\":1,\"user\":1,\"system\":0},\n"
-                    "{\"command\":\"b\",\"mean\":3,\"user\":2,\"system\":0,\"exit_codes\":[0,4]}]}",
-                    "cpu_seconds=2 exit_status=4", "several", NULL},
-                   {"==7== I refs: 1,000\n==7== D refs: 400 ( 300 rd + 100 wr)\n==7== D1 misses: 40 (30 rd + 10 wr)\n"
-                    "==7== LLd misses: 4 (3 rd + 1 wr)\n",
-                    "instructions=1000 load=300 store=100 l1d_misses=30 last_level_misses=3 kernel=0", "simulates",
-                    NULL},
-                   {"cmd: a\nevents: Ir Dr Bc Bcm Bi Bim\nfn=main\n3 10 2\nsummary: 1000 300 90 9 10\n",
-                    "instructions=1000 load=300 store=nan branches=100 branch_misses=9", "simulates", NULL});
+                        "import-time-only", "import-several-times"});
+    CHECK_EXAMPLES(
+        {"1.00user 0.00system 0:01.00elapsed 100%CPU (0avgtext+0avgdata 2000maxresident)k\n"
+         "0inputs+8outputs (3major+40minor)pagefaults 0swaps\n",
+         "peak_rss_bytes=2048000 page_faults=43", NULL, "import-command-failed"},
+        {"Command terminated by signal 9\nCommand being timed: \"a\"\nUser time (seconds): 1.00\n"
+         "System time (seconds): 0.00\nElapsed (wall clock) time (h:mm:ss or m:ss): 0m 1.00s\n"
+         "Maximum resident set size (kbytes): 6640\nExit status: 0\n",
+         "exit_status=137 partial=1 peak_rss_bytes=nan", "import-command-failed", NULL},
+        {"./a: Segmentation fault\n\n" HEAD "5 instructions\n" TAIL, "partial=1", "import-command-failed", NULL},
+        {HEAD "5 instructions\n", "partial=1", "import-truncated", NULL},
+        {HEAD "5 instructions\n" TAIL "real 9.00\nuser 8.00\nsys 0.00\n", "instructions=5 cpu_seconds=nan",
+         "import-several-reports", NULL},
+        {"{\"results\":[{\"command\":\"a\",\"mean\":1,\"user\":1,\"system\":0},\n"
+         "{\"command\":\"b\",\"mean\":3,\"user\":2,\"system\":0,\"exit_codes\":[0,4]}]}",
+         "cpu_seconds=2 exit_status=4", "import-several-times", NULL},
+        {"==7== I refs: 1,000\n==7== D refs: 400 ( 300 rd + 100 wr)\n==7== D1 misses: 40 (30 rd + 10 wr)\n"
+         "==7== LLd misses: 4 (3 rd + 1 wr)\n",
+         "instructions=1000 load=300 store=100 l1d_misses=30 last_level_misses=3 kernel=0", "valgrind-simulated", NULL},
+        {"cmd: a\nevents: Ir Dr Bc Bcm Bi Bim\nfn=main\n3 10 2\nsummary: 1000 300 90 9 10\n",
+         "instructions=1000 load=300 store=nan branches=100 branch_misses=9", "valgrind-simulated", NULL});
 }
 
 static void the_command_and_the_instruction_set_are_kept(void **state)
@@ -243,21 +247,25 @@ static void the_command_and_the_instruction_set_are_kept(void **state)
     }
 }
 
-static void logs_and_fish_are_read(void **state)
+static void encodings_logs_and_fish_are_read(void **state)
 {
     (void)state;
-    CHECK_EXAMPLES({"Dec  5 10:00:01 pi sh[12]: " HEAD "Dec  5 10:00:01 pi sh[12]:  123 456 instructions\n"
+    CHECK_EXAMPLES({"Performance counter stats for 'caf\xE9':\n1\222234\xA0\xA0instructions\n" TAIL,
+                    "instructions=1234", "import-not-utf8", NULL},
+                   {"Performance counter stats for 'café':\n1\u00a0234 instructions\n" TAIL, "instructions=1234", NULL,
+                    "import-not-utf8"},
+                   {"Dec  5 10:00:01 pi sh[12]: " HEAD "Dec  5 10:00:01 pi sh[12]:  123 456 instructions\n"
                     "Dec  5 10:00:01 pi sh[12]: " TAIL,
-                    "instructions=123456 elapsed_seconds=2", NULL, "missing"},
+                    "instructions=123456 elapsed_seconds=2", NULL, "import-truncated"},
                    {"#8 1.234 " HEAD "#8 1.234\n#8 1.234  123 456 instructions\n#8 1.235 " TAIL,
-                    "instructions=123456 elapsed_seconds=2", NULL, "missing"},
+                    "instructions=123456 elapsed_seconds=2", NULL, "import-truncated"},
                    {"Executed in    2.50 mins    fish           external\n"
                     "   usr time  120.00 secs  350.00 micros  120.00 secs\n"
                     "   sys time   70.00 millis  120.00 micros   69.88 millis\n",
                     "elapsed_seconds=150 cpu_seconds=120.07", NULL, NULL});
 }
 
-static void doubtful_input_is_refused_with_its_cause(void **state)
+static void unreadable_input_is_refused_with_its_cause(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
@@ -272,6 +280,8 @@ static void doubtful_input_is_refused_with_its_cause(void **state)
         {HEAD "1.00 msec task-clock\n1,234\ninstructions # 1.00 insn per cycle\n" TAIL, "line 4 "},
         {"#DIV/0!,msec,task-clock,1000000,100.00\n5,,instructions,1000000,100.00\n", "line 1 "},
         {"1.00,msec.,task-clock,1000000,100.00\n5,,instructions,1000000,100.00\n", "line 1 "},
+        {"{\"counter-value\" : \"5\", \"event\" : \"instructions\"}\n{\"counter-value\" : \"6\", \"eve", "line 2 "},
+        {"Benchmark 1: a\nTime (mean): 1.0 ms + 0.1 ms [User: 500.0 \xB5s, System: 100.0 \xB5s]\n", "no report"},
         {"1,500 msec task-clock\n", "line 1 "},
         {HEAD "1500 task-clock # 0.750 CPUs utilized\n" TAIL, "line 2 "},
         {"421500.00,msec,task-clock,1500000000,100.00\n", "line 1 "},
@@ -291,20 +301,6 @@ static void doubtful_input_is_refused_with_its_cause(void **state)
     }
 }
 
-static void any_grouping_of_any_count_is_read_back(void **state)
-{
-    (void)state;
-    g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    for (int i = 0; i < 2000; i++) {
-        uint64_t count = ((uint64_t)g_rand_int(random) << 21 ^ g_rand_int(random)) >> (i % 53);
-        g_autoptr(GString) text = g_string_new(NULL);
-        g_string_printf(text, "%" G_GUINT64_FORMAT, count);
-        for (gssize at = (gssize)text->len - 3; at > 0; at -= 2 + i % 2)
-            g_string_insert_c(text, at, ",.' "[i / 2 % 4]);
-        assert_true(bf_read_count(text->str) == (double)count);
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -313,9 +309,8 @@ int main(void)
         cmocka_unit_test(separators_units_and_margins_change_nothing),
         cmocka_unit_test(timers_and_valgrind_are_read),
         cmocka_unit_test(the_command_and_the_instruction_set_are_kept),
-        cmocka_unit_test(logs_and_fish_are_read),
-        cmocka_unit_test(doubtful_input_is_refused_with_its_cause),
-        cmocka_unit_test(any_grouping_of_any_count_is_read_back),
+        cmocka_unit_test(encodings_logs_and_fish_are_read),
+        cmocka_unit_test(unreadable_input_is_refused_with_its_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

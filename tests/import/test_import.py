@@ -43,6 +43,13 @@ def test_a_report_is_found_among_null_bytes(boardfit, content):
     assert imported(boardfit, content)["instructions"] == 1234567
 
 
+def test_letters_of_a_command_are_kept(boardfit):
+    report = REPORT.replace("./a", "./café")
+    for encoding in "utf-8", "utf-8-sig", "utf-16":
+        shown = imported(boardfit, report.encode(encoding))
+        assert shown["command"] == ["./café"]
+
+
 def test_a_refusal_keeps_the_old_profile(boardfit):
     imported(boardfit, REPORT.encode())
     assert "binary" in refusal(boardfit, gzip.compress(REPORT.encode(), mtime=0))
