@@ -17,12 +17,12 @@ add_compile_options(-Wall -Wextra $<$<BOOL:${BOARDFIT_STRICT}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE _FILE_OFFSET_BITS=64 BOARDFIT_VERSION="${PROJECT_VERSION}")
 add_compile_options($<$<BOOL:${BOARDFIT_FUZZ}>:-fsanitize=fuzzer-no-link>)
 
+include(cmake/dependencies.cmake)
 include(cmake/stage.cmake)
 if(BOARDFIT_STATIC)
   include(cmake/static.cmake)
   return()
 endif()
-include(cmake/dependencies.cmake)
 
 add_subdirectory(src)
 file(GLOB projects CONFIGURE_DEPENDS tools/*/CMakeLists.txt profiles/CMakeLists.txt)

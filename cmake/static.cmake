@@ -1,27 +1,13 @@
-# The one-file boardfit that tools/static builds for boards. Debian has no static cJSON or Zydis, so it only calibrates
-# and records natively; src/static stands in for the rest.
+# The one-file boardfit that tools/static builds for boards. It only calibrates and records natively, since Debian has
+# no static cJSON or Zydis. Every stage is compiled as usual, and the linker takes what those two commands need.
 add_compile_options(-ffunction-sections -fdata-sections)
+add_compile_definitions(BF_WITHOUT_DECODERS)
+add_subdirectory(src EXCLUDE_FROM_ALL)
 
-find_package(PkgConfig REQUIRED)
-pkg_check_modules(libraries REQUIRED glib-2.0 libelf libzstd sqlite3)
-include_directories(SYSTEM ${libraries_INCLUDE_DIRS})
-
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/boards/*.c src/caveats/*.c src/profile/*.c src/record/*.c src/util/*.c)
-list(FILTER sources EXCLUDE REGEX "/src/record/qemu/|/src/boards/(main|load)\\.c$")
-foreach(name arch/arch isa/uop elf/executable report/board_calibration report/board_rows report/table
-        report/text util/quantity
-        cli/cmd_calibrate cli/destination cli/help cli/options cli/output cli/recording)
-  list(APPEND sources src/${name}.c)
-endforeach()
-add_library(bf_static STATIC ${sources})
-
-# src/calibrate sets its own flags, and names these two stages.
-add_library(bf_profile ALIAS bf_static)
-add_library(bf_util ALIAS bf_static)
-add_subdirectory(src/calibrate)
-
-file(GLOB stand_ins CONFIGURE_DEPENDS src/static/*.c)
-add_executable(boardfit src/cli/main.c ${stand_ins})
-target_link_libraries(bf_static PUBLIC bf_calibrate ${libraries_STATIC_LIBRARIES} csv pfm)
-target_link_libraries(boardfit PRIVATE bf_static)
-target_link_options(boardfit PRIVATE -static -s LINKER:--gc-sections)
+# These define the list of commands and the tracer, so the linker leaves the stages' own out.
+file(GLOB replacements CONFIGURE_DEPENDS src/cli/static/*.c)
+add_executable(boardfit-static src/cli/main.c ${replacements})
+pkg_check_modules(archives REQUIRED glib-2.0 libelf libzstd sqlite3)
+target_link_libraries(bf_util PUBLIC ${archives_STATIC_LIBRARIES} csv pfm)
+target_link_libraries(boardfit-static PRIVATE bf_cli)
+target_link_options(boardfit-static PRIVATE -static -s LINKER:--gc-sections)

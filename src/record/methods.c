@@ -9,20 +9,12 @@ static bool is_foreign(const struct bf_program *program)
     return program->isa != BF_ISA_UNKNOWN && program->isa != BF_ISA_HOST;
 }
 
-/* Most 64-bit machines run their family's 32-bit programs too; if this one does not, the exec says so. */
-static bool may_run_natively(const struct bf_program *program)
-{
-    return !is_foreign(program) || (bf_isa_same_family(program->isa, BF_ISA_HOST) &&
-                                    bf_arch(program->isa)->pointer_bytes < bf_arch(BF_ISA_HOST)->pointer_bytes);
-}
-
 static int check_trace(const struct bf_program *program, struct bf_error *err)
 {
     if (program->isa == BF_ISA_UNKNOWN)
         return bf_error_set(err,
-                            "%s cannot be traced, since it is not a readable program for an architecture that boardfit "
-                            "knows; build it for one that 'boardfit doctor' lists",
-                            program->path);
+                            "%s cannot be traced, since it is not a readable %s program; build it for one of those",
+                            program->path, bf_isa_list(BF_ISA_ALL, BF_BY_DISPLAY_NAME, " or "));
     g_autofree char *qemu = bf_tracer_find_qemu(program->isa, err);
     return qemu ? 0 : -1;
 }
@@ -30,7 +22,7 @@ static int check_trace(const struct bf_program *program, struct bf_error *err)
 static int check_native(const struct bf_record_options *options, const struct bf_program *program, const char *method,
                         struct bf_error *err)
 {
-    if (!may_run_natively(program))
+    if (is_foreign(program) && !bf_isa_runs_natively(program->isa))
         return bf_error_set(err,
                             "--method %s cannot run %s, which is built for %s, on this %s machine; use --method "
                             "trace",

@@ -2,8 +2,6 @@
 #include "record/perf/capability.h"
 #include "record/rusage/native.h"
 
-#include "diag/warnings.h"
-
 #include <stdio.h>
 #include <unistd.h>
 
@@ -18,10 +16,10 @@ static void print_profile(const struct bf_profile *profile)
 {
     print_figures(bf_figure_names, profile->figures, BF_FIGURE_COUNT);
     print_figures(bf_mix_names, profile->mix, BF_MIX_COUNT);
-    printf("\"warnings\": \"");
+    printf("\"warning_ids\": [");
     for (unsigned i = 0; i < profile->warnings->len; i++)
-        printf("%s. ", bf_warning_at(profile->warnings, i)->text);
-    printf("\", ");
+        printf("%s\"%s\"", i ? ", " : "", bf_warning_table[bf_warning_at(profile->warnings, i)->id].name);
+    printf("], ");
 }
 
 int main(G_GNUC_UNUSED int argc, char **argv)

@@ -45,7 +45,7 @@ def test_a_home_that_not_even_root_can_write(recorder, home):
         env.update(HOME=home)
         del env["XDG_DATA_HOME"], env["XDG_CACHE_HOME"]
     profile = recorder("true")
-    assert any("XDG_DATA_HOME" in warning for warning in profile["warnings"]) == (recorder.method != "trace")
+    assert ("calibration-not-saved" in profile["warning_ids"]) == (recorder.method != "trace")
     assert recorder.boardfit.json("estimate", "run.bfp", "--board", "cubieboard2")["estimates"][0]["seconds"] > 0
 
 

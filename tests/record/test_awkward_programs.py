@@ -102,4 +102,4 @@ def test_a_daemon_is_left_running_and_the_profile_says_so(recorder, awkward):
     finally:
         os.kill(int((recorder.folder / "daemon.pid").read_text()), signal.SIGKILL)  # fails if it has gone
     recorder.assert_saw_the_work(profile, 1)
-    assert profile["partial"] and any("left processes running" in warning for warning in profile["warnings"])
+    assert profile["partial"] and "background-processes" in profile["warning_ids"]

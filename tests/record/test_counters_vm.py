@@ -4,6 +4,7 @@ With -icount, QEMU's PMU counts every instruction, and gives each one nanosecond
 """
 
 import json
+import re
 import shutil
 import subprocess
 
@@ -13,9 +14,6 @@ from conftest import COMPILERS, ROOT
 from virtual_machine import GUEST, boot, fetch, pack
 
 LIBRARIES = ["libglib-2.0.so.0", "libpfm.so.4", "libpcre2-8.so.0", "libm.so.6", "libc.so.6", "ld-linux-aarch64.so.1"]
-SOURCES = ["record/child.c", "record/guard.c", "record/strays.c", "record/rusage/*.c", "record/perf/*.c",
-           "util/error.c", "diag/warnings.c", "util/kernel_file.c", "profile/profile.c", "profile/host.c", "arch/arch.c",
-           "record/caveats/*.c"]
 TURNS = 10_000_000
 LOOP = 4 * TURNS
 SCRIPT = f"""\
@@ -27,6 +25,16 @@ SCRIPT = f"""\
 """
 
 
+def sources_behind(program):
+    """The C file of each header that the program includes, at any depth, and the rows of the architectures."""
+    found = [program, *ROOT.glob("src/arch/*/row.c")]
+    for path in found:
+        for name in re.findall(r'^#include "(.*)\.h"', path.read_text(), re.MULTILINE):
+            pair = [ROOT / "src" / f"{name}{suffix}" for suffix in (".h", ".c")]
+            found += [file for file in pair if file.exists() and file not in found]
+    return [path for path in found if path.suffix == ".c"]
+
+
 def fill(tree, sysroot):
     for name in ("proc", "sys", "lib"):
         (tree / name).mkdir(parents=True)
@@ -36,9 +44,9 @@ def fill(tree, sysroot):
         subprocess.run([*compiler, "-O2", "-static", GUEST / f"{name}.c", "-o", tree / name], check=True)
     # This machine's headers serve: GLib's and libpfm4's differ in nothing that matters between 64-bit systems.
     glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
-    sources = [path for pattern in SOURCES for path in (ROOT / "src").glob(pattern)]
-    subprocess.run([*compiler, "-I", ROOT / "src", *glib, "-idirafter", "/usr/include", GUEST / "count.c", *sources,
-                    *libraries, "-ffunction-sections", "-Wl,--gc-sections", "-o", tree / "count"], check=True)
+    subprocess.run([*compiler, "-I", ROOT / "src", *glib, "-idirafter", "/usr/include", "-DBF_WITHOUT_DECODERS",
+                    *sources_behind(GUEST / "count.c"), *libraries, "-ffunction-sections", "-fdata-sections",
+                    "-Wl,--gc-sections", "-o", tree / "count"], check=True)
     shutil.copy(tree / "spin", tree / "setuid-spin")
     (tree / "script").write_text(SCRIPT)
     for path in [tree, *tree.rglob("*")]:
@@ -79,19 +87,19 @@ def test_a_loop_has_its_known_count(runs):
 def test_threads_and_children_are_counted(runs):
     assert runs["family"]["instructions"] == pytest.approx((1 + 3 + 2) * LOOP, rel=5e-4)
     assert (runs["family"]["processes"], runs["family"]["threads"]) == (3, 6)
-    assert "lower bounds" not in runs["family"]["warnings"]
+    assert "threads-missed" not in runs["family"]["warning_ids"]
 
 
 def test_events_that_the_core_lacks_are_unknown_not_zero(runs):
     # QEMU's A57 opens the mix events, and never counts them.
     assert not {"load", "store", "float", "simd", "crypto", "branches", "l1d_misses"} & runs["one"].keys()
-    assert "not counted" in runs["one"]["warnings"]
+    assert "events-not-counted" in runs["one"]["warning_ids"]
 
 
 def test_a_setuid_program_gives_times_and_no_false_count(runs):
     assert "instructions" not in runs["setuid"]
     assert runs["setuid"]["cpu_seconds"] == pytest.approx(3 * LOOP * 1e-9, rel=0.1)
-    assert "setuid" in runs["setuid"]["warnings"]
+    assert "counters-detached" in runs["setuid"]["warning_ids"]
 
 
 def test_debians_default_paranoia_is_refused_with_the_fix(runs):

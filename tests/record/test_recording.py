@@ -19,10 +19,6 @@ def record(boardfit, method, *command, **options):
     return {**boardfit.json("show", "run.bfp"), "output": done.stdout}
 
 
-def said(profile):
-    return " ".join(profile["warnings"])
-
-
 @pytest.fixture
 def no_pmu(mock_pmu):
     return {**mock_pmu, "MOCK_PMU_ERRNO": str(errno.ENOENT)}
@@ -37,21 +33,21 @@ def no_tools(tmp_path):
 def reported(boardfit, *command, env):
     """What a recording by the default method reports. Its reason for that method is not kept in the profile."""
     done = boardfit("record", "--format", "json", "-o", "run.bfp", "--", *command, env=env)
-    assert "method:" not in said(boardfit.json("show", "run.bfp"))
+    assert not [name for name in boardfit.json("show", "run.bfp")["warning_ids"] if name.startswith("method-")]
     return json.loads(done.stderr)
 
 
 def test_auto_takes_counters_where_there_is_a_pmu(calibrated, pmu, awkward):
     profile = reported(calibrated, awkward, "work", 20, env=pmu)
-    assert profile["method"] == "counters" and "because this machine has a PMU" in said(profile)
+    assert profile["method"] == "counters" and "method-counters" in profile["warning_ids"]
     assert profile["instructions"] > 0 and profile["cycles"] > 0 and profile["cpu_seconds"] >= 0.019
 
 
 def test_auto_falls_back_and_says_why(calibrated, no_pmu, no_tools, awkward):
     traced = reported(calibrated, awkward, env=no_pmu)
-    assert traced["method"] == "trace" and "no hardware counters" in said(traced)
+    assert traced["method"] == "trace" and "method-no-counters" in traced["warning_ids"]
     timed = reported(calibrated, awkward, env={**no_pmu, **no_tools})
-    assert timed["method"] == "time" and "no hardware counters" in said(timed) and "qemu-" in said(timed)
+    assert timed["method"] == "time" and "method-no-qemu" in timed["warning_ids"]
 
 
 def test_auto_traces_a_foreign_program_and_the_native_methods_refuse_it(calibrated, pmu, build):
@@ -79,7 +75,7 @@ def test_two_methods_run_the_command_twice_on_the_same_input(calibrated, pmu):
     assert both["output"] == "line\nline\n" and both["method"] == "counters,trace"
     assert both["cycles"] > 0 and both["cpu_seconds"] > 0 and both["mix"]["integer"] > 0
     piped = record(calibrated, "time,trace", "cat", input="line\n")
-    assert piped["output"] == "line\n" and "standard input is a pipe" in said(piped)
+    assert piped["output"] == "line\n" and "stdin-pipe" in piped["warning_ids"]
 
 
 def test_time_gives_times_and_leaves_counts_unknown(calibrated, awkward):

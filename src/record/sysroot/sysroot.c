@@ -49,7 +49,8 @@ static int read_request(const char *arch, const char *release, struct bf_package
 {
     enum bf_isa isa = bf_isa_named(arch);
     if (!isa)
-        return bf_error_set(err, "'%s' is not an architecture that boardfit traces; give arm64, armhf or amd64", arch);
+        return bf_error_set(err, "'%s' is not an architecture that boardfit traces; give %s", arch,
+                            bf_isa_list(BF_ISA_ALL, BF_BY_USERLAND, " or "));
     request->arch = bf_arch(isa)->userland;
     if (release && !g_regex_match_simple("^[a-z]+\\z", release, G_REGEX_RAW, 0))
         return bf_error_set(err, "--release '%s' is not a Debian code name; give one such as bookworm", release);

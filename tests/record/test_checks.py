@@ -1,0 +1,96 @@
+"""Warnings about recordings that would mislead, each from a real run and beside one that deserves none."""
+
+import os
+import subprocess
+import sys
+
+import pytest
+from conftest import COMPILERS, HOST_ISA, PROGRAMS
+
+# This depends on the kernel's settings, not on the program.
+OF_THE_MACHINE = {"threads-missed"}
+
+
+def by_id(document):
+    return dict(zip(document["warning_ids"], document["warnings"], strict=True))
+
+
+def warnings(boardfit, *command, method="time"):
+    return by_id(boardfit.json("show", boardfit.record(*command, method=method)))
+
+
+def linked(folder, *flags):
+    subprocess.run([COMPILERS[HOST_ISA], PROGRAMS / "chores.c", *flags, "-o", folder / "chores"], check=True)
+    return folder / "chores"
+
+
+@pytest.mark.parametrize("method, millions", [("time", 200), ("trace", 3)])
+def test_a_sound_recording_has_no_warning(boardfit, build, method, millions):
+    assert warnings(boardfit, build("chores.c"), "work", millions, method=method).keys() <= OF_THE_MACHINE
+
+
+@pytest.mark.parametrize("isa", COMPILERS)
+def test_a_trace_shows_an_unoptimised_build(boardfit, build, isa):
+    assert "unoptimised-build" in warnings(boardfit, build("chores.c", isa, "-O0"), "work", 1, method="trace")
+    optimised = build("chores.c", isa, "-fno-omit-frame-pointer")
+    assert "unoptimised-build" not in warnings(boardfit, optimised, "work", 1, method="trace")
+
+
+def test_the_file_shows_an_unoptimised_build_even_stripped_or_static(boardfit, build, tmp_path):
+    assert "unoptimised-build" in warnings(boardfit, linked(tmp_path, "-O0", "-s"))
+    assert "unoptimised-build" in warnings(boardfit, build("chores.c", HOST_ISA, "-O0"))
+    assert "unoptimised-build" not in warnings(boardfit, linked(tmp_path, "-O2", "-fno-omit-frame-pointer"))
+
+
+@pytest.mark.parametrize("flag, warning, name", [("-fsanitize=address", "sanitizer-build", "ASan"),
+                                                 ("-fsanitize=undefined", "sanitizer-build", "UBSan"),
+                                                 ("--coverage", "coverage-build", "coverage")])
+def test_an_instrumented_build_is_named(boardfit, tmp_path, flag, warning, name):
+    assert name in warnings(boardfit, linked(tmp_path, "-O2", flag))[warning]
+
+
+@pytest.mark.parametrize("method", ["time", "trace"])
+def test_short_waiting_and_writing_runs(boardfit, build, method):
+    program = build("chores.c")
+    assert "short-run" in warnings(boardfit, program, method=method)
+    assert "(0." in warnings(boardfit, program, "sleep", method=method)["mostly-waits"]
+    assert "64 MB" in warnings(boardfit, program, "write", method=method)["heavy-io"]
+
+
+@pytest.mark.long
+def test_an_interpreter_that_only_starts(boardfit):
+    assert "mostly-start-up" in warnings(boardfit, sys.executable, "-I", "-c", "import re", method="trace")
+
+
+@pytest.mark.parametrize("library, hardware", [("OpenCL", "gpu"), ("rknnrt", "npu"), ("va", "codec")])
+def test_a_program_that_links_an_accelerator(boardfit, tmp_path, library, hardware):
+    subprocess.run([COMPILERS[HOST_ISA], "-shared", "-xc", "/dev/null", "-o", tmp_path / f"lib{library}.so"],
+                   check=True)
+    program = linked(tmp_path, "-O2", f"-L{tmp_path}", f"-Wl,-rpath,{tmp_path},--no-as-needed", f"-l{library}")
+    assert f"uses-{hardware}" in warnings(boardfit, program)
+
+
+def test_queueing_for_a_busy_core_is_not_taken_for_waiting(boardfit, build):
+    program, everywhere = build("chores.c"), os.sched_getaffinity(0)
+    boardfit.record("true", method="time")
+    os.sched_setaffinity(0, {min(everywhere)})
+    rivals = [subprocess.Popen([program, "work", "100000"]) for _ in range(2)]
+    try:
+        shown = boardfit.json("show", boardfit.record(program, "work", 200, method="time"))
+    finally:
+        os.sched_setaffinity(0, everywhere)
+        for rival in rivals:
+            rival.kill()
+            rival.wait()
+    if not os.path.exists("/proc/self/schedstat"):
+        assert shown["queued_seconds"] is None
+        return
+    # Three programs share one core, so each queues for two thirds of the time, or more.
+    assert shown["queued_seconds"] > 0.5 * shown["elapsed_seconds"]
+    assert "mostly-waits" not in shown["warning_ids"]
+
+
+def test_an_import_is_checked_too(boardfit):
+    boardfit("import", "-", "-o", "a.bfp", input="real 0m9.000s\nuser 0m0.010s\nsys 0m0.000s\n")
+    found = by_id(boardfit.json("estimate", "a.bfp"))
+    assert "short-run" in found and "8.99 s" in found["mostly-waits-or-queues"]
