@@ -1,6 +1,7 @@
 #include "cli/command.h"
 #include "cli/recording.h"
 #include "report/profile.h"
+#include "report/report.h"
 
 static int run(const struct bf_arguments *arguments, GString *out G_GNUC_UNUSED, struct bf_error *err)
 {

@@ -87,6 +87,15 @@ def test_a_package_and_what_it_depends_on_work_where_they_lie(boardfit, archive)
     assert left_in_cache(boardfit) == [root.name]
 
 
+def test_another_release_comes_from_the_same_mirror_into_its_own_folder(boardfit, archive):
+    index = archive / "dists/elder/main/binary-arm64/Packages"
+    index.parent.mkdir(parents=True)
+    index.write_text(pack(archive, "relic", "", {"usr/bin/relic": "old"}))
+    assert (make(boardfit, "--release", "elder", "relic") / "usr/bin/relic").read_text() == "old"
+    assert "cannot get the packages" in boardfit("sysroot", "arm64", "relic", status=2).stderr
+    assert "code name" in boardfit("sysroot", "--release", "../elder", "arm64", "relic", status=2).stderr
+
+
 def test_the_alternative_of_highest_priority_wins_and_the_root_is_reused(boardfit, archive):
     root = make(boardfit, "tool", "libquick")
     assert (root / LIB / "libsum.so.3").read_text() == (root / "usr/bin/sum-info").read_text() == "quick"
