@@ -13,10 +13,8 @@ static G_GNUC_PRINTF(1, 0) char *read_text(const char *format, va_list arguments
 
 static double leading_number(const char *text)
 {
-    if (!text)
-        return BF_UNKNOWN;
-    char *end;
-    double number = g_ascii_strtod(text, &end);
+    char *end = NULL;
+    double number = text ? g_ascii_strtod(text, &end) : 0;
     return end == text ? BF_UNKNOWN : number;
 }
 

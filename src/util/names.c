@@ -30,3 +30,9 @@ double bf_name_edit_distance(const char *typed, const char *name)
     }
     return (double)best + fabs((double)strlen(name) - (double)length) / 100;
 }
+
+char *bf_shell_word(const char *word)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "%+,-./:=@_";
+    return *word && !word[strspn(word, plain)] ? g_strdup(word) : g_shell_quote(word);
+}
