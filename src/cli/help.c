@@ -168,30 +168,12 @@ static int write_warning(const struct bf_warning_row *row, GString *out)
     return 0;
 }
 
-/* The fewest edits that turn `typed` into some stretch of `id`, and a little for the rest of `id`. */
-static double bf_name_distance(const char *typed, const char *id)
-{
-    const size_t length = MIN(strlen(typed), 128);
-    size_t edits[128 + 1], best = length;
-    for (size_t i = 0; i <= length; i++)
-        edits[i] = i;
-    for (const char *c = id; *c; c++) {
-        size_t diagonal = 0;
-        for (size_t i = 1; i <= length; i++) {
-            const size_t replace = diagonal + (typed[i - 1] != *c);
-            diagonal = edits[i];
-            edits[i] = MIN(replace, MIN(edits[i], edits[i - 1]) + 1);
-        }
-        best = MIN(best, edits[length]);
-    }
-    return (double)best + fabs((double)strlen(id) - (double)length) / 100;
-}
-
 /* Returns whether `name` is what was typed. If not, it becomes `nearest` if it is a near miss and the best so far. */
 static bool matches(const char *typed, const char *name, const char **nearest)
 {
-    double distance = bf_name_distance(typed, name);
-    if (floor(distance) * 3 <= (double)strlen(typed) && (!*nearest || distance < bf_name_distance(typed, *nearest)))
+    double distance = bf_name_edit_distance(typed, name);
+    if (floor(distance) * 3 <= (double)strlen(typed) &&
+        (!*nearest || distance < bf_name_edit_distance(typed, *nearest)))
         *nearest = name;
     return g_ascii_strcasecmp(typed, name) == 0;
 }

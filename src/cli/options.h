@@ -7,37 +7,9 @@
 #include <stdint.h>
 
 enum bf_option {
-    BF_OPTION_METHOD,
-    BF_OPTION_SYSROOT,
-    BF_OPTION_FOR,
-    BF_OPTION_SKIP,
-    BF_OPTION_DURATION,
-    BF_OPTION_OUTPUT,
-    BF_OPTION_BOARD,
-    BF_OPTION_CORE,
-    BF_OPTION_SOC,
-    BF_OPTION_MIN_RAM,
-    BF_OPTION_MAX_PRICE,
-    BF_OPTION_USERLAND,
-    BF_OPTION_MEASURED,
-    BF_OPTION_HOST,
-    BF_OPTION_SUSTAINED_CLOCK,
-    BF_OPTION_DEADLINE,
-    BF_OPTION_REALTIME,
-    BF_OPTION_RATE,
-    BF_OPTION_ITEMS,
-    BF_OPTION_MARGIN,
-    BF_OPTION_INSTANCES,
-    BF_OPTION_CHECK,
-    BF_OPTION_EXPLAIN,
-    BF_OPTION_BY,
-    BF_OPTION_ALL,
-    BF_OPTION_FORMAT,
-    BF_OPTION_ANSWER_FORMAT, /* --format, for the commands that also write documents */
-    BF_OPTION_REPORT,
-    BF_OPTION_ID,
-    BF_OPTION_RELEASE,
-    BF_OPTION_HELP,
+#define OPTION(constant, ...) BF_OPTION_##constant,
+#include "cli/options.def"
+#undef OPTION
     BF_OPTION_COUNT
 };
 /* A set of options is a uint64_t with bit N for option N. */

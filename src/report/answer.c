@@ -43,9 +43,9 @@ static void write_load(const struct bf_answer *answer, struct bf_page *page)
         return;
     bf_page_section(page, "Load over time");
     for (unsigned i = 0; page->writer->load_chart && i < answer->explained->len; i++) {
-        g_autofree char *spec = bf_report_spec(answer->explained->pdata[i]);
-        bf_page_caption(page, "On %s", spec);
-        page->writer->load_chart(answer->explained->pdata[i], page->out);
+        const struct bf_fit *fit = answer->explained->pdata[i];
+        bf_page_caption(page, "On %s", fit->spec);
+        page->writer->load_chart(fit, page->out);
     }
     bf_report_load(answer->waits_for_work ? answer->shortlist : answer->explained, page);
 }

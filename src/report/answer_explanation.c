@@ -27,7 +27,7 @@ void bf_report_causes(const GPtrArray *fits, struct bf_page *page)
         double cpu_seconds = bf_cpu_seconds(&fit->estimate);
         if (!(cpu_seconds > 0))
             continue;
-        bf_table_take(table, bf_report_spec(fit));
+        bf_table_text(table, fit->spec);
         for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
             bf_table_take(table, bf_text_percent(fit->estimate.cause_seconds[cause] / cpu_seconds));
         bf_table_take(table, bf_text_seconds(cpu_seconds));
@@ -52,8 +52,7 @@ static void write_functions(const struct bf_fit *fit, bool legend, struct bf_pag
     double instructions = 0;
     for (unsigned i = 0; i < functions->len; i++)
         instructions += times[i].recorded_instructions;
-    g_autofree char *spec = bf_report_spec(fit);
-    bf_page_caption(page, "User time by function on %s", spec);
+    bf_page_caption(page, "User time by function on %s", fit->spec);
     struct bf_table *table = bf_table_new();
     bf_table_columns(table, BF_ALIGN_RIGHT, "share", "time", "instructions");
     bf_table_column(table, "function", BF_ALIGN_PROSE);
@@ -77,9 +76,8 @@ static void write_threads(const struct bf_fit *fit, struct bf_page *page)
     if (!threads || threads->len < 2)
         return;
     unsigned shown = MIN(threads->len, rows_for(page, THREADS_SHOWN));
-    g_autofree char *spec = bf_report_spec(fit);
     g_autofree char *part = g_strdup_printf(", for the busiest %u", shown);
-    bf_page_caption(page, "CPU time by thread on %s%s", spec, shown < threads->len ? part : "");
+    bf_page_caption(page, "CPU time by thread on %s%s", fit->spec, shown < threads->len ? part : "");
     struct bf_table *table = bf_table_new();
     bf_table_columns(table, BF_ALIGN_RIGHT, "share", "time", "thread", "process");
     for (unsigned i = 0; i < shown; i++) {
@@ -112,7 +110,7 @@ void bf_report_gains(const GPtrArray *fits, struct bf_page *page)
         bf_table_column(table, headings[change], BF_ALIGN_RIGHT);
     for (unsigned i = 0; i < fits->len; i++) {
         const struct bf_fit *fit = fits->pdata[i];
-        bf_table_take(table, bf_report_spec(fit));
+        bf_table_text(table, fit->spec);
         for (int change = 0; change < BF_CHANGE_COUNT; change++) {
             double seconds = fit->explanation->changed_seconds[change];
             if (change == BF_CHANGE_64_BIT && !bf_known(seconds))

@@ -13,10 +13,8 @@ void bf_layout_comparison(const struct bf_comparison *comparison, struct bf_page
 /* answer_words.c. Free each text with g_free. */
 extern const char *const bf_cause_labels[BF_CAUSE_COUNT];
 extern const enum bf_colour bf_verdict_colours[BF_VERDICT_COUNT];
-char *bf_report_spec(const struct bf_fit *fit); /* the shortest SPEC that names it */
-char *bf_report_row_name(const struct bf_answer *answer, const struct bf_fit *fit); /* that, or with --by soc its SoC */
-char *bf_report_span(const struct bf_fit *fit);                                     /* "1.9 s (1.6-2.3)" */
-char *bf_report_price(const struct bf_fit *fit);                                    /* NULL if unknown */
+char *bf_report_span(const struct bf_fit *fit);   /* "1.9 s (1.6-2.3)" */
+char *bf_report_price(const struct bf_fit *fit);  /* NULL if unknown */
 char *bf_report_reason(const struct bf_fit *fit); /* for its verdict; NULL with none */
 void bf_report_requirement(const struct bf_answer *answer, struct bf_page *page);
 /* Says so if the command failed. `which` completes "The ... command". */

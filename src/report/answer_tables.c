@@ -1,12 +1,17 @@
 /* The tables with a row for each board. Each is a list of columns. */
 #include "report/answer_parts.h"
 
-/* `cell` gives NULL where the figure is unknown. A column with no `cell`, or no known figure, is left out. */
+/* A column in which nothing is known is left out. */
 struct column {
     const char *title;
     enum bf_align align;
-    char *(*cell)(const struct bf_fit *fit);
+    char *(*cell)(const struct bf_fit *fit); /* gives NULL where the figure is unknown */
+    char *(*text)(double figure);            /* with no `cell`: for the double at `offset` in the fit */
+    size_t offset;
+    const char *legend; /* may be NULL */
+    bool hidden;
 };
+#define FIGURE(member, function) .text = (function), .offset = offsetof(struct bf_fit, member)
 
 static char *if_known(double figure, char *(*text)(double))
 {
@@ -18,9 +23,19 @@ static char *number(double figure)
     return bf_text_number(figure, 2);
 }
 
-static bool has_slower_cores(const struct bf_target *target)
+static char *spec(const struct bf_fit *fit)
 {
-    return target->whole_board && target->board->cluster_count > 1;
+    return g_strdup(fit->spec);
+}
+
+static char *soc(const struct bf_fit *fit)
+{
+    return g_strdup(fit->estimate.target.board->soc);
+}
+
+static bool has_slower_cores(const struct bf_fit *fit)
+{
+    return fit->estimate.target.whole_board && fit->estimate.target.board->cluster_count > 1;
 }
 
 static char *core(const struct bf_fit *fit)
@@ -29,7 +44,7 @@ static char *core(const struct bf_fit *fit)
     const char *name = target->cluster->core->name;
     if (g_str_has_prefix(name, "Cortex-") || g_str_has_prefix(name, "Neoverse"))
         name += strcspn(name, "- ") + (strpbrk(name, "- ") != NULL);
-    return g_strdup_printf("%u x %s%s", target->cluster->cores, name, has_slower_cores(target) ? "+" : "");
+    return g_strdup_printf("%u x %s%s", target->cluster->cores, name, has_slower_cores(fit) ? "+" : "");
 }
 
 static char *ghz(const struct bf_fit *fit)
@@ -61,17 +76,17 @@ static char *needed_clock(const struct bf_fit *fit)
     return if_known(fit->required_mhz, number);
 }
 
-static char *instances_ram(const struct bf_fit *fit)
+static bool instances_need_more_ram(const struct bf_fit *fit)
 {
-    return fit->max_instances_ram_bytes > fit->ram_bytes ? bf_text_bytes(fit->max_instances_ram_bytes) : NULL;
+    return fit->max_instances_ram_bytes > fit->ram_bytes;
 }
 
 static char *instances(const struct bf_fit *fit)
 {
-    g_autofree char *more_ram = instances_ram(fit);
+    g_autofree char *ram = bf_text_bytes(fit->max_instances_ram_bytes);
     g_autofree char *count = fit->max_instances >= BF_MAX_INSTANCES ? g_strdup_printf("%d+", BF_MAX_INSTANCES)
-                                                                    : if_known(fit->max_instances, bf_text_count);
-    return more_ram ? g_strdup_printf("%s (%s)", count, more_ram) : g_steal_pointer(&count);
+                                                                    : bf_text_count(fit->max_instances);
+    return instances_need_more_ram(fit) ? g_strdup_printf("%s (%s)", count, ram) : g_steal_pointer(&count);
 }
 
 static char *watts(const struct bf_fit *fit)
@@ -83,226 +98,207 @@ static char *watts(const struct bf_fit *fit)
     return g_strdup_printf("%s%s W", board->origins[BF_BOARD_LOAD_WATTS].basis == BF_BASIS_ASSUMED ? "~" : "", figure);
 }
 
-/* CELL(name, member, text) defines the cell of a member of struct bf_fit. */
-#define CELL(name, member, text)                                                                                       \
-    static char *name(const struct bf_fit *fit)                                                                        \
-    {                                                                                                                  \
-        return if_known(fit->member, text);                                                                            \
-    }
-CELL(mips, mips, number)
-CELL(needed_mips, required_mips, number)
-CELL(needed_dmips, required_dmips, number)
-CELL(realtime_factor, realtime_factor, number)
-CELL(items_per_second, items_per_second, number)
-CELL(ram, ram_bytes, bf_text_bytes)
-CELL(median, estimate.rhythm.iterations.median_seconds, bf_text_seconds)
-CELL(p99, estimate.rhythm.iterations.p99_seconds, bf_text_seconds)
-CELL(worst, estimate.rhythm.iterations.worst_seconds, bf_text_seconds)
-CELL(iteration_cpu, estimate.rhythm.iterations.cpu_seconds, bf_text_seconds)
-CELL(core_mean, estimate.rhythm.load.mean.busiest_core, bf_text_share)
-CELL(core_worst, estimate.rhythm.load.worst.busiest_core, bf_text_share)
-CELL(board_mean, estimate.rhythm.load.mean.board, bf_text_share)
-CELL(board_worst, estimate.rhythm.load.worst.board, bf_text_share)
-CELL(stretch, estimate.rhythm.load.worst_stretch_seconds, bf_text_seconds)
-CELL(cycle_cpu, estimate.rhythm.pacing.cpu_seconds, bf_text_seconds)
-
-static unsigned count_known(const GPtrArray *fits, char *(*cell)(const struct bf_fit *))
+static char *boards_that_fit(const struct bf_fit *fit)
 {
-    unsigned count = 0;
-    for (unsigned i = 0; cell && i < fits->len; i++) {
-        g_autofree char *text = cell(fits->pdata[i]);
-        count += text != NULL;
-    }
-    return count;
+    return g_strdup_printf("%u of %u", fit->soc.boards_that_fit, fit->soc.boards);
 }
 
-/* How often the program paces itself or iterates is the same on every board that can run it. */
-static const struct bf_rhythm *first_rhythm(const GPtrArray *fits)
+static char *boards(const struct bf_fit *fit)
 {
-    unsigned i = 0;
-    while (i + 1 < fits->len && ((const struct bf_fit *)fits->pdata[i])->estimate.cannot_run)
-        i++;
-    return &((const struct bf_fit *)fits->pdata[i])->estimate.rhythm;
+    return bf_text_count(fit->soc.boards);
 }
 
-static void add_cell(struct bf_table *table, const struct column *column, const struct bf_fit *fit)
+static char *spread(const struct bf_fit *fit)
 {
-    bool blank = column->cell == verdict && fit->verdict == BF_VERDICT_NONE;
-    bf_table_take(table, blank ? g_strdup("") : column->cell(fit));
-    if (column->cell == verdict)
-        bf_table_colour_last(table, bf_verdict_colours[fit->verdict]);
+    return fit->soc.boards > 1 ? bf_text_percent(fit->soc.spread) : g_strdup("");
 }
 
-/* `columns` ends with a null title. */
-static void write_table(const struct column *columns, const GPtrArray *fits, struct bf_page *page)
+static char *cell_text(const struct column *column, const struct bf_fit *fit)
+{
+    return column->cell ? column->cell(fit) : if_known(G_STRUCT_MEMBER(double, fit, column->offset), column->text);
+}
+
+/* `columns` ends with a null title. Appends the legends of those that are written to `legend`. */
+static void write_table(const struct column *columns, const GPtrArray *fits, GString *legend, struct bf_page *page)
 {
     struct bf_table *table = bf_table_new();
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    for (; columns->title; columns++) {
-        if (count_known(fits, columns->cell)) {
-            g_ptr_array_add(kept, (void *)columns);
-            bf_table_column(table, columns->title, columns->align);
-        }
+    for (const struct column *column = columns; column->title; column++) {
+        g_autofree char *known = NULL;
+        for (unsigned row = 0; !known && !column->hidden && row < fits->len; row++)
+            known = cell_text(column, fits->pdata[row]);
+        if (!known)
+            continue;
+        g_ptr_array_add(kept, (void *)column);
+        bf_table_column(table, column->title, column->align);
+        if (column->legend && !strstr(legend->str, column->legend))
+            g_string_append_printf(legend, "%s%s", legend->len ? " " : "", column->legend);
     }
-    for (unsigned row = 0; row < fits->len; row++)
-        for (unsigned column = 0; column < kept->len; column++)
-            add_cell(table, kept->pdata[column], fits->pdata[row]);
+    for (unsigned i = 0; i < fits->len * kept->len; i++) {
+        const struct bf_fit *fit = fits->pdata[i / kept->len];
+        const struct column *column = kept->pdata[i % kept->len];
+        bf_table_take(table, column->cell == verdict && !fit->verdict ? g_strdup("") : cell_text(column, fit));
+        if (column->cell == verdict)
+            bf_table_colour_last(table, bf_verdict_colours[fit->verdict]);
+    }
     bf_page_table(page, table);
 }
 
-static const char *time_title(const struct bf_answer *answer)
+/* What the headings and legends depend on. */
+struct survey {
+    const struct bf_estimate *running; /* the first that can run, else the last */
+    bool verdicts, slower_cores, price_of_smaller_model, instances_ram, uncounted;
+};
+
+static struct survey survey_of(const GPtrArray *fits)
 {
-    static const char *const titles[BF_SCOPE_COUNT] = {
-        [BF_SCOPE_RUN] = "time (range)", [BF_SCOPE_WORK] = "work (range)", [BF_SCOPE_ITERATION] = "worst (range)"};
-    return titles[answer->question.requirement.scope];
+    struct survey survey = {0};
+    for (unsigned i = 0; i < fits->len; i++) {
+        const struct bf_fit *fit = fits->pdata[i];
+        if (!survey.running || survey.running->cannot_run)
+            survey.running = &fit->estimate;
+        survey.verdicts |= fit->verdict != BF_VERDICT_NONE;
+        survey.slower_cores |= has_slower_cores(fit);
+        survey.price_of_smaller_model |= fit->needs_larger_model && bf_known(fit->estimate.target.board->price_usd);
+        survey.instances_ram |= instances_need_more_ram(fit);
+        survey.uncounted |= !bf_known(fit->max_instances);
+    }
+    return survey;
 }
 
-static char *slower_cores(const struct bf_fit *fit)
-{
-    return has_slower_cores(&fit->estimate.target) ? g_strdup("+") : NULL;
-}
+static const char *const time_titles[BF_SCOPE_COUNT] = {
+    [BF_SCOPE_RUN] = "time (range)", [BF_SCOPE_WORK] = "work (range)", [BF_SCOPE_ITERATION] = "worst (range)"};
 
-static char *price_of_smaller_model(const struct bf_fit *fit)
+static const char *facts_legend(const struct survey *survey)
 {
-    return fit->needs_larger_model ? bf_report_price(fit) : NULL;
-}
-
-static const char *facts_legend(const GPtrArray *fits)
-{
-    return count_known(fits, price_of_smaller_model)
+    return survey->price_of_smaller_model
                ? "Price is in US dollars, often at launch, and may be that of a model with less RAM. Power is under "
                  "load. ~ is unconfirmed."
                : "Price is in US dollars, often at launch, and power is under load. ~ is unconfirmed.";
 }
 
-static void write_times(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
+static void write_times(const struct bf_answer *answer, const struct survey *survey, struct bf_page *page)
 {
-    /* With a demand there is no room for these here, and they stand among the needs. */
-    bool facts = answer->question.requirement.demand == BF_DEMAND_NONE && !count_known(fits, verdict);
-    const struct column columns[] = {{"board", BF_ALIGN_LEFT, bf_report_spec},
-                                     {"core", BF_ALIGN_LEFT, core},
-                                     {"GHz", BF_ALIGN_RIGHT, ghz},
-                                     {time_title(answer), BF_ALIGN_LEFT, bf_report_span},
-                                     {"MIPS", BF_ALIGN_RIGHT, mips},
-                                     {"headroom", BF_ALIGN_RIGHT, headroom},
-                                     {"verdict", BF_ALIGN_LEFT, verdict},
-                                     {"limited by", BF_ALIGN_LEFT, limit},
-                                     {facts ? "price" : NULL, BF_ALIGN_RIGHT, bf_report_price},
-                                     {"power", BF_ALIGN_RIGHT, watts},
-                                     {0}};
-    write_table(columns, fits, page);
-    if (count_known(fits, slower_cores))
+    /* Beside verdicts there is no room for price and power, so they stand among the needs. */
+    const struct column columns[] = {
+        {"board", BF_ALIGN_LEFT, .cell = spec},
+        {"core", BF_ALIGN_LEFT, .cell = core},
+        {"GHz", BF_ALIGN_RIGHT, .cell = ghz},
+        {time_titles[answer->question.requirement.scope], BF_ALIGN_LEFT, .cell = bf_report_span},
+        {"MIPS", BF_ALIGN_RIGHT, FIGURE(mips, number)},
+        {"headroom", BF_ALIGN_RIGHT, .cell = headroom},
+        {"verdict", BF_ALIGN_LEFT, .cell = verdict},
+        {"limited by", BF_ALIGN_LEFT, .cell = limit},
+        {"price", BF_ALIGN_RIGHT, .cell = bf_report_price, .legend = facts_legend(survey), .hidden = survey->verdicts},
+        {"power", BF_ALIGN_RIGHT, .cell = watts, .legend = facts_legend(survey), .hidden = survey->verdicts},
+        {0},
+    };
+    g_autoptr(GString) legend = g_string_new(NULL);
+    write_table(columns, answer->shortlist, legend, page);
+    if (survey->slower_cores)
         bf_page_legend(page, "+ and slower cores, which threads may use as well");
-    if (facts && (count_known(fits, bf_report_price) || count_known(fits, watts)))
-        bf_page_legend(page, "%s", facts_legend(fits));
+    if (legend->len)
+        bf_page_legend(page, "%s", legend->str);
 }
 
 static void write_socs(const struct bf_answer *answer, struct bf_page *page)
 {
     bool demand = answer->question.requirement.demand != BF_DEMAND_NONE;
-    const struct column columns[] = {{"core", BF_ALIGN_LEFT, core},
-                                     {"GHz", BF_ALIGN_RIGHT, ghz},
-                                     {time_title(answer), BF_ALIGN_LEFT, bf_report_span},
-                                     {demand ? "verdict" : NULL, BF_ALIGN_LEFT, verdict},
-                                     {0}};
-    struct bf_table *table = bf_table_new();
-    bf_table_column(table, "SoC", BF_ALIGN_LEFT);
-    for (const struct column *column = columns; column->title; column++)
-        bf_table_column(table, column->title, column->align);
-    bf_table_column(table, demand ? "fit" : "boards", BF_ALIGN_RIGHT);
-    bf_table_column(table, "spread", BF_ALIGN_RIGHT);
-    for (unsigned i = 0; i < answer->socs->len; i++) {
-        const struct bf_soc_fit *soc = &g_array_index(answer->socs, struct bf_soc_fit, i);
-        bf_table_text(table, soc->typical->estimate.target.board->soc);
-        for (const struct column *column = columns; column->title; column++)
-            add_cell(table, column, soc->typical);
-        bf_table_take(table, demand ? g_strdup_printf("%u of %u", soc->boards_that_fit, soc->boards)
-                                    : bf_text_count(soc->boards));
-        bf_table_take(table, soc->boards > 1 ? bf_text_percent(soc->spread) : g_strdup(""));
-    }
-    bf_page_table(page, table);
+    const struct column columns[] = {
+        {"SoC", BF_ALIGN_LEFT, .cell = soc},
+        {"core", BF_ALIGN_LEFT, .cell = core},
+        {"GHz", BF_ALIGN_RIGHT, .cell = ghz},
+        {time_titles[answer->question.requirement.scope], BF_ALIGN_LEFT, .cell = bf_report_span},
+        {"verdict", BF_ALIGN_LEFT, .cell = verdict, .hidden = !demand},
+        {"fit", BF_ALIGN_RIGHT, .cell = boards_that_fit, .hidden = !demand},
+        {"boards", BF_ALIGN_RIGHT, .cell = boards, .hidden = demand},
+        {"spread", BF_ALIGN_RIGHT, .cell = spread},
+        {0},
+    };
+    write_table(columns, answer->socs, NULL, page);
     bf_page_legend(page, "Each row is of the SoC's board of middle speed. Spread is how much longer its slowest board "
                          "takes than its fastest. --soc NAME lists them.");
 }
 
-static void write_needs(const struct bf_answer *answer, const GPtrArray *fits, struct bf_page *page)
+static void write_needs(const struct bf_answer *answer, const struct survey *survey, struct bf_page *page)
 {
-    /* In a long list, only a few boards have their instances counted. */
-    bool counted = count_known(fits, instances) == fits->len;
-    const struct column columns[] = {{"board", BF_ALIGN_LEFT, bf_report_spec},
-                                     {"req. MIPS", BF_ALIGN_RIGHT, needed_mips},
-                                     {"req. MHz", BF_ALIGN_RIGHT, needed_clock},
-                                     {"as DMIPS", BF_ALIGN_RIGHT, needed_dmips},
-                                     {"RAM", BF_ALIGN_RIGHT, ram},
-                                     {"RTF", BF_ALIGN_RIGHT, realtime_factor},
-                                     {"items/s", BF_ALIGN_RIGHT, items_per_second},
-                                     {"instances", BF_ALIGN_RIGHT, counted ? instances : NULL},
-                                     {"price", BF_ALIGN_RIGHT, bf_report_price},
-                                     {"power", BF_ALIGN_RIGHT, watts},
-                                     {0}};
-    if (!count_known(fits, headroom))
-        return;
-    write_table(columns, fits, page);
+    const struct bf_requirement *requirement = &answer->question.requirement;
+    g_autofree char *of_ram = g_strdup_printf("RAM is the smallest size on sale that holds %s%s.",
+                                              requirement->instances > 1 ? "the copies asked for" : "one copy",
+                                              requirement->min_ram_bytes > 0 ? " and meets --min-ram" : "");
+    g_autofree char *of_instances =
+        g_strdup_printf("Instances is how many copies fit at once%s.",
+                        survey->instances_ram ? ", with the RAM that they need if that is more" : "");
+    const struct column columns[] = {
+        {"board", BF_ALIGN_LEFT, .cell = spec},
+        {"req. MIPS", BF_ALIGN_RIGHT, FIGURE(required_mips, number)},
+        {"req. MHz", BF_ALIGN_RIGHT, .cell = needed_clock},
+        {"as DMIPS", BF_ALIGN_RIGHT, FIGURE(required_dmips, number)},
+        {"RAM", BF_ALIGN_RIGHT, FIGURE(ram_bytes, bf_text_bytes), .legend = of_ram},
+        {"RTF", BF_ALIGN_RIGHT, FIGURE(realtime_factor, number),
+         .legend = "RTF is the real-time factor: under 1 keeps up."},
+        {"items/s", BF_ALIGN_RIGHT, FIGURE(items_per_second, number)},
+        {"instances", BF_ALIGN_RIGHT, .cell = instances, .legend = of_instances, .hidden = survey->uncounted},
+        {"price", BF_ALIGN_RIGHT, .cell = bf_report_price, .legend = facts_legend(survey)},
+        {"power", BF_ALIGN_RIGHT, .cell = watts, .legend = facts_legend(survey)},
+        {0},
+    };
     g_autoptr(GString) legend = g_string_new(
         "Required MIPS counts this program's instructions, and required MHz is the clock that would leave no "
-        "headroom. DMIPS is another unit: a datasheet's rating of one such core at that clock. ");
-    if (count_known(fits, ram))
-        g_string_append_printf(legend, "RAM is the smallest size on sale that holds %s%s. ",
-                               answer->question.requirement.instances > 1 ? "the copies asked for" : "one copy",
-                               answer->question.requirement.min_ram_bytes > 0 ? " and meets --min-ram" : "");
-    if (answer->question.requirement.demand == BF_DEMAND_REALTIME)
-        g_string_append(legend, "RTF is the real-time factor: under 1 keeps up. ");
-    if (counted)
-        g_string_append_printf(legend, "Instances is how many copies fit at once%s. ",
-                               count_known(fits, instances_ram) ? ", with the RAM that they need if that is more" : "");
-    if (count_known(fits, bf_report_price) || count_known(fits, watts))
-        g_string_append(legend, facts_legend(fits));
-    bf_page_legend(page, "%s", g_strchomp(legend->str));
+        "headroom. DMIPS is another unit: a datasheet's rating of one such core at that clock.");
+    write_table(columns, answer->shortlist, legend, page);
+    bf_page_legend(page, "%s", legend->str);
 }
 
-static void write_iterations(const GPtrArray *fits, struct bf_page *page)
+static void write_iterations(const GPtrArray *fits, const struct bf_iterations *iterations, struct bf_page *page)
 {
-    static const struct column columns[] = {{"board", BF_ALIGN_LEFT, bf_report_spec},
-                                            {"median", BF_ALIGN_RIGHT, median},
-                                            {"p99", BF_ALIGN_RIGHT, p99},
-                                            {"worst", BF_ALIGN_RIGHT, worst},
-                                            {"mean CPU time", BF_ALIGN_RIGHT, iteration_cpu},
-                                            {0}};
-    if (!count_known(fits, median))
-        return;
-    g_autofree char *count = bf_text_count(first_rhythm(fits)->iterations.count);
+    static const struct column columns[] = {
+        {"board", BF_ALIGN_LEFT, .cell = spec},
+        {"median", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.iterations.median_seconds, bf_text_seconds)},
+        {"p99", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.iterations.p99_seconds, bf_text_seconds)},
+        {"worst", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.iterations.worst_seconds, bf_text_seconds)},
+        {"mean CPU time", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.iterations.cpu_seconds, bf_text_seconds)},
+        {0},
+    };
+    g_autofree char *count = bf_text_count(iterations->count);
     bf_page_caption(page, "Time for each of %s marked iterations", count);
-    write_table(columns, fits, page);
+    write_table(columns, fits, NULL, page);
 }
 
 void bf_report_board_tables(const struct bf_answer *answer, struct bf_page *page)
 {
-    if (answer->socs) {
-        write_socs(answer, page);
-        return;
-    }
-    write_times(answer, answer->shortlist, page);
-    write_needs(answer, answer->shortlist, page);
-    write_iterations(answer->shortlist, page);
+    if (answer->socs)
+        return write_socs(answer, page);
+    struct survey survey = survey_of(answer->shortlist);
+    write_times(answer, &survey, page);
+    if (answer->question.requirement.demand != BF_DEMAND_NONE && !survey.running->cannot_run)
+        write_needs(answer, &survey, page);
+    if (bf_known(survey.running->rhythm.iterations.median_seconds))
+        write_iterations(answer->shortlist, &survey.running->rhythm.iterations, page);
 }
 
 void bf_report_load(const GPtrArray *fits, struct bf_page *page)
 {
     static const struct column columns[] = {
-        {"board", BF_ALIGN_LEFT, bf_report_spec},   {"busiest core", BF_ALIGN_RIGHT, core_mean},
-        {"at worst", BF_ALIGN_RIGHT, core_worst},   {"whole board", BF_ALIGN_RIGHT, board_mean},
-        {"at worst", BF_ALIGN_RIGHT, board_worst},  {"over", BF_ALIGN_RIGHT, stretch},
-        {"CPU a cycle", BF_ALIGN_RIGHT, cycle_cpu}, {0}};
-    if (!count_known(fits, core_mean))
+        {"board", BF_ALIGN_LEFT, .cell = spec},
+        {"busiest core", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.load.mean.busiest_core, bf_text_share)},
+        {"at worst", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.load.worst.busiest_core, bf_text_share)},
+        {"whole board", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.load.mean.board, bf_text_share)},
+        {"at worst", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.load.worst.board, bf_text_share)},
+        {"over", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.load.worst_stretch_seconds, bf_text_seconds)},
+        {"CPU a cycle", BF_ALIGN_RIGHT, FIGURE(estimate.rhythm.pacing.cpu_seconds, bf_text_seconds)},
+        {0},
+    };
+    const struct bf_estimate *running = survey_of(fits).running;
+    if (!running || !bf_known(running->rhythm.load.mean.busiest_core))
         return;
-    if (count_known(fits, cycle_cpu)) {
-        const struct bf_pacing *pacing = &first_rhythm(fits)->pacing;
-        g_autofree char *cycles = bf_text_count(pacing->cycles),
-                        *period = if_known(pacing->period_seconds, bf_text_seconds);
+    const struct bf_pacing *pacing = &running->rhythm.pacing;
+    g_autofree char *cycles = bf_text_count(pacing->cycles),
+                    *period = if_known(pacing->period_seconds, bf_text_seconds);
+    if (bf_known(pacing->cpu_seconds))
         bf_page_caption(page, "CPU load of a program that paces itself, in %s cycles%s%s", cycles, period ? " of " : "",
                         period ? period : "");
-    } else {
+    else
         bf_page_caption(page, "CPU load, as a mean and in the worst stretch");
-    }
-    write_table(columns, fits, page);
+    write_table(columns, fits, NULL, page);
 }

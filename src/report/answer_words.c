@@ -15,22 +15,6 @@ const enum bf_colour bf_verdict_colours[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] =
                                                              [BF_VERDICT_OUT_OF_MEMORY] = BF_COLOUR_RED,
                                                              [BF_VERDICT_CANNOT_RUN] = BF_COLOUR_RED};
 
-char *bf_report_spec(const struct bf_fit *fit)
-{
-    const struct bf_target *target = &fit->estimate.target;
-    GString *spec = g_string_new(target->board->id);
-    if (!target->whole_board && target->board->cluster_count > 1)
-        g_string_append_printf(spec, ":%s", target->cluster->core->id);
-    if (target->mhz != target->cluster->mhz)
-        g_string_append_printf(spec, "@%g", target->mhz);
-    return g_string_free(spec, FALSE);
-}
-
-char *bf_report_row_name(const struct bf_answer *answer, const struct bf_fit *fit)
-{
-    return answer->socs ? g_strdup(fit->estimate.target.board->soc) : bf_report_spec(fit);
-}
-
 char *bf_report_span(const struct bf_fit *fit)
 {
     return bf_text_seconds_range(fit->span.seconds, fit->span.seconds_low, fit->span.seconds_high);
@@ -102,26 +86,26 @@ void bf_report_requirement(const struct bf_answer *answer, struct bf_page *page)
 
 static void write_reason(const struct bf_fit *fit, struct bf_page *page)
 {
-    g_autofree char *spec = bf_report_spec(fit), *span = bf_report_span(fit), *reason = bf_report_reason(fit);
+    g_autofree char *span = bf_report_span(fit), *reason = bf_report_reason(fit);
     if (reason)
-        bf_page_verdict(page, bf_verdict_colours[fit->verdict], "%s: %s, since %s.", spec,
+        bf_page_verdict(page, bf_verdict_colours[fit->verdict], "%s: %s, since %s.", fit->spec,
                         bf_verdict_names[fit->verdict], reason);
     else if (page->writer->is_document)
-        bf_page_verdict(page, BF_COLOUR_NONE, "%s takes %s.", spec, span);
+        bf_page_verdict(page, BF_COLOUR_NONE, "%s takes %s.", fit->spec, span);
 }
 
 static void write_best(const struct bf_answer *answer, struct bf_page *page)
 {
-    g_autofree char *slowest = bf_report_spec(answer->slowest_fit);
-    bf_page_verdict(page, BF_COLOUR_GREEN, "Slowest board that fits: %s (%zu of %zu fit).", slowest,
+    bf_page_verdict(page, BF_COLOUR_GREEN, "Slowest board that fits: %s (%zu of %zu fit).", answer->slowest_fit->spec,
                     answer->verdict_counts[BF_VERDICT_FITS], answer->count);
     if (!answer->cheapest_fit || answer->verdict_counts[BF_VERDICT_FITS] == 1)
         return;
     const struct bf_board *board = answer->cheapest_fit->estimate.target.board;
-    g_autofree char *cheapest = bf_report_spec(answer->cheapest_fit), *price = bf_report_price(answer->cheapest_fit);
+    g_autofree char *price = bf_report_price(answer->cheapest_fit);
     g_autofree char *year = bf_known(board->price_year) ? g_strdup_printf(" in %.0f", board->price_year) : g_strdup("");
-    bf_page_verdict(page, BF_COLOUR_GREEN, "Cheapest that fits, of those with a known price: %s (%s%s%s).", cheapest,
-                    price, year, answer->cheapest_fit->needs_larger_model ? ", perhaps for a model with less RAM" : "");
+    bf_page_verdict(page, BF_COLOUR_GREEN, "Cheapest that fits, of those with a known price: %s (%s%s%s).",
+                    answer->cheapest_fit->spec, price, year,
+                    answer->cheapest_fit->needs_larger_model ? ", perhaps for a model with less RAM" : "");
 }
 
 static void write_none(const struct bf_answer *answer, struct bf_page *page)
@@ -141,11 +125,10 @@ static void write_extremes(const struct bf_answer *answer, struct bf_page *page)
     const struct bf_fit *fastest = answer->fastest, *slowest = answer->slowest;
     if (!fastest)
         return write_none(answer, page);
-    g_autofree char *least = bf_text_seconds(fastest->span.seconds), *first = bf_report_spec(fastest);
-    g_autofree char *most = bf_text_seconds(slowest->span.seconds), *last = bf_report_spec(slowest);
+    g_autofree char *least = bf_text_seconds(fastest->span.seconds), *most = bf_text_seconds(slowest->span.seconds);
     bf_page_verdict(page, BF_COLOUR_NONE, "%s takes from %s on %s to %s on %s.",
                     answer->question.requirement.scope == BF_SCOPE_ITERATION ? "The worst iteration" : "It", least,
-                    first, most, last);
+                    fastest->spec, most, slowest->spec);
 }
 
 static bool gives_reasons(const struct bf_answer *answer)
@@ -205,7 +188,7 @@ static void write_warning(const GPtrArray *fits, const char *label, const struct
         const struct bf_fit *fit = fits->pdata[i];
         if (g_ptr_array_find_with_equal_func(fit->estimate.warnings, warning, bf_warning_equal, NULL) &&
             count++ < listed)
-            bf_text_list_add(boards, bf_report_spec(fit), "");
+            bf_text_list_add(boards, g_strdup(fit->spec), "");
     }
     if (count > BOARDS_LISTED && count == fits->len)
         g_string_assign(boards, "every board shown");

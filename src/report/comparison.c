@@ -34,6 +34,7 @@ static void write_headline(const struct bf_comparison *comparison, struct bf_pag
 static void write_boards(const struct bf_comparison *comparison, struct bf_page *page)
 {
     const struct bf_answer *new = comparison->answers[BF_SIDE_NEW];
+    const GPtrArray *rows = new->socs ? new->socs : new->shortlist;
     bool verdicts = new->verdict_counts[BF_VERDICT_NONE] < new->count ||
                     comparison->answers[BF_SIDE_OLD]->verdict_counts[BF_VERDICT_NONE] < new->count;
     struct bf_table *table = bf_table_new();
@@ -42,10 +43,10 @@ static void write_boards(const struct bf_comparison *comparison, struct bf_page 
     bf_table_column(table, "change", BF_ALIGN_RIGHT);
     if (verdicts)
         bf_table_columns(table, BF_ALIGN_LEFT, "old verdict", "new verdict");
-    for (unsigned i = 0; i < new->rows->len; i++) {
-        const struct bf_fit *fit = new->rows->pdata[i];
+    for (unsigned i = 0; i < rows->len; i++) {
+        const struct bf_fit *fit = rows->pdata[i];
         const struct bf_board_change *board = &comparison->boards[fit - new->fits];
-        bf_table_take(table, bf_report_row_name(new, fit));
+        bf_table_text(table, new->socs ? fit->estimate.target.board->soc : fit->spec);
         for (int side = 0; side < BF_SIDE_COUNT; side++)
             bf_table_take(table, bf_report_span(board->fits[side]));
         bf_table_take(table, change_text(board->ratio));
@@ -61,8 +62,7 @@ static void write_boards(const struct bf_comparison *comparison, struct bf_page 
 
 static void write_functions(const struct bf_board_change *board, struct bf_page *page)
 {
-    g_autofree char *spec = bf_report_spec(board->fits[BF_SIDE_NEW]);
-    bf_page_caption(page, "User time by function on %s, the largest change first", spec);
+    bf_page_caption(page, "User time by function on %s, the largest change first", board->fits[BF_SIDE_NEW]->spec);
     struct bf_table *table = bf_table_new();
     bf_table_columns(table, BF_ALIGN_RIGHT, "old", "new", "change");
     bf_table_column(table, "function", BF_ALIGN_PROSE);

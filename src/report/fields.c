@@ -99,24 +99,19 @@ void bf_fields_of_fit(cJSON *row, const struct bf_fit *fit, const struct bf_answ
     bf_json_warnings(row, warnings);
 }
 
-void bf_fields_spec(cJSON *row, const char *name, const struct bf_fit *fit)
-{
-    g_autofree char *spec = fit ? bf_report_spec(fit) : NULL;
-    bf_json_text(row, name, spec);
-}
-
 void bf_fields_of_socs(cJSON *rows, const struct bf_answer *answer, const struct bf_answer *common)
 {
     for (unsigned i = 0; rows && i < answer->socs->len; i++) {
-        const struct bf_soc_fit *soc = &g_array_index(answer->socs, struct bf_soc_fit, i);
+        const struct bf_fit *typical = answer->socs->pdata[i];
+        const struct bf_soc_fit *soc = &typical->soc;
         cJSON *row = bf_json_object(rows, NULL);
-        bf_json_text(row, "soc", soc->typical->estimate.target.board->soc);
+        bf_json_text(row, "soc", typical->estimate.target.board->soc);
         bf_json_figure(row, "boards", soc->boards);
         bf_json_figure(row, "boards_that_fit",
                        answer->question.requirement.demand == BF_DEMAND_NONE ? BF_UNKNOWN : soc->boards_that_fit);
-        bf_fields_spec(row, "fastest", soc->fastest);
-        bf_fields_spec(row, "slowest", soc->slowest);
-        bf_fields_of_fit(bf_json_object(row, "typical"), soc->typical, common);
+        bf_json_text(row, "fastest", soc->fastest->spec);
+        bf_json_text(row, "slowest", soc->slowest->spec);
+        bf_fields_of_fit(bf_json_object(row, "typical"), typical, common);
     }
 }
 

@@ -5,7 +5,6 @@
 #include "sizing/comparison.h"
 
 void bf_fields_of_profile(cJSON *row, const struct bf_profile *profile);
-void bf_fields_spec(cJSON *row, const char *name, const struct bf_fit *fit); /* null for NULL */
 void bf_fields_of_target(cJSON *row, const struct bf_target *target);
 
 /* A row of CSV must stand alone once it is sorted or filtered, so it repeats what holds for all: `common`, or NULL. */

@@ -130,13 +130,11 @@ static void write_table(struct bf_page *page, const struct bf_table *table)
     g_string_append(page->out, "</tbody></table></div>\n");
 }
 
-/* Frees `text`. */
-static void append_span(GString *out, const char *attributes, char *text)
+static void open_row(const char *colour_class, const char *name, GString *out)
 {
-    g_string_append_printf(out, "<span %s>", attributes);
-    append_text(out, text);
+    g_string_append_printf(out, "<div class=\"row%s%s\"><span class=\"name\">", *colour_class ? " " : "", colour_class);
+    append_text(out, name);
     g_string_append(out, "</span>");
-    g_free(text);
 }
 
 static double axis_seconds(const GPtrArray *fits, double deadline_seconds)
@@ -163,9 +161,8 @@ static void write_axis(double deadline_seconds, double axis, GString *out)
     double at = percent_along(bf_known_or(deadline_seconds, axis), axis);
     g_autofree char *time = bf_text_seconds(bf_known_or(deadline_seconds, axis));
     /* The label slides from the right of its place to the left, so that it stays over the track. */
-    g_autofree char *place = g_strdup_printf("style=\"left:%.1f%%;transform:translateX(-%.1f%%)\"", at, at);
-    append_span(out, place, g_strconcat(bf_known(deadline_seconds) ? "deadline " : "", time, NULL));
-    g_string_append(out, "</div></div>\n");
+    g_string_append_printf(out, "<span style=\"left:%.1f%%;transform:translateX(-%.1f%%)\">%s%s</span></div></div>\n",
+                           at, at, bf_known(deadline_seconds) ? "deadline " : "", time);
 }
 
 static void write_track(const struct bf_span *span, const struct bf_requirement *requirement, double axis, GString *out)
@@ -191,15 +188,15 @@ static void write_track(const struct bf_span *span, const struct bf_requirement 
 /* A bar for each time, with its range, against the deadline. */
 static void chart_times(const struct bf_answer *answer, GString *out)
 {
-    const GPtrArray *fits = answer->rows;
+    const GPtrArray *fits = answer->socs ? answer->socs : answer->shortlist;
     const struct bf_requirement *requirement = &answer->question.requirement;
     double axis = axis_seconds(fits, requirement->deadline_seconds);
     g_string_append(out, "<div class=\"chart\" id=\"times\">\n");
     write_axis(requirement->deadline_seconds, axis, out);
     for (unsigned i = 0; i < fits->len; i++) {
         const struct bf_fit *fit = fits->pdata[i];
-        g_string_append_printf(out, "<div class=\"row %s\">", colour_classes[bf_verdict_colours[fit->verdict]]);
-        append_span(out, "class=\"name\"", bf_report_row_name(answer, fit));
+        open_row(colour_classes[bf_verdict_colours[fit->verdict]],
+                 answer->socs ? fit->estimate.target.board->soc : fit->spec, out);
         write_track(&fit->span, requirement, axis, out);
         g_autofree char *time = fit->estimate.cannot_run ? g_strdup("") : bf_report_span(fit);
         g_string_append_printf(out, "<span>%s <span class=\"toned\">%s</span></span></div>\n", time,
@@ -221,8 +218,7 @@ static void chart_causes(const struct bf_answer *answer, GString *out)
         const double *seconds = fit->estimate.cause_seconds, cpu_seconds = bf_cpu_seconds(&fit->estimate);
         if (!(cpu_seconds > 0))
             continue;
-        g_string_append(out, "<div class=\"row\">");
-        append_span(out, "class=\"name\"", bf_report_spec(fit));
+        open_row("", fit->spec, out);
         g_string_append(out, "<div class=\"stack\">");
         for (int cause = 0; cause < BF_CAUSE_COUNT; cause++) {
             double percent = 100 * seconds[cause] / cpu_seconds;

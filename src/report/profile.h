@@ -2,7 +2,6 @@
 #pragma once
 
 #include "report/page.h"
-#include "report/report.h"
 
 /* All of it, with each thread of a trace. */
 void bf_layout_profile(const struct bf_profile *profile, struct bf_page *page);

@@ -8,32 +8,28 @@ enum { MOST_BOARDS_EXPLAINED = 4, MOST_BOARDS_COUNTED = 16 };
 /* Idle time below this share of a run is not worth mentioning. */
 #define NOTABLE_IDLE_SHARE 0.01
 
-/* On a board so fast that work takes no time, only the program's waiting is left. So the scope is the same whichever
- * boards are asked about. */
-static enum bf_scope scope_of_program(const struct bf_answer *answer)
+static char *spec_of(const struct bf_target *target)
 {
-    const double speed = 1000;
-    struct bf_target instant = g_array_index(answer->question.targets, struct bf_target, 0);
-    instant.mhz *= speed;
-    struct bf_estimate estimate =
-        bf_model_estimate_variant(answer->model, &instant, BF_ISA_UNKNOWN, (struct bf_variant){.memory_speed = speed});
-    enum bf_scope scope = bf_scope_of(&answer->question.requirement, &estimate);
-    bf_estimate_clear(&estimate);
-    return scope;
+    GString *spec = g_string_new(target->board->id);
+    if (!target->whole_board && target->board->cluster_count > 1)
+        g_string_append_printf(spec, ":%s", target->cluster->core->id);
+    if (target->mhz != target->cluster->mhz)
+        g_string_append_printf(spec, "@%g", target->mhz);
+    return g_string_free(spec, FALSE);
 }
 
 static void judge_all(struct bf_answer *answer)
 {
     struct bf_requirement *requirement = &answer->question.requirement;
-    requirement->scope = scope_of_program(answer);
+    requirement->scope = bf_scope_of(requirement, answer->profile, bf_model_waiting(answer->model));
     struct bf_extensions extensions = bf_extensions_of(answer->profile);
-    struct bf_variant variant = {.instances = requirement->instances};
+    struct bf_what_if what_if = {.instances = requirement->instances};
     for (size_t i = 0; i < answer->count; i++) {
         const struct bf_target *target = &g_array_index(answer->question.targets, struct bf_target, i);
-        struct bf_estimate estimate =
-            bf_model_estimate_variant(answer->model, target, answer->question.userland, variant);
+        struct bf_estimate estimate = bf_model_what_if(answer->model, target, answer->question.userland, what_if);
         bf_extensions_check(&extensions, &estimate);
         answer->fits[i] = bf_fit_judge(estimate, answer->profile, requirement);
+        answer->fits[i].spec = spec_of(target);
         answer->verdict_counts[answer->fits[i].verdict]++;
         g_ptr_array_add(answer->ranking, &answer->fits[i]);
     }
@@ -74,37 +70,33 @@ static void rank(struct bf_answer *answer)
     answer->waits_for_work = bf_known(first->rhythm.pacing.cycles) || first->outside_seconds > first->seconds / 2;
 }
 
-static int faster_soc_first(const void *left, const void *right)
+/* Returns the typical board of each SoC, fastest first. */
+static GPtrArray *group_by_soc(const GPtrArray *ranking)
 {
-    return fastest_first(&((const struct bf_soc_fit *)left)->typical, &((const struct bf_soc_fit *)right)->typical);
-}
-
-static GArray *group_by_soc(const GPtrArray *ranking)
-{
-    GArray *socs = g_array_new(FALSE, FALSE, sizeof(struct bf_soc_fit));
+    GPtrArray *typical = g_ptr_array_new();
     g_autoptr(GHashTable) seen = g_hash_table_new(g_str_hash, g_str_equal);
+    struct bf_fit **fits = (struct bf_fit **)ranking->pdata;
     for (unsigned first = 0; first < ranking->len; first++) {
-        const char *id = ((const struct bf_fit *)ranking->pdata[first])->estimate.target.board->soc;
+        const char *id = fits[first]->estimate.target.board->soc;
         if (!g_hash_table_add(seen, (char *)id))
             continue;
         g_autoptr(GPtrArray) boards = g_ptr_array_new();
-        struct bf_soc_fit soc = {0};
+        struct bf_soc_fit soc = {.fastest = fits[first], .slowest = fits[first]};
         for (unsigned i = first; i < ranking->len; i++) {
-            struct bf_fit *fit = ranking->pdata[i];
-            if (!g_str_equal(fit->estimate.target.board->soc, id))
+            if (!g_str_equal(fits[i]->estimate.target.board->soc, id))
                 continue;
-            g_ptr_array_add(boards, fit);
-            soc.boards_that_fit += fit->verdict == BF_VERDICT_FITS;
+            g_ptr_array_add(boards, fits[i]);
+            soc.boards++;
+            soc.boards_that_fit += fits[i]->verdict == BF_VERDICT_FITS;
+            soc.slowest = fits[i];
         }
-        soc.boards = boards->len;
-        soc.fastest = boards->pdata[0];
-        soc.typical = boards->pdata[boards->len / 2];
-        soc.slowest = boards->pdata[boards->len - 1];
         soc.spread = soc.slowest->span.seconds / soc.fastest->span.seconds - 1;
-        g_array_append_val(socs, soc);
+        struct bf_fit *middle = boards->pdata[boards->len / 2];
+        middle->soc = soc;
+        g_ptr_array_add(typical, middle);
     }
-    g_array_sort(socs, faster_soc_first);
-    return socs;
+    g_ptr_array_sort(typical, fastest_first);
+    return typical;
 }
 
 static int ascending(const void *a, const void *b)
@@ -147,9 +139,6 @@ static void make_shortlist(struct bf_answer *answer)
         if (notable || question->explain || answer->count <= MOST_BOARDS_COUNTED)
             bf_fit_count_instances(fit, answer->model, answer->profile, &question->requirement);
     }
-    answer->rows = answer->socs ? g_ptr_array_new() : g_ptr_array_ref(answer->shortlist);
-    for (unsigned i = 0; answer->socs && i < answer->socs->len; i++)
-        g_ptr_array_add(answer->rows, (void *)g_array_index(answer->socs, struct bf_soc_fit, i).typical);
 }
 
 void bf_answer_explain(struct bf_answer *answer, size_t index)
@@ -179,6 +168,11 @@ static bool was_stopped_on_purpose(const struct bf_profile *profile)
     return !(profile->methods & 1U << BF_METHOD_IMPORT) && !bf_known(profile->figures[BF_FIGURE_EXIT_STATUS]);
 }
 
+static gboolean same_text(gconstpointer a, gconstpointer b)
+{
+    return g_str_equal(((const struct bf_warning *)a)->text, ((const struct bf_warning *)b)->text);
+}
+
 static GPtrArray *common_warnings(const struct bf_answer *answer)
 {
     GPtrArray *warnings = bf_warnings_new();
@@ -186,8 +180,15 @@ static GPtrArray *common_warnings(const struct bf_answer *answer)
         bf_warn(warnings,
                 was_stopped_on_purpose(answer->profile) ? BF_WARNING_PARTIAL_BY_DURATION : BF_WARNING_PARTIAL_PROFILE,
                 NULL);
-    bf_warnings_extend(warnings, answer->profile->warnings);
-    bf_warnings_extend(warnings, bf_model_warnings(answer->model));
+    const GPtrArray *of_model = bf_model_warnings(answer->model);
+    for (unsigned i = 0, index; i < answer->profile->warnings->len; i++) {
+        const struct bf_warning *stored = bf_warning_at(answer->profile->warnings, i);
+        /* A profile of format 1 keeps sentences without their ids, and the model may raise one of them again. */
+        if (g_ptr_array_find_with_equal_func((GPtrArray *)of_model, stored, same_text, &index))
+            stored = bf_warning_at(of_model, index);
+        bf_warnings_add(warnings, stored->id, (const char *const *)stored->details);
+    }
+    bf_warnings_extend(warnings, of_model);
     if (answer->slowest_fit && !bf_known(answer->profile->figures[BF_FIGURE_PEAK_RSS_BYTES]))
         bf_warn(warnings, BF_WARNING_PEAK_MEMORY_UNKNOWN, NULL);
     return warnings;
@@ -230,13 +231,13 @@ void bf_answer_free(struct bf_answer *answer)
     for (size_t i = 0; i < answer->count; i++) {
         bf_explanation_free(answer->fits[i].explanation);
         bf_estimate_clear(&answer->fits[i].estimate);
+        g_free(answer->fits[i].spec);
     }
     g_free(answer->fits);
     g_ptr_array_unref(answer->ranking);
     g_ptr_array_unref(answer->shortlist);
     g_ptr_array_unref(answer->explained);
-    g_ptr_array_unref(answer->rows);
-    g_clear_pointer(&answer->socs, g_array_unref);
+    g_clear_pointer(&answer->socs, g_ptr_array_unref);
     g_ptr_array_unref(answer->warnings);
     bf_model_free(answer->model);
     g_free(answer);

@@ -4,14 +4,6 @@
 #include "sizing/explanation.h"
 #include "sizing/question.h"
 
-/* The boards of one SoC. */
-struct bf_soc_fit {
-    const struct bf_fit *typical; /* the one of middle speed */
-    const struct bf_fit *fastest, *slowest;
-    unsigned boards, boards_that_fit;
-    double spread; /* how much longer the slowest takes than the fastest, as a fraction */
-};
-
 /* One kind of idle time, over the shortlist. It can differ: a periodic loop sleeps less on a slower board. */
 struct bf_idle_range {
     double least_seconds, most_seconds;
@@ -27,8 +19,7 @@ struct bf_answer {
     GPtrArray *ranking;   /* all, fastest first, and last those that cannot run */
     GPtrArray *shortlist; /* those that people are shown: as they were named, else fastest first */
     GPtrArray *explained; /* those with an explanation */
-    GPtrArray *rows;      /* the shortlist, or with `socs` the typical board of each */
-    GArray *socs;         /* struct bf_soc_fit, fastest first; NULL unless asked for */
+    GPtrArray *socs;      /* each SoC's board of middle speed, fastest first; NULL unless asked for */
     size_t verdict_counts[BF_VERDICT_COUNT];
     const struct bf_fit *fastest, *slowest;          /* among those that can run; NULL if none can */
     const struct bf_fit *slowest_fit, *cheapest_fit; /* among those whose verdict is `fits`; either may be NULL */

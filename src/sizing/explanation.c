@@ -10,18 +10,18 @@ static double changed_seconds(struct bf_model *model, const struct bf_fit *fit,
 {
     struct bf_target target = fit->estimate.target;
     enum bf_isa userland = fit->estimate.userland, widest = bf_isa_widest(target.board->userlands);
-    struct bf_variant variant = {.instances = requirement->instances};
+    struct bf_what_if what_if = {.instances = requirement->instances};
     if (change == BF_CHANGE_CLOCK)
         target.mhz *= 1.25;
     else if (change == BF_CHANGE_CORES)
-        variant.core_factor = 2;
+        what_if.core_factor = 2;
     else if (change == BF_CHANGE_MEMORY)
-        variant.memory_speed = 2;
+        what_if.memory_speed = 2;
     else if (bf_arch(widest)->pointer_bytes > bf_arch(userland)->pointer_bytes)
         userland = widest;
     else
         return BF_UNKNOWN;
-    struct bf_estimate estimate = bf_model_estimate_variant(model, &target, userland, variant);
+    struct bf_estimate estimate = bf_model_what_if(model, &target, userland, what_if);
     double seconds = bf_span_of(&estimate, requirement->scope).seconds;
     bf_estimate_clear(&estimate);
     return seconds;

@@ -6,35 +6,26 @@
 const char *const bf_scope_names[BF_SCOPE_COUNT] = {
     [BF_SCOPE_RUN] = "run", [BF_SCOPE_WORK] = "work", [BF_SCOPE_ITERATION] = "iteration"};
 
-enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct bf_estimate *estimate)
+enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct bf_profile *profile,
+                          struct bf_waiting waiting)
 {
     if (requirement->demand == BF_DEMAND_NONE || requirement->demand == BF_DEMAND_DEADLINE)
-        return estimate->rhythm.iterations.count > 0 ? BF_SCOPE_ITERATION : BF_SCOPE_RUN;
-    bool paced = bf_known(estimate->rhythm.pacing.cycles) ||
-                 estimate->outside_seconds > PACED_BY_INPUT_SHARE * requirement->deadline_seconds;
+        return profile->trace && profile->trace->iterations->len > 0 ? BF_SCOPE_ITERATION : BF_SCOPE_RUN;
+    bool paced = waiting.paces_itself || waiting.outside_seconds > PACED_BY_INPUT_SHARE * requirement->deadline_seconds;
     return paced ? BF_SCOPE_WORK : BF_SCOPE_RUN;
-}
-
-static struct bf_span worst_iteration(const struct bf_estimate *estimate)
-{
-    const struct bf_iterations *each = &estimate->rhythm.iterations;
-    return (struct bf_span){.seconds = each->worst_seconds,
-                            .seconds_low = each->worst_seconds_low,
-                            .seconds_high = each->worst_seconds_high,
-                            .instructions = estimate->instructions * each->worst_share};
 }
 
 struct bf_span bf_span_of(const struct bf_estimate *estimate, enum bf_scope scope)
 {
+    const struct bf_iterations *each = &estimate->rhythm.iterations;
+    double idle = bf_idle_seconds(estimate), instructions = estimate->instructions;
     if (scope == BF_SCOPE_ITERATION)
-        return worst_iteration(estimate);
-    double idle = bf_known_or(estimate->sleep_seconds, 0) + bf_known_or(estimate->outside_seconds, 0);
-    struct bf_span run = {estimate->seconds, estimate->seconds_low, estimate->seconds_high, idle,
-                          estimate->instructions};
-    if (scope == BF_SCOPE_RUN)
-        return run;
-    double work = run.seconds - idle;
-    return (struct bf_span){work, run.seconds_low - idle, run.seconds_high - idle, 0, run.instructions};
+        return (struct bf_span){each->worst_seconds, each->worst_seconds_low, each->worst_seconds_high, 0,
+                                instructions * each->worst_share};
+    if (scope == BF_SCOPE_WORK)
+        return (struct bf_span){estimate->seconds - idle, estimate->seconds_low - idle, estimate->seconds_high - idle,
+                                0, instructions};
+    return (struct bf_span){estimate->seconds, estimate->seconds_low, estimate->seconds_high, idle, instructions};
 }
 
 double bf_allowed_seconds(const struct bf_requirement *requirement)

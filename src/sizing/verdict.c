@@ -1,6 +1,5 @@
 #include "sizing/verdict.h"
 
-#include "model/pace.h"
 #include "sizing/ram.h"
 
 #define SATURATED_LOAD 0.99
@@ -105,8 +104,8 @@ static double max_instances(struct bf_model *model, const struct bf_profile *pro
         if (tries >= PROPORTIONAL_TRIES || !isfinite(guess))
             guess = (fitting + failing) / 2;
         double instances = fmin(fmax(floor(guess), fitting + 1), failing - 1);
-        struct bf_estimate estimate = bf_model_estimate_variant(model, target, fit->estimate.userland,
-                                                                (struct bf_variant){.instances = (unsigned)instances});
+        struct bf_estimate estimate = bf_model_what_if(model, target, fit->estimate.userland,
+                                                       (struct bf_what_if){.instances = (unsigned)instances});
         struct bf_span span = bf_span_of(&estimate, requirement->scope);
         bf_estimate_clear(&estimate);
         *(span.seconds_high <= allowed_seconds ? &fitting : &failing) = instances;

@@ -18,6 +18,13 @@ extern const char *const bf_verdict_names[BF_VERDICT_COUNT];
 
 enum { BF_MAX_INSTANCES = 10000 };
 
+/* The boards of one SoC. */
+struct bf_soc_fit {
+    const struct bf_fit *fastest, *slowest;
+    unsigned boards, boards_that_fit;
+    double spread; /* how much longer the slowest takes than the fastest, as a fraction */
+};
+
 /* Each figure may be unknown. */
 struct bf_fit {
     struct bf_estimate estimate;
@@ -36,9 +43,11 @@ struct bf_fit {
     bool needs_larger_model; /* than the smallest, whose price is usually the one known */
 
     /* The answer fills these in. */
+    char *spec;                     /* the shortest value of --board that names it */
     double rank;                    /* 1 for the fastest */
     double max_instances;           /* how many copies fit at once */
     double max_instances_ram_bytes; /* the smallest option that holds that many */
+    struct bf_soc_fit soc;          /* only for those in the answer's `socs` */
     struct bf_explanation *explanation;
 };
 
