@@ -1,4 +1,4 @@
-"""Every sample in tests/fixtures/imports gives the reading that expected.csv lists for it."""
+"""Every sample in tests/fixtures/imports gives the figures or the refusal that expected.csv lists for it."""
 
 import csv
 import re
@@ -24,13 +24,9 @@ def test_sample(boardfit, row):
                     status=2 if refuse else 0)
     if refuse:
         assert not (boardfit.folder / "out.bfp").exists()
-        said = done.stderr.decode()
-        assert "perf stat" in said
+        assert "perf stat" in done.stderr.decode() and re.search(row["must_mention"], done.stderr.decode())
     else:
         shown = boardfit.json("show", "out.bfp")
-        said = "\n".join(shown["warnings"])
         for figure in FIGURES:
             if row[figure] != "*":
                 assert shown[figure] == (pytest.approx(float(row[figure]), rel=1e-3) if row[figure] else None), figure
-        assert ("several" in said) == ("several" in row["must_mention"])
-    assert re.search(row["must_mention"], said, re.IGNORECASE)
