@@ -124,9 +124,10 @@ def test_storing_the_present_constants_changes_no_file(tmp_path):
 @pytest.mark.parametrize("words, cause", [
     (("constant", "nonesuch", 1), "fitted.inc has no nonesuch"),
     (("parameter", "cortex-a53", "div32.nonesuch", 1), "cortex-a53 has no div32.nonesuch"),
+    (("parameter", "cortex-a53", "l2_latency", 9), "l2_latency cannot be fitted"),
     (("totals", "raspberry-pi-4b", "arm64", "nonesuch=1"), "no figure nonesuch"),
     (("estimate", 0), "no case 0")])
-def test_an_unknown_name_stops_the_fit(words, cause, capfd):
+def test_a_request_that_cannot_be_met_stops_the_fit(words, cause, capfd):
     with pytest.raises(SystemExit), start_evaluator() as evaluator:
         evaluator.ask(*words)
     assert cause in capfd.readouterr().err

@@ -89,8 +89,14 @@ static int set_timing(struct bf_timing *timing, const char *field, double value)
     return 0;
 }
 
+/* A model fits each board's latency curve once, from these, so it would miss a later change to one. */
+static const char *const latency_curve_inputs[] = {"l1_latency",  "l2_latency",     "l1_tlb_entries",
+                                                   "l1_tlb_miss", "l2_tlb_entries", NULL};
+
 static int set_parameter(struct evaluator *evaluator, char **words, struct bf_error *err)
 {
+    if (g_strv_contains(latency_curve_inputs, words[1]))
+        return bf_error_set(err, "%s cannot be fitted; take it out of tools/fit/parameters.csv", words[1]);
     /* This program's catalog is its own scratch copy. */
     struct bf_core *core = (struct bf_core *)bf_catalog_find_core(evaluator->catalog, words[0]);
     double value = g_ascii_strtod(words[2], NULL);
