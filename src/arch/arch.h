@@ -97,9 +97,9 @@ struct bf_arch {
     struct bf_hwcaps feature_hwcaps[BF_FEATURE_COUNT];
 
     const struct bf_decoder *decoder;
-    const struct bf_target *target; /* NULL unless `is_target` */
-    unsigned instruction_alignment; /* in bytes, and 2 in Thumb code */
-    bool has_thumb;                 /* a second encoding, which the lowest bit of a function's address selects */
+    const struct bf_target_isa *target; /* NULL unless `is_target` */
+    unsigned instruction_alignment;     /* in bytes, and 2 in Thumb code */
+    bool has_thumb;                     /* a second encoding, which the lowest bit of a function's address selects */
     /* A word with these bits is the instruction that zeroes a cache line. The mask is 0 if there is none. */
     uint32_t zero_line_mask, zero_line_bits;
     /* Code that spends more than this share of its bytes on reloads (see below) is taken to be unoptimised. */

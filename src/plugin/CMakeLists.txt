@@ -1,7 +1,9 @@
 # QEMU aborts on a plugin built with sanitizers, so the plugin compiles its own copy of the stages that it calls.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../arch/*.c ../elf/executable.c ../util/*.c)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../arch/*.c ../diag/*.c ../elf/*.c ../profile/shared/*.c
+     ../util/error.c)
+list(FILTER sources EXCLUDE REGEX "/elf/symbols\\.c$") # which would load libdw into QEMU
 add_library(boardfit-plugin MODULE ${sources})
-target_link_libraries(boardfit-plugin PRIVATE dep::glib dep::elf dep::zydis m ${CMAKE_DL_LIBS})
+target_link_libraries(boardfit-plugin PRIVATE dep::glib dep::elf dep::seccomp dep::zydis m ${CMAKE_DL_LIBS})
 target_include_directories(boardfit-plugin PRIVATE $<TARGET_PROPERTY:bf_plugin,INCLUDE_DIRECTORIES>)
 target_compile_options(boardfit-plugin PRIVATE -O3 -flto=auto -falign-functions=64 -ffunction-sections -fdata-sections)
 target_link_options(boardfit-plugin PRIVATE -O3 -flto=auto LINKER:--gc-sections LINKER:--as-needed)

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SHELF_BLOCKS = 1 << 16, SHELVES = 1 << 16 };
+enum { CHUNK_BLOCKS = 1 << 16, CHUNKS = 1 << 16 };
 
 struct mapping {
     uintptr_t start, end;
@@ -17,7 +17,7 @@ struct bf_blocks {
     GHashTable *known; /* a set of struct bf_live_block */
     GArray *mappings;  /* struct mapping: those that code has come from */
     _Atomic bool remapped;
-    struct bf_live_block **shelves[SHELVES]; /* by index; a shelf never moves */
+    struct bf_live_block **chunks[CHUNKS]; /* by index; a chunk never moves */
 };
 
 static guint hash_block(const void *key)
@@ -122,13 +122,13 @@ struct bf_live_block *bf_blocks_add(struct bf_blocks *blocks, uint64_t address, 
     }
     block = g_memdup2(&wanted, sizeof wanted);
     g_hash_table_add(blocks->known, block);
-    if (block->index % SHELF_BLOCKS == 0)
-        blocks->shelves[block->index / SHELF_BLOCKS] = g_new(struct bf_live_block *, SHELF_BLOCKS);
-    return blocks->shelves[block->index / SHELF_BLOCKS][block->index % SHELF_BLOCKS] = block;
+    if (block->index % CHUNK_BLOCKS == 0)
+        blocks->chunks[block->index / CHUNK_BLOCKS] = g_new(struct bf_live_block *, CHUNK_BLOCKS);
+    return blocks->chunks[block->index / CHUNK_BLOCKS][block->index % CHUNK_BLOCKS] = block;
 }
 
 struct bf_live_block *bf_blocks_find(const struct bf_blocks *blocks, bf_block_handle handle)
 {
     size_t index = handle >> BF_HANDLE_INSTRUCTION_BITS;
-    return blocks->shelves[index / SHELF_BLOCKS][index % SHELF_BLOCKS];
+    return blocks->chunks[index / CHUNK_BLOCKS][index % CHUNK_BLOCKS];
 }

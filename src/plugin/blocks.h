@@ -1,7 +1,7 @@
 /* blocks.h: the blocks that QEMU has translated in this process. For one thread at a time, as translation is. */
 #pragma once
 
-#include "plugin/records.h"
+#include "profile/shared/records.h"
 
 struct bf_live_block {
     uint32_t index; /* counts up from 0 within the process */

@@ -3,9 +3,7 @@
 
 #include "arch/arch.h"
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include <string.h>
 
 struct bf_guest {
     enum bf_isa isa;
@@ -14,13 +12,26 @@ struct bf_guest {
 
 static inline unsigned bf_guest_word_bytes(const struct bf_guest *guest)
 {
-    return guest->isa == BF_ISA_ARM ? 4 : 8;
+    return bf_arch(guest->isa)->pointer_bytes;
 }
 
 /* QEMU sign-extends the arguments of a 32-bit program's system calls. */
 static inline void *bf_guest_pointer(const struct bf_guest *guest, uint64_t address)
 {
-    return (void *)(guest->base + (guest->isa == BF_ISA_ARM ? (uint32_t)address : address));
+    return (void *)(guest->base + (bf_guest_word_bytes(guest) == 4 ? (uint32_t)address : address));
+}
+
+/* These two are for addresses that are known to be mapped. */
+static inline uint64_t bf_guest_word(const struct bf_guest *guest, uint64_t address)
+{
+    uint64_t word = 0;
+    memcpy(&word, bf_guest_pointer(guest, address), bf_guest_word_bytes(guest));
+    return word;
+}
+
+static inline void bf_guest_set_word(const struct bf_guest *guest, uint64_t address, uint64_t word)
+{
+    memcpy(bf_guest_pointer(guest, address), &word, bf_guest_word_bytes(guest));
 }
 
 /* These fail, with false or NULL, where the program's own access would fault. */

@@ -1,23 +1,15 @@
-/* main.c: the plugin's callbacks, and its only use of QEMU's interface. */
-#include "plugin/ignored.h"
+/* main.c: the plugin's callbacks. */
 #include "plugin/process.h"
-#include "plugin/qemu_api.h"
-#include "plugin/startup.h"
-#include "plugin/thumb.h"
-#include "util/names.h"
+#include "plugin/workarounds/block.h"
+#include "plugin/workarounds/startup.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
-#include <string.h>
-#include <unistd.h>
 
-enum { STARTUP_BLOCKS = 64, STARTUP_TRIES = 256, LONGEST_X86_INSTRUCTION = 15 };
-
-QEMU_EXPORT int qemu_plugin_version = 1;
+enum { STARTUP_BLOCKS = 64, STARTUP_TRIES = 256 };
 
 static struct bf_live_process process;
 static unsigned startup_blocks_left = STARTUP_BLOCKS;
-/* Stands in until a thread's first block, for which it fails the quick way. */
+/* Stands in until a thread's first block, which it sends down the slow path. */
 static struct bf_live_thread no_thread;
 /* QEMU runs each of the program's threads on one of its own. This model makes finding it a single load. */
 static _Thread_local struct bf_live_thread *current __attribute__((tls_model("initial-exec"))) = &no_thread;
@@ -25,13 +17,6 @@ static _Thread_local struct bf_live_thread *current __attribute__((tls_model("in
  * of the time that one which goes through `current` does. */
 static struct bf_live_thread first_thread;
 static _Thread_local struct bf_system_call current_call;
-
-/* QEMU 7.2 refuses a version above 1, and QEMU 9, which brought this function, one below 2. */
-__attribute__((constructor)) static void choose_version(void)
-{
-    if (dlsym(RTLD_DEFAULT, "qemu_plugin_num_vcpus"))
-        qemu_plugin_version = 2;
-}
 
 __attribute__((noinline)) static void enter_block(unsigned cpu, bf_block_handle block)
 {
@@ -78,7 +63,8 @@ static void on_access(unsigned cpu, uint32_t kind, uint64_t address, void *instr
         take_access(current, kind, address, instruction);
 }
 
-/* QEMU does not report where `dc zva` writes. A memset stores up to a line's end and then clears line after line. */
+/* QEMU does not report where a line is zeroed, as by `dc zva`. A memset stores up to a line's end and then clears line
+ * after line. */
 static void on_zero_line(G_GNUC_UNUSED unsigned cpu, void *instruction)
 {
     uint64_t address = (bf_live_thread_last_line(current) + 1) * BF_LINE_BYTES;
@@ -96,7 +82,7 @@ static void on_mark(G_GNUC_UNUSED unsigned cpu, void *data)
                              GPOINTER_TO_SIZE(data) / BF_MARK_NONE);
 }
 
-/* Registers cannot be read, so the stack is found by the program's first use of it. */
+/* The stack is found by the program's first use of it. */
 static void on_early_access(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED uint32_t kind, uint64_t address,
                             G_GNUC_UNUSED void *data)
 {
@@ -104,60 +90,26 @@ static void on_early_access(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED uint32_t k
     if (tries == STARTUP_TRIES)
         return;
     tries++;
-    uint64_t vector = bf_startup_amend(&process.guest, address, process.run->features[process.guest.isa], environ);
-    if (vector) {
+    uint64_t auxv = bf_qemu_find_auxv(&process.guest, address);
+    if (auxv) {
         tries = STARTUP_TRIES;
         startup_blocks_left = 0;
-        bf_timeline_add_image(process.timeline, vector);
+        bf_qemu_restore_environment(&process.guest, auxv);
+        bf_live_process_hide_features(&process, auxv);
+        bf_timeline_add_image(process.timeline, auxv);
     }
-}
-
-static bool is_zero_line(const struct qemu_instruction *instruction)
-{
-    return process.guest.isa == BF_ISA_AARCH64 &&
-           (*(const uint32_t *)qemu_plugin_insn_haddr(instruction) & ~0x1fU) == 0xd50b7420;
-}
-
-/* QEMU 7.2 lists an x86 instruction that it began to read and then put off, because it crosses into the next page. */
-static bool was_put_off(const struct qemu_instruction *last)
-{
-    struct bf_code code = {BF_ISA_X86_64, false, qemu_plugin_insn_size(last), qemu_plugin_insn_haddr(last)};
-    bool near_end = BF_PAGE_BYTES - qemu_plugin_insn_vaddr(last) % BF_PAGE_BYTES < LONGEST_X86_INSTRUCTION;
-    return code.size == 0 || (near_end && bf_code_summarize(&code).unknown > 0);
-}
-
-/* From the end, since an instruction near the end of a page may be given a wrong size, which its successor belies. */
-static bool is_thumb(const struct qemu_block *block, size_t count)
-{
-    for (size_t i = count; i-- > 0;) {
-        const struct qemu_instruction *one = qemu_plugin_tb_get_insn(block, i);
-        enum bf_state state =
-            bf_state_proved(qemu_plugin_insn_vaddr(one), qemu_plugin_insn_haddr(one), qemu_plugin_insn_size(one));
-        if (state != BF_STATE_EITHER)
-            return state == BF_STATE_THUMB;
-    }
-    const struct qemu_instruction *last = qemu_plugin_tb_get_insn(block, count - 1);
-    g_autofree char *text = qemu_plugin_insn_disas(last);
-    return bf_state_disassembled(qemu_plugin_insn_vaddr(last), qemu_plugin_insn_haddr(last), text) == BF_STATE_THUMB;
 }
 
 static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
 {
-    bf_ignored_signals_restore();
-    size_t count = qemu_plugin_tb_n_insns(block);
-    if (process.guest.isa == BF_ISA_X86_64 && count > 1 && was_put_off(qemu_plugin_tb_get_insn(block, count - 1)))
-        count--;
-    const struct qemu_instruction *first = qemu_plugin_tb_get_insn(block, 0);
-    uint64_t address = qemu_plugin_insn_vaddr(first);
-    struct bf_code code = {.isa = process.guest.isa, .bytes = qemu_plugin_insn_haddr(first)};
-    /* QEMU stands in for the kernel's helper pages, which hold no code. */
-    if (!code.bytes || qemu_plugin_insn_size(first) == 0)
+    bf_qemu_restore_ignored_signals();
+    const struct bf_arch *arch = bf_arch(process.guest.isa);
+    struct bf_code code;
+    size_t count = bf_qemu_block_code(block, process.guest.isa, &code);
+    if (count == 0)
         return;
+    uint64_t address = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(block, 0));
     process.guest.base = (uintptr_t)code.bytes - address;
-    code.thumb = code.isa == BF_ISA_ARM && is_thumb(block, count);
-    const struct qemu_instruction *last = qemu_plugin_tb_get_insn(block, count - 1);
-    code.size = qemu_plugin_insn_vaddr(last) - address;
-    code.size += code.thumb ? bf_thumb_size(code.bytes + code.size) : qemu_plugin_insn_size(last);
     for (size_t i = 0; i < count; i++) {
         struct qemu_instruction *instruction = qemu_plugin_tb_get_insn(block, i);
         uint64_t offset = qemu_plugin_insn_vaddr(instruction) - address;
@@ -165,7 +117,7 @@ static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
         if (mark != BF_MARK_NONE)
             qemu_plugin_register_vcpu_tb_exec_cb(block, on_mark, QEMU_NO_REGISTERS,
                                                  GSIZE_TO_POINTER(i * BF_MARK_NONE + mark));
-        if (is_zero_line(instruction))
+        if (arch->zero_line_mask && (bf_code_word(code.bytes + offset) & arch->zero_line_mask) == arch->zero_line_bits)
             qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_zero_line, QEMU_NO_REGISTERS, GSIZE_TO_POINTER(i));
         else
             qemu_plugin_register_vcpu_mem_cb(instruction, on_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES,
@@ -216,10 +168,10 @@ static void on_process_exit(uint64_t id, G_GNUC_UNUSED void *data)
 int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv)
 {
     struct bf_plugin_arguments arguments;
-    int isa = bf_isa_named(info->target_name);
+    enum bf_isa isa = bf_isa_named(info->target_name);
     if (!isa || !bf_launch_parse(argc, argv, &arguments) || !bf_live_process_start(&process, isa, &arguments))
         return -1;
-    bf_ignored_signals_note();
+    bf_qemu_note_ignored_signals();
     pthread_atfork(NULL, NULL, on_fork_in_child);
     qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
     qemu_plugin_register_vcpu_syscall_cb(id, on_call);

@@ -2,6 +2,7 @@
 
 #include "plugin/sampling/hash.h"
 
+#include <elf.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,15 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { ROOMY_THREADS = 8 };
-
-static const struct numbers {
-    int64_t execve, execveat, mmap;
-} numbers[BF_ISA_COUNT] = {
-    [BF_ISA_X86_64] = {59, 322, 9},
-    [BF_ISA_AARCH64] = {221, 281, 222},
-    [BF_ISA_ARM] = {11, 387, 192},
-};
+enum { THREADS_WITH_LARGE_TABLES = 8 };
 
 static void start_record(struct bf_live_process *process, struct bf_process_record record)
 {
@@ -38,8 +31,29 @@ bool bf_live_process_start(struct bf_live_process *process, enum bf_isa isa,
     *process = (struct bf_live_process){
         .arena = arena, .run = bf_arena_root(arena), .guest.isa = isa, .blocks = bf_blocks_new(arena)};
     start_record(process, (struct bf_process_record){.execed_by = arguments->execed_by, .program = arguments->program});
+    bf_system_calls_init(isa);
     process->timeline = bf_timeline_new(arena, &process->guest, process->record);
     return true;
+}
+
+void bf_live_process_hide_features(struct bf_live_process *process, uint64_t auxv)
+{
+    const struct bf_guest *guest = &process->guest;
+    const struct bf_arch *arch = bf_arch(guest->isa);
+    struct bf_hwcaps shown = arch->base_hwcaps;
+    if (!shown.first)
+        return;
+    for (int feature = 0; feature < BF_FEATURE_COUNT; feature++) {
+        if (process->run->features[guest->isa] & 1U << feature) {
+            shown.first |= arch->feature_hwcaps[feature].first;
+            shown.second |= arch->feature_hwcaps[feature].second;
+        }
+    }
+    uint64_t size = arch->pointer_bytes;
+    for (uint64_t type; (type = bf_guest_word(guest, auxv)) != AT_NULL; auxv += 2 * size)
+        if (type == AT_HWCAP || type == AT_HWCAP2)
+            bf_guest_set_word(guest, auxv + size,
+                              bf_guest_word(guest, auxv + size) & (type == AT_HWCAP ? shown.first : shown.second));
 }
 
 static uint64_t next_seed(struct bf_live_process *process)
@@ -49,8 +63,8 @@ static uint64_t next_seed(struct bf_live_process *process)
 
 void bf_live_process_add_thread(struct bf_live_process *process, struct bf_live_thread *thread)
 {
-    bool roomy = process->threads_alive++ < ROOMY_THREADS;
-    bf_live_thread_init(thread, process->arena, process->record, next_seed(process), roomy);
+    bool large_table = process->threads_alive++ < THREADS_WITH_LARGE_TABLES;
+    bf_live_thread_init(thread, process->arena, process->record, next_seed(process), large_table);
     thread->strand = bf_strand_new(process->timeline, thread);
 }
 
@@ -131,13 +145,12 @@ static void exec(struct bf_live_process *process, struct bf_live_thread *thread,
 void bf_live_process_call(struct bf_live_process *process, struct bf_live_thread *thread,
                           const struct bf_system_call *call)
 {
-    const struct numbers *known = &numbers[process->guest.isa];
+    struct bf_call_meaning meaning = bf_call_meaning_of(call->number);
     follow_region(process, thread);
     bf_strand_call(thread->strand, call);
-    if (call->number == known->execve)
-        exec(process, thread, AT_FDCWD, call->arguments);
-    else if (call->number == known->execveat)
-        exec(process, thread, (int)call->arguments[0], call->arguments + 1);
+    if (meaning.kind == BF_CALL_EXEC) /* execveat has a folder before the path */
+        exec(process, thread, meaning.argument ? (int)call->arguments[0] : AT_FDCWD,
+             call->arguments + meaning.argument);
 }
 
 static void begin_child(struct bf_live_process *process, struct bf_live_thread *thread)
@@ -151,10 +164,10 @@ static void begin_child(struct bf_live_process *process, struct bf_live_thread *
 void bf_live_process_return(struct bf_live_process *process, struct bf_live_thread *thread,
                             const struct bf_system_call *call, int64_t result)
 {
-    const struct numbers *known = &numbers[process->guest.isa];
-    if (call->number == known->execve || call->number == known->execveat)
+    struct bf_call_meaning meaning = bf_call_meaning_of(call->number);
+    if (meaning.kind == BF_CALL_EXEC)
         process->record->next_program = 0;
-    else if (call->number == known->mmap && (call->arguments[2] & PROT_EXEC))
+    else if (meaning.kind == BF_CALL_MMAP && (call->arguments[2] & PROT_EXEC))
         bf_blocks_remapped(process->blocks);
     else if (result == 0 && process->forked) {
         process->forked = false;

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "plugin/guest.h"
-#include "plugin/launch.h"
 #include "plugin/timeline/timeline.h"
+#include "profile/shared/launch.h"
 
 struct bf_live_process {
     struct bf_arena *arena;
@@ -19,6 +19,8 @@ struct bf_live_process {
 /* Fails only if there is no arena and none can be made. */
 bool bf_live_process_start(struct bf_live_process *process, enum bf_isa isa,
                            const struct bf_plugin_arguments *arguments);
+/* Hides from the auxiliary vector at `auxv` the CPU's features that the program is not to know of. */
+void bf_live_process_hide_features(struct bf_live_process *process, uint64_t auxv);
 /* Each of these is called by the thread concerned. */
 void bf_live_process_add_thread(struct bf_live_process *process, struct bf_live_thread *thread);
 void bf_live_process_end_thread(struct bf_live_process *process, struct bf_live_thread *thread);

@@ -1,21 +1,21 @@
 #include "plugin/thread.h"
 
-#include "plugin/sampling/schedule.h"
+#include "plugin/sampling/placement.h"
 
 #include <string.h>
 #include <unistd.h>
 
-/* Before a window, a stretch warms the predictors and the reuse of pages and code, and its end the prefetch patterns.
- */
+/* A warm-up before each window trains the predictors and the reuse distances of pages and code. Its last, detailed part
+ * also trains the prefetch detectors. */
 enum { WARM_UP_INSTRUCTIONS = 6000, DETAILED_INSTRUCTIONS = 1500 };
-enum { ROOMY_TABLE_BITS = 20, SMALL_TABLE_BITS = 17, LINES_PER_EPOCH = 64 };
+enum { LARGE_TABLE_BITS = 20, SMALL_TABLE_BITS = 17, LINES_PER_EPOCH = 64 };
 
-/* Keeps only the windows that the thread would have had at its present level. */
+/* Keeps only the windows that the thread would have had at its present level of placement.h. */
 static void thin_windows(struct bf_live_thread *thread)
 {
     for (guint i = thread->windows->len; i-- > 0;) {
         struct bf_window_record *window = thread->windows->pdata[i];
-        if (bf_sampling_next(thread->seed, thread->level, window->due) != window->due) {
+        if (bf_placement_next(thread->seed, thread->level, window->due) != window->due) {
             window->steps = 0;
             g_ptr_array_add(thread->spare_windows, g_ptr_array_remove_index_fast(thread->windows, i));
         }
@@ -27,13 +27,13 @@ static void plan_window(struct bf_live_thread *thread, uint64_t earliest)
 {
     struct bf_run_record *run = bf_arena_root(thread->arena);
     run->instructions += thread->instructions - thread->reported;
-    unsigned level = bf_sampling_level(run->instructions);
+    unsigned level = bf_placement_level(run->instructions);
     thread->reported = thread->instructions;
     if (level != thread->level) {
         thread->level = level;
         thin_windows(thread);
     }
-    thread->due = bf_sampling_next(thread->seed, level, earliest);
+    thread->due = bf_placement_next(thread->seed, level, earliest);
     thread->observe_from = thread->due - MIN(thread->due, WARM_UP_INSTRUCTIONS);
 }
 
@@ -51,10 +51,10 @@ static void start_record(struct bf_live_thread *thread, struct bf_process_record
 }
 
 void bf_live_thread_init(struct bf_live_thread *thread, struct bf_arena *arena, struct bf_process_record *process,
-                         uint64_t seed, bool roomy)
+                         uint64_t seed, bool large_table)
 {
     *thread = (struct bf_live_thread){.arena = arena};
-    bf_reuse_init(&thread->lines, roomy ? ROOMY_TABLE_BITS : SMALL_TABLE_BITS, LINES_PER_EPOCH);
+    bf_reuse_init(&thread->lines, large_table ? LARGE_TABLE_BITS : SMALL_TABLE_BITS, LINES_PER_EPOCH);
     thread->observer = bf_observer_new(&thread->lines);
     thread->windows = g_ptr_array_new();
     thread->spare_windows = g_ptr_array_new();
@@ -138,7 +138,7 @@ void bf_live_thread_drain(struct bf_live_thread *thread)
     thread->last_line = bf_live_thread_last_line(thread);
     bf_reuse_touch_all(&thread->lines, thread->batch, thread->batched);
     if (thread->observing)
-        bf_observer_skim(thread->observer, thread->batch, thread->batched);
+        bf_observer_touch_pages(thread->observer, thread->batch, thread->batched);
     thread->batched = 0;
     memset(thread->filter, 0, sizeof thread->filter);
 }

@@ -11,12 +11,12 @@ enum { BF_BATCH_LINES = 512, BF_FILTER_LINES = 2048 };
 struct bf_live_thread {
     /* What every block or access needs comes first. */
     uint64_t instructions;   /* up to the end of the running block */
-    uint64_t observe_from;   /* where the next stretch begins */
+    uint64_t observe_from;   /* where the next warm-up begins */
     uint64_t **executions;   /* by block index; NULL until the block first runs */
     uint32_t block_capacity; /* of `executions` */
     uint32_t batched;        /* how much of `batch` is filled */
     bool detailed;           /* in a window, or just before one: each access is observed as it comes */
-    /* Outside `detailed`, lines gather in a batch to be stamped. The filter, direct-mapped, holds the batch's lines,
+    /* Outside `detailed`, lines gather in a batch for `lines`. The filter, direct-mapped, holds the batch's lines,
      * so most accesses end at one comparison. While `detailed` it is empty. */
     uint32_t filter[BF_FILTER_LINES];
     uint64_t batch[BF_BATCH_LINES];
@@ -38,9 +38,9 @@ struct bf_live_thread {
     uint64_t tick_from; /* where the strand is next told that the thread is computing */
 };
 
-/* Adds a thread to `process`. One that is not `roomy` remembers fewer lines. The first of a run has seed 0. */
+/* Adds a thread to `process`. Without `large_table` it remembers fewer lines. The first of a run has seed 0. */
 void bf_live_thread_init(struct bf_live_thread *thread, struct bf_arena *arena, struct bf_process_record *process,
-                         uint64_t seed, bool roomy);
+                         uint64_t seed, bool large_table);
 void bf_live_thread_clear(struct bf_live_thread *thread);
 /* In the child of a fork: starts a new record, but stays as warm as the parent was. */
 void bf_live_thread_restart(struct bf_live_thread *thread, struct bf_process_record *process, uint64_t seed);

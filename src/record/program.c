@@ -1,28 +1,15 @@
 #include "record/program.h"
 
 #include "elf/executable.h"
-#include "record/status.h"
+#include "record/options.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <gelf.h>
-#include <stdbool.h>
 #include <string.h>
 #include <unistd.h>
 
-/* The kernel's own limits. */
-enum { MAX_INTERPRETERS = 4, HEAD_BYTES = 256 };
+enum { MAX_INTERPRETERS = 4 }; /* the kernel's own limit */
 
 #define STANDARD_PATH "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin:/usr/games"
-
-/* Names for a refusal. */
-static const struct machine {
-    unsigned number, word_class;
-    const char *name;
-} other_machines[] = {
-    {EM_386, ELFCLASS32, "32-bit x86"}, {EM_RISCV, ELFCLASS64, "RISC-V"}, {EM_MIPS, ELFCLASS32, "MIPS"},
-    {EM_PPC64, ELFCLASS64, "POWER"},    {EM_S390, ELFCLASS64, "IBM Z"},
-};
 
 static char *existing(const char *root, const char *path)
 {
@@ -54,10 +41,9 @@ static char *locate_in_sysroot(const char *name, const char *sysroot)
 {
     if (!strchr(name, '/'))
         return search(sysroot, STANDARD_PATH, name);
-    g_autofree char *root = g_canonicalize_filename(sysroot, NULL);
     g_autofree char *absolute = g_canonicalize_filename(name, NULL);
-    if (g_str_has_prefix(absolute, root) && absolute[strlen(root)] == '/')
-        return bf_resolve_in_root(sysroot, absolute + strlen(root));
+    if (g_str_has_prefix(absolute, sysroot) && absolute[strlen(sysroot)] == '/')
+        return bf_resolve_in_root(sysroot, absolute + strlen(sysroot));
     return g_path_is_absolute(name) ? bf_resolve_in_root(sysroot, name) : NULL;
 }
 
@@ -108,61 +94,17 @@ static int check_executable(const char *path, struct bf_error *err)
                         path, quoted);
 }
 
-static bool read_elf_header(int file, GElf_Ehdr *header)
+/* A file that cannot be read passes, since a program may be executable but not readable. */
+static int check_contents(const char *path, const struct bf_executable *file, struct bf_error *err)
 {
-    elf_version(EV_CURRENT);
-    Elf *elf = elf_begin(file, ELF_C_READ, NULL);
-    bool valid = elf && gelf_getehdr(elf, header);
-    elf_end(elf);
-    return valid;
-}
-
-static int identify_binary(const char *path, const GElf_Ehdr *header, enum bf_isa *isa, struct bf_error *err)
-{
-    if (header->e_type != ET_EXEC && header->e_type != ET_DYN)
+    if (file->kind == BF_EXECUTABLE_OBJECT)
         return bf_error_set(err, "cannot run %s: it is an object file or a core dump; name a linked program", path);
-    *isa = bf_executable_isa(header);
-    const enum bf_isa host = BF_ISA_HOST;
-    bool runs_here = header->e_machine == EM_386 && host == BF_ISA_X86_64;
-    if (*isa != BF_ISA_UNKNOWN || runs_here)
-        return 0;
-    const char *name = "another architecture";
-    for (size_t i = 0; i < G_N_ELEMENTS(other_machines); i++)
-        if (other_machines[i].number == header->e_machine && other_machines[i].word_class == header->e_ident[EI_CLASS])
-            name = other_machines[i].name;
-    return bf_error_set(err, "cannot run %s: it is built for %s; build it for x86-64, arm64 or armhf", path, name);
-}
-
-/* The interpreter of a script that starts with `head`. Empty if it names none. */
-static char *interpreter_of(const char *head)
-{
-    struct bf_executable script = bf_executable_of_script(head);
-    char *interpreter = g_strdup(script.interpreter ? script.interpreter : "");
-    bf_executable_clear(&script);
-    return interpreter;
-}
-
-/* Sets `isa` for a binary, or `interpreter` for a script. */
-static int inspect(const char *path, enum bf_isa *isa, char **interpreter, struct bf_error *err)
-{
-    if (check_executable(path, err) < 0)
-        return -1;
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0; /* a program may be executable but not readable */
-    char head[HEAD_BYTES + 1] = "";
-    ssize_t length = read(file, head, HEAD_BYTES);
-    GElf_Ehdr header;
-    bool elf = read_elf_header(file, &header);
-    close(file);
-    if (elf)
-        return identify_binary(path, &header, isa, err);
-    size_t first_line = strcspn(head, "\n");
-    bool binary = (ssize_t)first_line < length && head[first_line] == '\0';
-    if (binary || g_str_has_prefix(head, ELFMAG))
+    if (file->kind == BF_EXECUTABLE_FOREIGN)
+        return bf_error_set(err, "cannot run %s: it is built for %s; build it for %s", path, file->machine,
+                            bf_isa_list(BF_ISA_ALL, BF_BY_DISPLAY_NAME, " or "));
+    if (file->kind == BF_EXECUTABLE_DAMAGED)
         return bf_error_set(err, "cannot run %s: it is damaged, or not a Linux program; build it again for Linux",
                             path);
-    *interpreter = interpreter_of(head);
     return 0;
 }
 
@@ -181,12 +123,14 @@ static int identify(struct bf_program *program, const char *sysroot, int *failur
     g_autofree char *current = g_strdup(path);
     *failure_status = BF_STATUS_CANNOT_RUN;
     for (int depth = 0; depth <= MAX_INTERPRETERS; depth++) {
-        g_autofree char *interpreter = NULL;
-        if (inspect(current, &program->isa, &interpreter, err) < 0)
+        g_auto(bf_executable) file = bf_executable_read(current);
+        if (check_executable(current, err) < 0 || check_contents(current, &file, err) < 0)
             return -1;
-        program->needs_shell = interpreter && !*interpreter;
-        if (!interpreter || program->needs_shell)
+        program->isa = file.isa;
+        program->needs_shell = file.kind == BF_EXECUTABLE_TEXT;
+        if (file.kind != BF_EXECUTABLE_SCRIPT)
             return 0;
+        const char *interpreter = file.interpreter;
         g_autofree char *script = current;
         current = strchr(interpreter, '/') ? locate(interpreter, sysroot) : existing(NULL, interpreter);
         if (!current) {
@@ -200,7 +144,17 @@ static int identify(struct bf_program *program, const char *sysroot, int *failur
 int bf_program_find(const char *name, const char *sysroot, struct bf_program *program, int *failure_status,
                     struct bf_error *err)
 {
-    *program = (struct bf_program){.path = locate(name, sysroot)};
+    *program = (struct bf_program){0};
+    /* Without this check, a kernel that lacks openat2 would make the sysroot look empty. */
+    g_autofree char *root = sysroot ? bf_resolve_in_root(sysroot, "/") : NULL;
+    if (sysroot && !root) {
+        *failure_status = BF_STATUS_FAILURE;
+        return bf_error_set(err,
+                            "cannot look inside the sysroot %s: %s; it takes Linux 5.6 or later, with /proc mounted "
+                            "and openat2 allowed",
+                            sysroot, g_strerror(errno));
+    }
+    program->path = locate(name, root);
     if (!program->path)
         return explain_missing(name, sysroot, failure_status, err);
     int status = 0;

@@ -1,7 +1,7 @@
 #include "record/record.h"
 
 #include "calibrate/calibrate.h"
-#include "record/caveats/caveats.h"
+#include "record/build_check.h"
 #include "record/child.h"
 #include "record/methods.h"
 #include "record/qemu/tracer.h"
@@ -114,7 +114,7 @@ static int find_program(struct bf_record_options *options, GStrv *words, struct 
 
 static void add_warnings(const struct recording *recording, struct bf_profile *profile)
 {
-    bf_caveats_of_build(profile, recording->program.path);
+    bf_build_check(profile, recording->program.path);
     bf_run_check(profile);
     if (recording->options.for_board && recording->options.methods != 1U << BF_METHOD_TRACE)
         bf_warn(profile->warnings, BF_WARNING_FEATURES_NOT_HIDDEN);

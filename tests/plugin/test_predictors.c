@@ -1,9 +1,9 @@
 /* The plugin's reference predictors of branches, and its detectors of what a prefetcher would follow. */
 #include "unit.h"
 
-#include "plugin/sampling/directions.h"
-#include "plugin/sampling/patterns.h"
-#include "plugin/sampling/targets.h"
+#include "plugin/sampling/branch_predictors.h"
+#include "plugin/sampling/indirect_predictors.h"
+#include "plugin/sampling/prefetch.h"
 #include "profile/trace.h"
 
 enum { TURNS = 24000, SITE = 0x401000, EVERY_PREDICTOR = (1 << BF_PREDICTOR_COUNT) - 1 };
@@ -22,12 +22,12 @@ static void tally(struct rates *rates, int turn, unsigned wrong)
 /* The branch at the end of a loop of `trips`, or for 0 the toss of a coin. */
 static struct rates loop_rates(int trips)
 {
-    g_autofree struct bf_directions *directions = bf_directions_new();
+    g_autofree struct bf_branch_predictors *directions = bf_branch_predictors_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     struct rates rates = {0};
     for (int turn = 0; turn < TURNS; turn++) {
         bool taken = trips ? turn % trips != trips - 1 : g_rand_boolean(random);
-        tally(&rates, turn, bf_directions_resolve(directions, SITE, taken, turn == 0));
+        tally(&rates, turn, bf_branch_predictors_resolve(directions, SITE, taken, turn == 0));
     }
     return rates;
 }
@@ -45,10 +45,10 @@ static void the_end_of_a_loop_is_foreseen_if_the_history_spans_it(void **state G
 static void no_predictor_beats_a_coin(void **state G_GNUC_UNUSED)
 {
     struct rates directions = loop_rates(0), targets = {0};
-    g_autofree struct bf_targets *tables = bf_targets_new();
+    g_autofree struct bf_indirect_predictors *tables = bf_indirect_predictors_new();
     g_autoptr(GRand) random = g_rand_new_with_seed(2);
     for (int turn = 0; turn < TURNS; turn++)
-        tally(&targets, turn, bf_targets_resolve(tables, SITE, SITE + 64 * g_rand_int_range(random, 1, 5)));
+        tally(&targets, turn, bf_indirect_predictors_resolve(tables, SITE, SITE + 64 * g_rand_int_range(random, 1, 5)));
     for (int predictor = 0; predictor < BF_PREDICTOR_COUNT; predictor++) {
         assert_near(directions.wrong[predictor], 1 / 2.0, 0.04);
         assert_near(targets.wrong[predictor], 3 / 4.0, 0.04);
@@ -57,19 +57,19 @@ static void no_predictor_beats_a_coin(void **state G_GNUC_UNUSED)
 
 static void a_branch_that_goes_one_way_is_wrong_only_when_new_and_taken(void **state G_GNUC_UNUSED)
 {
-    g_autofree struct bf_directions *directions = bf_directions_new();
-    assert_int_equal(bf_directions_resolve(directions, SITE, true, true), EVERY_PREDICTOR);
-    assert_int_equal(bf_directions_resolve(directions, SITE, true, false), 0);
-    assert_int_equal(bf_directions_resolve(directions, SITE + 8, false, true), 0);
-    assert_int_equal(bf_directions_resolve(directions, SITE + 16, true, false), 0);
+    g_autofree struct bf_branch_predictors *directions = bf_branch_predictors_new();
+    assert_int_equal(bf_branch_predictors_resolve(directions, SITE, true, true), EVERY_PREDICTOR);
+    assert_int_equal(bf_branch_predictors_resolve(directions, SITE, true, false), 0);
+    assert_int_equal(bf_branch_predictors_resolve(directions, SITE + 8, false, true), 0);
+    assert_int_equal(bf_branch_predictors_resolve(directions, SITE + 16, true, false), 0);
 }
 
 static void a_cycle_of_targets_defeats_only_the_predictor_without_a_path(void **state G_GNUC_UNUSED)
 {
-    g_autofree struct bf_targets *tables = bf_targets_new();
+    g_autofree struct bf_indirect_predictors *tables = bf_indirect_predictors_new();
     struct rates rates = {0};
     for (int turn = 0; turn < TURNS; turn++)
-        tally(&rates, turn, bf_targets_resolve(tables, SITE, SITE + 64 * (turn % 5)));
+        tally(&rates, turn, bf_indirect_predictors_resolve(tables, SITE, SITE + 64 * (turn % 5)));
     for (int predictor = 0; predictor < BF_PREDICTOR_COUNT; predictor++)
         assert_near(rates.wrong[predictor], predictor == BF_PREDICTOR_TINY, 0.001);
 }

@@ -1,24 +1,24 @@
 /* Where the plugin takes windows, and which of them a profile keeps. */
 #include "unit.h"
 
-#include "plugin/records.h"
-#include "plugin/sampling/schedule.h"
+#include "plugin/sampling/placement.h"
+#include "profile/shared/records.h"
 #include "record/qemu/selection.h"
 
 static unsigned count_windows(uint64_t seed, unsigned level, uint64_t instructions)
 {
     unsigned count = 0;
-    for (uint64_t at = 0; (at = bf_sampling_next(seed, level, at)) < instructions; at++)
+    for (uint64_t at = 0; (at = bf_placement_next(seed, level, at)) < instructions; at++)
         count++;
     return count;
 }
 
 static void a_run_of_any_length_has_a_bounded_number_of_windows(void **state G_GNUC_UNUSED)
 {
-    assert_int_equal(count_windows(0, bf_sampling_level(1), 1), 1);
+    assert_int_equal(count_windows(0, bf_placement_level(1), 1), 1);
     for (uint64_t instructions = 10000000; instructions < 1ULL << 55; instructions += instructions / 2) {
         unsigned fewest = instructions > 3e9 ? BF_WINDOW_BUDGET - 1 : 200;
-        assert_in_range(count_windows(7, bf_sampling_level(instructions), instructions), fewest,
+        assert_in_range(count_windows(7, bf_placement_level(instructions), instructions), fewest,
                         2 * BF_WINDOW_BUDGET + 1);
     }
 }
@@ -28,8 +28,8 @@ static void a_rise_in_level_keeps_every_other_window(void **state G_GNUC_UNUSED)
     const uint64_t instructions = 1 << 28;
     for (unsigned level = 1; level < 10; level++) {
         assert_int_equal(2 * count_windows(7, level, instructions), count_windows(7, level - 1, instructions));
-        for (uint64_t at = 0; (at = bf_sampling_next(7, level, at)) < instructions; at++)
-            assert_int_equal(bf_sampling_next(7, level - 1, at), at);
+        for (uint64_t at = 0; (at = bf_placement_next(7, level, at)) < instructions; at++)
+            assert_int_equal(bf_placement_next(7, level - 1, at), at);
     }
 }
 
@@ -39,18 +39,18 @@ static void windows_do_not_lock_onto_a_loop_of_any_period(void **state G_GNUC_UN
     for (uint64_t period = 1 << 10; period <= 1 << 22; period *= 2) {
         unsigned in_first_quarter = 0;
         for (uint64_t at = 0, taken = 0; taken < 2000; taken++, at++)
-            in_first_quarter += (at = bf_sampling_next(0, 5, at)) % period < period / 4;
+            in_first_quarter += (at = bf_placement_next(0, 5, at)) % period < period / 4;
         assert_near(in_first_quarter, 500, 4 * 19 / 500.0);
     }
 }
 
 static void threads_share_the_budget_by_their_instructions(void **state G_GNUC_UNUSED)
 {
-    const struct bf_candidates threads[] = {{3000000, 150}, {1000000, 50}};
+    const struct bf_thread_windows threads[] = {{3000000, 150}, {1000000, 50}};
     g_autoptr(GArray) choices = bf_select_windows(threads, 2, 100);
     assert_int_equal(choices->len, 100);
     for (unsigned i = 0; i < choices->len; i++) {
-        const struct bf_choice *choice = &g_array_index(choices, struct bf_choice, i);
+        const struct bf_window_choice *choice = &g_array_index(choices, struct bf_window_choice, i);
         assert_int_equal(choice->thread, i >= 75);
         assert_int_equal(choice->window / 2, i % 75);
         assert_near(choice->weight, 40000, 1e-9);
@@ -59,14 +59,14 @@ static void threads_share_the_budget_by_their_instructions(void **state G_GNUC_U
 
 static void brief_threads_without_a_window_are_stood_for_by_their_like(void **state G_GNUC_UNUSED)
 {
-    struct bf_candidates threads[1001] = {{1000000, 100}};
+    struct bf_thread_windows threads[1001] = {{1000000, 100}};
     for (size_t i = 1; i < G_N_ELEMENTS(threads); i++)
-        threads[i] = (struct bf_candidates){1000, i % 10 == 0};
+        threads[i] = (struct bf_thread_windows){1000, i % 10 == 0};
     g_autoptr(GArray) choices = bf_select_windows(threads, G_N_ELEMENTS(threads), 100);
     double weights[2] = {0};
     for (unsigned i = 0; i < choices->len; i++)
-        weights[g_array_index(choices, struct bf_choice, i).thread > 0] +=
-            g_array_index(choices, struct bf_choice, i).weight;
+        weights[g_array_index(choices, struct bf_window_choice, i).thread > 0] +=
+            g_array_index(choices, struct bf_window_choice, i).weight;
     assert_int_equal(choices->len, 100);
     assert_near(weights[0], 1e6, 1e-9);
     assert_near(weights[1], 1e6, 1e-9);

@@ -1,8 +1,8 @@
 #include "plugin/sampling/observer.h"
 
-#include "plugin/sampling/directions.h"
-#include "plugin/sampling/patterns.h"
-#include "plugin/sampling/targets.h"
+#include "plugin/sampling/branch_predictors.h"
+#include "plugin/sampling/indirect_predictors.h"
+#include "plugin/sampling/prefetch.h"
 
 #include <string.h>
 
@@ -17,8 +17,8 @@ enum {
 
 struct bf_observer {
     struct bf_reuse *lines, pages, code;
-    struct bf_directions *directions;
-    struct bf_targets *targets;
+    struct bf_branch_predictors *branches;
+    struct bf_indirect_predictors *indirect;
     struct bf_live_block *block; /* the one that is running, or NULL */
     bool first_execution;
     uint32_t site; /* the latest access's instruction and direction in this block, plus one */
@@ -38,8 +38,8 @@ struct bf_observer *bf_observer_new(struct bf_reuse *lines)
     observer->lines = lines;
     bf_reuse_init(&observer->pages, PAGE_TABLE_BITS, PAGES_PER_EPOCH);
     bf_reuse_init(&observer->code, CODE_TABLE_BITS, CODE_LINES_PER_EPOCH);
-    observer->directions = bf_directions_new();
-    observer->targets = bf_targets_new();
+    observer->branches = bf_branch_predictors_new();
+    observer->indirect = bf_indirect_predictors_new();
     return observer;
 }
 
@@ -47,8 +47,8 @@ void bf_observer_free(struct bf_observer *observer)
 {
     bf_reuse_clear(&observer->pages);
     bf_reuse_clear(&observer->code);
-    g_free(observer->directions);
-    g_free(observer->targets);
+    g_free(observer->branches);
+    g_free(observer->indirect);
     g_free(observer);
 }
 
@@ -78,9 +78,9 @@ void bf_observer_leave(struct bf_observer *observer, const struct bf_live_block 
     uint64_t site = block->offset + block->code.size;
     enum bf_branch branch = bf_live_block_branch(block);
     if (branch == BF_BRANCH_CONDITIONAL)
-        outcome |= bf_directions_resolve(observer->directions, site, taken, observer->first_execution);
+        outcome |= bf_branch_predictors_resolve(observer->branches, site, taken, observer->first_execution);
     else if (branch == BF_BRANCH_INDIRECT)
-        outcome |= bf_targets_resolve(observer->targets, site, next->offset);
+        outcome |= bf_indirect_predictors_resolve(observer->indirect, site, next->offset);
     if (observer->in_window)
         observer->steps[observer->step_count - 1].outcome = outcome;
 }
@@ -88,7 +88,7 @@ void bf_observer_leave(struct bf_observer *observer, const struct bf_live_block 
 static void describe_fetch(const struct bf_observer *observer, uint64_t line, struct bf_step *step)
 {
     uint32_t distance = bf_reuse_distance(&observer->code, line);
-    /* It has run before, but in no stretch: so it is rarer than all the code that has. */
+    /* It has run before, but never while observed: so it is rarer than all the code that was. */
     if (distance == BF_REUSE_ABSENT && !observer->first_execution)
         distance = bf_reuse_size(&observer->code);
     step->code_distance = MAX(step->code_distance, code_of(distance));
@@ -146,7 +146,7 @@ static void record_access(struct bf_observer *observer, const struct bf_touch *t
     uint32_t lines = bf_reuse_distance(observer->lines, line);
     uint32_t pages = page == observer->page ? 0 : bf_reuse_distance(&observer->pages, page);
     access.line_distance = code_of(lines);
-    /* Lines are watched all the time, so they bound a page that was last touched between stretches. */
+    /* Lines are watched all the time, so they bound a page that was last touched while unobserved. */
     access.page_distance = code_of(pages == BF_REUSE_ABSENT ? lines : pages);
     memcpy(&observer->accesses[observer->access_count++], &access, sizeof access);
     observer->steps[observer->step_count - 1].accesses++;
@@ -181,7 +181,7 @@ void bf_observer_access(struct bf_observer *observer, const struct bf_touch *tou
     }
 }
 
-void bf_observer_skim(struct bf_observer *observer, uint64_t *lines, size_t count)
+void bf_observer_touch_pages(struct bf_observer *observer, uint64_t *lines, size_t count)
 {
     for (size_t i = 0; i < count; i++)
         observer->page = lines[i] /= BF_PAGE_BYTES / BF_LINE_BYTES;

@@ -1,5 +1,5 @@
-/* observer.h: the costly view of a thread, taken only in windows and in the stretches that warm up for them: pages,
- * code lines, access patterns and branch predictors. Its state carries over from one stretch to the next. */
+/* observer.h: the costly view of a thread, taken only in windows and in their warm-ups: pages,
+ * code lines, access patterns and branch predictors. Its state carries over from one window to the next. */
 #pragma once
 
 #include "plugin/blocks.h"
@@ -19,12 +19,12 @@ struct bf_touch {
 struct bf_observer *bf_observer_new(struct bf_reuse *lines);
 void bf_observer_free(struct bf_observer *observer);
 
-/* Control has passed to `next`. Call it between blocks, and before a window is closed or a stretch ended. */
+/* Control has passed to `next`. Call it between blocks, and before a window is closed or a warm-up ended. */
 void bf_observer_leave(struct bf_observer *observer, const struct bf_live_block *next);
 void bf_observer_enter(struct bf_observer *observer, struct bf_live_block *block, bool first_execution);
 void bf_observer_access(struct bf_observer *observer, const struct bf_touch *touch);
-/* The quick way to be shown accesses, which keeps up only the pages. It overwrites `lines`. */
-void bf_observer_skim(struct bf_observer *observer, uint64_t *lines, size_t count);
+/* A quicker bf_observer_access of many lines, which updates only the reuse of pages. It overwrites `lines`. */
+void bf_observer_touch_pages(struct bf_observer *observer, uint64_t *lines, size_t count);
 
 /* The window starts with the next block entered. */
 void bf_observer_open_window(struct bf_observer *observer);

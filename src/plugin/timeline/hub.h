@@ -1,7 +1,7 @@
 /* hub.h: the state that all threads of a run share. All but the first three functions need the lock. */
 #pragma once
 
-#include "plugin/timeline/records.h"
+#include "profile/shared/timeline.h"
 
 void bf_hub_init(struct bf_hub *hub);
 /* Returns the time. The lock survives a holder that is killed. */

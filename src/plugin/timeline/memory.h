@@ -4,8 +4,8 @@
  * any are given back. Any thread may call these. */
 #pragma once
 
-#include "plugin/timeline/calls.h"
-#include "plugin/timeline/records.h"
+#include "plugin/syscalls.h"
+#include "profile/shared/timeline.h"
 
 struct bf_memory;
 

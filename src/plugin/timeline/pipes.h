@@ -1,7 +1,7 @@
 /* pipes.h: which write a read of a pipe needed, and which read made room for a write. These need the hub's lock. */
 #pragma once
 
-#include "plugin/timeline/records.h"
+#include "profile/shared/timeline.h"
 
 /* Linux's default. */
 enum { BF_PIPE_BYTES = 65536 };

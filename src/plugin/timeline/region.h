@@ -1,7 +1,7 @@
 /* region.h: which part of a run is measured. A thread starts a new record when it finds that the phase has changed. */
 #pragma once
 
-#include "plugin/records.h"
+#include "profile/shared/records.h"
 
 /* Each does nothing if the run is already that far. Either boardfit or the program may call them. */
 void bf_region_begin(struct bf_run_record *run);

@@ -1,7 +1,7 @@
 /* segments.h: keeping a timeline short. */
 #pragma once
 
-#include "plugin/timeline/records.h"
+#include "profile/shared/timeline.h"
 
 /* Merges neighbours, so that at most `most` remain, and returns how many do. `most` is at least 2. Long segments are
  * left alone, and every sum is kept. */

@@ -208,7 +208,7 @@ static void end(struct bf_strand *strand)
 void bf_strand_call(struct bf_strand *strand, const struct bf_system_call *call)
 {
     struct bf_timeline *timeline = strand->timeline;
-    strand->meaning = bf_call_meaning_of(timeline->guest->isa, call->number);
+    strand->meaning = bf_call_meaning_of(call->number);
     enum bf_call_kind kind = strand->meaning.kind;
     /* On a board, the clock is read without entering the kernel. */
     if (kind == BF_CALL_CLOCK)

@@ -2,8 +2,8 @@
  * other or for the world outside. docs/threads.md has the rules. */
 #pragma once
 
+#include "plugin/syscalls.h"
 #include "plugin/thread.h"
-#include "plugin/timeline/calls.h"
 #include "plugin/timeline/marks.h"
 
 struct bf_timeline; /* of a process */

@@ -5,7 +5,7 @@
  * sleeps that others worked through give way to a dependency. */
 #pragma once
 
-#include "plugin/records.h"
+#include "profile/shared/records.h"
 
 struct bf_track {
     struct bf_arena *arena;

@@ -1,9 +1,10 @@
 #include "record/qemu/collect.h"
 
+#include "diag/warnings.h"
 #include "plugin/timeline/region.h"
+#include "profile/tally.h"
 #include "record/qemu/selection.h"
 #include "record/qemu/timeline.h"
-#include "record/qemu/totals.h"
 
 #include <string.h>
 
@@ -150,7 +151,8 @@ static bool adopt_steps(struct collector *c, struct bf_window *window)
     return window->steps->len > 0 && access == window->accesses->len;
 }
 
-static void collect_window(struct collector *c, const struct bf_window_record *record, const struct bf_choice *choice)
+static void collect_window(struct collector *c, const struct bf_window_record *record,
+                           const struct bf_window_choice *choice)
 {
     uint32_t steps = record->steps, accesses = record->accesses;
     if (steps > BF_WINDOW_INSTRUCTIONS || accesses > BF_WINDOW_ACCESSES)
@@ -169,19 +171,69 @@ static void collect_windows(struct collector *c)
 {
     guint threads = c->trace->threads->len;
     g_autoptr(GPtrArray) records = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
-    g_autofree struct bf_candidates *candidates = g_new(struct bf_candidates, threads);
+    g_autofree struct bf_thread_windows *candidates = g_new(struct bf_thread_windows, threads);
     for (guint i = 0; i < threads; i++) {
         GPtrArray *windows = windows_of(c, c->thread_records->pdata[i]);
         g_ptr_array_add(records, windows);
-        candidates[i] =
-            (struct bf_candidates){g_array_index(c->trace->threads, struct bf_thread, i).instructions, windows->len};
+        candidates[i] = (struct bf_thread_windows){g_array_index(c->trace->threads, struct bf_thread, i).instructions,
+                                                   windows->len};
     }
     g_autoptr(GArray) choices = bf_select_windows(candidates, threads, BF_WINDOW_BUDGET);
     for (guint i = 0; i < choices->len; i++) {
-        const struct bf_choice *choice = &g_array_index(choices, struct bf_choice, i);
+        const struct bf_window_choice *choice = &g_array_index(choices, struct bf_window_choice, i);
         GPtrArray *windows = records->pdata[choice->thread];
         collect_window(c, windows->pdata[choice->window], choice);
     }
+}
+
+static void add_blocks(const struct bf_trace *trace, struct bf_tally *by_isa)
+{
+    g_autofree double *executions = bf_trace_block_executions(trace);
+    for (guint i = 0; i < trace->blocks->len; i++) {
+        const struct bf_code *code = &g_array_index(trace->blocks, struct bf_block, i).code;
+        const struct bf_code_summary summary = bf_code_summarize(code);
+        bf_tally_add_block(&by_isa[code->isa], &summary, executions[i]);
+    }
+}
+
+/* Code of the host's own kind beside a foreign program is only what starts it, such as a shell. */
+static enum bf_isa main_isa(const struct bf_tally *by_isa)
+{
+    enum bf_isa best = BF_ISA_UNKNOWN;
+    for (int isa = 0; isa < BF_ISA_COUNT; isa++)
+        if (isa != BF_ISA_HOST && by_isa[isa].instructions > by_isa[best].instructions)
+            best = isa;
+    return best == BF_ISA_UNKNOWN ? BF_ISA_HOST : best;
+}
+
+/* Chooses the profile's architecture, and counts the instructions and mix of the code in it. */
+static void add_totals(struct bf_profile *profile)
+{
+    struct bf_tally by_isa[BF_ISA_COUNT] = {0};
+    add_blocks(profile->trace, by_isa);
+    profile->isa = main_isa(by_isa);
+    const struct bf_tally *own = &by_isa[profile->isa];
+    profile->figures[BF_FIGURE_INSTRUCTIONS] = own->instructions;
+    profile->figures[BF_FIGURE_UNKNOWN_INSTRUCTIONS] = own->unknown;
+    profile->figures[BF_FIGURE_BRANCHES] = own->mix[BF_MIX_BRANCH];
+    for (int kind = 0; kind < BF_MIX_COUNT; kind++)
+        profile->mix[kind] = own->mix[kind];
+
+    profile->figures[BF_FIGURE_IO_BYTES] = 0;
+    for (guint i = 0; i < profile->trace->threads->len; i++)
+        profile->figures[BF_FIGURE_IO_BYTES] +=
+            (double)g_array_index(profile->trace->threads, struct bf_thread, i).kernel_bytes;
+
+    if (own->unknown > 0)
+        bf_warn(profile->warnings, BF_WARNING_UNKNOWN_INSTRUCTIONS, BF_DETAIL("%.0f", own->unknown),
+                BF_DETAIL("%.0f", own->instructions));
+
+    double all = 0;
+    for (int isa = 0; isa < BF_ISA_COUNT; isa++)
+        all += by_isa[isa].instructions;
+    if (own->instructions < 0.99 * all)
+        bf_warn(profile->warnings, BF_WARNING_MIXED_ARCHITECTURES,
+                BF_DETAIL("%.0f", 100 * (1 - own->instructions / all)), bf_arch(profile->isa)->name);
 }
 
 void bf_collect(struct bf_arena *arena, struct bf_profile *profile)
@@ -205,6 +257,6 @@ void bf_collect(struct bf_arena *arena, struct bf_profile *profile)
     profile->figures[BF_FIGURE_THREADS] = MAX(started - execs, profile->figures[BF_FIGURE_PROCESSES]);
     bf_collect_timeline(arena, thread_records, profile);
     collect_windows(&c);
-    bf_total_trace(profile);
+    add_totals(profile);
     profile->trace->features = run->features[profile->isa];
 }

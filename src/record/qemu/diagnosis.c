@@ -1,23 +1,19 @@
 #include "record/qemu/diagnosis.h"
 
 #include "diag/warnings.h"
-#include "plugin/startup.h"
 
 #include <signal.h>
 #include <string.h>
 
-static const char *const cross_roots[BF_ISA_COUNT] = {[BF_ISA_X86_64] = "/usr/x86_64-linux-gnu",
-                                                      [BF_ISA_AARCH64] = "/usr/aarch64-linux-gnu",
-                                                      [BF_ISA_ARM] = "/usr/arm-linux-gnueabihf"};
-
-int bf_check_loader(const struct bf_launch *launch, const char *sysroot, struct bf_error *err)
+int bf_diagnose_loader(const struct bf_launch *launch, const char *sysroot, struct bf_error *err)
 {
     if (!launch->lacks_loader)
         return 0;
     enum bf_isa isa = launch->executable.isa;
     const char *loader = launch->executable.interpreter;
-    g_autofree char *cross = bf_resolve_in_root(cross_roots[isa], loader);
-    g_autofree char *other = cross ? g_strdup_printf(", or the cross compiler's, %s", cross_roots[isa]) : g_strdup("");
+    g_autofree char *cross_root = g_strconcat("/usr/", bf_arch(isa)->triplet, NULL);
+    g_autofree char *cross = bf_resolve_in_root(cross_root, loader);
+    g_autofree char *other = cross ? g_strdup_printf(", or the cross compiler's, %s", cross_root) : g_strdup("");
     return bf_error_set(err,
                         "%s is a dynamic %s program, and its loader %s is not %s%s; give --sysroot a folder that holds "
                         "its libraries: the one that 'boardfit sysroot %s libc6' prints%s",
@@ -25,7 +21,7 @@ int bf_check_loader(const struct bf_launch *launch, const char *sysroot, struct 
                         sysroot ? sysroot : "", bf_arch(isa)->userland, other);
 }
 
-int bf_check_libraries(const struct bf_launch *launch, const char *sysroot, struct bf_error *err)
+int bf_diagnose_libraries(const struct bf_launch *launch, const char *sysroot, struct bf_error *err)
 {
     const char *loader = launch->executable.interpreter;
     if (!loader)
@@ -74,31 +70,21 @@ static void note_lost_programs(struct bf_arena *arena, struct bf_profile *profil
             continue;
         g_autofree char *name = g_utf8_make_valid(program, -1);
         profile->partial = true;
-        bf_warn_sentence(
-            profile->warnings,
-            "the command started %s, which could not be traced, so the profile is partial; record that program by "
-            "itself to see why (it may need --sysroot)",
-            name);
+        bf_warn(profile->warnings, BF_WARNING_UNTRACED_PROGRAM, name);
     }
 }
 
-void bf_note_gaps(struct bf_arena *arena, const struct bf_child_result *result, struct bf_profile *profile)
+void bf_diagnose_gaps(struct bf_arena *arena, const struct bf_child_result *result, struct bf_profile *profile)
 {
     if (result->exit_status == 128 + SIGILL)
-        bf_warn_sentence(profile->warnings,
-                         "the program met an instruction that the emulated CPU lacks; build it for a "
-                         "baseline CPU (no -march=native), or record it without --for");
+        bf_warn(profile->warnings, BF_WARNING_ILLEGAL_INSTRUCTION, NULL);
     note_lost_programs(arena, profile);
     if (bf_arena_users(arena) > 1) {
         profile->partial = true;
-        bf_warn_sentence(profile->warnings,
-                         "the command left processes running, so the profile is partial; keep them in the "
-                         "foreground, or make the command wait for them");
+        bf_warn(profile->warnings, BF_WARNING_TRACE_BACKGROUND_PROCESSES, NULL);
     }
     if (bf_arena_overflowed(arena)) {
         profile->partial = true;
-        bf_warn_sentence(profile->warnings,
-                         "the trace ran out of room, so the profile is partial; record a run that starts "
-                         "fewer threads and processes");
+        bf_warn(profile->warnings, BF_WARNING_TRACE_FULL, NULL);
     }
 }

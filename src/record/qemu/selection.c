@@ -6,12 +6,12 @@ static void choose_evenly(GArray *choices, uint32_t thread, uint32_t windows, ui
 {
     uint32_t taken = MIN(wanted, windows);
     for (uint32_t i = 0; i < taken; i++) {
-        struct bf_choice choice = {thread, (uint32_t)((i + 0.5) * windows / taken), instructions / taken};
+        struct bf_window_choice choice = {thread, (uint32_t)((i + 0.5) * windows / taken), instructions / taken};
         g_array_append_val(choices, choice);
     }
 }
 
-GArray *bf_select_windows(const struct bf_candidates *threads, uint32_t count, uint32_t budget)
+GArray *bf_select_windows(const struct bf_thread_windows *threads, uint32_t count, uint32_t budget)
 {
     double total = 0;
     for (uint32_t i = 0; i < count; i++)
@@ -25,7 +25,7 @@ GArray *bf_select_windows(const struct bf_candidates *threads, uint32_t count, u
         }
     }
     /* Systematic sampling: the threads are laid end to end, and each gets a window for each mark that falls in it. */
-    GArray *choices = g_array_new(FALSE, FALSE, sizeof(struct bf_choice));
+    GArray *choices = g_array_new(FALSE, FALSE, sizeof(struct bf_window_choice));
     double along = 0.5, brief_along = 0.5, brief_each = fmin(brief / spacing / brief_sampled, 1), weights = 0;
     for (uint32_t i = 0; i < count; i++) {
         double instructions = (double)threads[i].instructions;
@@ -39,6 +39,6 @@ GArray *bf_select_windows(const struct bf_candidates *threads, uint32_t count, u
         weights += stands_for;
     }
     for (guint i = 0; i < choices->len; i++)
-        g_array_index(choices, struct bf_choice, i).weight *= total / weights;
+        g_array_index(choices, struct bf_window_choice, i).weight *= total / weights;
     return choices;
 }

@@ -5,15 +5,16 @@
 #include <stdint.h>
 
 /* A thread's windows, which are spread evenly over its instructions. */
-struct bf_candidates {
+struct bf_thread_windows {
     uint64_t instructions;
     uint32_t windows;
 };
 
-struct bf_choice {
+struct bf_window_choice {
     uint32_t thread, window;
     double weight;
 };
 
-/* About `budget` at most of struct bf_choice, in order, whose weights add up to the instructions of all the threads. */
-GArray *bf_select_windows(const struct bf_candidates *threads, uint32_t count, uint32_t budget);
+/* About `budget` at most of struct bf_window_choice, in order, whose weights add up to the instructions of all the
+ * threads. */
+GArray *bf_select_windows(const struct bf_thread_windows *threads, uint32_t count, uint32_t budget);

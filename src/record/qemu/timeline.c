@@ -11,7 +11,7 @@ enum { SEGMENT_BUDGET = BF_SHORT_TIMELINE / 2 };
 enum { LEAST_SLEEPLESS_STEPS = 8 };
 static const double missed_share_to_mention = 0.1, sleepless_share_to_mention = 0.25;
 
-struct collector {
+struct timeline_collector {
     struct bf_arena *arena;
     const struct bf_hub *hub;
     const GPtrArray *records;
@@ -19,13 +19,13 @@ struct collector {
     GHashTable *indexes; /* from a thread's bf_ref to its index, plus one */
 };
 
-static const struct bf_usage_record *usage_of(const struct collector *c, const struct bf_thread_record *record)
+static const struct bf_usage_record *usage_of(const struct timeline_collector *c, const struct bf_thread_record *record)
 {
     return &((struct bf_process_record *)bf_arena_at(c->arena, record->process, sizeof(struct bf_process_record)))
                 ->usage;
 }
 
-static uint32_t index_of(const struct collector *c, bf_ref thread)
+static uint32_t index_of(const struct timeline_collector *c, bf_ref thread)
 {
     return GPOINTER_TO_UINT(g_hash_table_lookup(c->indexes, GUINT_TO_POINTER(thread))) - 1;
 }
@@ -48,7 +48,7 @@ static double seconds_or_none(double seconds)
     return seconds > 0 && seconds < 1e12 ? seconds : 0;
 }
 
-static struct bf_segment adopt(const struct collector *c, struct bf_segment segment)
+static struct bf_segment adopt(const struct timeline_collector *c, struct bf_segment segment)
 {
     segment.after_thread = index_of(c, segment.after_thread);
     uint64_t reach = segment.after_thread == BF_NONE
@@ -62,7 +62,7 @@ static struct bf_segment adopt(const struct collector *c, struct bf_segment segm
     return segment;
 }
 
-static void collect_segments(const struct collector *c, const struct bf_thread_record *record, uint32_t most,
+static void collect_segments(const struct timeline_collector *c, const struct bf_thread_record *record, uint32_t most,
                              struct bf_thread *thread)
 {
     uint32_t length = record->track.length;
@@ -99,7 +99,7 @@ static double faults_in(const struct bf_usage_record *usage, enum bf_phase phase
 }
 
 /* The kernel says which thread faults, but not whether it was the program or the emulator. Returns the sum. */
-static double share_faults(const struct collector *c)
+static double share_faults(const struct timeline_collector *c)
 {
     g_autoptr(GHashTable) sums = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < c->records->len; i++) {
@@ -120,7 +120,7 @@ static double share_faults(const struct collector *c)
     return total;
 }
 
-static void collect_iterations(const struct collector *c, GArray *groups)
+static void collect_iterations(const struct timeline_collector *c, GArray *groups)
 {
     for (int size = 0; size < BF_ITERATION_SIZES; size++) {
         struct bf_iteration_record sums = c->hub->iterations[size];
@@ -134,7 +134,7 @@ static void collect_iterations(const struct collector *c, GArray *groups)
     }
 }
 
-static void warn_of_overruns(const struct collector *c, struct bf_profile *profile)
+static void warn_of_overruns(const struct timeline_collector *c, struct bf_profile *profile)
 {
     double deadlines = 0, missed = 0, steps = 0, step_instructions = 0, instructions = 0;
     for (guint i = 0; i < c->records->len; i++) {
@@ -146,44 +146,31 @@ static void warn_of_overruns(const struct collector *c, struct bf_profile *profi
         instructions += (double)g_array_index(c->threads, struct bf_thread, i).instructions;
     }
     if (missed > missed_share_to_mention * deadlines)
-        bf_warn_sentence(
-            profile->warnings,
-            "emulation overran the program's pacing in %.0f of %.0f cycles; its period is kept, but it may have "
-            "skipped work to keep up, so go by the CPU time for each iteration",
-            missed, deadlines);
+        bf_warn(profile->warnings, BF_WARNING_EMULATION_OVERRUN, BF_DETAIL("%.0f", missed),
+                BF_DETAIL("%.0f", deadlines));
     else if (steps >= LEAST_SLEEPLESS_STEPS && step_instructions > sleepless_share_to_mention * instructions)
-        bf_warn_sentence(
-            profile->warnings,
-            "the program read the clock about every %.0f instructions and did not sleep; if it only times itself, "
-            "all is well, but if it keeps a pace or a time limit, emulation overran that, so %sgo by the CPU time "
-            "for each iteration",
-            step_instructions / steps, profile->trace->iterations->len ? "" : "mark its loop with boardfit.h and ");
+        bf_warn(profile->warnings,
+                profile->trace->iterations->len ? BF_WARNING_CLOCK_POLLING : BF_WARNING_CLOCK_POLLING_UNMARKED,
+                BF_DETAIL("%.0f", step_instructions / steps));
 }
 
 static void describe_region(const struct bf_hub *hub, GPtrArray *warnings)
 {
     if (hub->skips && !hub->began)
-        bf_warn_sentence(warnings,
-                         "the command ended before --skip had passed, so the whole run is in the profile; skip less");
+        bf_warn(warnings, BF_WARNING_SKIP_TOO_LONG, NULL);
     else if (hub->skips)
-        bf_warn_sentence(
-            warnings,
-            "the start of the run was skipped, and is in no figure but those of memory, processes and threads");
+        bf_warn(warnings, BF_WARNING_START_SKIPPED, NULL);
     else if (hub->began || hub->ended_by_mark)
-        bf_warn_sentence(warnings,
-                         "only the region that the program marks was measured; memory, processes and threads are "
-                         "those of the whole run");
+        bf_warn(warnings, BF_WARNING_MARKED_REGION, NULL);
     if (hub->began_again)
-        bf_warn_sentence(warnings,
-                         "the program began its region again after ending it, and only the first is measured; "
-                         "inside a loop, use BOARDFIT_ITERATION_BEGIN and BOARDFIT_ITERATION_END");
+        bf_warn(warnings, BF_WARNING_REGION_REPEATED, NULL);
 }
 
 void bf_collect_timeline(struct bf_arena *arena, const GPtrArray *records, struct bf_profile *profile)
 {
     const struct bf_run_record *run = bf_arena_root(arena);
     g_autoptr(GHashTable) indexes = g_hash_table_new(NULL, NULL);
-    struct collector c = {arena, &run->hub, records, profile->trace->threads, indexes};
+    struct timeline_collector c = {arena, &run->hub, records, profile->trace->threads, indexes};
     for (guint i = 0; i < records->len; i++)
         g_hash_table_insert(indexes, GUINT_TO_POINTER(bf_arena_ref(arena, records->pdata[i])), GUINT_TO_POINTER(i + 1));
     uint32_t most = fair_length(records);

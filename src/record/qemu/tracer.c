@@ -4,72 +4,119 @@
 #include "plugin/timeline/region.h"
 #include "record/qemu/collect.h"
 #include "record/qemu/diagnosis.h"
-#include "record/qemu/qemu.h"
-#include "record/qemu/symbols/symbols.h"
-#include "record/qemu/view.h"
-#include "record/status.h"
+#include "record/qemu/functions.h"
+#include "record/qemu/link_farm.h"
 #include "util/paths.h"
 
+#include <string.h>
 #include <unistd.h>
 
-/* ARMv8.0 without crypto, and a Cortex-A7. */
-static const unsigned default_features[BF_ISA_COUNT] = {
-    [BF_ISA_AARCH64] = BF_FEATURE(DIVIDE) | BF_FEATURE(FMA) | BF_FEATURE(ARMV8) | BF_FEATURE(CRC32),
-    [BF_ISA_ARM] = BF_FEATURE(DIVIDE) | BF_FEATURE(FMA),
-};
+/* The system's libraries come first, since the plugin was built against them. The loader expands both variables. */
+#define OWN_LIBRARY_PATH "/usr/$LIB:/$LIB:$ORIGIN/../$LIB"
 
-struct session {
+static char *own_folder(void)
+{
+    g_autofree char *folder = bf_data_path(BF_OWN_QEMU "/usr/bin");
+    return g_canonicalize_filename(folder, NULL);
+}
+
+/* The words that start the QEMU at `path`, BF_QEMU_WORDS at most. Free them with g_strfreev. */
+static char **qemu_command(const char *path)
+{
+    g_autofree char *own = own_folder(), *folder = g_path_get_dirname(path);
+    g_auto(bf_executable) qemu = g_str_equal(folder, own) ? bf_executable_read(path) : (struct bf_executable){0};
+    const char *direct[] = {path, NULL}, *loaded[] = {qemu.interpreter, "--library-path", OWN_LIBRARY_PATH, path, NULL};
+    return g_strdupv((char **)(qemu.interpreter ? loaded : direct));
+}
+
+static bool takes_plugins(const char *qemu)
+{
+    g_auto(GStrv) command = qemu_command(qemu);
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    g_strv_builder_addv(words, (const char **)command);
+    g_strv_builder_add(words, "-h");
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    g_autofree char *help = NULL;
+    return g_spawn_sync(NULL, argv, (char *[]){NULL}, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &help, NULL, NULL,
+                        NULL) &&
+           strstr(help, "-plugin");
+}
+
+char *bf_tracer_find_qemu(enum bf_isa isa, struct bf_error *err)
+{
+    g_autofree char *name = g_strconcat("qemu-", bf_arch(isa)->name, NULL), *folder = own_folder();
+    g_autofree char *conda_name = g_strconcat("qemu-execve-", bf_arch(isa)->name, NULL);
+    g_autofree char *found = g_find_program_in_path(name), *conda = g_find_program_in_path(conda_name);
+    g_autofree char *own = g_build_filename(folder, name, NULL);
+    if (conda && takes_plugins(conda))
+        return g_canonicalize_filename(conda, NULL);
+    if (found && takes_plugins(found))
+        return g_canonicalize_filename(found, NULL);
+    if (takes_plugins(own))
+        return g_steal_pointer(&own);
+    if (g_file_test(own, G_FILE_TEST_EXISTS))
+        bf_error_set(err, "%s does not run on this system; run 'boardfit setup' to fetch it again", own);
+    else if (found)
+        bf_error_set(err,
+                     "%s was built without plugins, so it cannot trace; 'boardfit setup' fetches one that has "
+                     "them, without root",
+                     found);
+    else
+        bf_error_set(err, "tracing needs %s, which is not on PATH; 'boardfit setup' fetches qemu-user, without root",
+                     name);
+    return NULL;
+}
+
+struct tracing {
     const struct bf_record_options *options;
     struct bf_arena *arena;
-    char *view;
+    char *link_farm;
     struct bf_launch launch;
 };
 
-static int describe_run(struct session *session, struct bf_error *err)
+static int describe_run(struct tracing *tracing, struct bf_error *err)
 {
-    const struct bf_record_options *options = session->options;
+    const struct bf_record_options *options = tracing->options;
     g_autofree char *plugin = bf_support_path("boardfit-plugin.so", err);
-    if (!plugin || !(session->arena = bf_arena_create(sizeof(struct bf_run_record), err)))
+    if (!plugin || !(tracing->arena = bf_arena_create(sizeof(struct bf_run_record), err)))
         return -1;
-    struct bf_run_record *run = bf_arena_root(session->arena);
-    run->plugin = bf_arena_intern_string(session->arena, plugin);
-    run->sysroot = bf_arena_intern_string(session->arena, options->sysroot);
-    run->prefix = session->view ? bf_arena_intern_string(session->arena, session->view) : run->sysroot;
-    run->hide_x86_crypto = options->for_board && !(options->features & BF_FEATURE(CRYPTO));
-    for (int isa = BF_ISA_UNKNOWN + 1; isa < BF_ISA_COUNT; isa++) {
+    struct bf_run_record *run = bf_arena_root(tracing->arena);
+    run->plugin = bf_arena_intern_string(tracing->arena, plugin);
+    run->sysroot = bf_arena_intern_string(tracing->arena, options->sysroot);
+    run->prefix = tracing->link_farm ? bf_arena_intern_string(tracing->arena, tracing->link_farm) : run->sysroot;
+    BF_FOR_EACH_ISA (isa) {
         /* The command may go on to run programs of any kind, but needs only its own QEMU to start. */
         struct bf_error ignored;
         g_autofree char *qemu = bf_tracer_find_qemu(isa, &ignored);
-        g_auto(GStrv) words = qemu ? bf_qemu_command(qemu) : NULL;
+        g_auto(GStrv) words = qemu ? qemu_command(qemu) : NULL;
         for (int i = 0; words && words[i]; i++)
-            run->qemu[isa][i] = bf_arena_intern_string(session->arena, words[i]);
-        run->features[isa] = options->for_board ? options->features : default_features[isa];
+            run->qemu[isa][i] = bf_arena_intern_string(tracing->arena, words[i]);
+        run->features[isa] = options->for_board ? options->features : bf_arch(isa)->default_features;
     }
     return 0;
 }
 
-static int plan(struct session *session, const struct bf_program *program, int *failure_status, struct bf_error *err)
+static int plan(struct tracing *tracing, const struct bf_program *program, int *failure_status, struct bf_error *err)
 {
-    const char *sysroot = session->options->sysroot;
+    const char *sysroot = tracing->options->sysroot;
     *failure_status = BF_STATUS_FAILURE;
-    if ((sysroot && bf_view_create(sysroot, &session->view, err) != 0) || describe_run(session, err) != 0)
+    if ((sysroot && bf_link_farm_create(sysroot, &tracing->link_farm, err) != 0) || describe_run(tracing, err) != 0)
         return -1;
-    session->launch = bf_launch_plan(session->arena, program->path, session->options->command, environ, 0);
-    if (session->launch.executable.isa == BF_ISA_UNKNOWN) {
-        *failure_status = access(session->launch.program, F_OK) == 0 ? BF_STATUS_CANNOT_RUN : BF_STATUS_NOT_FOUND;
-        return bf_error_set(
-            err,
-            "cannot trace %s: it is not a readable x86-64, aarch64 or armhf program, nor a script whose "
-            "#! line names one; build it for one of those, or try --method time",
-            session->launch.program);
+    tracing->launch = bf_launch_plan(tracing->arena, program->path, tracing->options->command, environ, 0);
+    if (tracing->launch.executable.isa == BF_ISA_UNKNOWN) {
+        *failure_status = access(tracing->launch.program, F_OK) == 0 ? BF_STATUS_CANNOT_RUN : BF_STATUS_NOT_FOUND;
+        return bf_error_set(err,
+                            "cannot trace %s: it is not a readable %s program, nor a script whose "
+                            "#! line names one; build it for one of those, or try --method time",
+                            tracing->launch.program, bf_isa_list(BF_ISA_ALL, BF_BY_DISPLAY_NAME, " or "));
     }
-    if (!session->launch.argv) {
+    if (!tracing->launch.argv) {
         *failure_status = BF_STATUS_FAILURE;
-        g_free(bf_tracer_find_qemu(session->launch.executable.isa, err));
+        g_free(bf_tracer_find_qemu(tracing->launch.executable.isa, err));
         return -1;
     }
     *failure_status = BF_STATUS_NOT_FOUND;
-    return bf_check_loader(&session->launch, sysroot, err);
+    return bf_diagnose_loader(&tracing->launch, sysroot, err);
 }
 
 static double stop_seconds(const struct bf_record_options *options)
@@ -79,25 +126,25 @@ static double stop_seconds(const struct bf_record_options *options)
 
 static void tick(G_GNUC_UNUSED pid_t pid, double elapsed_seconds, void *context)
 {
-    const struct session *session = context;
-    struct bf_run_record *run = bf_arena_root(session->arena);
-    if (run->hub.skips && elapsed_seconds >= session->options->skip_seconds)
+    const struct tracing *tracing = context;
+    struct bf_run_record *run = bf_arena_root(tracing->arena);
+    if (run->hub.skips && elapsed_seconds >= tracing->options->skip_seconds)
         bf_region_begin(run);
-    if (stop_seconds(session->options) > 0 && elapsed_seconds >= stop_seconds(session->options))
+    if (stop_seconds(tracing->options) > 0 && elapsed_seconds >= stop_seconds(tracing->options))
         bf_region_end(run, false);
-    if (session->options->progress)
-        session->options->progress(elapsed_seconds, (double)run->instructions);
+    if (tracing->options->progress)
+        tracing->options->progress(elapsed_seconds, (double)run->instructions);
 }
 
-static int run_qemu(struct session *session, struct bf_child_result *result, int *failure_status, struct bf_error *err)
+static int run_qemu(struct tracing *tracing, struct bf_child_result *result, int *failure_status, struct bf_error *err)
 {
-    struct bf_run_record *run = bf_arena_root(session->arena);
-    struct bf_child_hooks hooks = {.tick = tick, .context = session, .stop_seconds = stop_seconds(session->options)};
+    struct bf_run_record *run = bf_arena_root(tracing->arena);
+    struct bf_child_hooks hooks = {.tick = tick, .context = tracing, .stop_seconds = stop_seconds(tracing->options)};
     bf_hub_init(&run->hub);
-    run->hub.skips = session->options->skip_seconds > 0;
+    run->hub.skips = tracing->options->skip_seconds > 0;
     char **own_environment = environ;
-    environ = session->launch.environment;
-    int status = bf_child_run(session->launch.argv[0], session->launch.argv, &hooks, result, failure_status, err);
+    environ = tracing->launch.environment;
+    int status = bf_child_run(tracing->launch.argv[0], tracing->launch.argv, &hooks, result, failure_status, err);
     environ = own_environment;
     run->collected = true;
     if (status != 0)
@@ -105,30 +152,30 @@ static int run_qemu(struct session *session, struct bf_child_result *result, int
     if (!run->threads) {
         *failure_status = result->signalled ? result->exit_status : BF_STATUS_CANNOT_RUN;
         return bf_error_set(err, "%s ended before it had started %s; see its message above, and run 'boardfit doctor'",
-                            session->launch.argv[session->launch.qemu_words - 1], session->launch.program);
+                            tracing->launch.argv[tracing->launch.qemu_words - 1], tracing->launch.program);
     }
     /* A loader ends with 127 for a missing library, and with 1 for one that is too old. */
     *failure_status = BF_STATUS_NOT_FOUND;
     bool loader_may_have_failed = result->exit_status == BF_STATUS_NOT_FOUND || result->exit_status == 1;
-    return loader_may_have_failed ? bf_check_libraries(&session->launch, session->options->sysroot, err) : 0;
+    return loader_may_have_failed ? bf_diagnose_libraries(&tracing->launch, tracing->options->sysroot, err) : 0;
 }
 
 struct bf_profile *bf_tracer_record(const struct bf_record_options *options, const struct bf_program *program,
                                     int *failure_status, struct bf_error *err)
 {
-    struct session session = {.options = options};
+    struct tracing tracing = {.options = options};
     struct bf_child_result result;
     struct bf_profile *profile = NULL;
-    if (plan(&session, program, failure_status, err) == 0 && run_qemu(&session, &result, failure_status, err) == 0) {
+    if (plan(&tracing, program, failure_status, err) == 0 && run_qemu(&tracing, &result, failure_status, err) == 0) {
         profile = bf_profile_new(options->command);
         profile->methods = 1U << BF_METHOD_TRACE;
         bf_child_note_end(&result, profile);
-        bf_note_gaps(session.arena, &result, profile);
-        bf_collect(session.arena, profile);
-        bf_symbols_name(profile->trace, options->sysroot);
+        bf_diagnose_gaps(tracing.arena, &result, profile);
+        bf_collect(tracing.arena, profile);
+        bf_name_functions(profile->trace, options->sysroot);
     }
-    bf_launch_clear(&session.launch);
-    bf_arena_detach(session.arena);
-    bf_view_remove(session.view);
+    bf_launch_clear(&tracing.launch);
+    bf_arena_detach(tracing.arena);
+    bf_link_farm_remove(tracing.link_farm);
     return profile;
 }

@@ -1,8 +1,8 @@
 /* tracer.h: the trace method. */
 #pragma once
 
+#include "record/options.h"
 #include "record/program.h"
-#include "record/record.h"
 
 /* The QEMU that can trace programs of `isa` here; free it with g_free. Otherwise NULL, with cause and fix. */
 char *bf_tracer_find_qemu(enum bf_isa isa, struct bf_error *err);

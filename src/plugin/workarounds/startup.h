@@ -1,0 +1,17 @@
+/* startup.h: undoing what QEMU changes as it starts a program. */
+#pragma once
+
+#include "plugin/guest.h"
+
+/* Every version catches signals that the program inherits as ignored, as under nohup. That cuts sleeps short, and lets
+ * them kill what the program executes. Note them before QEMU sets its handlers, and restore them afterwards. Only the
+ * first restoring has an effect, since the program may go on to set handlers of its own. */
+void bf_qemu_note_ignored_signals(void);
+void bf_qemu_restore_ignored_signals(void);
+
+/* Before version 9.0 a plugin cannot read registers, so the auxiliary vector is searched for from an address that the
+ * program uses early. 0 unless that address is near the bottom of the first stack. */
+uint64_t bf_qemu_find_auxv(const struct bf_guest *guest, uint64_t address);
+/* Makes the environment before `auxv` what the program's parent gave: no variable is disguised (see launch.h), and
+ * their order, which versions before 8.1 reverse, is that of QEMU's own. */
+void bf_qemu_restore_environment(const struct bf_guest *guest, uint64_t auxv);

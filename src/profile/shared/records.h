@@ -1,0 +1,70 @@
+/* records.h: what the plugin leaves in the arena. Each record is kept up to date, since a program can die at any
+ * moment. A `next` links a list made by bf_arena_push. */
+#pragma once
+
+#include "profile/shared/arena.h"
+#include "profile/shared/timeline.h"
+
+enum { BF_QEMU_WORDS = 4 };
+
+/* The arena's root. References to strings are interned. */
+struct bf_run_record {
+    bf_ref plugin;
+    bf_ref qemu[BF_ISA_COUNT][BF_QEMU_WORDS + 1]; /* the words that start each, up to a 0 */
+    bf_ref sysroot;
+    bf_ref prefix;                   /* the sysroot as QEMU is given it */
+    unsigned features[BF_ISA_COUNT]; /* what a program is told of */
+    _Atomic bool collected;          /* boardfit is no longer listening */
+    _Atomic uint64_t instructions;   /* so far, roughly */
+    _Atomic uint32_t threads_started;
+    _Atomic bf_ref processes, threads;
+    struct bf_hub hub;
+};
+
+/* One program in one process: a fork starts a new record, and so does an exec. */
+struct bf_process_record {
+    bf_ref next;
+    bf_ref execed_by; /* the thread whose exec made it, if one did */
+    bf_ref program;
+    bf_ref next_program; /* set while an exec is under way, and for good if it succeeds */
+    int32_t pid;
+    struct bf_usage_record usage;
+};
+
+struct bf_thread_record {
+    bf_ref next;
+    bf_ref process;
+    int32_t tid;
+    _Atomic bf_ref counts, windows;
+    struct bf_track_record track;
+};
+
+/* Interned, so that equal code from the same place in the same file is one block. */
+struct bf_block_record {
+    uint64_t offset;
+    bf_ref module; /* its path on the host, or 0 */
+    uint16_t instructions;
+    uint8_t isa, thumb;
+    uint8_t bytes[];
+};
+
+enum { BF_COUNTS_PER_RECORD = 63 };
+struct bf_counts_record {
+    bf_ref next;
+    struct bf_block_count counts[BF_COUNTS_PER_RECORD]; /* each `block` is a bf_ref, or 0 if unused */
+};
+
+enum {
+    BF_WINDOW_BUDGET = 1000, /* for a whole run */
+    BF_WINDOW_INSTRUCTIONS = 2000,
+    BF_WINDOW_ACCESSES = 4096 /* a window that has this many ends early */
+};
+struct bf_window_record {
+    bf_ref next;
+    _Atomic uint32_t steps; /* 0 while the record is spare */
+    uint32_t accesses;
+    uint64_t due;      /* where it was planned to begin */
+    uint64_t position; /* where it began: the next start of a block */
+    /* The steps, in which each `block` is a bf_ref, and then the accesses. Only what is written takes memory. */
+    uint8_t data[BF_WINDOW_INSTRUCTIONS * sizeof(struct bf_step) + BF_WINDOW_ACCESSES * sizeof(struct bf_access)];
+};

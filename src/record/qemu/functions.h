@@ -1,0 +1,7 @@
+/* functions.h: names the functions that a trace ran, while the files that hold them are still at hand. */
+#pragma once
+
+#include "profile/trace.h"
+
+/* Fills trace->functions. `sysroot` may be NULL. Code whose file is gone or has changed gets an offset but no name. */
+void bf_name_functions(struct bf_trace *trace, const char *sysroot);
