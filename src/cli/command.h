@@ -1,4 +1,4 @@
-/* command.h: one of boardfit's commands. Each is defined in cmd_NAME.c and listed in commands.c. */
+/* command.h: one of boardfit's commands. Each is defined in a cmd_*.c and listed in commands.c. */
 #pragma once
 
 #include "cli/options.h"
@@ -24,6 +24,8 @@ struct bf_command {
 /* Null-terminated, in the order of the help. */
 extern const struct bf_command *const bf_commands[];
 extern const char bf_commands_examples[];
+/* Appends the help on a command, a topic or a warning's id. A null `name` gives the overview. */
+int bf_help(const char *name, GString *out, struct bf_error *err);
 
 extern const struct bf_command bf_command_run;
 extern const struct bf_command bf_command_record;

@@ -1,4 +1,5 @@
-#include "cli/help.h"
+/* What --help and `help NAME` print. The man page and completion are made from it. */
+#include "cli/command.h"
 
 #include "diag/warnings.h"
 #include "report/text.h"

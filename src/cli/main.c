@@ -1,6 +1,5 @@
 /* The locale is never set, so that numbers are read and written the same way everywhere. */
 #include "cli/command.h"
-#include "cli/help.h"
 #include "cli/output.h"
 #include "record/guard.h"
 

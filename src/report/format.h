@@ -3,8 +3,8 @@
 
 #include <stdbool.h>
 
-/* FORMAT(constant, its name for --format, the struct bf_writer in its format_NAME.c). Every command takes the first
- * BF_BASIC_FORMAT_COUNT; only answers and comparisons come in the rest. */
+/* FORMAT(constant, its name for --format, the struct bf_writer that a format_*.c defines). Every command takes the
+ * first BF_BASIC_FORMAT_COUNT; only answers and comparisons come in the rest. */
 #define BF_FORMATS(FORMAT)                                                                                             \
     FORMAT(TABLE, "table", bf_terminal_writer)                                                                         \
     FORMAT(CSV, "csv", bf_csv_writer)                                                                                  \

@@ -1,7 +1,7 @@
 #include "report/text.h"
 
 #include "util/figure.h"
-#include "util/shell.h"
+#include "util/names.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* Every row of the table of warnings, and the help that explains it. */
-#include "cli/help.h"
+#include "cli/command.h"
 #include "diag/warnings.h"
 #include "unit.h"
 
