@@ -1,4 +1,5 @@
-/* decode.h: from a block of machine code to its instruction mix and its micro-ops. Any bytes are safe to pass. */
+/* decode.h: from a block of machine code to its instruction mix and its micro-ops. Any bytes are safe to pass.
+ * An unknown architecture, or a target that boards do not run, aborts. */
 #pragma once
 
 #include "arch/decoder.h"

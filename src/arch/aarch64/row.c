@@ -1,4 +1,4 @@
-#include "arch/arch.h"
+#include "arch/decoder.h"
 
 #include <elf.h>
 #include <glib.h>
@@ -80,4 +80,6 @@ const struct bf_arch bf_aarch64_row = {
     .reload_bytes = reload_bytes,
     .call_target = call_target,
     .count_branches_to = count_branches_to,
+    .decoder = BF_DECODING(bf_aarch64_decoder),
+    .target = BF_DECODING(bf_aarch64_target),
 };

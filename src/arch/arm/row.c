@@ -1,4 +1,4 @@
-#include "arch/arch.h"
+#include "arch/decoder.h"
 
 #include <elf.h>
 #include <glib.h>
@@ -73,4 +73,6 @@ const struct bf_arch bf_arm_row = {
     .mark_number = mark_number,
     .reload_bytes = reload_bytes,
     .call_target = call_target,
+    .decoder = BF_DECODING(bf_arm_decoder),
+    .target = BF_DECODING(bf_arm_target),
 };

@@ -1,4 +1,4 @@
-#include "arch/arch.h"
+#include "arch/decoder.h"
 
 #include <elf.h>
 #include <glib.h>
@@ -50,4 +50,5 @@ const struct bf_arch bf_x86_64_row = {
     .mark_number = mark_number,
     .reload_bytes = reload_bytes,
     .call_target = call_target,
+    .decoder = BF_DECODING(bf_x86_64_decoder),
 };
