@@ -35,3 +35,24 @@ static inline struct bf_registers v(uint32_t word, enum a64_field at)
 {
     return bf_vector(number(word, at));
 }
+
+/* The operands of a plain instruction. */
+// clang-format off
+enum a64_operand {
+    XD = 1 << 0, XN = 1 << 1, XM = 1 << 2, /* 31 is the zero register */
+    SD = 1 << 3, SN = 1 << 4, SM = 1 << 5, /* 31 is the stack pointer */
+    VD = 1 << 6, VN = 1 << 7, VM = 1 << 8, VA = 1 << 9,
+    FLAGS = 1 << 10, PREDICATES = 1 << 11
+};
+// clang-format on
+
+static inline struct bf_registers a64_operands(uint32_t word, unsigned set)
+{
+    return BF_JOIN(bf_only_if(set & XD, x(word, RD)), bf_only_if(set & XN, x(word, RN)),
+                   bf_only_if(set & XM, x(word, RM)), bf_only_if(set & SD, x_or_sp(word, RD)),
+                   bf_only_if(set & SN, x_or_sp(word, RN)), bf_only_if(set & SM, x_or_sp(word, RM)),
+                   bf_only_if(set & VD, v(word, RD)), bf_only_if(set & VN, v(word, RN)),
+                   bf_only_if(set & VM, v(word, RM)), bf_only_if(set & VA, v(word, RA)),
+                   bf_only_if(set & FLAGS, BF_FLAGS), bf_only_if(set & PREDICATES, BF_FP_FLAGS));
+}
+#define BF_A64_PLAIN(decoder, word, rows) bf_arm_plain(decoder, word, rows, G_N_ELEMENTS(rows), a64_operands)

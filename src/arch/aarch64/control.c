@@ -1,6 +1,17 @@
 /* The top level of A64, its branches and its system instructions. */
 #include "arch/aarch64/a64.h"
 
+static const struct bf_arm_plain plain[] = {
+    {0xfffff01f, 0xd503201f, BF_OP_NOP, 0, 0, 0, 0},     /* hints, with pointer authentication and bti */
+    {0xfffff0ff, 0xd503305f, BF_OP_NOP, 0, 0, 0, 0},     /* clrex */
+    {0xfffff01f, 0xd503301f, BF_OP_BARRIER, 0, 0, 0, 0}, /* dmb, dsb, isb */
+    {0xffffff9f, 0xd500401f, BF_OP_INT_ALU, FLAGS, FLAGS, 0, BF_FEATURE(ARMV9)}, /* cfinv, axflag */
+    {0xfff8f01f, 0xd500401f, BF_OP_BARRIER, 0, 0, 0, 0},                         /* msr of a constant */
+    {0xfff80000, 0xd5080000, BF_OP_BARRIER, 0, XD, 0, 0},                        /* cache maintenance */
+    {0xff00001c, 0xd4000000, BF_OP_BARRIER, 0, 0, 0, 0},                         /* svc, brk */
+    {0xffff0000, 0x00000000, BF_OP_BARRIER, 0, 0, 0, 0},                         /* udf */
+};
+
 static bool branch_immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     bf_emit_branch(&decoder->out, BF_BRANCH_DIRECT, bf_only_if(bit(word, 31), bf_general(LINK_REGISTER)),
@@ -44,17 +55,6 @@ static bool zero_line(struct bf_arm_state *decoder, uint32_t word)
     return true;
 }
 
-static bool maintain_cache(struct bf_arm_state *decoder, uint32_t word)
-{
-    return bf_arm_simple(decoder, BF_OP_BARRIER, BF_NO_REGISTERS, x(word, RD));
-}
-
-static bool convert_flags(struct bf_arm_state *decoder, uint32_t word G_GNUC_UNUSED)
-{
-    decoder->features |= BF_FEATURE(ARMV9);
-    return bf_arm_simple(decoder, BF_OP_INT_ALU, BF_FLAGS, BF_FLAGS);
-}
-
 static bool system_register(struct bf_arm_state *decoder, uint32_t word)
 {
     enum { NZCV = 0x5a10, FPCR = 0x5a20, FPSR = 0x5a21 };
@@ -69,29 +69,13 @@ static bool system_register(struct bf_arm_state *decoder, uint32_t word)
 
 bool bf_a64_decode(struct bf_arm_state *decoder, uint32_t word)
 {
-    // clang-format off
     static const struct bf_arm_group groups[] = {
-        {0x1c000000, 0x10000000, bf_a64_immediate},
-        {0x0e000000, 0x0a000000, bf_a64_register},
-        {0x0a000000, 0x08000000, bf_a64_memory},
-        {0x5e000000, 0x1e000000, bf_a64_float},
-        {0x0e000000, 0x0e000000, bf_a64_simd},
-        {0x1e000000, 0x04000000, bf_a64_sve},
-        {0x7c000000, 0x14000000, branch_immediate},
-        {0x7c000000, 0x34000000, branch_on_register},
-        {0xff000000, 0x54000000, branch_on_flags},
-        {0xfe9ff000, 0xd61f0000, branch_to_register},
-        {0xfffff01f, 0xd503201f, bf_arm_nop}, /* hints, with pointer authentication and bti */
-        {0xfffff0ff, 0xd503305f, bf_arm_nop}, /* clrex */
-        {0xfffff01f, 0xd503301f, bf_arm_barrier}, /* dmb, dsb, isb */
-        {0xffffff9f, 0xd500401f, convert_flags},
-        {0xfff8f01f, 0xd500401f, bf_arm_barrier}, /* msr of a constant */
-        {0xffffffe0, 0xd50b7420, zero_line},
-        {0xfff80000, 0xd5080000, maintain_cache},
-        {0xffd00000, 0xd5100000, system_register},
-        {0xff00001c, 0xd4000000, bf_arm_barrier}, /* svc, brk */
-        {0xffff0000, 0x00000000, bf_arm_barrier}, /* udf */
+        {0x1c000000, 0x10000000, bf_a64_immediate}, {0x0e000000, 0x0a000000, bf_a64_register},
+        {0x0a000000, 0x08000000, bf_a64_memory},    {0x5e000000, 0x1e000000, bf_a64_float},
+        {0x0e000000, 0x0e000000, bf_a64_simd},      {0x1e000000, 0x04000000, bf_a64_sve},
+        {0x7c000000, 0x14000000, branch_immediate}, {0x7c000000, 0x34000000, branch_on_register},
+        {0xff000000, 0x54000000, branch_on_flags},  {0xfe9ff000, 0xd61f0000, branch_to_register},
+        {0xffffffe0, 0xd50b7420, zero_line},        {0xffd00000, 0xd5100000, system_register},
     };
-    // clang-format on
-    return BF_ARM_DISPATCH(decoder, word, groups);
+    return BF_ARM_DISPATCH(decoder, word, groups) || BF_A64_PLAIN(decoder, word, plain);
 }

@@ -1,6 +1,16 @@
 /* A64 scalar floating point. */
 #include "arch/aarch64/a64.h"
 
+static const struct bf_arm_plain plain[] = {
+    {0xffc00000, 0x1f400000, BF_OP_FP_FMA_D, VD, VN | VM, VA, 0},
+    {0xff000000, 0x1f000000, BF_OP_FP_FMA_S, VD, VN | VM, VA, 0},
+    {0xff20fc0f, 0x1e202000, BF_OP_FP_COMPARE, FLAGS, VN | VM, 0, 0},
+    {0xff20fc0f, 0x1e202008, BF_OP_FP_COMPARE, FLAGS, VN, 0, 0},              /* with zero */
+    {0xff200c00, 0x1e200400, BF_OP_FP_COMPARE, FLAGS, VN | VM | FLAGS, 0, 0}, /* fccmp */
+    {0xff200c00, 0x1e200c00, BF_OP_FP_MOVE, VD, VN | VM | FLAGS, 0, 0},       /* fcsel */
+    {0xff201fe0, 0x1e201000, BF_OP_FP_MOVE, VD, 0, 0, 0},                     /* of a constant */
+};
+
 enum precision { SINGLE, DOUBLE, UPPER_HALF, HALF };
 
 static enum precision precision(uint32_t word)
@@ -49,24 +59,6 @@ static bool one_source(struct bf_arm_state *decoder, uint32_t word)
     return opcode < 20 && bf_arm_simple(decoder, op, v(word, RD), v(word, RN));
 }
 
-static bool compare(struct bf_arm_state *decoder, uint32_t word)
-{
-    return bf_arm_simple(decoder, BF_OP_FP_COMPARE, BF_FLAGS,
-                         BF_JOIN(v(word, RN), bf_only_if(!bit(word, 3), v(word, RM))));
-}
-
-static bool constant(struct bf_arm_state *decoder, uint32_t word)
-{
-    return bf_arm_simple(decoder, BF_OP_FP_MOVE, v(word, RD), BF_NO_REGISTERS);
-}
-
-static bool conditional(struct bf_arm_state *decoder, uint32_t word)
-{
-    bool selects = bit(word, 11);
-    return bf_arm_simple(decoder, selects ? BF_OP_FP_MOVE : BF_OP_FP_COMPARE, selects ? v(word, RD) : BF_FLAGS,
-                         BF_JOIN(v(word, RN), v(word, RM), BF_FLAGS));
-}
-
 static bool two_sources(struct bf_arm_state *decoder, uint32_t word)
 {
     enum { FMUL = 0, FDIV = 1, FNMUL = 8 };
@@ -79,22 +71,15 @@ static bool two_sources(struct bf_arm_state *decoder, uint32_t word)
     return opcode <= FNMUL && bf_arm_simple(decoder, op, v(word, RD), BF_JOIN(v(word, RN), v(word, RM)));
 }
 
-static bool multiply_add(struct bf_arm_state *decoder, uint32_t word)
-{
-    bf_emit_late(&decoder->out, pick(word, BF_OP_FP_FMA_S, BF_OP_FP_FMA_D), v(word, RD),
-                 BF_JOIN(v(word, RN), v(word, RM)), v(word, RA));
-    return true;
-}
-
 bool bf_a64_float(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
-        {0xff000000, 0x1f000000, multiply_add},    {0x7f240000, 0x1e000000, convert_fixed_point},
-        {0x7f20fc00, 0x1e200000, convert_integer}, {0xff207c00, 0x1e204000, one_source},
-        {0xff20fc07, 0x1e202000, compare},         {0xff201fe0, 0x1e201000, constant},
-        {0xff200400, 0x1e200400, conditional},     {0xff200c00, 0x1e200800, two_sources},
+        {0x7f240000, 0x1e000000, convert_fixed_point},
+        {0x7f20fc00, 0x1e200000, convert_integer},
+        {0xff207c00, 0x1e204000, one_source},
+        {0xff200c00, 0x1e200800, two_sources},
     };
     if (precision(word) == HALF)
         decoder->features |= BF_FEATURE(FP16);
-    return BF_ARM_DISPATCH(decoder, word, groups);
+    return BF_ARM_DISPATCH(decoder, word, groups) || BF_A64_PLAIN(decoder, word, plain);
 }

@@ -1,15 +1,34 @@
 /* A64 data processing on the general registers. */
 #include "arch/aarch64/a64.h"
 
+static const struct bf_arm_plain plain[] = {
+    {0x3fe00800, 0x1a800000, BF_OP_COND_SELECT, XD, XN | XM | FLAGS, 0, 0},
+    {0x3fe00c10, 0x3a400800, BF_OP_INT_ALU_IMM, FLAGS, XN | FLAGS, 0, 0},  /* ccmp */
+    {0x3fe00c10, 0x3a400000, BF_OP_INT_ALU, FLAGS, XN | XM | FLAGS, 0, 0}, /* ccmp */
+    {0xdfe0f800, 0x1ac00800, BF_OP_DIV32, XD, XN | XM, 0, 0},
+    {0xdfe0f800, 0x9ac00800, BF_OP_DIV64, XD, XN | XM, 0, 0},
+    {0x5fe0f000, 0x1ac02000, BF_OP_INT_SHIFT_REG, XD, XN | XM, 0, 0},
+    {0x5fe0e000, 0x1ac04000, BF_OP_CRC32, XD, XN | XM, 0, BF_FEATURE(CRC32)},
+    {0x7ffff800, 0x5ac01800, BF_OP_INT_SHIFT_IMM, XD, XN, 0, BF_FEATURE(ARMV9)},      /* ctz, cnt */
+    {0x7fffe000, 0x5ac00000, BF_OP_INT_SHIFT_IMM, XD, XN, 0, 0},                      /* rbit, rev, clz */
+    {0x7fe00010, 0x3a000000, BF_OP_INT_ALU, FLAGS, XN | FLAGS, 0, BF_FEATURE(ARMV9)}, /* rmif, setf */
+    {0xbfc00000, 0x91800000, BF_OP_INT_ALU_IMM, SD, SN, 0, BF_FEATURE(ARMV9)},        /* addg */
+    {0x5fe0fc00, 0x1ac00000, BF_OP_INT_ALU, XD, XN | XM, 0, BF_FEATURE(ARMV9)},       /* subp */
+    {0x5fe0f800, 0x1ac01000, BF_OP_INT_ALU, XD, XN | XM, 0, BF_FEATURE(ARMV9)},       /* irg, gmi */
+    {0x5fe0fc00, 0x1ac03000, BF_OP_INT_ALU, XD, XN | XM, 0, BF_FEATURE(ARMV9)},       /* pacga */
+    {0xffffe000, 0xdac10000, BF_OP_MUL64, XD, XD | SN, 0, BF_FEATURE(ARMV9)},         /* pacia, autia */
+    {0xffff8000, 0xdac10000, BF_OP_MUL64, XD, XD, 0, BF_FEATURE(ARMV9)},              /* paciza, xpaci */
+};
+
 static bool is_64_bit(uint32_t word)
 {
     return bit(word, 31);
 }
 
 /* Notes an operation that compilers do not apply to pointers or sizes. */
-static void hint_data(struct bf_arm_state *decoder, uint32_t word, bool telling)
+static void hint_data(struct bf_arm_state *decoder, uint32_t word, bool condition)
 {
-    if (telling && is_64_bit(word))
+    if (condition && is_64_bit(word))
         decoder->out.hints |= BF_HINT_DATA64;
 }
 
@@ -33,12 +52,6 @@ static bool add_immediate(struct bf_arm_state *decoder, uint32_t word)
         decoder->out.flags |= BF_UOP_CONSTANT;
     return bf_arm_simple(decoder, moves ? BF_OP_INT_MOVE : BF_OP_INT_ALU_IMM, flags_or_sp_target(word, sets_flags),
                          x_or_sp(word, RN));
-}
-
-static bool add_tag(struct bf_arm_state *decoder, uint32_t word)
-{
-    decoder->features |= BF_FEATURE(ARMV9);
-    return bf_arm_simple(decoder, BF_OP_INT_ALU_IMM, x_or_sp(word, RD), x_or_sp(word, RN));
 }
 
 static bool logical_immediate(struct bf_arm_state *decoder, uint32_t word)
@@ -76,13 +89,12 @@ static bool extract(struct bf_arm_state *decoder, uint32_t word)
 bool bf_a64_immediate(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
-        {0x1f000000, 0x10000000, address},   {0x1f800000, 0x11000000, add_immediate},
-        {0xbfc00000, 0x91800000, add_tag},   {0x1f800000, 0x12000000, logical_immediate},
-        {0x1f800000, 0x12800000, move_wide}, {0x1f800000, 0x13000000, bitfield},
-        {0x7fa00000, 0x13800000, extract},
+        {0x1f000000, 0x10000000, address},           {0x1f800000, 0x11000000, add_immediate},
+        {0x1f800000, 0x12000000, logical_immediate}, {0x1f800000, 0x12800000, move_wide},
+        {0x1f800000, 0x13000000, bitfield},          {0x7fa00000, 0x13800000, extract},
     };
     decoder->out.hints = is_64_bit(word) ? BF_HINT_WIDE : 0;
-    return BF_ARM_DISPATCH(decoder, word, groups);
+    return BF_ARM_DISPATCH(decoder, word, groups) || BF_A64_PLAIN(decoder, word, plain);
 }
 
 static bool shifted_register(struct bf_arm_state *decoder, uint32_t word)
@@ -111,55 +123,6 @@ static bool add_with_carry(struct bf_arm_state *decoder, uint32_t word)
                          BF_JOIN(x(word, RN), x(word, RM), BF_FLAGS));
 }
 
-static bool insert_flags(struct bf_arm_state *decoder, uint32_t word)
-{
-    decoder->features |= BF_FEATURE(ARMV9);
-    return bf_arm_simple(decoder, BF_OP_INT_ALU, BF_FLAGS, BF_JOIN(x(word, RN), BF_FLAGS));
-}
-
-static bool conditional_compare(struct bf_arm_state *decoder, uint32_t word)
-{
-    bool immediate = bit(word, 11);
-    return bf_arm_simple(decoder, immediate ? BF_OP_INT_ALU_IMM : BF_OP_INT_ALU, BF_FLAGS,
-                         BF_JOIN(x(word, RN), bf_only_if(!immediate, x(word, RM)), BF_FLAGS));
-}
-
-static bool conditional_select(struct bf_arm_state *decoder, uint32_t word)
-{
-    return bf_arm_simple(decoder, BF_OP_COND_SELECT, x(word, RD), BF_JOIN(x(word, RN), x(word, RM), BF_FLAGS));
-}
-
-static bool two_sources(struct bf_arm_state *decoder, uint32_t word)
-{
-    unsigned opcode = field(word, 15, 10);
-    struct bf_registers target = x(word, RD), sources = BF_JOIN(x(word, RN), x(word, RM));
-    if (opcode == 2 || opcode == 3)
-        return bf_arm_simple(decoder, is_64_bit(word) ? BF_OP_DIV64 : BF_OP_DIV32, target, sources);
-    if (opcode >= 8 && opcode < 12)
-        return bf_arm_simple(decoder, BF_OP_INT_SHIFT_REG, target, sources);
-    if (opcode >= 16 && opcode < 24) {
-        decoder->features |= BF_FEATURE(CRC32);
-        return bf_arm_simple(decoder, BF_OP_CRC32, target, sources);
-    }
-    decoder->features |= BF_FEATURE(ARMV9); /* subp, irg, gmi, pacga */
-    return (opcode == 0 || opcode == 4 || opcode == 5 || opcode == 12) &&
-           bf_arm_simple(decoder, BF_OP_INT_ALU, target, sources);
-}
-
-static bool reverse_or_count(struct bf_arm_state *decoder, uint32_t word)
-{
-    if (field(word, 12, 11) == 3) /* ctz, cnt */
-        decoder->features |= BF_FEATURE(ARMV9);
-    return bf_arm_simple(decoder, BF_OP_INT_SHIFT_IMM, x(word, RD), x(word, RN));
-}
-
-static bool authenticate(struct bf_arm_state *decoder, uint32_t word)
-{
-    decoder->features |= BF_FEATURE(ARMV9);
-    return bf_arm_simple(decoder, BF_OP_MUL64, x(word, RD),
-                         BF_JOIN(x(word, RD), bf_only_if(field(word, 15, 13) == 0, x_or_sp(word, RN))));
-}
-
 static bool multiply(struct bf_arm_state *decoder, uint32_t word)
 {
     const enum bf_op ops[] = {is_64_bit(word) ? BF_OP_MUL64 : BF_OP_MUL32, BF_OP_MUL_LONG, BF_OP_MUL_HIGH};
@@ -167,7 +130,7 @@ static bool multiply(struct bf_arm_state *decoder, uint32_t word)
     if (kind == 3)
         return false;
     hint_data(decoder, word, ops[kind] == BF_OP_MUL_HIGH);
-    if (ops[kind] == BF_OP_MUL_LONG) /* one instruction on armhf too */
+    if (ops[kind] == BF_OP_MUL_LONG) /* one instruction on a 32-bit target too */
         decoder->out.hints = 0;
     bf_emit_late(&decoder->out, ops[kind], x(word, RD), BF_JOIN(x(word, RN), x(word, RM)), x(word, RA));
     return true;
@@ -176,12 +139,11 @@ static bool multiply(struct bf_arm_state *decoder, uint32_t word)
 bool bf_a64_register(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
-        {0x1f200000, 0x0b200000, extended_register},   {0x1e000000, 0x0a000000, shifted_register},
-        {0x1fe0fc00, 0x1a000000, add_with_carry},      {0x7fe00010, 0x3a000000, insert_flags},
-        {0x3fe00410, 0x3a400000, conditional_compare}, {0x3fe00800, 0x1a800000, conditional_select},
-        {0x5fe00000, 0x1ac00000, two_sources},         {0x7fffe000, 0x5ac00000, reverse_or_count},
-        {0xffff8000, 0xdac10000, authenticate},        {0x7f000000, 0x1b000000, multiply},
+        {0x1f200000, 0x0b200000, extended_register},
+        {0x1e000000, 0x0a000000, shifted_register},
+        {0x1fe0fc00, 0x1a000000, add_with_carry},
+        {0x7f000000, 0x1b000000, multiply},
     };
     decoder->out.hints = is_64_bit(word) ? BF_HINT_WIDE : 0;
-    return BF_ARM_DISPATCH(decoder, word, groups);
+    return BF_ARM_DISPATCH(decoder, word, groups) || BF_A64_PLAIN(decoder, word, plain);
 }

@@ -1,6 +1,14 @@
-/* A64 Advanced SIMD, in its vector and scalar forms, and the crypto extensions. */
+/* A64 Advanced SIMD, in its vector and scalar forms, the crypto extensions, and SVE. */
 #include "arch/arm_common/simd.h"
 #include "arch/aarch64/a64.h"
+
+static const struct bf_arm_plain plain[] = {
+    {0xffffec00, 0x4e284800, BF_OP_AES_ROUND, VD, VD | VN, 0, BF_FEATURE(CRYPTO)},
+    {0xffffec00, 0x4e286800, BF_OP_AES_MIX, VD, VN, 0, BF_FEATURE(CRYPTO)},
+    {0xfffffc00, 0x5e280800, BF_OP_SHA_SCHEDULE, VD, VN, 0, BF_FEATURE(CRYPTO)},      /* sha1h */
+    {0xfffffc00, 0x5e281800, BF_OP_SHA_SCHEDULE, VD, VD | VN, 0, BF_FEATURE(CRYPTO)}, /* sha1su1 */
+    {0xfffffc00, 0x5e282800, BF_OP_SHA_SCHEDULE, VD, VD | VN, 0, BF_FEATURE(CRYPTO)}, /* sha256su0 */
+};
 
 static bool is_quad(uint32_t word)
 {
@@ -231,23 +239,12 @@ static bool by_element(struct bf_arm_state *decoder, uint32_t word)
     return emit(decoder, word, form, BF_JOIN(v(word, RN), bf_vector(field(word, short_lanes ? 19 : 20, 16))));
 }
 
-static bool aes(struct bf_arm_state *decoder, uint32_t word)
-{
-    return emit_unary(decoder, word, bit(word, 13) ? FORM(AES_MIX) : FORM(AES_ROUND));
-}
-
-static bool sha_two_registers(struct bf_arm_state *decoder, uint32_t word)
-{
-    static const struct bf_simd_form forms[4] = {SHA1_ROTATE, SHA_SCHEDULE, SHA_SCHEDULE};
-    return emit_unary(decoder, word, forms[field(word, 13, 12)]);
-}
-
 static bool sha_three_registers(struct bf_arm_state *decoder, uint32_t word)
 {
     return emit_binary(decoder, word, bf_simd_sha[field(word, 14, 12)]);
 }
 
-/* SHA-3, SHA-512, SM3 and SM4. No core has timings for them, so their nearest kin stand in. */
+/* SHA-3, SHA-512, SM3 and SM4. No core has timings for them, so the most similar classes stand in. */
 static bool later_crypto(struct bf_arm_state *decoder, uint32_t word)
 {
     struct bf_registers sources = BF_JOIN(v(word, RN), v(word, RM));
@@ -279,10 +276,36 @@ bool bf_a64_simd(struct bf_arm_state *decoder, uint32_t word)
         {0xbfe08c00, 0x0e000000, look_up},
         {0xbf208c00, 0x0e000800, permute}, /* zip, uzp, trn */
         {0xbfe08400, 0x2e000000, permute}, /* ext */
-        {0xffffcc00, 0x4e284800, aes},
-        {0xffffcc00, 0x5e280800, sha_two_registers},
         {0xffe08c00, 0x5e000000, sha_three_registers},
         {0xff000000, 0xce000000, later_crypto},
     };
-    return BF_ARM_DISPATCH(decoder, word, groups);
+    return BF_ARM_DISPATCH(decoder, word, groups) || BF_A64_PLAIN(decoder, word, plain);
+}
+
+/* SVE is decoded by class only: each instruction stands in as a similar one of 128 bits. All predicates share one
+ * register, and most arithmetic overwrites its first source. */
+static const struct bf_arm_plain sve[] = {
+    {0xff30e000, 0x0430e000, BF_OP_INT_ALU_IMM, XD, XD, 0, 0},                         /* incb */
+    {0xff20e000, 0x0420e000, BF_OP_INT_ALU_IMM, XD, 0, 0, 0},                          /* cntb */
+    {0xffa0f800, 0x04205000, BF_OP_INT_ALU_IMM, SD, SM, 0, 0},                         /* addvl */
+    {0xff20f800, 0x04205000, BF_OP_INT_ALU_IMM, SD, 0, 0, 0},                          /* rdvl */
+    {0xff20c000, 0x25200000, BF_OP_SIMD64_INT_ALU, PREDICATES | FLAGS, XN | XM, 0, 0}, /* whilelo */
+    {0xff38c000, 0x2538c000, BF_OP_SIMD128_LOGIC, VD, 0, 0, 0},                        /* a constant */
+    {0xe1000000, 0x20000000, BF_OP_SIMD64_INT_ALU, PREDICATES | FLAGS, VN, 0, 0},      /* comparisons */
+    {0xe0000000, 0x20000000, BF_OP_SIMD64_INT_ALU, PREDICATES | FLAGS, PREDICATES, 0, 0},
+    {0xff200000, 0x65200000, BF_OP_SIMD128_FMA, VD, VN | VM, VD, 0},
+    {0xff000000, 0x64000000, BF_OP_SIMD128_FMA, VD, VN | VM, VD, 0},
+    {0xff000000, 0x44000000, BF_OP_SIMD128_INT_MUL, VD, VN | VM, VD, 0},
+    {0x20000000, 0x20000000, BF_OP_SIMD128_FP_ADD, VD, VD | VN, 0, 0},
+    {0x00000000, 0x00000000, BF_OP_SIMD128_INT_ALU, VD, VD | VN, 0, 0},
+};
+
+bool bf_a64_sve(struct bf_arm_state *decoder, uint32_t word)
+{
+    decoder->features |= BF_FEATURE(SVE);
+    if (!bit(word, 31))
+        return BF_A64_PLAIN(decoder, word, sve);
+    bf_emit_access(&decoder->out, field(word, 31, 29) == 7 ? BF_OP_SIMD128_STORE : BF_OP_SIMD128_LOAD, 16, v(word, RD),
+                   a64_operands(word, SN | PREDICATES));
+    return true;
 }

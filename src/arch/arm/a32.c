@@ -1,7 +1,7 @@
 /* The A32 encodings of integer instructions. */
 #include "arch/arm/a32.h"
 
-static const struct bf_a32_plain plain[] = {
+static const struct bf_arm_plain plain[] = {
     {0x0fe000f0, 0x00000090, BF_OP_MUL32, R16 | NZCV_IF_S, R0 | R8, 0, 0},                  /* mul */
     {0x0fe000f0, 0x00200090, BF_OP_MUL32, R16 | NZCV_IF_S, R0 | R8, R12, 0},                /* mla */
     {0x0ff000f0, 0x00400090, BF_OP_MUL_LONG, R16 | R12, R0 | R8, R16 | R12, 0},             /* umaal */
@@ -38,7 +38,7 @@ static const struct bf_a32_plain plain[] = {
     {0x0f000000, 0x0f000000, BF_OP_BARRIER, 0, 0, 0, 0},                        /* svc */
 };
 
-static const struct bf_a32_plain plain_unconditional[] = {
+static const struct bf_arm_plain plain_unconditional[] = {
     {0xfe300000, 0xf4100000, BF_OP_PREFETCH, 0, R16, 0, 0},
     {0xfe300010, 0xf6100000, BF_OP_PREFETCH, 0, R16 | R0, 0, 0},
     {0xfffffff0, 0xf57ff010, BF_OP_NOP, 0, 0, 0, 0}, /* clrex */
@@ -130,8 +130,7 @@ static bool decode_unconditional(struct bf_arm_state *decoder, uint32_t word)
         {0xfe000000, 0xfa000000, branch},
         {0xfc000000, 0xfc000000, bf_a32_coprocessor},
     };
-    return bf_a32_plain(decoder, word, plain_unconditional, G_N_ELEMENTS(plain_unconditional)) ||
-           BF_ARM_DISPATCH(decoder, word, groups);
+    return BF_A32_PLAIN(decoder, word, plain_unconditional) || BF_ARM_DISPATCH(decoder, word, groups);
 }
 
 bool bf_a32_decode(struct bf_arm_state *decoder, uint32_t word)
@@ -151,7 +150,7 @@ bool bf_a32_decode(struct bf_arm_state *decoder, uint32_t word)
     unsigned first = decoder->out.uops->len, condition = nibble(word, 28);
     if (condition > ALWAYS)
         return decode_unconditional(decoder, word);
-    bool known = bf_a32_plain(decoder, word, plain, G_N_ELEMENTS(plain)) || BF_ARM_DISPATCH(decoder, word, groups);
+    bool known = BF_A32_PLAIN(decoder, word, plain) || BF_ARM_DISPATCH(decoder, word, groups);
     bf_a32_make_conditional(decoder, first, condition);
     return known;
 }

@@ -76,15 +76,8 @@ void bf_a32_make_conditional(struct bf_arm_state *decoder, unsigned first, unsig
 
 /* The operands of a plain instruction: RN is the register in the four bits from bit N. */
 enum a32_operand { R0 = 1, R8 = 2, R12 = 4, R16 = 8, NZCV = 16, NZCV_IF_S = 32, GE = 64 };
-
-/* An encoding that is always one micro-op. */
-struct bf_a32_plain {
-    uint32_t mask, value;
-    uint8_t op;                        /* enum bf_op */
-    uint8_t writes, reads, late_reads; /* enum a32_operand */
-    uint16_t features;
-};
-bool bf_a32_plain(struct bf_arm_state *decoder, uint32_t word, const struct bf_a32_plain *rows, size_t count);
+struct bf_registers bf_a32_operands(uint32_t word, unsigned set);
+#define BF_A32_PLAIN(decoder, word, rows) bf_arm_plain(decoder, word, rows, G_N_ELEMENTS(rows), bf_a32_operands)
 
 /* These take A32's encoding, to which Thumb's is mapped. */
 bool bf_a32_coprocessor(struct bf_arm_state *decoder, uint32_t word);

@@ -29,12 +29,30 @@ static const struct pair_form {
     [BF_OP_MUL_HIGH] = {BF_OP_INT_ALU, BF_OP_MUL_LONG, 4, true},
 };
 
-/* The same operation on a pointer or a size. */
+/* The same operation on a pointer or a size, and multiply-adds, which VFPv3 does not fuse. */
 static const uint8_t narrow_ops[BF_OP_COUNT] = {
-    [BF_OP_MUL64] = BF_OP_MUL32,
-    [BF_OP_MUL_HIGH] = BF_OP_MUL_LONG,
-    [BF_OP_LOAD_PAIR] = BF_OP_LOAD_PAIR32,
-    [BF_OP_STORE_PAIR] = BF_OP_STORE_PAIR32,
+    [BF_OP_MUL64] = BF_OP_MUL32,           [BF_OP_MUL_HIGH] = BF_OP_MUL_LONG,
+    [BF_OP_LOAD_PAIR] = BF_OP_LOAD_PAIR32, [BF_OP_STORE_PAIR] = BF_OP_STORE_PAIR32,
+    [BF_OP_FP_FMA_S] = BF_OP_FP_MLA_S,     [BF_OP_FP_FMA_D] = BF_OP_FP_MLA_D,
+};
+
+/* The operation for one lane of a vector, and for one of doubles. BF_OP_NOP if scalar code has no need of it. */
+static const uint8_t lane_ops[BF_OP_COUNT][2] = {
+    [BF_OP_SIMD64_LOAD] = {BF_OP_SIMD64_LOAD, BF_OP_SIMD64_LOAD},
+    [BF_OP_SIMD128_LOAD] = {BF_OP_SIMD64_LOAD, BF_OP_SIMD64_LOAD},
+    [BF_OP_SIMD64_STORE] = {BF_OP_SIMD64_STORE, BF_OP_SIMD64_STORE},
+    [BF_OP_SIMD128_STORE] = {BF_OP_SIMD64_STORE, BF_OP_SIMD64_STORE},
+    [BF_OP_SIMD128_FP_ADD] = {BF_OP_FP_ADD_S, BF_OP_FP_ADD_D},
+    [BF_OP_SIMD128_FP_MUL] = {BF_OP_FP_MUL_S, BF_OP_FP_MUL_D},
+    [BF_OP_SIMD128_FMA] = {BF_OP_FP_MLA_S, BF_OP_FP_MLA_D},
+    [BF_OP_SIMD128_FP_DIV_S] = {BF_OP_FP_DIV_S, BF_OP_FP_DIV_S},
+    [BF_OP_SIMD128_FP_DIV_D] = {BF_OP_FP_DIV_D, BF_OP_FP_DIV_D},
+    [BF_OP_SIMD128_INT_MUL] = {BF_OP_MUL32, BF_OP_MUL32},
+    [BF_OP_SIMD_INT_MUL_LONG] = {BF_OP_MUL32, BF_OP_MUL32},
+    [BF_OP_SIMD128_SHIFT] = {BF_OP_INT_SHIFT_IMM, BF_OP_INT_SHIFT_IMM},
+    [BF_OP_SIMD128_LOGIC] = {BF_OP_INT_ALU, BF_OP_INT_ALU},
+    [BF_OP_SIMD128_INT_ALU] = {BF_OP_INT_ALU, BF_OP_INT_ALU},
+    [BF_OP_SIMD128_REDUCE] = {BF_OP_INT_ALU, BF_OP_INT_ALU},
 };
 
 /* The registers that it takes values from, as opposed to an address. */
@@ -198,43 +216,9 @@ static void lower_data64(struct lowering *lowering, struct bf_uop uop)
     }
 }
 
-/* The operation for one lane of a vector, or BF_OP_NOP if scalar code has no need of it. */
-static enum bf_op lane_op(enum bf_op op, bool doubles)
-{
-    switch (op) {
-    case BF_OP_SIMD64_LOAD:
-    case BF_OP_SIMD128_LOAD:
-        return BF_OP_SIMD64_LOAD;
-    case BF_OP_SIMD64_STORE:
-    case BF_OP_SIMD128_STORE:
-        return BF_OP_SIMD64_STORE;
-    case BF_OP_SIMD128_FP_ADD:
-        return doubles ? BF_OP_FP_ADD_D : BF_OP_FP_ADD_S;
-    case BF_OP_SIMD128_FP_MUL:
-        return doubles ? BF_OP_FP_MUL_D : BF_OP_FP_MUL_S;
-    case BF_OP_SIMD128_FMA:
-        return doubles ? BF_OP_FP_MLA_D : BF_OP_FP_MLA_S;
-    case BF_OP_SIMD128_FP_DIV_S:
-        return BF_OP_FP_DIV_S;
-    case BF_OP_SIMD128_FP_DIV_D:
-        return BF_OP_FP_DIV_D;
-    case BF_OP_SIMD128_INT_MUL:
-    case BF_OP_SIMD_INT_MUL_LONG:
-        return BF_OP_MUL32;
-    case BF_OP_SIMD128_SHIFT:
-        return BF_OP_INT_SHIFT_IMM;
-    case BF_OP_SIMD128_LOGIC:
-    case BF_OP_SIMD128_INT_ALU:
-    case BF_OP_SIMD128_REDUCE:
-        return BF_OP_INT_ALU;
-    default:
-        return BF_OP_NOP;
-    }
-}
-
 static void lower_lanes(struct lowering *lowering, struct bf_uop uop)
 {
-    enum bf_op op = lane_op(uop.op, uop.lanes == 2);
+    enum bf_op op = lane_ops[uop.op][uop.lanes == 2];
     if (op == BF_OP_NOP)
         uop.flags &= ~BF_UOP_FIRST;
     put_parts(lowering, uop, op, op == BF_OP_NOP ? 1 : uop.lanes);
@@ -266,10 +250,6 @@ static void lower_narrow(struct lowering *lowering, struct bf_uop uop)
         break;
     case BF_OP_FP_COMPARE:
         put_through_vfp(lowering, uop, BF_OP_FP_COMPARE, BF_OP_MOVE_FP_TO_GPR);
-        break;
-    case BF_OP_FP_FMA_S:
-    case BF_OP_FP_FMA_D:
-        put_parts(lowering, uop, uop.op == BF_OP_FP_FMA_S ? BF_OP_FP_MLA_S : BF_OP_FP_MLA_D, 1);
         break;
     case BF_OP_ATOMIC:
         put_extra(lowering, &uop, BF_OP_BARRIER);
@@ -339,9 +319,8 @@ static uint8_t *count_live_words(const struct bf_uop *uops, unsigned count)
     uint64_t live = 0, pairs = 0;
     for (unsigned i = count; i-- > 0;) {
         uint64_t reads = (uops[i].reads.general | uops[i].late_reads.general) & ~flag_registers;
-        uint64_t values = bf_op_accesses_memory(uops[i].op) ? uops[i].late_reads.general : reads;
         live = (live & ~uops[i].writes.general) | reads;
-        pairs = (pairs & ~uops[i].writes.general) | (uops[i].hints & BF_HINT_DATA64 ? values : 0);
+        pairs = (pairs & ~uops[i].writes.general) | (uops[i].hints & BF_HINT_DATA64 ? values_read(&uops[i]) : 0);
         words[i] = __builtin_popcountll(live) + __builtin_popcountll(pairs);
     }
     return words;

@@ -127,7 +127,7 @@ static bool two_registers(struct bf_arm_state *decoder, uint32_t word)
         /* vswp, vtrn, vuzp, vzip, vmovn, vqmovn, vshll, sha1su1, vrint, and conversions of half precision */
         {EXCHANGE, EXCHANGE, EXCHANGE, EXCHANGE, MOVE_NARROW, SHIFT_NARROW, SHIFT_LONG, SHA_SCHEDULE, ROUND, ROUND,
          ROUND, ROUND, CONVERT_NARROW, ROUND, CONVERT_LONG, ROUND},
-        /* vcvta and its kin, vrecpe, vrsqrte, vcvt */
+        /* vcvta and its variants, vrecpe, vrsqrte, vcvt */
         {ROUND, ROUND, ROUND, ROUND, ROUND, ROUND, ROUND, ROUND, FP_ADD, FP_ADD, FP_ADD, FP_ADD, CONVERT, CONVERT,
          CONVERT, CONVERT},
     };

@@ -131,23 +131,10 @@ void bf_a32_make_conditional(struct bf_arm_state *decoder, unsigned first, unsig
     }
 }
 
-static struct bf_registers operands(uint32_t word, unsigned set)
+struct bf_registers bf_a32_operands(uint32_t word, unsigned set)
 {
     return BF_JOIN(bf_only_if(set & R0, r(nibble(word, 0))), bf_only_if(set & R8, r(nibble(word, 8))),
                    bf_only_if(set & R12, r(nibble(word, 12))), bf_only_if(set & R16, r(nibble(word, 16))),
                    bf_only_if((set & NZCV) || ((set & NZCV_IF_S) && bit(word, 20)), BF_FLAGS),
                    bf_only_if(set & GE, GE_FLAGS));
-}
-
-bool bf_a32_plain(struct bf_arm_state *decoder, uint32_t word, const struct bf_a32_plain *rows, size_t count)
-{
-    for (const struct bf_a32_plain *row = rows; row < rows + count; row++) {
-        if (!matches(word, row->mask, row->value))
-            continue;
-        decoder->features |= row->features;
-        bf_emit_late(&decoder->out, row->op, operands(word, row->writes), operands(word, row->reads),
-                     operands(word, row->late_reads));
-        return true;
-    }
-    return false;
 }

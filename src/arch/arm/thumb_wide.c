@@ -2,7 +2,7 @@
 #include "arch/arm/a32.h"
 
 /* An accumulator numbered 15 is absent, so mla's row is mul's too. */
-static const struct bf_a32_plain plain[] = {
+static const struct bf_arm_plain plain[] = {
     {0xfff08010, 0xeac00000, BF_OP_INT_LOGIC_SHIFT, R8, R0 | R16, 0, 0},     /* pkhbt */
     {0xfb5f8000, 0xf20f0000, BF_OP_INT_MOVE, R8, 0, 0, 0},                   /* adr */
     {0xfb508000, 0xf2000000, BF_OP_INT_ALU_IMM, R8, R16, 0, 0},              /* addw, subw */
@@ -24,7 +24,7 @@ static const struct bf_a32_plain plain[] = {
     {0xffd0f0c0, 0xfa90f080, BF_OP_INT_SHIFT_IMM, R8, R0, 0, 0},                  /* rev, rbit, clz */
     {0xfff0f0f0, 0xfaa0f080, BF_OP_COND_SELECT, R8, R0 | R16 | GE, 0, 0},         /* sel */
     {0xffe0f0c0, 0xfac0f080, BF_OP_CRC32, R8, R0 | R16, 0, BF_FEATURE(CRC32)},
-    {0xff8000c0, 0xfb000000, BF_OP_MUL32, R8, R0 | R16, R12, 0}, /* mla and all its kin */
+    {0xff8000c0, 0xfb000000, BF_OP_MUL32, R8, R0 | R16, R12, 0}, /* mla and its variants */
     {0xffd000f0, 0xfb9000f0, BF_OP_DIV32, R8, R0 | R16, 0, BF_FEATURE(DIVIDE)},
     {0xffd000f0, 0xfb800000, BF_OP_MUL_LONG, R8 | R12, R0 | R16, 0, 0},        /* umull */
     {0xffc00000, 0xfbc00000, BF_OP_MUL_LONG, R8 | R12, R0 | R16, R8 | R12, 0}, /* umlal, umaal */
@@ -32,8 +32,8 @@ static const struct bf_a32_plain plain[] = {
 
 static bool data_processing(struct bf_arm_state *decoder, uint32_t word)
 {
-    static const int8_t opcodes[16] = {AND, BIC, ORR, BIC /* orn */, EOR, -1,  -1,  -1,
-                                       ADD, -1,  ADC, SBC,           -1,  SUB, RSB, -1};
+    /* orn is timed as bic. */
+    static const int8_t opcodes[16] = {AND, BIC, ORR, BIC, EOR, -1, -1, -1, ADD, -1, ADC, SBC, -1, SUB, RSB, -1};
     unsigned index = field(word, 24, 21);
     if (opcodes[index] < 0)
         return false;
@@ -143,5 +143,5 @@ bool bf_thumb_wide(struct bf_arm_state *decoder, uint32_t word)
         {0xef000000, 0xef000000, neon},
         {0xec000000, 0xec000000, bf_a32_coprocessor},
     };
-    return bf_a32_plain(decoder, word, plain, G_N_ELEMENTS(plain)) || BF_ARM_DISPATCH(decoder, word, groups);
+    return BF_A32_PLAIN(decoder, word, plain) || BF_ARM_DISPATCH(decoder, word, groups);
 }

@@ -156,7 +156,7 @@ static bool load_or_store(struct bf_arm_state *decoder, uint32_t word)
 
 bool bf_a32_coprocessor(struct bf_arm_state *decoder, uint32_t word)
 {
-    static const struct bf_a32_plain system[] = {
+    static const struct bf_arm_plain system[] = {
         {0x0f100e10, 0x0e100e10, BF_OP_INT_MOVE, R12, 0, 0, 0},       /* mrc, mostly of the thread pointer */
         {0x0f100e10, 0x0e000e10, BF_OP_BARRIER, 0, R12, 0, 0},        /* mcr */
         {0x0ff00e00, 0x0c500e00, BF_OP_INT_MOVE, R12 | R16, 0, 0, 0}, /* mrrc, of a timer */
@@ -170,8 +170,7 @@ bool bf_a32_coprocessor(struct bf_arm_state *decoder, uint32_t word)
     unsigned coprocessor = nibble(word, 8);
     bool has_condition = nibble(word, 28) <= ALWAYS;
     if (coprocessor < 9 || coprocessor > 11)
-        return has_condition ? bf_a32_plain(decoder, word, system, G_N_ELEMENTS(system))
-                             : bf_a32_neon_extension(decoder, word);
+        return has_condition ? BF_A32_PLAIN(decoder, word, system) : bf_a32_neon_extension(decoder, word);
     if (coprocessor == 9)
         decoder->features |= BF_FEATURE(FP16);
     if (!has_condition)

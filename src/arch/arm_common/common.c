@@ -8,20 +8,24 @@ bool bf_arm_dispatch(struct bf_arm_state *decoder, uint32_t word, const struct b
     return false;
 }
 
+bool bf_arm_plain(struct bf_arm_state *decoder, uint32_t word, const struct bf_arm_plain *rows, size_t count,
+                  bf_arm_operands *operands)
+{
+    for (const struct bf_arm_plain *row = rows; row < rows + count; row++) {
+        if (!matches(word, row->mask, row->value))
+            continue;
+        decoder->features |= row->features;
+        bf_emit_late(&decoder->out, row->op, operands(word, row->writes), operands(word, row->reads),
+                     operands(word, row->late_reads));
+        return true;
+    }
+    return false;
+}
+
 bool bf_arm_simple(struct bf_arm_state *decoder, enum bf_op op, struct bf_registers writes, struct bf_registers reads)
 {
     bf_emit(&decoder->out, op, writes, reads);
     return true;
-}
-
-bool bf_arm_nop(struct bf_arm_state *decoder, uint32_t word G_GNUC_UNUSED)
-{
-    return bf_arm_simple(decoder, BF_OP_NOP, BF_NO_REGISTERS, BF_NO_REGISTERS);
-}
-
-bool bf_arm_barrier(struct bf_arm_state *decoder, uint32_t word G_GNUC_UNUSED)
-{
-    return bf_arm_simple(decoder, BF_OP_BARRIER, BF_NO_REGISTERS, BF_NO_REGISTERS);
 }
 
 bool bf_arm_constant(struct bf_arm_state *decoder, struct bf_registers target, bool inserts)

@@ -45,11 +45,18 @@ struct bf_arm_group {
 bool bf_arm_dispatch(struct bf_arm_state *decoder, uint32_t word, const struct bf_arm_group *groups, size_t count);
 #define BF_ARM_DISPATCH(decoder, word, groups) bf_arm_dispatch(decoder, word, groups, G_N_ELEMENTS(groups))
 
+/* A row for an encoding that is always one micro-op. Each instruction set has its own bits for sets of operands. */
+struct bf_arm_plain {
+    uint32_t mask, value;
+    uint8_t op; /* enum bf_op */
+    uint16_t writes, reads, late_reads, features;
+};
+typedef struct bf_registers bf_arm_operands(uint32_t word, unsigned set);
+bool bf_arm_plain(struct bf_arm_state *decoder, uint32_t word, const struct bf_arm_plain *rows, size_t count,
+                  bf_arm_operands *operands);
+
 /* Emits an instruction of one micro-op. Returns true, so that a decoder can end with it. */
 bool bf_arm_simple(struct bf_arm_state *decoder, enum bf_op op, struct bf_registers writes, struct bf_registers reads);
-/* Each is a row's function for instructions without operands: hints, and traps or fences. */
-bool bf_arm_nop(struct bf_arm_state *decoder, uint32_t word);
-bool bf_arm_barrier(struct bf_arm_state *decoder, uint32_t word);
 /* Moves a constant into `target`, or with `inserts` into a part of it (movk, movt). */
 bool bf_arm_constant(struct bf_arm_state *decoder, struct bf_registers target, bool inserts);
 

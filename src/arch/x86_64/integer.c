@@ -102,7 +102,8 @@ static bool holds_constant(const struct bf_lifter *lifter, const struct form *fo
 {
     if (form->constant_kind == ADD_CONSTANT)
         return lifter->target->fits_add(value);
-    return form->constant_kind == LOGIC_CONSTANT ? bf_lift_fits_logic(lifter, value) : form->constant_kind;
+    return form->constant_kind == LOGIC_CONSTANT ? lifter->target->fits_logic(value, lifter->info->operand_width == 64)
+                                                 : form->constant_kind;
 }
 
 /* The roles that depend on the constant. */

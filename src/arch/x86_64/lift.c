@@ -10,43 +10,35 @@ static bool steps_by_constant(const struct bf_x86_instruction *instruction)
 }
 
 /* Notes what lifting needs to know of the block as a whole. */
-static void scan_block(struct bf_lifter *lifter, const struct bf_code *code)
+static void scan_block(struct bf_lifter *lifter, const struct bf_code *code, struct bf_x86_instruction *instruction)
 {
-    struct bf_x86_instruction instruction;
-    for (uint32_t offset = 0; bf_x86_next(code, &offset, &instruction);) {
-        lifter->info = &instruction.info;
-        lifter->operands = instruction.operands;
-        if (!steps_by_constant(&instruction))
+    for (uint32_t offset = 0; bf_x86_next(code, &offset, instruction);) {
+        if (!steps_by_constant(instruction))
             lifter->computed = BF_JOIN(lifter->computed, bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_WRITE, 0));
-        bf_lift_scan_vectors(lifter, &instruction);
-        lifter->loops = bf_x86_branch(&instruction) == BF_BRANCH_CONDITIONAL &&
-                        instruction.operands[0].imm.value.s == -(int64_t)offset;
+        bf_lift_scan_vectors(lifter, instruction);
+        lifter->loops = bf_x86_branch(instruction) == BF_BRANCH_CONDITIONAL &&
+                        instruction->operands[0].imm.value.s == -(int64_t)offset;
     }
-    lifter->info = NULL;
-    lifter->operands = NULL;
 }
 
-static void lift_block(struct bf_lifter *lifter, const struct bf_code *code)
+static void lift_block(struct bf_lifter *lifter, const struct bf_code *code, struct bf_x86_instruction *instruction)
 {
-    struct bf_x86_instruction instruction;
-    for (; bf_x86_next(code, &lifter->end, &instruction); lifter->index++) {
-        lifter->info = &instruction.info;
-        lifter->operands = instruction.operands;
-        lifter->flags = instruction.info.mnemonic == ZYDIS_MNEMONIC_INVALID ? BF_UOP_UNKNOWN : 0;
-        if (!bf_lift_control(lifter, bf_x86_branch(&instruction)) && !bf_lift_x87(lifter) &&
-            !bf_lift_vector(lifter, bf_x86_class(&instruction)))
+    for (; bf_x86_next(code, &lifter->end, instruction); lifter->index++) {
+        lifter->flags = instruction->info.mnemonic == ZYDIS_MNEMONIC_INVALID ? BF_UOP_UNKNOWN : 0;
+        if (!bf_lift_control(lifter, bf_x86_branch(instruction)) && !bf_lift_x87(lifter) &&
+            !bf_lift_vector(lifter, bf_x86_class(instruction)))
             bf_lift_integer(lifter);
     }
-    lifter->info = NULL;
-    lifter->operands = NULL;
 }
 
 static void lift(const struct bf_code *code, const struct bf_target_isa *target, unsigned features, GArray *uops)
 {
     g_autoptr(GArray) lifted = g_array_new(FALSE, FALSE, sizeof(struct bf_node));
-    struct bf_lifter lifter = {.nodes = lifted, .target = target, .features = features};
-    scan_block(&lifter, code);
-    lift_block(&lifter, code);
+    struct bf_x86_instruction in_hand;
+    struct bf_lifter lifter = {
+        .nodes = lifted, .target = target, .features = features, .info = &in_hand.info, .operands = in_hand.operands};
+    scan_block(&lifter, code, &in_hand);
+    lift_block(&lifter, code, &in_hand);
     if (!lifted->len)
         return;
 

@@ -42,8 +42,6 @@ struct bf_registers bf_lift_registers(const struct bf_lifter *lifter, unsigned a
 /* The operand that is loaded or stored, or NULL. */
 const ZydisDecodedOperand *bf_lift_memory_operand(const struct bf_lifter *lifter);
 
-/* Whether one logical instruction of the target holds the constant, at the width of the instruction in hand. */
-bool bf_lift_fits_logic(const struct bf_lifter *lifter, int64_t value);
 void bf_lift_constant(struct bf_lifter *lifter, struct bf_registers to, int64_t value);
 /* Returns a register that holds it. */
 struct bf_registers bf_lift_constant_operand(struct bf_lifter *lifter, int64_t value);

@@ -55,11 +55,6 @@ const ZydisDecodedOperand *bf_lift_memory_operand(const struct bf_lifter *lifter
     return NULL;
 }
 
-bool bf_lift_fits_logic(const struct bf_lifter *lifter, int64_t value)
-{
-    return lifter->target->fits_logic(value, lifter->info->operand_width == 64);
-}
-
 static bool exceeds_32_bits(const struct bf_lifter *lifter, int64_t value)
 {
     return lifter->info->operand_width == 64 && value != (int32_t)value;
@@ -74,7 +69,7 @@ static unsigned constant_length(const struct bf_lifter *lifter, int64_t value)
         not_zeros += (uint16_t)(value >> 16 * i) != 0;
         not_ones += (uint16_t)(value >> 16 * i) != 0xffff;
     }
-    return bf_lift_fits_logic(lifter, value) ? 1 : MAX(1, MIN(not_zeros, not_ones));
+    return lifter->target->fits_logic(value, lifter->info->operand_width == 64) ? 1 : MAX(1, MIN(not_zeros, not_ones));
 }
 
 void bf_lift_constant(struct bf_lifter *lifter, struct bf_registers to, int64_t value)
