@@ -147,11 +147,11 @@ def test_code_without_a_like_form_is_marked(source, unlike):
 
 
 @pytest.mark.parametrize("isa, source", [("x86_64", "pavgb xmm0, xmm1"), ("aarch64", "urhadd v0.16b, v0.16b, v1.16b")])
-def test_neon_is_in_doubt_on_armhf_alone(isa, source):
+def test_neon_is_marked_unlike_on_armhf_alone(isa, source):
     assert ["unlike" in instructions(source, target, isa)[0]["flags"] for target in ("arm", "aarch64")] == [True, False]
 
 
-def test_arithmetic_on_pairs_of_words_is_in_doubt_on_arm64():
+def test_arithmetic_on_pairs_of_words_is_marked_unlike_on_arm64():
     assert "unlike" in instructions("adds r0, r0, r2; adc r1, r1, r3", "aarch64", "thumb")[0]["flags"]
 
 

@@ -27,7 +27,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     const unsigned features = data[0] & 0x80 ? (1U << BF_FEATURE_COUNT) - 1 : data[0] >> 2;
     const struct bf_code_summary summary = bf_code_summarize(&code);
     g_assert(summary.instructions <= code.size && summary.unknown <= summary.instructions);
-    check_uops(&code, BF_ISA_AARCH64, features, summary.instructions);
-    check_uops(&code, BF_ISA_ARM, features, summary.instructions);
+    BF_FOR_EACH_ISA (target)
+        if (bf_arch(target)->is_target)
+            check_uops(&code, target, features, summary.instructions);
     return 0;
 }

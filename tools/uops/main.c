@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const char usage[] = "usage: uops x86_64|aarch64|arm|thumb|PROFILE aarch64|arm [FEATURE...]\n"
+static const char usage[] = "usage: uops ARCHITECTURE|thumb|PROFILE TARGET [FEATURE...]\n"
                             "Without a profile, each line of the input is one block, in hexadecimal.\n";
 
 struct target {
@@ -115,7 +115,7 @@ static int print_profile(const char *path, struct target target)
 static bool parse_target(char **words, struct target *target)
 {
     int isa = bf_isa_named(words[0]);
-    if (isa != BF_ISA_AARCH64 && isa != BF_ISA_ARM)
+    if (!(bf_isa_targets() & BF_ISA_BIT(isa)))
         return false;
     *target = (struct target){.isa = isa};
     while (*++words) {

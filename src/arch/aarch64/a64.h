@@ -4,8 +4,7 @@
 #include "arch/arm_common/common.h"
 
 bool bf_a64_decode(struct bf_arm_state *decoder, uint32_t word);
-bool bf_a64_immediate(struct bf_arm_state *decoder, uint32_t word);
-bool bf_a64_register(struct bf_arm_state *decoder, uint32_t word);
+bool bf_a64_integer(struct bf_arm_state *decoder, uint32_t word);
 bool bf_a64_memory(struct bf_arm_state *decoder, uint32_t word);
 bool bf_a64_float(struct bf_arm_state *decoder, uint32_t word);
 bool bf_a64_simd(struct bf_arm_state *decoder, uint32_t word);

@@ -70,7 +70,7 @@ static bool system_register(struct bf_arm_state *decoder, uint32_t word)
 bool bf_a64_decode(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
-        {0x1c000000, 0x10000000, bf_a64_immediate}, {0x0e000000, 0x0a000000, bf_a64_register},
+        {0x1c000000, 0x10000000, bf_a64_integer},   {0x0e000000, 0x0a000000, bf_a64_integer},
         {0x0a000000, 0x08000000, bf_a64_memory},    {0x5e000000, 0x1e000000, bf_a64_float},
         {0x0e000000, 0x0e000000, bf_a64_simd},      {0x1e000000, 0x04000000, bf_a64_sve},
         {0x7c000000, 0x14000000, branch_immediate}, {0x7c000000, 0x34000000, branch_on_register},

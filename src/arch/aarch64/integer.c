@@ -86,17 +86,6 @@ static bool extract(struct bf_arm_state *decoder, uint32_t word)
                          BF_JOIN(x(word, RN), x(word, RM)));
 }
 
-bool bf_a64_immediate(struct bf_arm_state *decoder, uint32_t word)
-{
-    static const struct bf_arm_group groups[] = {
-        {0x1f000000, 0x10000000, address},           {0x1f800000, 0x11000000, add_immediate},
-        {0x1f800000, 0x12000000, logical_immediate}, {0x1f800000, 0x12800000, move_wide},
-        {0x1f800000, 0x13000000, bitfield},          {0x7fa00000, 0x13800000, extract},
-    };
-    decoder->out.hints = is_64_bit(word) ? BF_HINT_WIDE : 0;
-    return BF_ARM_DISPATCH(decoder, word, groups) || BF_A64_PLAIN(decoder, word, plain);
-}
-
 static bool shifted_register(struct bf_arm_state *decoder, uint32_t word)
 {
     bool logical = !bit(word, 24), sets_flags = logical ? field(word, 30, 29) == 3 : bit(word, 29);
@@ -136,13 +125,14 @@ static bool multiply(struct bf_arm_state *decoder, uint32_t word)
     return true;
 }
 
-bool bf_a64_register(struct bf_arm_state *decoder, uint32_t word)
+bool bf_a64_integer(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
-        {0x1f200000, 0x0b200000, extended_register},
-        {0x1e000000, 0x0a000000, shifted_register},
-        {0x1fe0fc00, 0x1a000000, add_with_carry},
-        {0x7f000000, 0x1b000000, multiply},
+        {0x1f000000, 0x10000000, address},           {0x1f800000, 0x11000000, add_immediate},
+        {0x1f800000, 0x12000000, logical_immediate}, {0x1f800000, 0x12800000, move_wide},
+        {0x1f800000, 0x13000000, bitfield},          {0x7fa00000, 0x13800000, extract},
+        {0x1f200000, 0x0b200000, extended_register}, {0x1e000000, 0x0a000000, shifted_register},
+        {0x1fe0fc00, 0x1a000000, add_with_carry},    {0x7f000000, 0x1b000000, multiply},
     };
     decoder->out.hints = is_64_bit(word) ? BF_HINT_WIDE : 0;
     return BF_ARM_DISPATCH(decoder, word, groups) || BF_A64_PLAIN(decoder, word, plain);

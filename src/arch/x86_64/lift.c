@@ -25,8 +25,7 @@ static void lift_block(struct bf_lifter *lifter, const struct bf_code *code, str
 {
     for (; bf_x86_next(code, &lifter->end, instruction); lifter->index++) {
         lifter->flags = instruction->info.mnemonic == ZYDIS_MNEMONIC_INVALID ? BF_UOP_UNKNOWN : 0;
-        if (!bf_lift_control(lifter, bf_x86_branch(instruction)) && !bf_lift_x87(lifter) &&
-            !bf_lift_vector(lifter, bf_x86_class(instruction)))
+        if (!bf_lift_control(lifter, bf_x86_branch(instruction)) && !bf_lift_vector(lifter, bf_x86_class(instruction)))
             bf_lift_integer(lifter);
     }
 }

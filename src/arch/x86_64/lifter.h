@@ -59,8 +59,7 @@ struct bf_registers bf_lift_source(struct bf_lifter *lifter, const ZydisDecodedO
 
 /* Each but the last returns false if the instruction is not of its kind. */
 bool bf_lift_control(struct bf_lifter *lifter, enum bf_branch branch); /* branches, the stack, strings and atomics */
-bool bf_lift_x87(struct bf_lifter *lifter);
-bool bf_lift_vector(struct bf_lifter *lifter, enum bf_mix kind);
+bool bf_lift_vector(struct bf_lifter *lifter, enum bf_mix kind);       /* floating point and SIMD */
 void bf_lift_integer(struct bf_lifter *lifter);
 
 /* Notes the instruction in `hand_vectors` and `lanes`. */

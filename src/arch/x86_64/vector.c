@@ -262,32 +262,6 @@ static void lift_operation(struct bf_lifter *lifter, const struct vector_form *f
         bf_lift_access(lifter, BF_OP_SIMD128_STORE, memory, bf_vector(BF_X86_RESULT));
 }
 
-bool bf_lift_vector(struct bf_lifter *lifter, enum bf_mix kind)
-{
-    if (lifter->info->mnemonic == ZYDIS_MNEMONIC_VZEROUPPER)
-        return true;
-    if (kind == BF_MIX_INTEGER || kind == BF_MIX_BRANCH)
-        return false;
-    const struct vector_form *form = form_of(lifter->info->mnemonic);
-    const ZydisDecodedOperand *memory = bf_lift_memory_operand(lifter);
-    if ((form->traits & NO_COUNTERPART) || lifter->info->avx.vector_length >= 256)
-        lifter->flags |= BF_UOP_UNLIKE;
-
-    if (memory && (form->traits & MOVE)) {
-        lift_memory_move(lifter, memory);
-    } else if (makes_constant(lifter, form)) {
-        struct bf_registers both_halves = BF_JOIN(bf_lift_register(lifter->operands[0].reg.value, 0),
-                                                  bf_lift_register(lifter->operands[0].reg.value, 1));
-        bf_lift(lifter, BF_OP_FP_MOVE, both_halves, BF_NO_REGISTERS)->role = BF_ROLE_CONSTANT;
-    } else if (is_scalar_logic(lifter, form)) {
-        bf_lift(lifter, BF_OP_FP_MOVE, bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_WRITE, 0),
-                bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_READ, 0));
-    } else {
-        lift_operation(lifter, form, memory);
-    }
-    return true;
-}
-
 /* x86-64 code uses the x87 for long double, which on a target is either a double or 128 bits in software. The first
  * row that matches the mnemonic counts. The routines' lengths are guesses. */
 static const struct x87_form {
@@ -305,10 +279,8 @@ static const struct x87_form {
     {"*", BF_OP_NOP, {0, 0, 0}},
 };
 
-bool bf_lift_x87(struct bf_lifter *lifter)
+static void lift_x87(struct bf_lifter *lifter)
 {
-    if (lifter->info->meta.category != ZYDIS_CATEGORY_X87_ALU && lifter->info->meta.category != ZYDIS_CATEGORY_FCMOV)
-        return false;
     const struct x87_form *form = x87_forms;
     while (fnmatch(form->pattern, ZydisMnemonicGetString(lifter->info->mnemonic), FNM_EXTMATCH))
         form++;
@@ -331,5 +303,34 @@ bool bf_lift_x87(struct bf_lifter *lifter)
     }
     if (memory && (memory->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
         bf_lift_access(lifter, BF_OP_SIMD128_STORE, memory, stack);
+}
+
+bool bf_lift_vector(struct bf_lifter *lifter, enum bf_mix kind)
+{
+    if (lifter->info->mnemonic == ZYDIS_MNEMONIC_VZEROUPPER)
+        return true;
+    if (kind == BF_MIX_INTEGER || kind == BF_MIX_BRANCH)
+        return false;
+    if (lifter->info->meta.category == ZYDIS_CATEGORY_X87_ALU || lifter->info->meta.category == ZYDIS_CATEGORY_FCMOV) {
+        lift_x87(lifter);
+        return true;
+    }
+    const struct vector_form *form = form_of(lifter->info->mnemonic);
+    const ZydisDecodedOperand *memory = bf_lift_memory_operand(lifter);
+    if ((form->traits & NO_COUNTERPART) || lifter->info->avx.vector_length >= 256)
+        lifter->flags |= BF_UOP_UNLIKE;
+
+    if (memory && (form->traits & MOVE)) {
+        lift_memory_move(lifter, memory);
+    } else if (makes_constant(lifter, form)) {
+        struct bf_registers both_halves = BF_JOIN(bf_lift_register(lifter->operands[0].reg.value, 0),
+                                                  bf_lift_register(lifter->operands[0].reg.value, 1));
+        bf_lift(lifter, BF_OP_FP_MOVE, both_halves, BF_NO_REGISTERS)->role = BF_ROLE_CONSTANT;
+    } else if (is_scalar_logic(lifter, form)) {
+        bf_lift(lifter, BF_OP_FP_MOVE, bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_WRITE, 0),
+                bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_READ, 0));
+    } else {
+        lift_operation(lifter, form, memory);
+    }
     return true;
 }
