@@ -1,6 +1,7 @@
--- The reference database, and its validator. Each table with a `line` column is filled from the CSV file of its name.
+-- The reference database. Each table with a `line` column is filled from the CSV file of its name.
 -- The constraints judge one row at a time; the view `problems` judges rows together. An empty cell is NULL.
 -- In clusters and board_facts a key has a row for each basis, and each figure stands in one of them.
+-- A figure that a user's board can also have is checked by the loader, against its rule in src/boards/row.c.
 PRAGMA user_version = 1;
 
 -- Filled from the lists in the C headers.
@@ -50,6 +51,18 @@ CREATE TABLE core_timings (
     UNIQUE (core, op)
 ) STRICT;
 
+-- The modelled core that `calibrate` puts in place of one that is not.
+CREATE TABLE core_stand_ins (
+    line INTEGER PRIMARY KEY,
+    midr_implementer TEXT NOT NULL CHECK (midr_implementer GLOB '0x[0-9a-f][0-9a-f]'),
+    midr_part TEXT NOT NULL CHECK (midr_part GLOB '0x[0-9a-f][0-9a-f][0-9a-f]'),
+    name TEXT CHECK (name NOT GLOB '*[",;\]*'), -- NULL if the part is that very core
+    core TEXT NOT NULL REFERENCES cores (core),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    UNIQUE (midr_implementer, midr_part)
+) STRICT;
+
 CREATE TABLE socs (
     line INTEGER PRIMARY KEY,
     soc TEXT NOT NULL UNIQUE CHECK (soc NOT GLOB '*[^a-z0-9-]*'),
@@ -63,13 +76,13 @@ CREATE TABLE clusters (
     line INTEGER PRIMARY KEY,
     soc TEXT NOT NULL REFERENCES socs (soc),
     core TEXT NOT NULL REFERENCES cores (core),
-    cores INTEGER CHECK (cores BETWEEN 1 AND 256),
-    cores_per_l2 INTEGER CHECK (cores_per_l2 BETWEEN 1 AND 256),
-    mhz REAL CHECK (mhz BETWEEN 100 AND 5000),
-    l1i_kib REAL CHECK (l1i_kib BETWEEN 4 AND 256),
-    l1d_kib REAL CHECK (l1d_kib BETWEEN 4 AND 256),
-    l2_kib REAL CHECK (l2_kib = 0 OR l2_kib BETWEEN 64 AND 32768),
-    l3_kib REAL CHECK (l3_kib = 0 OR l3_kib BETWEEN 256 AND 524288),
+    cores INTEGER,
+    cores_per_l2 INTEGER,
+    mhz REAL,
+    l1i_kib REAL,
+    l1d_kib REAL,
+    l2_kib REAL,
+    l3_kib REAL,
     dram TEXT,
     bus_bits INTEGER CHECK (bus_bits BETWEEN 8 AND 1024),
     basis TEXT NOT NULL REFERENCES bases,
@@ -92,15 +105,14 @@ CREATE TABLE boards (
 CREATE TABLE board_facts (
     line INTEGER PRIMARY KEY,
     board TEXT NOT NULL REFERENCES boards (board),
-    mhz REAL CHECK (mhz BETWEEN 100 AND 5000), -- of the fastest cluster, in place of the SoC's
+    mhz REAL, -- of the fastest cluster, in place of the SoC's
     ram_mib TEXT CHECK (ram_mib NOT GLOB '*[^0-9|]*'),
-    idle_watts REAL CHECK (idle_watts BETWEEN 0.01 AND 1000),
-    load_watts REAL CHECK (load_watts BETWEEN 0.01 AND 1000),
-    price_usd REAL CHECK (price_usd BETWEEN 1 AND 100000),
+    idle_watts REAL,
+    load_watts REAL,
+    price_usd REAL,
     price_year INTEGER CHECK (price_year BETWEEN 2000 AND 2100),
     basis TEXT NOT NULL REFERENCES bases,
     source TEXT NOT NULL,
-    CHECK (idle_watts <= load_watts),
     CHECK ((price_usd IS NULL) = (price_year IS NULL))
 ) STRICT;
 
@@ -109,8 +121,8 @@ CREATE TABLE memory_bandwidth (
     board TEXT NOT NULL REFERENCES boards (board),
     core TEXT NOT NULL REFERENCES cores (core),
     mhz REAL NOT NULL CHECK (mhz BETWEEN 100 AND 5000), -- during this run, and the latency run
-    copy_mb_s REAL NOT NULL CHECK (copy_mb_s BETWEEN 20 AND 500000),
-    fill_mb_s REAL NOT NULL CHECK (fill_mb_s BETWEEN 20 AND 500000),
+    copy_mb_s REAL NOT NULL,
+    fill_mb_s REAL NOT NULL,
     basis TEXT NOT NULL REFERENCES bases,
     source TEXT NOT NULL,
     UNIQUE (board, core)
@@ -120,10 +132,10 @@ CREATE TABLE memory_latency (
     line INTEGER PRIMARY KEY,
     board TEXT NOT NULL,
     core TEXT NOT NULL,
-    size_kib INTEGER NOT NULL CHECK (size_kib BETWEEN 1 AND 1048576),
-    random_extra_ns REAL CHECK (random_extra_ns BETWEEN 0 AND 2000),
-    random_dual_extra_ns REAL CHECK (random_dual_extra_ns BETWEEN 0 AND 4000),
-    chase_ns REAL CHECK (chase_ns BETWEEN 0.2 AND 2000),
+    size_kib INTEGER NOT NULL,
+    random_extra_ns REAL,
+    random_dual_extra_ns REAL,
+    chase_ns REAL,
     chase2_ns REAL CHECK (chase2_ns BETWEEN 0.2 AND 4000),
     chase4_ns REAL CHECK (chase4_ns BETWEEN 0.2 AND 8000),
     chase8_ns REAL CHECK (chase8_ns BETWEEN 0.2 AND 16000),
@@ -162,7 +174,7 @@ CREATE TABLE ratings (
 
 -- Whose rows apply to each core, nearest first: its own, those of the cores that it is based on, then the defaults.
 -- The bound on depth ends a cycle, which `problems` refuses.
-CREATE VIEW ancestors AS
+CREATE TEMP VIEW ancestors AS
 WITH RECURSIVE chain (core, ancestor, depth, keeps_basis) AS (
     SELECT core, core, 0, TRUE FROM cores
     UNION ALL
@@ -171,14 +183,23 @@ WITH RECURSIVE chain (core, ancestor, depth, keeps_basis) AS (
 SELECT * FROM chain UNION ALL SELECT core, '*', 1000, TRUE FROM cores;
 
 -- With min(), SQLite takes the other columns from the nearest row.
-CREATE VIEW resolved_parameters AS
+CREATE TEMP VIEW resolved_parameters AS
 SELECT a.core, parameter, value, iif(keeps_basis, basis, 'assumed') AS basis, min(depth)
 FROM ancestors a JOIN core_parameters p ON p.core = ancestor GROUP BY a.core, parameter;
 
-CREATE VIEW resolved_timings AS
+CREATE TEMP VIEW resolved_timings AS
 SELECT a.core, op, line, latency, late_latency, per_cycle, pipes, second_pipes, slots,
        iif(keeps_basis, basis, 'assumed') AS basis, min(depth)
-FROM ancestors a JOIN core_timings t ON t.core = ancestor GROUP BY a.core, op;
+FROM ancestors a JOIN core_timings t ON t.core = ancestor JOIN ops USING (op)
+GROUP BY a.core, op ORDER BY a.core, ops.rowid;
+
+-- Each curve as one row of lists, as a user's CSV has it.
+CREATE TEMP VIEW latency_curves AS
+SELECT min(line) AS line, board, core, basis, source, group_concat(size_kib, '|') AS latency_kib,
+       group_concat(coalesce(random_extra_ns, ''), '|') AS random_extra_ns,
+       group_concat(coalesce(random_dual_extra_ns, ''), '|') AS random_dual_extra_ns,
+       group_concat(coalesce(chase_ns, ''), '|') AS chase_ns
+FROM (SELECT * FROM memory_latency ORDER BY board, core, size_kib) GROUP BY board, core;
 
 -- Every item of every cell that holds a list.
 CREATE TEMP VIEW items AS
@@ -195,6 +216,9 @@ CREATE TEMP VIEW board_cores AS SELECT DISTINCT boards.line, board, core, memory
 CREATE TEMP VIEW problems (file, line, message) AS
 SELECT 'cores', line, core || ' is based on itself, directly or not; clear one based_on'
 FROM cores JOIN ancestors USING (core) WHERE ancestor = core AND depth > 0
+UNION ALL
+SELECT 'core_stand_ins', line, 'cores.csv models this part; remove the row'
+FROM core_stand_ins WHERE midr_implementer = '0x41' AND midr_part IN (SELECT midr_part FROM cores)
 UNION ALL
 SELECT file, line, 'unknown feature ' || quote(item) FROM items WHERE field = 'features' AND item NOT IN features
 UNION ALL
@@ -231,14 +255,8 @@ SELECT 'clusters', min(line), format('%s %s needs cores, cores_per_l2, mhz and e
 FROM clusters GROUP BY soc, core
 HAVING min(count(cores), count(cores_per_l2), count(mhz), count(l1i_kib), count(l1d_kib), count(l2_kib), count(l3_kib)) = 0
 UNION ALL
-SELECT 'clusters', min(line), 'cores_per_l2 exceeds cores'
-FROM clusters GROUP BY soc, core HAVING max(cores_per_l2) > max(cores)
-UNION ALL
 SELECT 'board_facts', max(line), board || ' gives a figure twice; keep one' FROM board_facts GROUP BY board
 HAVING max(count(mhz), count(ram_mib), count(idle_watts), count(load_watts), count(price_usd)) > 1
-UNION ALL
-SELECT file, line, 'ram_mib must list at most 8 sizes, each from 16 to 4194304'
-FROM items WHERE file = 'board_facts' AND (position >= 8 OR CAST(item AS REAL) NOT BETWEEN 16 AND 4194304)
 UNION ALL
 SELECT 'boards', line, format('%s has no memory measurements for %s; add them, or name a board with that core in memory_from',
                               board, core)
@@ -256,11 +274,8 @@ UNION ALL
 SELECT file, line, 'unknown core ' || quote(item)
 FROM items WHERE file = 'ratings' AND item NOT IN (SELECT core FROM cores)
 UNION ALL
-SELECT 'memory_bandwidth', line, format('%s %s needs random_extra_ns in memory_latency.csv, from at most 32 KiB to at least 32 MiB',
-                                        board, core)
-FROM memory_bandwidth WHERE (board, core) NOT IN (
-    SELECT board, core FROM memory_latency WHERE random_extra_ns IS NOT NULL
-    GROUP BY board, core HAVING min(size_kib) <= 32 AND max(size_kib) >= 32768)
+SELECT 'memory_bandwidth', line, format('%s %s needs a curve in memory_latency.csv', board, core)
+FROM memory_bandwidth WHERE (board, core) NOT IN (SELECT board, core FROM memory_latency)
 UNION ALL
 SELECT 'ratings', max(line), 'this result is listed twice'
 FROM ratings GROUP BY machine, cores, mhz, benchmark, threads, compiler, source HAVING count(*) > 1;

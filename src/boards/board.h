@@ -3,7 +3,7 @@
 
 #include "boards/core.h"
 #include "profile/host.h"
-#include "util/figure.h"
+#include "util/number.h"
 
 #include <stddef.h>
 
@@ -31,7 +31,6 @@ struct bf_measured_memory {
     double measured_mhz;
     double copy_bytes_per_second; /* each byte counted once */
     double fill_bytes_per_second;
-    double dram_latency_cut;                /* the share of DRAM's latency that a what-if takes away; else 0 */
     const struct bf_latency_point *latency; /* by size; random_extra_ns is known in each */
     size_t latency_count;
     const struct bf_read_point *reads; /* sequential, by size, on this very board; few boards have any */
@@ -89,7 +88,7 @@ enum bf_board_figure {
     BF_BOARD_FIGURE_COUNT
 };
 
-enum { BF_MAX_CLUSTERS = 4, BF_MAX_RAM_OPTIONS = 8, BF_MIN_MHZ = 100, BF_MAX_MHZ = 5000 };
+enum { BF_MAX_CLUSTERS = 4, BF_MAX_RAM_OPTIONS = 8 };
 
 struct bf_board {
     const char *id, *name, *soc, *soc_name;
@@ -116,8 +115,18 @@ struct bf_target {
     const struct bf_cluster *cluster; /* the one named, else the fastest */
     bool whole_board;                 /* no core was named, so threads may use every cluster */
     double mhz;                       /* of `cluster`; slower clusters run at stock, but no faster than this */
-    unsigned instances;               /* copies of the program that share the board; 0 means one */
 };
+
+/* The whole board at its stock clock. */
+struct bf_target bf_target_of_board(const struct bf_board *board);
+/* NULL if the board has no such cores. */
+struct bf_cluster *bf_board_cluster(const struct bf_board *board, const struct bf_core *core);
+/* The loader gives it its figures. There must be room. */
+struct bf_cluster *bf_board_add_cluster(struct bf_board *board, const struct bf_core *core);
+/* Puts the fastest cluster first. This moves them, so do it before anything points to one. */
+void bf_board_sort_clusters(struct bf_board *board);
+/* What is assumed of the figures that decide its speed, as "L2 size (as on rock64), ...", or NULL. Free it. */
+char *bf_board_assumptions(const struct bf_board *board);
 
 static inline bool bf_board_runs(const struct bf_board *board, enum bf_isa userland)
 {

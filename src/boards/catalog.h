@@ -21,13 +21,15 @@ size_t bf_catalog_core_count(const struct bf_catalog *catalog);
 const struct bf_core *bf_catalog_core(const struct bf_catalog *catalog, size_t index);
 /* Takes cortex-a53, Cortex A53 or a53. NULL if there is no such core. */
 const struct bf_core *bf_catalog_find_core(const struct bf_catalog *catalog, const char *name);
-/* An x86 machine that the user imported, or NULL. It is not among the boards. */
+/* Every core's id, joined by commas. Free it with g_free. */
+char *bf_catalog_core_ids(const struct bf_catalog *catalog);
+/* A machine that the user imported but that is no target, or NULL. It is not among the boards. */
 const struct bf_host *bf_catalog_find_host(const struct bf_catalog *catalog, const char *name);
 
 /* Reads ID[:CORE][@MHZ]. ID may be a SoC's. If there is no such board, the error suggests the nearest. */
 int bf_catalog_resolve(const struct bf_catalog *catalog, const char *spec, struct bf_target *target,
                        struct bf_error *err);
-/* The whole board at its stock clock. */
-struct bf_target bf_target_of_board(const struct bf_board *board);
-/* What is assumed of the figures that decide its speed, as "L2 size (as on rock64), ...", or NULL. Free it. */
-char *bf_board_assumptions(const struct bf_board *board);
+/* The board that stands for the SoC of this id or short name, or NULL. */
+const struct bf_board *bf_catalog_board_of_soc(const struct bf_catalog *catalog, const char *id);
+/* The name's words in lower case, joined by hyphens. It may be empty. Free it with g_free. */
+char *bf_id_of_name(const char *name);

@@ -6,7 +6,7 @@
 
 /* Where a figure came from, most trusted first. */
 enum bf_basis { BF_BASIS_MEASURED, BF_BASIS_PUBLISHED, BF_BASIS_FITTED, BF_BASIS_ASSUMED, BF_BASIS_COUNT };
-extern const char *const bf_basis_names[BF_BASIS_COUNT];
+static const char *const bf_basis_names[BF_BASIS_COUNT] = {"measured", "published", "fitted", "assumed"};
 
 /* How far to trust a figure, and where it came from. `source` is NULL if the figure is unknown. */
 struct bf_origin {
@@ -62,10 +62,9 @@ enum bf_core_parameter {
 #undef BF_CORE_ENUM
         BF_CORE_PARAMETER_COUNT
 };
-extern const char *const bf_core_parameter_names[BF_CORE_PARAMETER_COUNT];
-extern const struct bf_bounds {
-    double low, high;
-} bf_core_parameter_bounds[BF_CORE_PARAMETER_COUNT];
+#define BF_CORE_NAME(id, name, low, high) name,
+static const char *const bf_core_parameter_names[BF_CORE_PARAMETER_COUNT] = {BF_CORE_PARAMETERS(BF_CORE_NAME)};
+#undef BF_CORE_NAME
 
 enum { BF_MAX_PIPES = 16 };
 

@@ -1,10 +1,9 @@
 #include "boards/load.h"
 
-#include "boards/board.h"
+#include "boards/reference.h"
 #include "boards/sheet.h"
-#include "boards/sql.h"
 
-_Static_assert(BF_MAX_PIPES == 16 && BF_MAX_CLUSTERS == 4 && BF_MAX_RAM_OPTIONS == 8, "db/schema.sql checks these");
+_Static_assert(BF_MAX_PIPES == 16 && BF_MAX_CLUSTERS == 4, "db/schema.sql checks these");
 
 struct table_load {
     sqlite3 *db;
@@ -38,9 +37,8 @@ static int create_tables(sqlite3 *db, const char *folder, struct bf_error *err)
     BF_FOR_EACH_ISA (isa)
         add_names(sql, "userlands", &bf_arch(isa)->userland, bf_arch(isa)->is_target);
     add_names(sql, "ops", bf_op_names, BF_OP_COUNT);
-    for (size_t i = 0; i < BF_CORE_PARAMETER_COUNT; i++)
-        g_string_append_printf(sql, "INSERT INTO parameters VALUES ('%s', %.17g, %.17g);", bf_core_parameter_names[i],
-                               bf_core_parameter_bounds[i].low, bf_core_parameter_bounds[i].high);
+#define ADD_PARAMETER(id, name, low, high) "INSERT INTO parameters VALUES ('" name "', " #low ", " #high ");"
+    g_string_append(sql, BF_CORE_PARAMETERS(ADD_PARAMETER));
     return sqlite3_exec(db, sql->str, NULL, NULL, NULL) == SQLITE_OK ? 0 : fail_in_sqlite(db, folder, err);
 }
 
@@ -132,11 +130,22 @@ int bf_load_reference(const char *folder, const char *output, struct bf_error *e
         "SELECT c.\"table\", c.rowid, format('unknown %s: it is not among the %s', group_concat(k.\"from\", ' and '), "
         "c.parent) FROM pragma_foreign_key_check c JOIN pragma_foreign_key_list(c.\"table\") k ON k.id = c.fkid "
         "GROUP BY 1, 2, c.fkid";
+    /* Otherwise every run of boardfit would work these out again. */
+    static const char store_views[] = "CREATE TABLE main.resolved_parameters AS SELECT * FROM temp.resolved_parameters;"
+                                      "CREATE TABLE main.resolved_timings AS SELECT * FROM temp.resolved_timings;"
+                                      "CREATE TABLE main.latency_curves AS SELECT * FROM temp.latency_curves";
     g_autoptr(sqlite3) db = NULL;
     if (sqlite3_open(":memory:", &db) != SQLITE_OK)
         return fail_in_sqlite(db, folder, err);
     if (create_tables(db, folder, err) != 0 || load_tables(db, folder, err) != 0 ||
         check(db, folder, unknown_references, err) != 0 || check(db, folder, "SELECT * FROM problems", err) != 0)
         return -1;
+    if (sqlite3_exec(db, store_views, NULL, NULL, NULL) != SQLITE_OK)
+        return fail_in_sqlite(db, folder, err);
+    struct bf_error cause;
+    struct bf_catalog *catalog = bf_reference_read(db, &cause);
+    if (!catalog)
+        return bf_error_set(err, "%s/%s", folder, cause.message);
+    bf_catalog_close(catalog);
     return save(db, output, err);
 }

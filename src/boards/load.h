@@ -3,5 +3,6 @@
 
 #include "util/error.h"
 
-/* Checks every row against the folder's schema.sql. The error starts with FILE:LINE, and leaves `output` as it was. */
+/* Checks every row against the folder's schema.sql, and by loading it. The error starts with FILE:LINE, and
+ * leaves `output` as it was. */
 int bf_load_reference(const char *folder, const char *output, struct bf_error *err);

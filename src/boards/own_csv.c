@@ -7,9 +7,9 @@
 
 #include <string.h>
 
-enum { MAX_BYTES = 64 << 20, MAX_LINE_BYTES = 1 << 20, MAX_ROWS = 10000, MAX_COLUMNS = 256, MAX_TITLE_LINES = 100 };
+enum { MAX_ROWS = 10000, MAX_COLUMNS = 256, MAX_TITLE_BYTES = 100, MAX_TITLE_LINES = 100 };
 
-struct reading {
+struct csv_reader {
     const char *path;
     char separator;
     struct bf_own_title titles[MAX_COLUMNS];
@@ -19,29 +19,62 @@ struct reading {
     GPtrArray *rows, *warnings; /* the first of the two passes has no rows: it only looks for the decimal mark */
 };
 
-static char *as_text(const char *path, const GString *bytes, GPtrArray *warnings, struct bf_error *err)
+/* Its letters and digits alone, so that "RAM (MiB)" matches ram_mib. */
+static char *title_key(const char *title)
 {
-    char *text = bf_input_from_utf16(bytes->str, bytes->len, NULL);
-    if (!text && strlen(bytes->str) == bytes->len) {
-        text = g_utf8_make_valid(bytes->str + (g_str_has_prefix(bytes->str, "\xEF\xBB\xBF") ? 3 : 0), -1);
-        if (!g_utf8_validate(bytes->str, -1, NULL))
-            bf_warn_sentence(warnings, "%s is not UTF-8, so letters beyond ASCII are lost; save it as CSV UTF-8", path);
-    }
-    if (!text)
-        bf_error_set(err, "%s is not text; save the sheet as CSV UTF-8", path);
-    return text;
+    GString *key = g_string_new(NULL);
+    for (const char *at = strlen(title) > MAX_TITLE_BYTES ? "" : title; *at; at++)
+        if (g_ascii_isalnum(*at))
+            g_string_append_c(key, g_ascii_tolower(*at));
+    g_string_replace(key, "kib", "kb", 0);
+    g_string_replace(key, "mib", "mb", 0);
+    return g_string_free(key, FALSE);
 }
 
-static int check_line_lengths(const char *path, const char *text, struct bf_error *err)
+static struct bf_own_title read_title(const char *title)
 {
-    for (unsigned line = 1; *text; line++) {
-        const size_t length = bf_sheet_line_length(text);
-        if (length > MAX_LINE_BYTES)
-            return bf_error_set(err, "%s:%u: the line is over 1 MiB; check that this is a CSV file of boards", path,
-                                line);
-        text += length;
+    static const struct {
+        const char *key;
+        struct bf_own_title title;
+    } aliases[] = {{"id", {BF_COLUMN_BOARD, ""}},    {"boardid", {BF_COLUMN_BOARD, ""}},
+                   {"clock", {BF_COLUMN_MHZ, ""}},   {"clockmhz", {BF_COLUMN_MHZ, ""}},
+                   {"ghz", {BF_COLUMN_MHZ, "ghz"}},  {"clockghz", {BF_COLUMN_MHZ, "ghz"}},
+                   {"ramgb", {BF_COLUMN_RAM, "gb"}}, {"ramgib", {BF_COLUMN_RAM, "gb"}},
+                   {"l2mb", {BF_COLUMN_L2, "mb"}},   {"l3mb", {BF_COLUMN_L3, "mb"}}};
+    g_autofree char *key = title_key(title);
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
+        if (g_str_equal(aliases[i].key, key))
+            return aliases[i].title;
+    for (int column = 0; *key && column < BF_COLUMN_COUNT; column++) {
+        g_autofree char *name = title_key(bf_column_rules[column].name);
+        if (g_str_equal(name, key))
+            return (struct bf_own_title){.column = column};
     }
-    return 0;
+    return (struct bf_own_title){.column = -1};
+}
+
+/* Titles that match a pattern are not read as they are, since they leave open the unit, or which column is meant. */
+static void warn_of_title(const struct csv_reader *r, unsigned line, const char *title)
+{
+    static const struct {
+        const char *pattern;
+        enum bf_warning_id warning;
+        const char *columns;
+    } advice[] = {
+        {"^(cpu|processor|chip)$", BF_WARNING_MISNAMED_CPU_COLUMN, NULL},
+        {"^(price|cost)", BF_WARNING_MISNAMED_PRICE_COLUMN, NULL},
+        {"^(ram|memory)", BF_WARNING_MISNAMED_COLUMN, "ram_mib or ram_gb"},
+        {"^(freq|speed|cpu(freq|speed|clock|[mg]hz))", BF_WARNING_MISNAMED_COLUMN, "mhz or ghz"},
+        {"^(cpus|cpucores|corecount)$", BF_WARNING_MISNAMED_COLUMN, "cores"},
+        {"^(power|watts)", BF_WARNING_MISNAMED_COLUMN, "load_watts or idle_watts"},
+        {"^l[123]", BF_WARNING_MISNAMED_COLUMN, "l1i_kib, l1d_kib, l2_kib or l3_kib"},
+        {NULL, BF_WARNING_IGNORED_COLUMN, NULL},
+    };
+    g_autofree char *key = title_key(title), *shown = g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), 60));
+    size_t i = 0;
+    while (advice[i].pattern && !g_regex_match_simple(advice[i].pattern, key, 0, 0))
+        i++;
+    bf_warn(r->warnings, advice[i].warning, r->path, BF_DETAIL("%.0f", line), shown, advice[i].columns);
 }
 
 /* The separator that makes a header of this line, or 0. */
@@ -51,9 +84,9 @@ static char header_separator(const char *line)
         g_auto(GStrv) titles = g_strsplit(line, (const char[]){*separator, '\0'}, MAX_COLUMNS);
         bool board = false, more = false;
         for (char **title = titles; *title; title++) {
-            const int column = bf_own_read_title(*title).column;
-            board |= column == BF_OWN_BOARD;
-            more |= column > BF_OWN_BOARD;
+            const int column = read_title(*title).column;
+            board |= column == BF_COLUMN_BOARD;
+            more |= column > BF_COLUMN_BOARD;
         }
         if (board && more)
             return *separator;
@@ -76,43 +109,42 @@ static char find_header(char *text)
     return 0;
 }
 
-static int read_header(struct reading *r, const struct bf_sheet_row *row, struct bf_error *err)
+static int read_header(struct csv_reader *r, const struct bf_sheet_row *row, struct bf_error *err)
 {
-    bool seen[BF_OWN_COLUMN_COUNT] = {false};
+    bool seen[BF_COLUMN_COUNT] = {false};
     for (unsigned i = 0; i < MIN(row->count, MAX_COLUMNS); i++) {
-        r->titles[i] = bf_own_read_title(row->cells[i]);
+        r->titles[i] = read_title(row->cells[i]);
         const int column = r->titles[i].column;
         if (*row->cells[i])
             r->width = i + 1;
         if (column >= 0 && seen[column])
             return bf_error_set(err, "%s:%u: column %s stands twice; keep one", r->path, row->line,
-                                bf_own_column_name(column));
+                                bf_column_rules[column].name);
         if (column >= 0)
             seen[column] = true;
         else if (*row->cells[i])
-            bf_warn_sentence(r->warnings, "%s:%u: column '%.60s' is ignored; %s", r->path, row->line, row->cells[i],
-                             bf_own_title_advice(row->cells[i]));
+            warn_of_title(r, row->line, row->cells[i]);
     }
     return 0;
 }
 
 /* A comment, a Markdown fence, or the header again where two files were joined. */
-static bool is_aside(const struct reading *r, const struct bf_sheet_row *row)
+static bool is_not_data(const struct csv_reader *r, const struct bf_sheet_row *row)
 {
     if (row->cells[0][0] == '#' || g_str_has_prefix(row->cells[0], "```"))
         return true;
     for (unsigned i = 0; i < r->width; i++)
-        if (i >= row->count || bf_own_read_title(row->cells[i]).column != r->titles[i].column)
+        if (i >= row->count || read_title(row->cells[i]).column != r->titles[i].column)
             return false;
     return true;
 }
 
 /* The row under the header may hold units: it names no board, and has no digit. */
-static bool take_units(struct reading *r, const struct bf_sheet_row *row)
+static bool take_units(struct csv_reader *r, const struct bf_sheet_row *row)
 {
     const unsigned count = MIN(row->count, r->width);
     for (unsigned i = 0; i < count; i++)
-        if (strpbrk(row->cells[i], G_CSET_DIGITS) || (r->titles[i].column == BF_OWN_BOARD && *row->cells[i]))
+        if (strpbrk(row->cells[i], G_CSET_DIGITS) || (r->titles[i].column == BF_COLUMN_BOARD && *row->cells[i]))
             return false;
     for (unsigned i = 0; i < count; i++) {
         g_autofree char *unit = g_strstrip(g_strdelimit(g_ascii_strdown(row->cells[i], -1), "()[]", ' '));
@@ -123,42 +155,37 @@ static bool take_units(struct reading *r, const struct bf_sheet_row *row)
 }
 
 /* 0 if the numbers leave it open, or disagree. In a file of commas, points alone are beyond doubt. */
-static char decimal_mark(const struct reading *r)
+static char decimal_mark(const struct csv_reader *r)
 {
     if (r->marks.needs_point != r->marks.needs_comma)
         return r->marks.needs_point ? '.' : ',';
     return r->separator == ',' && !r->marks.has_comma && !r->marks.needs_comma ? '.' : 0;
 }
 
-static int add_row(const struct reading *r, const struct bf_sheet_row *row, struct bf_error *err)
+static int add_row(const struct csv_reader *r, const struct bf_sheet_row *row, struct bf_error *err)
 {
-    struct bf_own_row *own = bf_own_rows_add(r->rows);
-    own->line = row->line;
+    struct bf_board_row *own = bf_board_rows_add(r->rows);
+    *own = (struct bf_board_row){.file = r->path, .line = row->line};
     for (unsigned i = r->width; i < row->count; i++)
         if (*row->cells[i])
             return bf_error_set(err, "%s:%u: column %u has no title; quote any cell that holds a '%c'", r->path,
                                 row->line, i + 1, r->separator);
-    for (unsigned i = 0; i < MIN(row->count, r->width); i++) {
-        const int column = r->titles[i].column;
-        struct bf_error cause;
-        if (column >= 0 &&
-            bf_own_read_cell(&r->titles[i], row->cells[i], decimal_mark(r), &own->cells[column], &cause) != 0)
-            return bf_error_set(err, "%s:%u: column %s: %s", r->path, row->line, bf_own_column_name(column),
-                                cause.message);
-    }
-    if (!own->cells[BF_OWN_BOARD])
-        return bf_error_set(err, "%s:%u: column board: it is empty; give every row its board's id", r->path, row->line);
+    for (unsigned i = 0; i < MIN(row->count, r->width); i++)
+        if (r->titles[i].column >= 0 && bf_own_read_cell(&r->titles[i], row->cells[i], decimal_mark(r), own, err) != 0)
+            return -1;
+    if (!own->cells[BF_COLUMN_BOARD])
+        return bf_board_row_refuse(own, BF_COLUMN_BOARD, err, "it is empty; give every row its board's id");
     return 0;
 }
 
 static int read_row(const struct bf_sheet_row *row, void *context, struct bf_error *err)
 {
-    struct reading *r = context;
+    struct csv_reader *r = context;
     if (r->width == 0)
         return read_header(r, row, err);
     if (++r->row_count > MAX_ROWS)
         return bf_error_set(err, "%s has over %d rows; import the boards that you need", r->path, MAX_ROWS);
-    if (is_aside(r, row) || (r->row_count == 1 && take_units(r, row)))
+    if (is_not_data(r, row) || (r->row_count == 1 && take_units(r, row)))
         return 0;
     if (r->rows)
         return add_row(r, row, err);
@@ -170,29 +197,19 @@ static int read_row(const struct bf_sheet_row *row, void *context, struct bf_err
 
 int bf_own_parse_csv(const char *path, const GString *bytes, GPtrArray *rows, GPtrArray *warnings, struct bf_error *err)
 {
-    g_autofree char *text = as_text(path, bytes, warnings, err);
-    if (!text || check_line_lengths(path, text, err) != 0)
-        return -1;
-    struct reading reading = {.path = path, .separator = find_header(text), .warnings = warnings};
-    if (!reading.separator)
+    g_autoptr(GString) decoded = bf_input_decode(bytes->str, bytes->len);
+    char *text = decoded->str;
+    if (strlen(text) != decoded->len)
+        return bf_error_set(err, "%s is not text; save the sheet as CSV UTF-8", path);
+    struct csv_reader reader = {.path = path, .separator = find_header(text), .warnings = warnings};
+    if (!reader.separator)
         return bf_error_set(err,
                             "%s has no header with a column 'board'; give that title to the column of names, or start "
                             "the file with the line board,core,cores,mhz",
                             path);
-    if (bf_sheet_parse(path, text, reading.separator, read_row, &reading, err) != 0)
+    if (bf_sheet_parse(path, text, reader.separator, read_row, &reader, err) != 0)
         return -1;
-    reading.rows = rows;
-    reading.width = reading.row_count = 0;
-    return bf_sheet_parse(path, text, reading.separator, read_row, &reading, err);
-}
-
-int bf_own_read_csv(const char *path, GPtrArray *rows, GPtrArray *warnings, struct bf_error *err)
-{
-    g_autoptr(GString) bytes = g_string_new(NULL);
-    const int error = bf_input_read(path, MAX_BYTES, bytes);
-    if (error)
-        return bf_error_set(err, "cannot read %s: %s; check the path", path, g_strerror(error));
-    if (bytes->len > MAX_BYTES)
-        return bf_error_set(err, "%s is over %d MiB; check that it is a CSV file of boards", path, MAX_BYTES >> 20);
-    return bf_own_parse_csv(path, bytes, rows, warnings, err);
+    reader.rows = rows;
+    reader.width = reader.row_count = 0;
+    return bf_sheet_parse(path, text, reader.separator, read_row, &reader, err);
 }

@@ -1,23 +1,18 @@
 #include "boards/own_db.h"
 
-#include "boards/own_cell.h"
+#include "boards/catalog.h"
 #include "boards/sql.h"
-#include "boards/store.h"
 #include "util/paths.h"
 
 #include <errno.h>
 
 #define FILE_NAME "boards.db"
-#define APPLICATION_ID 1650877282 /* "bfcb" */
-#define VERSION 1
-enum { BUSY_MILLISECONDS = 20000 };
+enum { APPLICATION_ID = 1650877282 /* "bfcb" */, VERSION = 1, BUSY_MILLISECONDS = 20000 };
 
 /* One row for each cell, so that a new column needs no new version. */
-static const char schema[] =
-    "CREATE TABLE cells (board TEXT NOT NULL, row INTEGER NOT NULL, name TEXT NOT NULL, "
-    "value TEXT NOT NULL, PRIMARY KEY (board, row, name)) WITHOUT ROWID;"
-    "PRAGMA application_id = " G_STRINGIFY(APPLICATION_ID) ";"
-                                                           "PRAGMA user_version = " G_STRINGIFY(VERSION) ";";
+#define SCHEMA                                                                                                         \
+    "CREATE TABLE cells (board TEXT NOT NULL, row INTEGER NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, "         \
+    "PRIMARY KEY (board, row, name)) WITHOUT ROWID; PRAGMA application_id = %d; PRAGMA user_version = %d"
 
 static int refuse(const char *cause, const char *fix, struct bf_error *err)
 {
@@ -80,22 +75,22 @@ int bf_own_db_read(GPtrArray *rows, struct bf_error *err)
         return state;
     g_autoptr(sqlite3_stmt) cell = bf_sql_prepare(
         db, "SELECT name, value, row_number() OVER (PARTITION BY board, row) FROM cells ORDER BY board, row, 3");
-    struct bf_own_row *row = NULL;
+    struct bf_board_row *row = NULL;
     int step;
     while ((step = sqlite3_step(cell)) == SQLITE_ROW) {
         const char *name = bf_sql_text(cell, 0), *value = bf_sql_text(cell, 1);
         if (!row || sqlite3_column_int(cell, 2) == 1)
-            row = bf_own_rows_add(rows);
+            row = bf_board_rows_add(rows);
         if (!name || !value || !g_utf8_validate(value, -1, NULL))
             return refuse_damaged("a cell is not text", err);
-        const int column = bf_own_read_title(name).column;
+        const int column = bf_column_named(name);
         if (column >= 0 && !row->cells[column])
             row->cells[column] = g_strdup(value);
     }
     if (step != SQLITE_DONE)
         return fail(db, err);
     for (unsigned i = 0; i < rows->len; i++)
-        if (!((struct bf_own_row *)rows->pdata[i])->cells[BF_OWN_BOARD])
+        if (!((struct bf_board_row *)rows->pdata[i])->cells[BF_COLUMN_BOARD])
             return refuse_damaged("a row has no board", err);
     return 0;
 }
@@ -109,18 +104,18 @@ static int delete_board(sqlite3 *db, const char *id, struct bf_error *err)
     return sqlite3_step(statement) == SQLITE_DONE ? sqlite3_changes(db) : fail(db, err);
 }
 
-static int insert_row(sqlite3 *db, const struct bf_own_row *row, unsigned number, struct bf_error *err)
+static int insert_row(sqlite3 *db, const struct bf_board_row *row, unsigned number, struct bf_error *err)
 {
     g_autoptr(sqlite3_stmt) insert = bf_sql_prepare(db, "INSERT INTO cells VALUES (?, ?, ?, ?)");
     if (!insert)
         return fail(db, err);
-    sqlite3_bind_text(insert, 1, row->cells[BF_OWN_BOARD], -1, SQLITE_STATIC);
+    sqlite3_bind_text(insert, 1, row->cells[BF_COLUMN_BOARD], -1, SQLITE_STATIC);
     sqlite3_bind_int64(insert, 2, number);
-    for (int column = 0; column < BF_OWN_COLUMN_COUNT; column++) {
+    for (int column = 0; column < BF_COLUMN_COUNT; column++) {
         if (!row->cells[column])
             continue;
         sqlite3_reset(insert);
-        sqlite3_bind_text(insert, 3, bf_own_column_name(column), -1, SQLITE_STATIC);
+        sqlite3_bind_text(insert, 3, bf_column_rules[column].name, -1, SQLITE_STATIC);
         sqlite3_bind_text(insert, 4, row->cells[column], -1, SQLITE_STATIC);
         if (sqlite3_step(insert) != SQLITE_DONE)
             return fail(db, err);
@@ -132,10 +127,11 @@ int bf_own_db_write(const GPtrArray *rows, struct bf_error *err)
 {
     g_autoptr(sqlite3) db = NULL;
     const int state = begin(&db, true, err);
+    g_autofree char *schema = g_strdup_printf(SCHEMA, APPLICATION_ID, VERSION);
     if (state < 0 || (state == 0 && execute(db, schema, err) != 0))
         return -1;
     for (unsigned i = 0; i < rows->len; i++)
-        if (delete_board(db, ((struct bf_own_row *)rows->pdata[i])->cells[BF_OWN_BOARD], err) < 0)
+        if (delete_board(db, ((struct bf_board_row *)rows->pdata[i])->cells[BF_COLUMN_BOARD], err) < 0)
             return -1;
     for (unsigned i = 0; i < rows->len; i++)
         if (insert_row(db, rows->pdata[i], i, err) != 0)
@@ -143,14 +139,14 @@ int bf_own_db_write(const GPtrArray *rows, struct bf_error *err)
     return execute(db, "COMMIT", err);
 }
 
-int bf_own_remove(char *const *ids, struct bf_error *err)
+int bf_own_db_remove(char *const *names, struct bf_error *err)
 {
     g_autoptr(sqlite3) db = NULL;
     const int state = begin(&db, true, err);
     if (state < 0)
         return -1;
-    for (; *ids; ids++) {
-        g_autofree char *id = bf_as_id(*ids);
+    for (; *names; names++) {
+        g_autofree char *id = bf_id_of_name(*names);
         const int deleted = state == 0 ? 0 : delete_board(db, id, err);
         if (deleted < 0)
             return -1;
@@ -158,7 +154,7 @@ int bf_own_remove(char *const *ids, struct bf_error *err)
             return bf_error_set(err,
                                 "'%s' is not a board of your own, so nothing was removed; 'boardfit boards export' "
                                 "gives those that are",
-                                *ids);
+                                *names);
     }
     return execute(db, "COMMIT", err);
 }

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { MAX_CELLS = 1024 };
+enum { MAX_CELLS = 1024, MAX_LINE_BYTES = 1 << 20 };
 
 struct parse {
     bf_row_reader *reader;
@@ -61,7 +61,11 @@ int bf_sheet_parse(const char *name, const char *text, char separator, bf_row_re
     while (*text && well_quoted && parse.status == 0) {
         const size_t length = bf_sheet_line_length(text);
         parse.line++;
-        well_quoted = csv_parse(&parser, text, length, end_cell, end_row, &parse) == length;
+        if (length > MAX_LINE_BYTES)
+            parse.status = bf_error_set(err, "%s:%u: the line is over 1 MiB; check that this is a CSV file of boards",
+                                        name, parse.line);
+        else
+            well_quoted = csv_parse(&parser, text, length, end_cell, end_row, &parse) == length;
         text += length;
     }
     well_quoted = well_quoted && csv_fini(&parser, end_cell, end_row, &parse) == 0;

@@ -1,11 +1,14 @@
 /* From the names that people type to boards, cores and clocks. */
-#include "boards/store.h"
+#include "boards/catalog.h"
+#include "boards/catalog_private.h"
+#include "util/names.h"
+#include "util/quantity.h"
 
 #include <string.h>
 
 enum { MAX_SPEC_LENGTH = 200, MAX_SUGGESTIONS = 5 };
 
-char *bf_as_id(const char *name)
+char *bf_id_of_name(const char *name)
 {
     g_autofree char *valid = g_utf8_make_valid(name, -1);
     g_autofree char *plain = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC), *lower = g_utf8_strdown(plain, -1);
@@ -36,7 +39,7 @@ static bool ends_with_words(const char *id, const char *part)
 
 const struct bf_core *bf_catalog_find_core(const struct bf_catalog *catalog, const char *name)
 {
-    g_autofree char *id = bf_as_id(name);
+    g_autofree char *id = bf_id_of_name(name);
     const char *bare = g_str_has_prefix(id, "arm-") ? id + strlen("arm-") : id;
     for (size_t i = 0; i < bf_catalog_core_count(catalog); i++) {
         const struct bf_core *core = bf_catalog_core(catalog, i);
@@ -44,6 +47,12 @@ const struct bf_core *bf_catalog_find_core(const struct bf_catalog *catalog, con
             return core;
     }
     return NULL;
+}
+
+const struct bf_host *bf_catalog_find_host(const struct bf_catalog *catalog, const char *name)
+{
+    g_autofree char *id = bf_id_of_name(name);
+    return g_hash_table_lookup(catalog->hosts, id);
 }
 
 static bool soc_is(const struct bf_board *board, const char *id)
@@ -54,11 +63,11 @@ static bool soc_is(const struct bf_board *board, const char *id)
 /* rk3399 for rockchip-rk3399, or baikal-m for "Baikal-M BE-M1000". */
 static bool soc_is_called(const struct bf_board *board, const char *id)
 {
-    g_autofree char *name = bf_as_id(board->soc_name);
+    g_autofree char *name = bf_id_of_name(board->soc_name);
     return ends_with_words(board->soc, id) || g_str_equal(name, id) || (strchr(id, '-') && starts_with_words(name, id));
 }
 
-static int standing(const struct bf_board *board)
+static int preference(const struct bf_board *board)
 {
     return board->featured ? 2 : !board->own;
 }
@@ -74,7 +83,7 @@ static const struct bf_board *board_of_soc(const struct bf_catalog *catalog, con
             continue;
         if (found && !g_str_equal(found->soc, board->soc))
             return NULL;
-        if (!found || standing(board) > standing(found))
+        if (!found || preference(board) > preference(found))
             found = board;
     }
     return found;
@@ -84,25 +93,6 @@ const struct bf_board *bf_catalog_board_of_soc(const struct bf_catalog *catalog,
 {
     const struct bf_board *board = board_of_soc(catalog, id, soc_is);
     return board ? board : board_of_soc(catalog, id, soc_is_called);
-}
-
-/* The fewest edits that turn `typed` into some stretch of `id`, and a little for the rest of `id`. */
-static double distance(const char *typed, const char *id)
-{
-    const size_t length = MIN(strlen(typed), MAX_SPEC_LENGTH);
-    size_t edits[MAX_SPEC_LENGTH + 1], best = length;
-    for (size_t i = 0; i <= length; i++)
-        edits[i] = i;
-    for (const char *c = id; *c; c++) {
-        size_t diagonal = 0;
-        for (size_t i = 1; i <= length; i++) {
-            const size_t replace = diagonal + (typed[i - 1] != *c);
-            diagonal = edits[i];
-            edits[i] = MIN(replace, MIN(edits[i], edits[i - 1]) + 1);
-        }
-        best = MIN(best, edits[length]);
-    }
-    return (double)best + fabs((double)strlen(id) - (double)length) / 100;
 }
 
 struct suggestion {
@@ -138,7 +128,7 @@ static char *spelled_out(const char *id)
 static struct suggestion suggest(const char *typed, const char *id)
 {
     g_autofree char *plain = without_dashes(id);
-    return (struct suggestion){id, distance(typed, plain)};
+    return (struct suggestion){id, bf_name_edit_distance(typed, plain)};
 }
 
 static int refuse_board(const struct bf_catalog *catalog, const char *id, struct bf_error *err)
@@ -165,7 +155,7 @@ static int refuse_board(const struct bf_catalog *catalog, const char *id, struct
 
 static const struct bf_board *find_board(const struct bf_catalog *catalog, const char *name, struct bf_error *err)
 {
-    g_autofree char *id = bf_as_id(name);
+    g_autofree char *id = bf_id_of_name(name);
     const char *reason = g_hash_table_lookup(catalog->not_targets, id);
     if (reason) {
         bf_error_set(err, "%s", reason);
@@ -194,23 +184,6 @@ static int choose_cluster(const struct bf_catalog *catalog, const char *name, st
     return bf_error_set(err, "%s has no core '%s'; use %s", board->id, name, list->str);
 }
 
-static int choose_clock(const char *clock, struct bf_target *target, struct bf_error *err)
-{
-    g_autofree char *text = g_strdelimit(g_strstrip(g_ascii_strdown(clock, -1)), ",", '.');
-    g_autofree char *number = g_strndup(text, strspn(text, "0123456789."));
-    const char *unit = g_strchug(text + strlen(number));
-    const bool in_ghz = g_str_equal(unit, "ghz") || g_str_equal(unit, "g");
-    char *end = NULL;
-    const double mhz = g_ascii_strtod(number, &end) * (in_ghz ? 1000 : 1);
-    if (end == number || *end || !(in_ghz || !*unit || g_str_equal(unit, "mhz") || g_str_equal(unit, "m")))
-        return bf_error_set(err, "cannot read the clock '%s'; write it as @1416 (MHz) or @1.5GHz", clock);
-    if (mhz < BF_MIN_MHZ || mhz > BF_MAX_MHZ)
-        return bf_error_set(err, "a clock of %g MHz is outside %d to %d MHz; write it as @1416 (MHz) or @1.5GHz", mhz,
-                            BF_MIN_MHZ, BF_MAX_MHZ);
-    target->mhz = round(mhz * 1000) / 1000;
-    return 0;
-}
-
 /* Ends `text` at the first `mark`, and returns what followed it, or NULL. */
 static const char *cut(char *text, char mark)
 {
@@ -228,7 +201,7 @@ int bf_catalog_resolve(const struct bf_catalog *catalog, const char *spec, struc
     const bool too_long = strlen(id) > MAX_SPEC_LENGTH;
     const char *clock = cut(id, '@');
     const char *core = cut(id, ':');
-    g_autofree char *letters = bf_as_id(too_long ? "" : id);
+    g_autofree char *letters = bf_id_of_name(too_long ? "" : id);
     if (!*letters)
         return bf_error_set(err, "'%.40s' names no board; write ID[:CORE][@MHZ], as in rockpro64:cortex-a53@1416",
                             spec);
@@ -236,7 +209,8 @@ int bf_catalog_resolve(const struct bf_catalog *catalog, const char *spec, struc
     if (!board)
         return -1;
     struct bf_target chosen = bf_target_of_board(board);
-    if ((core && choose_cluster(catalog, core, &chosen, err) != 0) || (clock && choose_clock(clock, &chosen, err) != 0))
+    if ((core && choose_cluster(catalog, core, &chosen, err) != 0) ||
+        (clock && bf_parse_clock(clock, &chosen.mhz, err) != 0))
         return -1;
     *target = chosen;
     return 0;

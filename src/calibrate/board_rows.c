@@ -26,46 +26,46 @@ static char *list_cell(const double *figures, unsigned count, double unit, int d
 
 static void put_description(char **cells, const struct bf_machine *machine, const struct bf_machine_cluster *c)
 {
-    cells[BF_OWN_NAME] = text_cell(machine->name);
-    cells[BF_OWN_SOC] = text_cell(machine->soc);
-    cells[BF_OWN_CRYPTO] = bf_known(machine->crypto) ? g_strdup(machine->crypto > 0 ? "yes" : "no") : NULL;
-    cells[BF_OWN_RAM] = whole_cell(machine->ram_bytes / MIB);
-    cells[BF_OWN_CORE] = g_strdup(c->core);
-    cells[BF_OWN_STANDS_FOR] = text_cell(c->stands_for);
-    cells[BF_OWN_CORES] = whole_cell(c->cores);
-    cells[BF_OWN_L1I] = whole_cell(c->l1i_bytes / KIB);
-    cells[BF_OWN_L1D] = whole_cell(c->l1d_bytes / KIB);
-    cells[BF_OWN_L2] = whole_cell(c->l2_bytes / KIB);
-    cells[BF_OWN_CORES_PER_L2] = whole_cell(c->cores_per_l2 > c->cores ? c->cores : c->cores_per_l2);
-    cells[BF_OWN_L3] = whole_cell(c->l3_bytes / KIB);
+    cells[BF_COLUMN_NAME] = text_cell(machine->name);
+    cells[BF_COLUMN_SOC] = text_cell(machine->soc);
+    cells[BF_COLUMN_CRYPTO] = bf_known(machine->crypto) ? g_strdup(machine->crypto > 0 ? "yes" : "no") : NULL;
+    cells[BF_COLUMN_RAM] = whole_cell(machine->ram_bytes / MIB);
+    cells[BF_COLUMN_CORE] = g_strdup(c->core);
+    cells[BF_COLUMN_STANDS_FOR] = text_cell(c->stands_for);
+    cells[BF_COLUMN_CORES] = whole_cell(c->cores);
+    cells[BF_COLUMN_L1I] = whole_cell(c->l1i_bytes / KIB);
+    cells[BF_COLUMN_L1D] = whole_cell(c->l1d_bytes / KIB);
+    cells[BF_COLUMN_L2] = whole_cell(c->l2_bytes / KIB);
+    cells[BF_COLUMN_CORES_PER_L2] = whole_cell(c->cores_per_l2 > c->cores ? c->cores : c->cores_per_l2);
+    cells[BF_COLUMN_L3] = whole_cell(c->l3_bytes / KIB);
 }
 
 static void put_measurements(char **cells, const struct bf_machine_cluster *c)
 {
-    cells[BF_OWN_MHZ] = whole_cell(c->mhz);
-    cells[BF_OWN_COPY] = whole_cell(c->copy_bytes_per_second / MILLION);
-    cells[BF_OWN_FILL] = whole_cell(c->fill_bytes_per_second / MILLION);
-    cells[BF_OWN_LATENCY_SIZES] = list_cell(c->curve_bytes, c->curve_points, KIB, 0);
-    cells[BF_OWN_RANDOM] = list_cell(c->random_extra_ns, c->curve_points, 1, 1);
-    cells[BF_OWN_RANDOM_DUAL] = list_cell(c->random_dual_extra_ns, c->curve_points, 1, 1);
-    cells[BF_OWN_CHASE] = list_cell(c->chase_ns, c->curve_points, 1, 2);
+    cells[BF_COLUMN_MHZ] = whole_cell(c->mhz);
+    cells[BF_COLUMN_COPY] = whole_cell(c->copy_bytes_per_second / MILLION);
+    cells[BF_COLUMN_FILL] = whole_cell(c->fill_bytes_per_second / MILLION);
+    cells[BF_COLUMN_LATENCY_SIZES] = list_cell(c->curve_bytes, c->curve_points, KIB, 0);
+    cells[BF_COLUMN_RANDOM] = list_cell(c->random_extra_ns, c->curve_points, 1, 1);
+    cells[BF_COLUMN_RANDOM_DUAL] = list_cell(c->random_dual_extra_ns, c->curve_points, 1, 1);
+    cells[BF_COLUMN_CHASE] = list_cell(c->chase_ns, c->curve_points, 1, 2);
     for (int peak = 0; peak < BF_PEAK_COUNT; peak++)
-        cells[BF_OWN_PEAK + peak] = whole_cell(c->peak_per_second[peak] / MILLION);
+        cells[BF_COLUMN_PEAK + peak] = whole_cell(c->peak_per_second[peak] / MILLION);
     for (int work = 0; work < BF_WORK_COUNT; work++)
-        cells[BF_OWN_WORK + work] = g_strdup_printf("%.7f", c->work_seconds[work]);
-    cells[BF_OWN_WORK_USERLAND] = g_strdup(bf_arch(BF_ISA_HOST)->userland);
-    cells[BF_OWN_WORK_VERSION] = whole_cell(BF_WORK_VERSION);
-    cells[BF_OWN_BASIS] = g_strdup(bf_basis_names[BF_BASIS_MEASURED]);
-    cells[BF_OWN_SOURCE] = g_strdup("boardfit " BOARDFIT_VERSION " calibrate");
+        cells[BF_COLUMN_WORK + work] = g_strdup_printf("%.7f", c->work_seconds[work]);
+    cells[BF_COLUMN_WORK_USERLAND] = g_strdup(bf_arch(BF_ISA_HOST)->userland);
+    cells[BF_COLUMN_WORK_VERSION] = whole_cell(BF_WORK_VERSION);
+    cells[BF_COLUMN_BASIS] = g_strdup(bf_basis_names[BF_BASIS_MEASURED]);
+    cells[BF_COLUMN_SOURCE] = g_strdup("boardfit " BOARDFIT_VERSION " calibrate");
 }
 
 GPtrArray *bf_machine_board_rows(const struct bf_machine *machine, const char *id)
 {
-    GPtrArray *rows = bf_own_rows_new();
+    GPtrArray *rows = bf_board_rows_new();
     for (unsigned i = 0; i < machine->clusters->len; i++) {
         const struct bf_machine_cluster *cluster = &g_array_index(machine->clusters, struct bf_machine_cluster, i);
-        char **cells = bf_own_rows_add(rows)->cells;
-        cells[BF_OWN_BOARD] = g_strdup(id);
+        char **cells = bf_board_rows_add(rows)->cells;
+        cells[BF_COLUMN_BOARD] = g_strdup(id);
         put_description(cells, machine, cluster);
         put_measurements(cells, cluster);
     }
@@ -82,9 +82,9 @@ static char *default_id(void)
 char *bf_machine_board_id(const char *given, struct bf_error *err)
 {
     g_autofree char *wanted = given ? g_utf8_make_valid(given, -1) : default_id();
-    char *id = NULL;
-    struct bf_error cause = {"it is empty; give one such as my-board"};
-    if (bf_own_read_cell(&(struct bf_own_title){.column = BF_OWN_BOARD}, wanted, 0, &id, &cause) != 0 || !id)
+    struct bf_error cause;
+    char *id = bf_own_read_id(wanted, &cause);
+    if (!id)
         bf_error_set(err, "--id: %s", cause.message);
     return id;
 }

@@ -1,59 +1,69 @@
+#include "boards/own_db.h"
 #include "cli/command.h"
 #include "cli/output.h"
 #include "diag/warnings.h"
+#include "model/analytic/work.h"
 #include "report/boards.h"
-#include "report/text.h"
 
 #include <unistd.h>
 
 struct request {
     char **operands; /* those after the action */
     struct bf_style style;
+    struct bf_catalog *catalog;
 };
 
-static int list(const struct request *request, GString *out, struct bf_error *err)
+static struct bf_board_summary summarise(const struct bf_board *board)
 {
-    struct bf_catalog *catalog = bf_catalog_open(err);
-    if (!catalog)
-        return -1;
-    bf_report_boards(catalog, &request->style, out);
-    bf_catalog_close(catalog);
+    struct bf_board_summary summary = {.board = board};
+    for (size_t i = 0; i < board->cluster_count; i++)
+        bf_work_seconds(&board->clusters[i], board->clusters[i].mhz, summary.work_seconds[i]);
+    return summary;
+}
+
+static int list(const struct request *request, GString *out, struct bf_error *err G_GNUC_UNUSED)
+{
+    const size_t count = bf_catalog_count(request->catalog);
+    g_autofree struct bf_board_summary *boards = g_new(struct bf_board_summary, count);
+    for (size_t i = 0; i < count; i++)
+        boards[i] = summarise(bf_catalog_board(request->catalog, i));
+    bf_report_boards(boards, count, &request->style, out);
     return BF_EXIT_DONE;
 }
 
 static int show(const struct request *request, GString *out, struct bf_error *err)
 {
-    struct bf_catalog *catalog = bf_catalog_open(err);
     struct bf_target target;
-    const int status = catalog ? bf_catalog_resolve(catalog, request->operands[0], &target, err) : -1;
-    if (status == 0)
-        bf_report_board(target.board, &request->style, out);
-    bf_catalog_close(catalog);
-    return status;
+    if (bf_catalog_resolve(request->catalog, request->operands[0], &target, err) != 0)
+        return -1;
+    const struct bf_board_summary summary = summarise(target.board);
+    bf_report_board(&summary, &request->style, out);
+    return BF_EXIT_DONE;
 }
 
 static int import(const struct request *request, GString *out, struct bf_error *err)
 {
-    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free), warnings = bf_warnings_new();
-    const int status = bf_own_import(request->operands[0], notes, warnings, err);
+    g_autoptr(GPtrArray) warnings = bf_warnings_new();
+    g_autoptr(GArray) imported = g_array_new(FALSE, FALSE, sizeof(struct bf_own_board));
+    const int status = bf_own_import(request->catalog, request->operands[0], imported, warnings, err);
     bf_output_warnings(warnings);
-    for (unsigned i = 0; status == 0 && i < notes->len; i++)
-        bf_text_paragraph(out, "Imported ", notes->pdata[i]);
+    for (unsigned i = 0; status == 0 && i < imported->len; i++)
+        bf_report_imported(&g_array_index(imported, struct bf_own_board, i), out);
     return status;
 }
 
 static int export(const struct request *request, GString *out, struct bf_error *err)
 {
-    g_autoptr(GPtrArray) rows = bf_own_rows_new();
-    if (bf_own_export(request->operands, rows, err) != 0)
+    g_autoptr(GPtrArray) rows = bf_board_rows_new();
+    if (bf_own_export(request->catalog, request->operands, rows, err) != 0)
         return -1;
-    bf_report_own_rows(rows, out);
+    bf_report_board_rows(rows, out);
     return BF_EXIT_DONE;
 }
 
 static int remove_own(const struct request *request, GString *out G_GNUC_UNUSED, struct bf_error *err)
 {
-    return bf_own_remove(request->operands, err);
+    return bf_own_db_remove(request->operands, err);
 }
 
 #define FORMAT(name) (1U << BF_FORMAT_##name)
@@ -62,12 +72,13 @@ static const struct action {
     const char *name, *usage;
     unsigned min_operands, max_operands, formats;
     int (*run)(const struct request *request, GString *out, struct bf_error *err);
+    bool sees_own_boards;
 } actions[] = {
-    {"list", "[--format table|csv|json]", 0, 0, FORMAT(TABLE) | FORMAT(CSV) | FORMAT(JSON), list},
-    {"show", "ID [--format table|json]", 1, 1, FORMAT(TABLE) | FORMAT(JSON), show},
-    {"import", "FILE.csv", 1, 1, FORMAT(TABLE), import},
-    {"export", "[ID...]", 0, UINT_MAX, FORMAT(TABLE) | FORMAT(CSV), export},
-    {"remove", "ID...", 1, UINT_MAX, FORMAT(TABLE), remove_own},
+    {"list", "[--format table|csv|json]", 0, 0, FORMAT(TABLE) | FORMAT(CSV) | FORMAT(JSON), list, true},
+    {"show", "ID [--format table|json]", 1, 1, FORMAT(TABLE) | FORMAT(JSON), show, true},
+    {"import", "FILE.csv", 1, 1, FORMAT(TABLE), import, false},
+    {"export", "[ID...]", 0, UINT_MAX, FORMAT(TABLE) | FORMAT(CSV), export, true},
+    {"remove", "ID...", 1, UINT_MAX, FORMAT(TABLE), remove_own, false},
 };
 
 static const struct action *find_action(const char *name)
@@ -99,7 +110,10 @@ static int run(const struct bf_arguments *arguments, GString *out, struct bf_err
     const char *fault = misuse(action, arguments->operand_count - 1, request.style.format);
     if (fault)
         return bf_error_set(err, "%s\nusage: boardfit boards %s %s", fault, action->name, action->usage);
-    return action->run(&request, out, err);
+    request.catalog = action->sees_own_boards ? bf_catalog_open(err) : bf_catalog_open_reference(err);
+    const int status = request.catalog ? action->run(&request, out, err) : -1;
+    bf_catalog_close(request.catalog);
+    return status;
 }
 
 const struct bf_command bf_command_boards = {

@@ -14,7 +14,7 @@ static int deliver(const struct bf_machine *machine, const char *id, const char 
 {
     g_autoptr(GString) other = g_string_new(NULL);
     g_autoptr(GPtrArray) rows = bf_machine_board_rows(machine, id);
-    bf_report_own_rows(rows, output ? other : out);
+    bf_report_board_rows(rows, output ? other : out);
     bf_report_calibration(machine, output ? out : other);
     if (bf_destination_write(output, other, err) != 0)
         return -1;

@@ -1,9 +1,6 @@
 #include "report/board_facts.h"
 
-#include "model/analytic/work.h"
 #include "report/text.h"
-
-#include <string.h>
 
 bool bf_origin_is_assumed(struct bf_origin origin)
 {
@@ -87,7 +84,7 @@ static const struct {
                           [BF_PEAK_FLOAT] = {"float_ops_per_second", "floating-point peak, one core", "MFLOPS"},
                           [BF_PEAK_SIMD] = {"simd_ops_per_second", "SIMD peak, one core", "MFLOPS"}};
 
-static void add_throughput(GArray *facts, const struct bf_cluster *cluster)
+static void add_throughput(GArray *facts, const struct bf_cluster *cluster, const double *work_seconds)
 {
     const struct bf_core *core = cluster->core;
     const struct bf_measured_memory *memory = &cluster->memory;
@@ -110,8 +107,6 @@ static void add_throughput(GArray *facts, const struct bf_cluster *cluster)
             bf_known(rate) ? from[BF_CLUSTER_PEAK] : (struct bf_origin){0});
     }
     static const struct bf_origin modelled = {BF_BASIS_FITTED, "modelled from a trace of boardfit's calibration work"};
-    double work_seconds[BF_WORK_COUNT];
-    bf_work_seconds(cluster, cluster->mhz, work_seconds);
     for (int work = 0; work < BF_WORK_COUNT; work++) {
         g_autofree char *key = g_strdup_printf("work_%s_seconds", bf_work_names[work]);
         g_autofree char *label = g_strdup_printf("unit of %s work", bf_work_names[work]);
@@ -120,12 +115,12 @@ static void add_throughput(GArray *facts, const struct bf_cluster *cluster)
     }
 }
 
-GArray *bf_cluster_facts(const struct bf_cluster *cluster)
+GArray *bf_cluster_facts(const struct bf_board_summary *summary, const struct bf_cluster *cluster)
 {
     GArray *facts = new_facts();
     const struct bf_origin *from = cluster->origins;
-    const struct bf_origin likeness = {BF_BASIS_ASSUMED, cluster->stands_for ? "the nearest modelled core" : NULL};
-    add(facts, "stands_for", "stands for", BF_UNKNOWN, g_strdup(cluster->stands_for), likeness)->kind = BF_FACT_TEXT;
+    const struct bf_origin stand_in = {BF_BASIS_ASSUMED, cluster->stands_for ? "the nearest modelled core" : NULL};
+    add(facts, "stands_for", "stands for", BF_UNKNOWN, g_strdup(cluster->stands_for), stand_in)->kind = BF_FACT_TEXT;
     add(facts, "cores", "cores", cluster->cores, in_unit(cluster->cores, ""), from[BF_CLUSTER_CORES]);
     add(facts, "mhz", "clock", cluster->mhz, in_unit(cluster->mhz, "MHz"), from[BF_CLUSTER_MHZ]);
     add(facts, "l1i_bytes", "L1 instruction cache", cluster->l1i_bytes, cache_text(cluster->l1i_bytes),
@@ -135,28 +130,17 @@ GArray *bf_cluster_facts(const struct bf_cluster *cluster)
     add(facts, "cores_per_l2", "cores that share an L2", cluster->cores_per_l2, in_unit(cluster->cores_per_l2, ""),
         from[BF_CLUSTER_CORES_PER_L2]);
     add(facts, "l3_bytes", "L3 cache", cluster->l3_bytes, cache_text(cluster->l3_bytes), from[BF_CLUSTER_L3]);
-    add_throughput(facts, cluster);
+    add_throughput(facts, cluster, summary->work_seconds[cluster - summary->board->clusters]);
     return facts;
-}
-
-char *bf_board_cores_text(const struct bf_board *board)
-{
-    GString *text = g_string_new(NULL);
-    for (size_t i = 0; i < board->cluster_count; i++) {
-        const struct bf_cluster *cluster = &board->clusters[i];
-        const char *hyphen = strchr(cluster->core->name, '-');
-        const bool guess = bf_origin_is_assumed(cluster->origins[BF_CLUSTER_MHZ]);
-        g_string_append_printf(text, "%s%u x %s %.1f%s", i ? " + " : "", cluster->cores,
-                               hyphen ? hyphen + 1 : cluster->core->name, cluster->mhz / 1000, guess ? "?" : "");
-    }
-    return g_string_free(g_string_append(text, " GHz"), FALSE);
 }
 
 char *bf_board_userlands_text(const struct bf_board *board, const char *separator)
 {
-    return g_strconcat(bf_board_runs(board, BF_ISA_AARCH64) ? bf_arch(BF_ISA_AARCH64)->userland : "",
-                       bf_board_runs(board, BF_ISA_AARCH64) && bf_board_runs(board, BF_ISA_ARM) ? separator : "",
-                       bf_board_runs(board, BF_ISA_ARM) ? bf_arch(BF_ISA_ARM)->userland : "", NULL);
+    GString *text = g_string_new(NULL);
+    BF_FOR_EACH_ISA (isa)
+        if (bf_board_runs(board, isa))
+            g_string_append_printf(text, "%s%s", text->len ? separator : "", bf_arch(isa)->userland);
+    return g_string_free(text, FALSE);
 }
 
 char *bf_board_features_text(const struct bf_board *board, const char *separator)

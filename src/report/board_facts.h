@@ -1,10 +1,9 @@
 /* board_facts.h: a board's figures, each with its names, its value and its origin, for every format to print. */
 #pragma once
 
-#include "boards/board.h"
+#include "report/boards.h"
 
 #include <cjson/cJSON.h>
-#include <glib.h>
 
 struct bf_fact {
     char *key;   /* in JSON and CSV */
@@ -17,13 +16,12 @@ struct bf_fact {
 
 /* Each gives an array of struct bf_fact, whose keys are the same for every board. */
 GArray *bf_board_facts(const struct bf_board *board);
-GArray *bf_cluster_facts(const struct bf_cluster *cluster);
+GArray *bf_cluster_facts(const struct bf_board_summary *summary, const struct bf_cluster *cluster);
 
 bool bf_origin_is_assumed(struct bf_origin origin);
 /* Free each with g_free. */
-char *bf_board_cores_text(const struct bf_board *board);                            /* 2 x A72 1.8 + 4 x A53 1.4 GHz */
 char *bf_board_userlands_text(const struct bf_board *board, const char *separator); /* arm64, armhf */
 char *bf_board_features_text(const struct bf_board *board, const char *separator);
 
 /* Fills `object`. With `detail` it also has the memory curves, the ratings and each figure's source. */
-void bf_board_json(const struct bf_board *board, bool detail, cJSON *object);
+void bf_board_json(const struct bf_board_summary *summary, bool detail, cJSON *object);

@@ -72,9 +72,10 @@ static void add_curves(cJSON *object, const struct bf_cluster *cluster)
     add_origin(object, "reads", cluster->origins[BF_CLUSTER_READS]);
 }
 
-static void add_cluster(cJSON *object, const struct bf_cluster *cluster, bool detail)
+static void add_cluster(cJSON *object, const struct bf_board_summary *summary, const struct bf_cluster *cluster,
+                        bool detail)
 {
-    g_autoptr(GArray) facts = bf_cluster_facts(cluster);
+    g_autoptr(GArray) facts = bf_cluster_facts(summary, cluster);
     bf_json_text(object, "core", cluster->core->id);
     bf_json_text(object, "memory_measured_on", cluster->memory.measured_on->board->id);
     add_facts(object, facts, cluster->board, detail);
@@ -94,8 +95,9 @@ static void add_rating(cJSON *object, const struct bf_rating *rating)
     add_basis(object, rating->origin);
 }
 
-void bf_board_json(const struct bf_board *board, bool detail, cJSON *object)
+void bf_board_json(const struct bf_board_summary *summary, bool detail, cJSON *object)
 {
+    const struct bf_board *board = summary->board;
     g_autofree char *userlands = bf_board_userlands_text(board, "|"), *features = bf_board_features_text(board, "|");
     g_autoptr(GArray) facts = bf_board_facts(board);
     bf_json_text(object, "board", board->id);
@@ -111,7 +113,7 @@ void bf_board_json(const struct bf_board *board, bool detail, cJSON *object)
     add_facts(object, facts, board, detail);
     cJSON *clusters = cJSON_AddArrayToObject(object, "clusters");
     for (size_t i = 0; i < board->cluster_count; i++)
-        add_cluster(bf_json_object(clusters, NULL), &board->clusters[i], detail);
+        add_cluster(bf_json_object(clusters, NULL), summary, &board->clusters[i], detail);
     if (!detail)
         return;
     cJSON *ratings = cJSON_AddArrayToObject(object, "ratings");

@@ -1,12 +1,26 @@
 #include "report/board_facts.h"
-#include "report/boards.h"
 #include "report/json.h"
 #include "report/table.h"
-#include "report/text.h"
 
-static const char *doubt(const struct bf_board *board, enum bf_board_figure figure)
+#include <string.h>
+
+static const char *assumed_mark(struct bf_origin origin)
 {
-    return bf_origin_is_assumed(board->origins[figure]) ? "?" : "";
+    return bf_origin_is_assumed(origin) ? "?" : "";
+}
+
+/* 2 x A72 1.8 + 4 x A53 1.4 GHz */
+static char *cores_text(const struct bf_board *board)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < board->cluster_count; i++) {
+        const struct bf_cluster *cluster = &board->clusters[i];
+        const char *hyphen = strchr(cluster->core->name, '-');
+        g_string_append_printf(text, "%s%u x %s %.1f%s", i ? " + " : "", cluster->cores,
+                               hyphen ? hyphen + 1 : cluster->core->name, cluster->mhz / 1000,
+                               assumed_mark(cluster->origins[BF_CLUSTER_MHZ]));
+    }
+    return g_string_free(g_string_append(text, " GHz"), FALSE);
 }
 
 static char *ram_span(const struct bf_board *board)
@@ -15,11 +29,11 @@ static char *ram_span(const struct bf_board *board)
         return NULL;
     const double least = board->ram_options_bytes[0] / (1 << 30);
     const double most = board->ram_options_bytes[board->ram_option_count - 1] / (1 << 30);
-    return least == most ? g_strdup_printf("%.3g%s", least, doubt(board, BF_BOARD_RAM))
-                         : g_strdup_printf("%.3g-%.3g%s", least, most, doubt(board, BF_BOARD_RAM));
+    return least == most ? g_strdup_printf("%.3g%s", least, assumed_mark(board->origins[BF_BOARD_RAM]))
+                         : g_strdup_printf("%.3g-%.3g%s", least, most, assumed_mark(board->origins[BF_BOARD_RAM]));
 }
 
-static void write_text(const struct bf_catalog *catalog, bool colour, GString *out)
+static void write_text(const struct bf_board_summary *boards, size_t count, bool colour, GString *out)
 {
     struct bf_table *table = bf_table_new();
     bf_table_column(table, "board", BF_ALIGN_LEFT);
@@ -28,22 +42,22 @@ static void write_text(const struct bf_catalog *catalog, bool colour, GString *o
     bf_table_column(table, "RAM, GiB", BF_ALIGN_RIGHT);
     bf_table_column(table, "USD", BF_ALIGN_RIGHT);
     bool any_own = false;
-    for (size_t i = 0; i < bf_catalog_count(catalog); i++) {
-        const struct bf_board *board = bf_catalog_board(catalog, i);
+    for (size_t i = 0; i < count; i++) {
+        const struct bf_board *board = boards[i].board;
         any_own |= board->own;
         bf_table_take(table, g_strconcat(board->id, board->own ? " *" : "", NULL));
         bf_table_text(table, board->soc);
-        bf_table_take(table, bf_board_cores_text(board));
+        bf_table_take(table, cores_text(board));
         bf_table_take(table, ram_span(board));
-        bf_table_take(table, bf_known(board->price_usd)
-                                 ? g_strdup_printf("%.0f%s", board->price_usd, doubt(board, BF_BOARD_PRICE))
-                                 : NULL);
+        bf_table_take(table, bf_known(board->price_usd) ? g_strdup_printf("%.0f%s", board->price_usd,
+                                                                          assumed_mark(board->origins[BF_BOARD_PRICE]))
+                                                        : NULL);
     }
     bf_table_write_text(table, colour, out);
     bf_table_free(table);
     g_string_append_printf(out,
                            "\n%zu boards. %s? marks an assumed figure; 'boardfit boards show ID' gives the sources.\n",
-                           bf_catalog_count(catalog), any_own ? "* marks your own. " : "");
+                           count, any_own ? "* marks your own. " : "");
 }
 
 static char *ram_options(const struct bf_board *board)
@@ -69,9 +83,10 @@ static void add_csv_cells(struct bf_table *table, const GArray *facts, const str
     }
 }
 
-static void add_csv_row(struct bf_table *table, const struct bf_board *board)
+static void add_csv_row(struct bf_table *table, const struct bf_board_summary *summary)
 {
-    g_autoptr(GArray) fastest = bf_cluster_facts(board->clusters), whole = bf_board_facts(board);
+    const struct bf_board *board = summary->board;
+    g_autoptr(GArray) fastest = bf_cluster_facts(summary, board->clusters), whole = bf_board_facts(board);
     g_autoptr(GString) assumed = g_string_new(NULL), others = g_string_new(NULL);
     for (const struct bf_cluster *c = board->clusters + 1; c < board->clusters + board->cluster_count; c++)
         g_string_append_printf(others, "%s%u x %s@%g", others->len ? "|" : "", c->cores, c->core->id, c->mhz);
@@ -93,11 +108,11 @@ static void add_csv_columns(struct bf_table *table, const GArray *facts)
         bf_table_column(table, g_array_index(facts, struct bf_fact, i).key, BF_ALIGN_LEFT);
 }
 
-static void write_csv(const struct bf_catalog *catalog, GString *out)
+static void write_csv(const struct bf_board_summary *boards, size_t count, GString *out)
 {
     static const char *const leading[] = {"board", "name", "soc", "own", "userlands", "core"};
-    const struct bf_board *any = bf_catalog_board(catalog, 0);
-    g_autoptr(GArray) fastest = bf_cluster_facts(any->clusters), whole = bf_board_facts(any);
+    g_autoptr(GArray) fastest = bf_cluster_facts(boards, boards->board->clusters),
+                      whole = bf_board_facts(boards->board);
     struct bf_table *table = bf_table_new();
     for (size_t i = 0; i < G_N_ELEMENTS(leading); i++)
         bf_table_column(table, leading[i], BF_ALIGN_LEFT);
@@ -105,26 +120,26 @@ static void write_csv(const struct bf_catalog *catalog, GString *out)
     add_csv_columns(table, whole);
     bf_table_column(table, "other_clusters", BF_ALIGN_LEFT);
     bf_table_column(table, "assumed", BF_ALIGN_LEFT);
-    for (size_t i = 0; i < bf_catalog_count(catalog); i++)
-        add_csv_row(table, bf_catalog_board(catalog, i));
+    for (size_t i = 0; i < count; i++)
+        add_csv_row(table, &boards[i]);
     bf_table_write_csv(table, out);
     bf_table_free(table);
 }
 
-static void write_json(const struct bf_catalog *catalog, GString *out)
+static void write_json(const struct bf_board_summary *boards, size_t count, GString *out)
 {
-    cJSON *document = cJSON_CreateObject(), *boards = cJSON_AddArrayToObject(document, "boards");
-    for (size_t i = 0; i < bf_catalog_count(catalog); i++)
-        bf_board_json(bf_catalog_board(catalog, i), false, bf_json_object(boards, NULL));
+    cJSON *document = cJSON_CreateObject(), *array = cJSON_AddArrayToObject(document, "boards");
+    for (size_t i = 0; i < count; i++)
+        bf_board_json(&boards[i], false, bf_json_object(array, NULL));
     bf_json_finish(document, out);
 }
 
-void bf_report_boards(const struct bf_catalog *catalog, const struct bf_style *style, GString *out)
+void bf_report_boards(const struct bf_board_summary *boards, size_t count, const struct bf_style *style, GString *out)
 {
     if (style->format == BF_FORMAT_JSON)
-        write_json(catalog, out);
+        write_json(boards, count, out);
     else if (style->format == BF_FORMAT_CSV)
-        write_csv(catalog, out);
+        write_csv(boards, count, out);
     else
-        write_text(catalog, style->colour, out);
+        write_text(boards, count, style->colour, out);
 }

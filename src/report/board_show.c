@@ -1,5 +1,4 @@
 #include "report/board_facts.h"
-#include "report/boards.h"
 #include "report/json.h"
 #include "report/table.h"
 #include "report/text.h"
@@ -115,15 +114,16 @@ static void write_ratings(struct page *page, const struct bf_board *board)
     end_table(page, table);
 }
 
-static void write_text(const struct bf_board *board, bool colour, GString *out)
+static void write_text(const struct bf_board_summary *summary, bool colour, GString *out)
 {
+    const struct bf_board *board = summary->board;
     g_autoptr(GPtrArray) sources = g_ptr_array_new();
     struct page page = {out, colour, sources};
     g_autoptr(GArray) facts = bf_board_facts(board);
     write_heading(board, out);
     write_facts(&page, "board", facts, true);
     for (const struct bf_cluster *c = board->clusters; c < board->clusters + board->cluster_count; c++) {
-        g_autoptr(GArray) of_cluster = bf_cluster_facts(c);
+        g_autoptr(GArray) of_cluster = bf_cluster_facts(summary, c);
         write_facts(&page, c->core->name, of_cluster, false);
         write_latency(&page, c);
         if (c->memory.read_count > 0)
@@ -138,13 +138,13 @@ static void write_text(const struct bf_board *board, bool colour, GString *out)
     }
 }
 
-void bf_report_board(const struct bf_board *board, const struct bf_style *style, GString *out)
+void bf_report_board(const struct bf_board_summary *summary, const struct bf_style *style, GString *out)
 {
     if (style->format != BF_FORMAT_JSON) {
-        write_text(board, style->colour, out);
+        write_text(summary, style->colour, out);
         return;
     }
     cJSON *document = cJSON_CreateObject();
-    bf_board_json(board, true, document);
+    bf_board_json(summary, true, document);
     bf_json_finish(document, out);
 }

@@ -40,7 +40,7 @@ static void every_board_is_complete(void **state G_GNUC_UNUSED)
         assert_true(i == 0 || strcmp(bf_catalog_board(catalog, i - 1)->id, board->id) < 0);
         assert_ptr_equal(resolve(board->id).board, board);
         assert_string_equal(resolve(board->soc).board->soc, board->soc);
-        assert_true(bf_board_runs(board, BF_ISA_AARCH64) || bf_board_runs(board, BF_ISA_ARM));
+        assert_true(board->userlands && !(board->userlands & ~bf_isa_targets()));
         for (const struct bf_cluster *c = board->clusters; c < board->clusters + board->cluster_count; c++) {
             assert_ptr_equal(c->board, board);
             assert_true(c->cores >= c->cores_per_l2 && c->cores_per_l2 > 0 && c->l1d_bytes > 0 && c->mhz > 0);

@@ -50,6 +50,12 @@ def test_four_columns_make_a_board_and_the_rest_is_called_assumed(boardfit):
     assert "cortex-a53" in [each["core"] for each in show(boardfit, cluster["memory_measured_on"])["clusters"]]
 
 
+def test_an_assumed_figure_that_no_estimate_uses_is_marked_but_not_blamed(boardfit):
+    said = " ".join(load(boardfit, f"{HEADER},integer_mops,basis\nb,a53,4,1400,900,assumed\n").stdout.split())
+    assert "Assumed: number of cores, clock (your import);" in said
+    assert "integer_ops_per_second" in show(boardfit, "b")["clusters"][0]["assumed"]
+
+
 def test_based_on_keeps_what_the_row_leaves_out(boardfit):
     load(boardfit, "board,based_on,core,mhz\nfast,rockpro64,,2000\nlittle,rk3399,a53,\n")
     fast, little = show(boardfit, "fast"), show(boardfit, "little")
@@ -130,7 +136,9 @@ def test_an_id_may_be_typed_as_a_name_in_any_script(boardfit):
 
 @pytest.mark.parametrize("more, row, message", [
     ("", "b,a53,4,1.4", "column mhz: '1.4' must be a number from 100"),
-    ("", "b,a53,4,6000", "column mhz: no ARM core"),
+    ("", "b,a53,4,6000", "column mhz: no board runs above 5000"),
+    ("", "b,a53,4,-5", "column mhz: '-5' must be a number from 100"),
+    (",ram_mib", "b,a53,4,1400," + "|".join(["512"] * 9), "column ram_mib: the list is too long"),
     ("", "b,a53,4,nan", "column mhz: 'nan' is not a number"),
     ("", "b,a53,4,14 00", "column mhz: '14 00' is not a number"),
     ("", "b,a53,4,1400,5", "column 5 has no title"),
@@ -158,12 +166,13 @@ def test_a_bad_row_is_named_and_nothing_is_stored(boardfit, more, row, message):
 @pytest.mark.parametrize("content, message", [
     (b"", "no header"),
     (b"PK\x03\x04\x00\x00", "not text"),
+    (f"{HEADER},name\nb,a53,4,1400,café\n".encode("cp1252"), "column name: it has letters that are not UTF-8"),
     (f"{HEADER},MHz\n", "stands twice"),
     (f"{HEADER}\n{'x' * (2 << 20)}\n", "over 1 MiB"),
     (f"{HEADER}\nb,a53,4,1400{',' * 5000}x\n", "has no title"),
-], ids=["empty", "xlsx", "twice", "long", "wide"])
+], ids=["empty", "xlsx", "cp1252", "twice", "long", "wide"])
 def test_a_file_that_is_no_sheet_of_boards(boardfit, content, message):
-    assert message in load(boardfit, content, status=2).stderr
+    assert message in " ".join(load(boardfit, content, status=2).stderr.split())
 
 
 def test_an_endless_file_is_refused(boardfit):

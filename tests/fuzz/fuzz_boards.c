@@ -8,7 +8,7 @@
 /* A catalog keeps every board that it has built. */
 enum { BOARDS_PER_CATALOG = 2000 };
 
-static void use_board(const struct bf_own_board *own)
+static void use_board(const GPtrArray *rows)
 {
     static struct bf_catalog *catalog;
     static unsigned built;
@@ -16,20 +16,22 @@ static void use_board(const struct bf_own_board *own)
         bf_catalog_close(catalog);
         catalog = fuzz_catalog();
     }
-    struct bf_own_fault fault = {0};
-    const struct bf_board *board = bf_own_build(catalog, own, &fault);
-    g_assert(board || (fault.line > 0 && *fault.error.message));
-    if (!board)
+    struct bf_own_board own;
+    struct bf_error err = {""};
+    const int status = bf_own_build(catalog, rows, &own, &err);
+    g_assert(status == 0 || g_str_has_prefix(err.message, "input:"));
+    if (status != 0 || !own.board)
         return;
+    const struct bf_board_summary summary = {.board = own.board};
     g_autoptr(GString) out = g_string_new(NULL);
-    bf_report_board(board, &(struct bf_style){.format = BF_FORMAT_TABLE}, out);
-    bf_report_board(board, &(struct bf_style){.format = BF_FORMAT_JSON}, out);
-    fuzz_answer(fuzz_plain_profile(), catalog, bf_target_of_board(board));
+    bf_report_board(&summary, &(struct bf_style){.format = BF_FORMAT_TABLE}, out);
+    bf_report_board(&summary, &(struct bf_style){.format = BF_FORMAT_JSON}, out);
+    fuzz_answer(fuzz_plain_profile(), catalog, bf_target_of_board(own.board));
 }
 
 static GPtrArray *parse(const GString *bytes)
 {
-    g_autoptr(GPtrArray) rows = bf_own_rows_new(), warnings = bf_warnings_new();
+    g_autoptr(GPtrArray) rows = bf_board_rows_new(), warnings = bf_warnings_new();
     struct bf_error err = {""};
     if (bf_own_parse_csv("input", bytes, rows, warnings, &err) == 0)
         return g_steal_pointer(&rows);
@@ -40,12 +42,12 @@ static GPtrArray *parse(const GString *bytes)
 static void check_round_trip(const GPtrArray *rows)
 {
     g_autoptr(GString) exported = g_string_new(NULL);
-    bf_report_own_rows(rows, exported);
+    bf_report_board_rows(rows, exported);
     g_autoptr(GPtrArray) again = parse(exported);
     g_assert(again && again->len == rows->len);
     for (unsigned i = 0; i < rows->len; i++) {
-        const struct bf_own_row *before = rows->pdata[i], *after = again->pdata[i];
-        for (int column = 0; column < BF_OWN_COLUMN_COUNT; column++)
+        const struct bf_board_row *before = rows->pdata[i], *after = again->pdata[i];
+        for (int column = 0; column < BF_COLUMN_COUNT; column++)
             g_assert_cmpstr(before->cells[column], ==, after->cells[column]);
     }
 }
@@ -57,10 +59,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!rows)
         return 0;
     check_round_trip(rows);
-    struct bf_own_fault fault;
-    g_autoptr(GArray) boards = bf_own_group(rows, &fault);
-    for (unsigned i = 0; boards && i < boards->len; i++)
-        if (!bf_own_is_host(&g_array_index(boards, struct bf_own_board, i)))
-            use_board(&g_array_index(boards, struct bf_own_board, i));
+    g_autoptr(GPtrArray) groups = bf_own_group(rows);
+    for (unsigned i = 0; i < groups->len; i++)
+        use_board(groups->pdata[i]);
     return 0;
 }

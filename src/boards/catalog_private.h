@@ -1,0 +1,22 @@
+/* catalog_private.h: the inside of a catalog, for the files that fill it. */
+#pragma once
+
+#include "boards/board.h"
+
+#include <glib.h>
+
+struct bf_catalog {
+    GPtrArray *cores, *boards;
+    GHashTable *boards_by_id;
+    GHashTable *hosts;       /* id to struct bf_host */
+    GHashTable *not_targets; /* the id of a host, or of a board that cannot be used, to the reason */
+    GPtrArray *allocations;  /* all that the others point to */
+};
+
+struct bf_catalog *bf_catalog_new(void);
+/* Returns `memory`, which may be NULL, and gives it to g_free when the catalog is closed. */
+void *bf_catalog_keep(struct bf_catalog *catalog, void *memory);
+/* A board with no clusters and every figure unknown, which the catalog owns but does not list yet. */
+struct bf_board *bf_catalog_new_board(struct bf_catalog *catalog, const char *id);
+/* Lists the board in place of any of the same id. */
+void bf_catalog_add_board(struct bf_catalog *catalog, struct bf_board *board);

@@ -1,0 +1,196 @@
+#include "boards/loader.h"
+
+#include "boards/catalog_private.h"
+#include "util/names.h"
+
+enum { KIB = 1024, MIB = 1024 * 1024, MB = 1000 * 1000 };
+
+struct load {
+    const struct bf_board_row *row;
+    struct bf_origin origin;
+    bool is_own;
+};
+
+struct bf_origin bf_board_row_origin(const struct bf_board_row *row, struct bf_catalog *catalog)
+{
+    const char *name = row->cells[BF_COLUMN_BASIS], *source = row->cells[BF_COLUMN_SOURCE];
+    const int basis = name ? bf_name_index(bf_basis_names, BF_BASIS_COUNT, name) : BF_BASIS_PUBLISHED;
+    return (struct bf_origin){basis < 0 ? BF_BASIS_ASSUMED : (enum bf_basis)basis,
+                              source ? bf_catalog_keep(catalog, g_strdup(source)) : "your import"};
+}
+
+/* The row's figure, or else `before`. Where a user only repeats a known figure, it keeps its origin. */
+static double take(const struct load *load, enum bf_board_column column, double unit, double before,
+                   struct bf_origin *origin)
+{
+    const double figure = bf_board_row_number(load->row, column) * unit;
+    if (bf_known(figure) && !(load->is_own && figure == before && origin->basis != BF_BASIS_ASSUMED))
+        *origin = load->origin;
+    return bf_known_or(figure, before);
+}
+
+static int load_latency(struct bf_catalog *catalog, const struct load *load, struct bf_cluster *cluster,
+                        struct bf_error *err)
+{
+    enum { SIZES, RANDOM, DUAL, CHASE, LISTS };
+    const struct bf_board_row *row = load->row;
+    double lists[LISTS][BF_MAX_LIST] = {{0}};
+    size_t lengths[LISTS];
+    for (int list = 0; list < LISTS; list++) {
+        const enum bf_board_column column = BF_COLUMN_LATENCY_SIZES + list;
+        lengths[list] = bf_board_row_list(row, column, lists[list]);
+        if (lengths[list] != lengths[SIZES] && (lengths[list] > 0 || list == RANDOM))
+            return bf_board_row_refuse(row, column, err, "it needs one number for each size in latency_kib");
+    }
+    if (lengths[SIZES] == 0)
+        return 0;
+    struct bf_latency_point *points = bf_catalog_keep(catalog, g_new(struct bf_latency_point, lengths[SIZES]));
+    size_t count = 0;
+    for (size_t i = 0; i < lengths[SIZES]; i++) {
+        if (i > 0 && lists[SIZES][i] <= lists[SIZES][i - 1])
+            return bf_board_row_refuse(row, BF_COLUMN_LATENCY_SIZES, err,
+                                       "the sizes are out of order; list them from small to large");
+        if (bf_known(lists[RANDOM][i]))
+            points[count++] = (struct bf_latency_point){lists[SIZES][i] * KIB, lists[RANDOM][i],
+                                                        lengths[DUAL] ? lists[DUAL][i] : BF_UNKNOWN,
+                                                        lengths[CHASE] ? lists[CHASE][i] : BF_UNKNOWN};
+    }
+    if (count == 0 || points[0].size_bytes > 32 * KIB || points[count - 1].size_bytes < BF_BEYOND_CACHES_BYTES)
+        return bf_board_row_refuse(row, BF_COLUMN_LATENCY_SIZES, err,
+                                   "the sizes must reach from 32 or less to 16384 or more");
+    struct bf_measured_memory *memory = &cluster->memory;
+    memory->latency = points;
+    memory->latency_count = count;
+    memory->origin = BF_MEMORY_OWN;
+    memory->measured_on = NULL; /* bf_board_sort_clusters points it to the cluster */
+    memory->measured_mhz = cluster->mhz;
+    cluster->origins[BF_CLUSTER_LATENCY] = load->origin;
+    return 0;
+}
+
+static int load_calibration(const struct load *load, struct bf_cluster *cluster, struct bf_error *err)
+{
+    const struct bf_board_row *row = load->row;
+    struct bf_origin *from = cluster->origins;
+    for (int peak = 0; peak < BF_PEAK_COUNT; peak++)
+        cluster->peak_per_second[peak] = take(load, BF_COLUMN_PEAK + peak, 1e6, BF_UNKNOWN, &from[BF_CLUSTER_PEAK]);
+    for (int work = 0; work < BF_WORK_COUNT; work++)
+        cluster->work_seconds[work] = take(load, BF_COLUMN_WORK + work, 1, BF_UNKNOWN, &from[BF_CLUSTER_WORK]);
+    if (!from[BF_CLUSTER_WORK].source)
+        return 0;
+    for (int column = BF_COLUMN_WORK; column <= BF_COLUMN_WORK_VERSION; column++)
+        if (!row->cells[column])
+            return bf_board_row_refuse(row, column, err,
+                                       "it is empty or missing; keep all the work_ columns of calibrate, or none");
+    cluster->work_userland = bf_isa_named(row->cells[BF_COLUMN_WORK_USERLAND]);
+    if (!(bf_isa_targets() & BF_ISA_BIT(cluster->work_userland)))
+        return bf_board_row_refuse(row, BF_COLUMN_WORK_USERLAND, err, "no board runs that userland; write %s",
+                                   bf_isa_list(bf_isa_targets(), BF_BY_USERLAND, " or "));
+    if (bf_board_row_number(row, BF_COLUMN_WORK_VERSION) == BF_WORK_VERSION)
+        return 0;
+    for (int work = 0; work < BF_WORK_COUNT; work++)
+        cluster->work_seconds[work] = BF_UNKNOWN;
+    from[BF_CLUSTER_WORK] = (struct bf_origin){BF_BASIS_ASSUMED, "another version of calibrate timed other work"};
+    return 0;
+}
+
+int bf_cluster_load(struct bf_catalog *catalog, struct bf_cluster *c, const struct bf_board_row *row,
+                    struct bf_error *err)
+{
+    if (bf_board_row_check(row, err) != 0)
+        return -1;
+    const struct load load = {row, bf_board_row_origin(row, catalog), c->board->own};
+    struct bf_origin *from = c->origins, *of_bandwidth = &from[BF_CLUSTER_BANDWIDTH];
+    c->stands_for = bf_catalog_keep(catalog, g_strdup(row->cells[BF_COLUMN_STANDS_FOR]));
+    c->cores = take(&load, BF_COLUMN_CORES, 1, c->cores, &from[BF_CLUSTER_CORES]);
+    c->cores_per_l2 = take(&load, BF_COLUMN_CORES_PER_L2, 1, c->cores_per_l2, &from[BF_CLUSTER_CORES_PER_L2]);
+    c->mhz = take(&load, BF_COLUMN_MHZ, 1, c->mhz, &from[BF_CLUSTER_MHZ]);
+    c->l1i_bytes = take(&load, BF_COLUMN_L1I, KIB, c->l1i_bytes, &from[BF_CLUSTER_L1I]);
+    c->l1d_bytes = take(&load, BF_COLUMN_L1D, KIB, c->l1d_bytes, &from[BF_CLUSTER_L1D]);
+    c->l2_bytes = take(&load, BF_COLUMN_L2, KIB, c->l2_bytes, &from[BF_CLUSTER_L2]);
+    c->l3_bytes = take(&load, BF_COLUMN_L3, KIB, c->l3_bytes, &from[BF_CLUSTER_L3]);
+    c->memory.copy_bytes_per_second = take(&load, BF_COLUMN_COPY, MB, c->memory.copy_bytes_per_second, of_bandwidth);
+    c->memory.fill_bytes_per_second = take(&load, BF_COLUMN_FILL, MB, c->memory.fill_bytes_per_second, of_bandwidth);
+    if (c->mhz > BF_MAX_MHZ)
+        return bf_board_row_refuse(row, BF_COLUMN_MHZ, err, "no board runs above %d MHz; check the clock", BF_MAX_MHZ);
+    if (c->cores > 0 && c->cores_per_l2 > c->cores)
+        return bf_board_row_refuse(row, BF_COLUMN_CORES_PER_L2, err, "it exceeds cores; lower it");
+    if (!row->cells[BF_COLUMN_COPY] != !row->cells[BF_COLUMN_FILL])
+        return bf_board_row_refuse(row, row->cells[BF_COLUMN_COPY] ? BF_COLUMN_FILL : BF_COLUMN_COPY, err,
+                                   "it is empty; give both speeds, or neither");
+    return load_latency(catalog, &load, c, err) == 0 ? load_calibration(&load, c, err) : -1;
+}
+
+static void load_ram(const struct load *load, struct bf_board *board)
+{
+    double sizes_mib[BF_MAX_LIST], *options = board->ram_options_bytes;
+    const size_t count = bf_board_row_list(load->row, BF_COLUMN_RAM, sizes_mib);
+    if (count == 0)
+        return;
+    for (size_t i = 0; i < count; i++) {
+        size_t place = i;
+        for (; place > 0 && options[place - 1] > sizes_mib[i] * MIB; place--)
+            options[place] = options[place - 1];
+        options[place] = sizes_mib[i] * MIB;
+    }
+    board->ram_option_count = count;
+    board->origins[BF_BOARD_RAM] = load->origin;
+}
+
+int bf_board_load(struct bf_catalog *catalog, struct bf_board *board, const struct bf_board_row *row,
+                  struct bf_error *err)
+{
+    if (bf_board_row_check(row, err) != 0)
+        return -1;
+    const struct load load = {row, bf_board_row_origin(row, catalog), board->own};
+    struct bf_origin *from = board->origins;
+    board->idle_watts = take(&load, BF_COLUMN_IDLE_WATTS, 1, board->idle_watts, &from[BF_BOARD_IDLE_WATTS]);
+    board->load_watts = take(&load, BF_COLUMN_LOAD_WATTS, 1, board->load_watts, &from[BF_BOARD_LOAD_WATTS]);
+    board->price_usd = take(&load, BF_COLUMN_PRICE, 1, board->price_usd, &from[BF_BOARD_PRICE]);
+    if (row->cells[BF_COLUMN_PRICE])
+        board->price_year = BF_UNKNOWN;
+    load_ram(&load, board);
+
+    bool crypto = board->features & BF_FEATURE(CRYPTO);
+    if (row->cells[BF_COLUMN_CRYPTO]) {
+        crypto = g_str_equal(row->cells[BF_COLUMN_CRYPTO], "yes");
+        from[BF_BOARD_CRYPTO] = load.origin;
+    }
+    board->features = board->userlands = ~0U;
+    for (size_t i = 0; i < board->cluster_count; i++) {
+        board->features &= board->clusters[i].core->features;
+        board->userlands &= board->clusters[i].core->userlands;
+    }
+    board->features |= crypto ? BF_FEATURE(CRYPTO) : 0;
+
+    if (bf_board_row_number(row, BF_COLUMN_IDLE_WATTS) > bf_board_row_number(row, BF_COLUMN_LOAD_WATTS))
+        return bf_board_row_refuse(row, BF_COLUMN_IDLE_WATTS, err, "it exceeds load_watts; check both");
+    if (crypto && !(board->clusters[0].core->features & BF_FEATURE(ARMV8)))
+        return bf_board_row_refuse(row, BF_COLUMN_CRYPTO, err, "no ARMv7 core has the extension; write no");
+    if (!board->userlands)
+        return bf_board_row_refuse(row, BF_COLUMN_CORE, err, "the cores of %s share no instruction set; check them",
+                                   board->id);
+    return 0;
+}
+
+void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *cluster, const struct bf_cluster *lender)
+{
+    struct bf_measured_memory memory = lender->memory;
+    const struct bf_board *measured = memory.measured_on->board;
+    const bool same_soc = g_str_equal(cluster->board->soc, measured->soc) && cluster->core == memory.measured_on->core;
+    memory.origin = same_soc ? BF_MEMORY_SAME_SOC : BF_MEMORY_SIMILAR_SOC;
+    memory.reads = cluster->memory.reads;
+    memory.read_count = cluster->memory.read_count;
+    /* A copy cannot outrun the reads that feed it, so a board's own reading speed caps what it borrows. */
+    const double read_speed = memory.read_count ? memory.reads[memory.read_count - 1].bytes_per_second : INFINITY;
+    const double share = fmin(read_speed / memory.copy_bytes_per_second, 1);
+    memory.copy_bytes_per_second *= share;
+    memory.fill_bytes_per_second *= share;
+    cluster->memory = memory;
+
+    char *latency =
+        g_strdup_printf("as measured on %s, which has %s SoC", measured->id, same_soc ? "the same" : "a similar");
+    char *bandwidth = g_strconcat(latency, share < 1 ? ", scaled down to this board's own reading speed" : "", NULL);
+    cluster->origins[BF_CLUSTER_LATENCY] = (struct bf_origin){BF_BASIS_ASSUMED, bf_catalog_keep(catalog, latency)};
+    cluster->origins[BF_CLUSTER_BANDWIDTH] = (struct bf_origin){BF_BASIS_ASSUMED, bf_catalog_keep(catalog, bandwidth)};
+}

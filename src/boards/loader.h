@@ -1,0 +1,15 @@
+/* loader.h: checks rows, and puts their figures in a board. An empty cell leaves its figure as it was. */
+#pragma once
+
+#include "boards/catalog.h"
+#include "boards/row.h"
+
+/* Load every cluster, then call bf_board_sort_clusters, then load the board. Each may take several rows. */
+int bf_cluster_load(struct bf_catalog *catalog, struct bf_cluster *cluster, const struct bf_board_row *row,
+                    struct bf_error *err);
+int bf_board_load(struct bf_catalog *catalog, struct bf_board *board, const struct bf_board_row *row,
+                  struct bf_error *err);
+/* Gives `cluster` the memory measurements of `lender`, marked as assumed. */
+void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *cluster, const struct bf_cluster *lender);
+/* The basis and source of the row's figures. */
+struct bf_origin bf_board_row_origin(const struct bf_board_row *row, struct bf_catalog *catalog);
