@@ -1,0 +1,130 @@
+/* The replay of loops that miss. Every figure follows from those in toy_core.h. */
+#include "toy_core.h"
+
+#define CHASE BODY(OP(LOAD, 1, 1))
+#define LOAD OP(LOAD, 1, 0)
+#define FROM_DRAM .step = BF_LINE_BYTES, .apart = (1 << 24) + 1024, .reuse_bytes = 0x1p40
+#define FIVE_ADDS OP(INT_ALU, 2, 0), OP(INT_ALU, 3, 0), OP(INT_ALU, 4, 0), OP(INT_ALU, 5, 0), OP(INT_ALU, 6, 0)
+
+static void a_pointer_chase_takes_the_latency_of_the_level_that_holds_it(void **state)
+{
+    (void)state;
+    const struct {
+        double reuse_bytes, extra_cycles;
+        enum bf_cause cause;
+    } levels[] = {{256 << 10, 10, BF_CAUSE_L2}, {16 << 20, 30, BF_CAUSE_L3}, {1 << 30, 200, BF_CAUSE_MEMORY}};
+    for (int window = IN_ORDER; window <= OUT_OF_ORDER; window += OUT_OF_ORDER) {
+        assert_cycles(toy_core(window), 3, CHASE, .step = 64, .reuse_bytes = 2048);
+        for (size_t i = 0; i < G_N_ELEMENTS(levels); i++) {
+            struct bf_cost cost =
+                time_loop(toy_core(window), (struct loop){CHASE, .step = 64, .reuse_bytes = levels[i].reuse_bytes});
+            assert_near(cost.cycles[levels[i].cause], 3 + levels[i].extra_cycles, 0.01);
+            assert_true(cost.dram_bytes == (levels[i].cause == BF_CAUSE_MEMORY ? 64 : 0));
+        }
+    }
+}
+
+static void misses_set_in_gradually_around_a_capacity(void **state)
+{
+    (void)state;
+    /* At x times the size of L1, x^4 / (1 + x^4) of the loads miss it. */
+    const double kib[] = {16, 32, 64}, missing[] = {1 / 17.0, 1 / 2.0, 16 / 17.0};
+    for (size_t i = 0; i < G_N_ELEMENTS(kib); i++) {
+        struct loop chase = {CHASE, .step = 64, .reuse_bytes = kib[i] * 1024};
+        assert_near(time_loop(toy_core(IN_ORDER), chase).total_cycles, 3 + 10 * missing[i], 0.08);
+    }
+}
+
+static void lines_a_page_apart_conflict(void **state)
+{
+    (void)state;
+    /* Forty lines would fit, but they share one set in 64, and so act as 160 KiB. */
+    assert_cycles(toy_core(IN_ORDER), 3 + 10, CHASE, .step = 4096, .period = 40, .reuse_bytes = 39 * 64);
+    assert_cycles(toy_core(IN_ORDER), 3, CHASE, .step = 4096 + 64, .period = 40, .reuse_bytes = 39 * 64);
+}
+
+static void misses_overlap_as_far_as_the_buffers_allow(void **state)
+{
+    (void)state;
+    for (int buffers = 1; buffers <= 8; buffers *= 2)
+        assert_cycles(with(toy_core(OUT_OF_ORDER), BF_CORE_OUTSTANDING_MISSES, buffers), 200.0 / buffers, BODY(LOAD),
+                      FROM_DRAM);
+    /* With more, the 16 cycles that DRAM takes to send a line are the limit. */
+    assert_cycles(with(toy_core(OUT_OF_ORDER), BF_CORE_OUTSTANDING_MISSES, 32), 16, BODY(LOAD), FROM_DRAM);
+}
+
+static void misses_overlap_only_within_the_window(void **state)
+{
+    (void)state;
+    assert_cycles(toy_core(12), (200 + 3) / 2.0, BODY(LOAD, FIVE_ADDS), FROM_DRAM);
+    /* In order, the instruction that far behind a miss waits for its line. */
+    assert_cycles(with(toy_core(IN_ORDER), BF_CORE_MISS_RUN_AHEAD, 6), 200, BODY(LOAD, FIVE_ADDS), FROM_DRAM);
+    assert_cycles(with(toy_core(IN_ORDER), BF_CORE_MISS_RUN_AHEAD, 12), 200 / 2.0, BODY(LOAD, FIVE_ADDS), FROM_DRAM);
+}
+
+static void a_prefetcher_leaves_only_the_time_to_send_a_line(void **state)
+{
+    (void)state;
+    struct bf_core core = toy_core(OUT_OF_ORDER);
+    assert_cycles(core, 16, CHASE, FROM_DRAM, .pattern = BF_ACCESS_STREAM);
+    assert_cycles(with(core, BF_CORE_STREAM_COVERAGE, 0), 203, CHASE, FROM_DRAM, .pattern = BF_ACCESS_STREAM);
+    assert_cycles(core, 203, CHASE, FROM_DRAM, .pattern = BF_ACCESS_STRIDE);
+    assert_cycles(with(core, BF_CORE_STRIDE_COVERAGE, 1), 16, CHASE, FROM_DRAM, .pattern = BF_ACCESS_STRIDE);
+}
+
+static void a_prefetcher_follows_only_so_many_streams(void **state)
+{
+    (void)state;
+    struct bf_core core = toy_core(OUT_OF_ORDER);
+    assert_cycles(core, 2 * 16, BODY(LOAD, LOAD), FROM_DRAM, .pattern = BF_ACCESS_STREAM);
+    assert_cycles(core, 3 * 200 / 4.0, BODY(LOAD, LOAD, LOAD), FROM_DRAM, .pattern = BF_ACCESS_STREAM);
+}
+
+static void only_wide_stores_write_a_line_without_reading_it(void **state)
+{
+    (void)state;
+    struct bf_core core = toy_core(OUT_OF_ORDER);
+    struct bf_cost wide =
+        time_loop(core, (struct loop){BODY(STORE(STORE_PAIR, 0)), FROM_DRAM, .pattern = BF_ACCESS_STREAM});
+    struct bf_cost narrow =
+        time_loop(core, (struct loop){BODY(STORE(STORE, 0)), FROM_DRAM, .pattern = BF_ACCESS_STREAM});
+    assert_near(wide.total_cycles, 32, 0.01);
+    assert_near(narrow.total_cycles, 16 + 32, 0.01);
+    assert_true(wide.dram_bytes == 64 && narrow.dram_bytes == 128);
+}
+
+static void each_tlb_that_misses_adds_its_time(void **state)
+{
+    (void)state;
+    struct bf_core core = toy_core(OUT_OF_ORDER);
+    assert_cycles(core, 3, CHASE, .reuse_pages = 16);
+    assert_cycles(core, 3 + 5, CHASE, .reuse_pages = 128);
+    assert_cycles(core, 3 + 5 + 40, CHASE, .reuse_pages = 1024);
+    /* Independent loads queue for the page walkers. */
+    assert_cycles(core, 40, BODY(LOAD), .reuse_pages = 1024);
+    assert_cycles(with(core, BF_CORE_PAGE_WALKERS, 2), 20, BODY(LOAD), .reuse_pages = 1024);
+}
+
+static void code_that_misses_stalls_the_fetch(void **state)
+{
+    (void)state;
+    /* The L2's 10 cycles, and five instructions at eight a cycle. */
+    assert_cycles(toy_core(OUT_OF_ORDER), 10 + 5 / 8.0, BODY(FIVE_ADDS), .code_reuse_bytes = 160 << 10);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pointer_chase_takes_the_latency_of_the_level_that_holds_it),
+        cmocka_unit_test(misses_set_in_gradually_around_a_capacity),
+        cmocka_unit_test(lines_a_page_apart_conflict),
+        cmocka_unit_test(misses_overlap_as_far_as_the_buffers_allow),
+        cmocka_unit_test(misses_overlap_only_within_the_window),
+        cmocka_unit_test(a_prefetcher_leaves_only_the_time_to_send_a_line),
+        cmocka_unit_test(a_prefetcher_follows_only_so_many_streams),
+        cmocka_unit_test(only_wide_stores_write_a_line_without_reading_it),
+        cmocka_unit_test(each_tlb_that_misses_adds_its_time),
+        cmocka_unit_test(code_that_misses_stalls_the_fetch),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,147 @@
+/* From written latency curves and bandwidths to a memory system. */
+#include "model/memory/memory_system.h"
+#include "unit.h"
+
+#include <glib.h>
+
+enum { KIB = 1 << 10, MIB = 1 << 20, POINTS = 15 };
+
+/* At 1000 MHz, so that a cycle is a nanosecond. */
+static const struct bf_core core = {.parameters = {[BF_CORE_L1_LATENCY] = 3,
+                                                   [BF_CORE_L2_LATENCY] = 15,
+                                                   [BF_CORE_L1_TLB_ENTRIES] = 16,
+                                                   [BF_CORE_L1_TLB_MISS] = 2,
+                                                   [BF_CORE_L2_TLB_ENTRIES] = 64}};
+
+static void init_cluster(struct bf_cluster *cluster, double l2_bytes, double l3_bytes)
+{
+    *cluster = (struct bf_cluster){.core = &core,
+                                   .cores = 4,
+                                   .cores_per_l2 = 4,
+                                   .l1d_bytes = 32 * KIB,
+                                   .l2_bytes = l2_bytes,
+                                   .l3_bytes = l3_bytes};
+    cluster->memory.measured_on = cluster;
+    cluster->memory.measured_mhz = 1000;
+    cluster->memory.copy_bytes_per_second = 1e9;
+    cluster->memory.fill_bytes_per_second = 4e9;
+}
+
+/* The share of random reads of a buffer that miss, summed over reuse distances where the model integrates. */
+static double miss_share(double size, double capacity)
+{
+    enum { STEPS = 2000 };
+    double sum = 0;
+    for (int step = 0; step < STEPS; step++)
+        sum += 1 / (1 + pow(capacity / (size * (step + 0.5) / STEPS), 4));
+    return sum / STEPS;
+}
+
+/* Fits the curve of a machine whose L2, L3 and DRAM take 14, 40 and 150 ns, and whose page walks take 20. */
+static struct bf_latency_fit fit_written_curve(struct bf_cluster *cluster, double l2_reach, double l3_reach)
+{
+    struct bf_latency_point points[POINTS];
+    for (int i = 0; i < POINTS; i++) {
+        double size = 16 * KIB << i, pages = size / 4096;
+        double ns = 14 * miss_share(size, 32 * KIB) + (40 - 14) * miss_share(size, l2_reach) +
+                    (150 - 40) * miss_share(size, l3_reach);
+        ns += 2 * fmax(1 - 16 / pages, 0) + 20 * fmax(1 - 64 / pages, 0);
+        points[i] = (struct bf_latency_point){.size_bytes = size, .random_extra_ns = ns};
+    }
+    struct bf_cluster measured = *cluster;
+    measured.memory.latency = points;
+    measured.memory.latency_count = POINTS;
+    return bf_latency_fit_of(&measured);
+}
+
+static void the_fit_finds_the_latencies_behind_a_curve(void **state)
+{
+    (void)state;
+    struct bf_cluster cluster;
+    init_cluster(&cluster, MIB, 8 * MIB);
+    struct bf_latency_fit fit = fit_written_curve(&cluster, MIB, 9 * MIB);
+    assert_near(fit.ns[BF_TERM_L2], 14, 0.02);
+    assert_near(fit.ns[BF_TERM_L3], 40, 0.02);
+    assert_near(fit.ns[BF_TERM_DRAM], 150, 0.02);
+    assert_near(fit.ns[BF_TERM_WALK], 20, 0.02);
+    assert_true(fit.ns[BF_TERM_FAR_WALK] < 2 && fit.last_level_scale == 1);
+}
+
+static void the_fit_finds_that_half_of_the_last_cache_is_taken(void **state)
+{
+    (void)state;
+    struct bf_cluster cluster;
+    init_cluster(&cluster, 4 * MIB, 0);
+    struct bf_memory_system memory =
+        bf_memory_system_from_fit(&cluster, fit_written_curve(&cluster, 2 * MIB, 2 * MIB), 1000, 1);
+    assert_true(memory.capacity_bytes[BF_LEVEL_L2] == 2 * MIB && memory.capacity_bytes[BF_LEVEL_L3] == 2 * MIB);
+    assert_near(memory.extra_cycles[BF_LEVEL_DRAM], 150, 0.02);
+}
+
+static struct bf_memory_system written_memory(struct bf_cluster *cluster, double mhz, double dram_speed)
+{
+    init_cluster(cluster, MIB, 8 * MIB);
+    struct bf_latency_fit fit = {.ns = {10, 30, 130, 20, 50}, .last_level_scale = 1};
+    return bf_memory_system_from_fit(cluster, fit, mhz, dram_speed);
+}
+
+static void caches_follow_the_clock_and_dram_does_not(void **state)
+{
+    (void)state;
+    struct bf_cluster cluster;
+    struct bf_memory_system memory = written_memory(&cluster, 2000, 1);
+    assert_near(memory.extra_cycles[BF_LEVEL_L2], 10, 1e-9);
+    assert_near(memory.extra_cycles[BF_LEVEL_L3], 30, 1e-9);
+    assert_near(memory.extra_cycles[BF_LEVEL_DRAM], 30 + 2 * 100, 1e-9);
+    /* A byte takes 1 ns to copy and 0.25 to write, which leaves 0.75 to read. */
+    assert_near(memory.write_cycles_per_byte, 2 * 0.25, 1e-9);
+    assert_near(memory.read_cycles_per_byte, 2 * 0.75, 1e-9);
+}
+
+static void faster_dram_leaves_the_caches_as_they_are(void **state)
+{
+    (void)state;
+    struct bf_cluster cluster;
+    struct bf_memory_system memory = written_memory(&cluster, 1000, 2);
+    assert_near(memory.extra_cycles[BF_LEVEL_L3], 30, 1e-9);
+    assert_near(memory.extra_cycles[BF_LEVEL_DRAM], 30 + 100 / 2.0, 1e-9);
+    assert_near(memory.write_cycles_per_byte, 0.25 / 2, 1e-9);
+    assert_near(memory.read_cycles_per_byte, 0.75 / 2, 1e-9);
+}
+
+static void threads_split_only_the_caches_that_they_share(void **state)
+{
+    (void)state;
+    struct bf_cluster cluster;
+    struct bf_memory_system alone = written_memory(&cluster, 1000, 1);
+    for (cluster.cores_per_l2 = 1; cluster.cores_per_l2 <= 4; cluster.cores_per_l2 *= 2) {
+        struct bf_memory_system shared = bf_memory_system_shared(alone, &cluster, 4);
+        assert_true(shared.capacity_bytes[BF_LEVEL_L1] == 32 * KIB);
+        assert_near(shared.capacity_bytes[BF_LEVEL_L2], (double)MIB / cluster.cores_per_l2, 1e-9);
+        assert_near(shared.capacity_bytes[BF_LEVEL_L3] - shared.capacity_bytes[BF_LEVEL_L2], 2 * MIB, 1e-9);
+    }
+}
+
+static void a_walk_grows_dearer_as_page_tables_leave_the_caches(void **state)
+{
+    (void)state;
+    struct bf_cluster cluster;
+    struct bf_memory_system memory = written_memory(&cluster, 1000, 1);
+    assert_true(bf_tlb_cycles(&memory, &core, 15) == 0);
+    assert_near(bf_tlb_cycles(&memory, &core, 63), 2, 1e-9);
+    assert_near(bf_tlb_cycles(&memory, &core, 8192), 2 + 20 + 50 / 2.0, 1e-9);
+    assert_near(bf_tlb_cycles(&memory, &core, 1e6), 2 + 20 + 50, 1e-9);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_fit_finds_the_latencies_behind_a_curve),
+        cmocka_unit_test(the_fit_finds_that_half_of_the_last_cache_is_taken),
+        cmocka_unit_test(caches_follow_the_clock_and_dram_does_not),
+        cmocka_unit_test(faster_dram_leaves_the_caches_as_they_are),
+        cmocka_unit_test(threads_split_only_the_caches_that_they_share),
+        cmocka_unit_test(a_walk_grows_dearer_as_page_tables_leave_the_caches),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
