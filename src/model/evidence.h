@@ -30,5 +30,4 @@ struct bf_evidence {
     unsigned missing_events;                              /* of the totals: a set of enum bf_hardware_event */
     const struct bf_measurement *measurements, *borrowed; /* the second are of another profile */
     size_t measurement_count, borrowed_count;
-    const char *description, *next_step; /*OLD*/
 };

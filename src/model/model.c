@@ -1,6 +1,5 @@
 #include "model/model.h"
 
-#include "model/account.h" /*OLD*/
 #include "model/analytic/source.h"
 #include "model/correction.h"
 #include "model/estimators.h"
@@ -27,7 +26,6 @@ struct bf_model {
     GArray *measurements, *borrowed; /* struct bf_measurement */
     GHashTable *latency_fits;        /* by the cluster that the curve was measured on */
     GPtrArray *warnings;
-    struct bf_account account; /*OLD*/
 };
 
 static struct bf_memory_system memory_of(struct bf_model *model, const struct bf_cluster *cluster, double mhz,
@@ -66,7 +64,7 @@ static void warn_of_board(struct bf_estimate *estimate, enum bf_isa recorded)
 {
     const struct bf_board *board = estimate->target.board;
     const struct bf_measured_memory *memory = &estimate->target.cluster->memory;
-    if (recorded != estimate->userland && BF_ISA_BIT(recorded) & bf_isa_targets())
+    if (recorded != estimate->userland && bf_is_target(recorded))
         bf_warn(estimate->warnings, BF_WARNING_ESTIMATED_REBUILD, bf_arch(recorded)->userland,
                 bf_arch(estimate->userland)->userland);
     g_autofree char *assumptions = board->own ? bf_board_assumptions(board) : NULL;
@@ -128,10 +126,6 @@ void bf_model_measure(struct bf_model *model, const struct bf_measurement *measu
     bf_corrector_add(model->corrector, &estimate, seconds, true);
     struct bf_measurement kept = {estimate.target, estimate.userland, seconds, estimate.seconds};
     g_array_append_val(borrowed ? model->borrowed : model->measurements, kept);
-    if (borrowed)                                                        /*OLD*/
-        bf_account_add_borrowed(&model->account, &estimate);             /*OLD*/
-    else                                                                 /*OLD*/
-        bf_account_add_measurement(&model->account, &estimate, seconds); /*OLD*/
     if (!borrowed &&
         (seconds > estimate.seconds_high * surprising_factor || seconds < estimate.seconds_low / surprising_factor))
         bf_warn(model->warnings, BF_WARNING_SURPRISING_MEASUREMENT, estimate.target.board->id,
@@ -174,7 +168,6 @@ struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_
         model->kind = bf_known(figures[BF_FIGURE_INSTRUCTIONS]) ? BF_EVIDENCE_COUNTERS : BF_EVIDENCE_TIME;
         model->source = bf_source_of(profile, catalog, model->warnings);
     }
-    model->account = bf_account_new(profile, model->traced ? NULL : &model->source); /*OLD*/
     model->corrector = bf_corrector_new(model->kind);
     measure_source(model);
     return model;
@@ -186,7 +179,6 @@ void bf_model_free(struct bf_model *model)
         return;
     bf_trace_estimator_free(model->traced);
     bf_corrector_free(model->corrector);
-    bf_account_clear(&model->account); /*OLD*/
     g_array_unref(model->measurements);
     g_array_unref(model->borrowed);
     g_hash_table_unref(model->latency_fits);
@@ -213,8 +205,6 @@ struct bf_evidence bf_model_evidence(const struct bf_model *model)
 {
     bool at_its_best = model->kind == BF_EVIDENCE_TARGET_TRACE && model->measurements->len > 0;
     return (struct bf_evidence){.kind = model->kind,
-                                .description = model->account.description->str, /*OLD*/
-                                .next_step = model->account.next_step,          /*OLD*/
                                 .id = evidence_kinds[model->kind].id,
                                 .next = at_its_best ? BF_NEXT_NONE : evidence_kinds[model->kind].next,
                                 .source = model->traced ? NULL : &model->source,

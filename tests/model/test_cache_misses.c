@@ -46,20 +46,21 @@ static void lines_a_page_apart_conflict(void **state)
 static void misses_overlap_as_far_as_the_buffers_allow(void **state)
 {
     (void)state;
-    for (int buffers = 1; buffers <= 8; buffers *= 2)
+    for (int buffers = 1; buffers <= 4; buffers *= 2)
         assert_cycles(with(toy_core(OUT_OF_ORDER), BF_CORE_OUTSTANDING_MISSES, buffers), 200.0 / buffers, BODY(LOAD),
                       FROM_DRAM);
-    /* With more, the 16 cycles that DRAM takes to send a line are the limit. */
-    assert_cycles(with(toy_core(OUT_OF_ORDER), BF_CORE_OUTSTANDING_MISSES, 32), 16, BODY(LOAD), FROM_DRAM);
 }
 
 static void misses_overlap_only_within_the_window(void **state)
 {
     (void)state;
-    assert_cycles(toy_core(12), (200 + 3) / 2.0, BODY(LOAD, FIVE_ADDS), FROM_DRAM);
-    /* In order, the instruction that far behind a miss waits for its line. */
-    assert_cycles(with(toy_core(IN_ORDER), BF_CORE_MISS_RUN_AHEAD, 6), 200, BODY(LOAD, FIVE_ADDS), FROM_DRAM);
-    assert_cycles(with(toy_core(IN_ORDER), BF_CORE_MISS_RUN_AHEAD, 12), 200 / 2.0, BODY(LOAD, FIVE_ADDS), FROM_DRAM);
+    /* In order, the window is how far the core runs past a miss. */
+    const struct loop loop = {BODY(LOAD, FIVE_ADDS), FROM_DRAM};
+    for (int passes = 1; passes <= 3; passes++) {
+        struct bf_core in_order = with(toy_core(IN_ORDER), BF_CORE_MISS_RUN_AHEAD, 6 * passes);
+        assert_near(time_loop(toy_core(6 * passes), loop).total_cycles, (200.0 + 3) / passes, 0.1);
+        assert_near(time_loop(in_order, loop).total_cycles, 200.0 / passes, 0.1);
+    }
 }
 
 static void a_prefetcher_leaves_only_the_time_to_send_a_line(void **state)

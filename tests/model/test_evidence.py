@@ -69,8 +69,7 @@ def test_absurd_counts_still_give_ordered_figures(boardfit, events):
 def test_an_imported_time_says_what_it_assumes_until_the_machine_is_named(boardfit):
     unnamed = boardfit.json("estimate", imported(boardfit, TIMES), "--board", A53)
     named = boardfit.json("estimate", imported(boardfit, TIMES, "--host", "this"), "--board", A53)
-    assert [("assumed to be an x86-64 desktop" in " ".join(answer["warnings"])) for answer in (unnamed, named)] == [
-        True, False]
+    assert "assumed-host" in unnamed["warning_ids"] and "assumed-host" not in named["warning_ids"]
     assert width(named["estimates"][0]) < width(unnamed["estimates"][0])
     assert "calibration" in named["evidence"]["description"]
 
@@ -89,7 +88,9 @@ def test_a_report_from_a_board_gives_that_board_its_own_time_and_predicts_the_re
 def test_the_pmu_names_the_core_and_the_cycles_its_clock(boardfit):
     report = perf({"armv8_cortex_a53/inst_retired/": 5e9, "armv8_cortex_a53/cpu_cycles/": 12e9}, 10)
     answer = boardfit.json("estimate", imported(boardfit, report), "--board", "odroid-c2@1200")
-    assert "from a Cortex-A53, assumed to be at 1200 MHz" in " ".join(answer["warnings"])
+    assert answer["warning_ids"].count("assumed-host-board") == 1
+    warning = answer["warnings"][answer["warning_ids"].index("assumed-host-board")]
+    assert "Cortex-A53" in warning and "1200" in warning
     assert answer["estimates"][0]["seconds"] == pytest.approx(10, rel=0.15)
     assert answer["estimates"][0]["instructions"] == 5e9
     little = rows(boardfit, imported(boardfit, report, "--host", "rockpro64"), "rockpro64:cortex-a53@1200")[0]
@@ -148,8 +149,7 @@ def test_several_measurements_and_a_surprising_one(boardfit):
     times = [f"--measured={A7}=30s", f"--measured={A76}=2s", f"--measured={A76}=2.42s"]
     assert [row["seconds"] for row in rows(boardfit, profile, A7, A76, options=times)] == pytest.approx([30, 2.2], 1e-3)
     answer = boardfit.json("estimate", profile, "--board", A76, f"--measured={A7}=1h")
-    assert "far outside the model's range" in " ".join(answer["warnings"])
-    assert "check its unit" in " ".join(answer["warnings"])
+    assert "surprising-measurement" in answer["warning_ids"]
     factor = 3600 / rows(boardfit, profile, A7)[0]["seconds"]
     assert f"{factor:.0f} times too short" in answer["evidence"]["description"]
     assert width(answer["estimates"][0]) > width(rows(boardfit, profile, A76)[0])

@@ -9,7 +9,7 @@ A7, A53 = "cubieboard2", "raspberry-pi-3b-plus"
 
 @pytest.fixture(scope="module")
 def estimate(boardfit_in, tmp_path_factory, build):
-    """The row for one board, with all the warnings in one string."""
+    """The row for one board, with the ids of all the warnings."""
     boardfit = boardfit_in(tmp_path_factory.mktemp("translated"))
 
     def row_of(kind, isa, board):
@@ -18,7 +18,7 @@ def estimate(boardfit_in, tmp_path_factory, build):
             boardfit.record(build("portable.c", isa), kind, name=name)
         answer = boardfit.json("estimate", name, "--board", board)
         row, = answer["estimates"]
-        return {**row, "warnings": " ".join(answer["warnings"] + row["warnings"]),
+        return {**row, "warning_ids": answer["warning_ids"] + row["warning_ids"],
                 "width": row["seconds_high"] / row["seconds_low"]}
 
     return row_of
@@ -33,15 +33,15 @@ def test_translation_agrees_with_the_real_build_and_claims_less(estimate, kind, 
     assert translated["instructions"] == pytest.approx(real["instructions"], rel=0.15)
     assert translated["user_seconds"] == pytest.approx(real["user_seconds"], rel=0.25)
     assert translated["width"] > real["width"]
-    assert "like-for-like" not in translated["warnings"]
-    assert ("rebuild for armhf" in translated["warnings"]) == (recorded == "aarch64")
+    assert "approximate-translation" not in translated["warning_ids"]
+    assert ("estimated-rebuild" in translated["warning_ids"]) == (recorded == "aarch64")
 
 
 @pytest.mark.parametrize("kind", ["vectors", "generated"])
 def test_code_with_no_like_form_warns_and_widens_the_range(estimate, kind):
-    doubtful = estimate(kind, "x86_64", A53)
-    assert "no like-for-like arm64 form" in doubtful["warnings"]
-    assert doubtful["width"] > 1.3 * estimate("numbers", "x86_64", A53)["width"]
+    approximate = estimate(kind, "x86_64", A53)
+    assert "approximate-translation" in approximate["warning_ids"]
+    assert approximate["width"] > 1.3 * estimate("numbers", "x86_64", A53)["width"]
 
 
 def test_unrecognised_instruction_is_counted_and_reported(boardfit, build):

@@ -20,7 +20,7 @@
 #define BODY(...) .body = (struct bf_uop[]){__VA_ARGS__}, .count = G_N_ELEMENTS(((struct bf_uop[]){__VA_ARGS__}))
 /* Whole cycles are cut at the two ends of a stream, which is worth this much at most. */
 #define assert_cycles(core, expected, ...)                                                                             \
-    assert_near(time_loop(core, (struct loop){__VA_ARGS__}).total_cycles, expected, 0.01)
+    check_near(time_loop(core, (struct loop){__VA_ARGS__}).total_cycles, expected, 0.01, "a pass", __FILE__, __LINE__)
 
 enum { IN_ORDER = 0, OUT_OF_ORDER = 64, PASSES = 2000 };
 
@@ -139,8 +139,8 @@ static inline struct bf_cost time_loop(struct bf_core core, struct loop loop)
         add_pass(window, &loop, pass);
     struct bf_op_stream stream = bf_op_stream_of(window, &code, INFINITY);
 
-    struct bf_core_model model;
-    bf_core_model_init(&model, &(struct bf_cluster){.core = &core, .l1i_bytes = 32 << 10}, &toy_memory);
+    struct bf_core_model model =
+        bf_core_model_of(&(struct bf_cluster){.core = &core, .l1i_bytes = 32 << 10}, &toy_memory);
     g_autofree struct bf_pipeline *pipeline = bf_pipeline_new();
     struct bf_cost all = bf_pipeline_run(pipeline, &model, &stream);
     struct bf_cost each = {.dram_bytes = all.dram_bytes / stream.measured_instructions};

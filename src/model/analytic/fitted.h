@@ -1,8 +1,8 @@
-/* fitted.h: a program as rates of events, and the constants that are fitted to turn that into time. */
+/* fitted.h: a program as rates of events, and the formulas, with fitted constants, that turn those into cycles. */
 #pragma once
 
-#include "arch/arch.h"
-#include "profile/host.h"
+#include "model/cpu/cause.h"
+#include "model/memory/memory_system.h"
 
 /* Every field but the first and the last two is for one instruction of the target. All are known. */
 struct bf_event_rates {
@@ -67,7 +67,12 @@ struct bf_fitted {
 /* "tools/fit/fit analytic" writes the values, into fitted.inc. */
 extern const struct bf_fitted bf_fitted;
 
-/* Totals of an unknown architecture are taken to be of a 64-bit one. */
+/* Totals of an unknown architecture are taken to be from a 64-bit desktop. */
+static inline bool bf_is_target(enum bf_isa isa)
+{
+    return isa && bf_arch(isa)->is_target;
+}
+
 static inline bool bf_is_32_bit(enum bf_isa isa)
 {
     return isa && bf_arch(isa)->pointer_bytes == 4;
@@ -77,3 +82,9 @@ static inline const struct bf_fitted_userland *bf_fitted_userland(const struct b
 {
     return bf_is_32_bit(userland) ? &fitted->pointers32 : &fitted->pointers64;
 }
+
+struct bf_cost bf_cost_of(const struct bf_fitted *fitted, const struct bf_event_rates *rates,
+                          const struct bf_core *core, const struct bf_memory_system *memory);
+void bf_cost_add(struct bf_cost *sum, const struct bf_cost *cost, double times);
+/* The same instructions, taking `factor` times as long. */
+struct bf_cost bf_cost_scaled(struct bf_cost cost, double factor);

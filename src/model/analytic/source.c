@@ -67,7 +67,7 @@ static struct bf_source assumed_source(const struct bf_profile *profile, GPtrArr
     const double *figures = profile->figures;
     struct bf_source source =
         bf_source_desktop(&bf_fitted, 1e6 * (profile->host.mhz > 0 ? profile->host.mhz : assumed_mhz));
-    if (BF_ISA_BIT(profile->isa) & bf_isa_targets()) {
+    if (bf_is_target(profile->isa)) {
         source.kind = BF_SOURCE_UNKNOWN_BOARD;
         bf_warn(warnings, BF_WARNING_UNKNOWN_HOST_BOARD, bf_arch(profile->isa)->family);
     } else if (bf_known(figures[BF_FIGURE_CPU_SECONDS]) &&

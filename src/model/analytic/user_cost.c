@@ -57,12 +57,6 @@ static double rate(double count, double instructions, double otherwise)
     return bf_known(count) ? fmin(count / instructions, 1) : otherwise;
 }
 
-static bool is_target(enum bf_isa isa)
-{
-    return BF_ISA_BIT(isa) & bf_isa_targets();
-}
-
-/* From 0 for code with as many branches as most, to 1 for code with next to none. */
 static double straight_line_share(const struct bf_fitted *fitted, double branches)
 {
     return CLAMP(log(branches / fitted->typical.branches) / log(fewest_branches), 0, 1);
@@ -78,7 +72,7 @@ double bf_straight_line_share(const struct bf_profile *profile)
 static double expansion_of(const struct bf_fitted *fitted, enum bf_isa isa, double branches)
 {
     double straight = bf_is_32_bit(isa) ? 1 + straight_line_growth * straight_line_share(fitted, branches) : 1;
-    return is_target(isa) ? bf_fitted_userland(fitted, isa)->expansion * straight : 1;
+    return bf_is_target(isa) ? bf_fitted_userland(fitted, isa)->expansion * straight : 1;
 }
 
 static struct bf_event_rates rates_of(const struct bf_fitted *fitted, const struct bf_profile *profile,
@@ -143,7 +137,7 @@ static struct bf_cost cost_from_time(const struct bf_fitted *fitted, const struc
 
     /* A build for a board has already lost what programs lose in a rebuild. */
     double loss = bf_fitted_userland(fitted, userland)->time_factor /
-                  (is_target(profile->isa) ? bf_fitted_userland(fitted, profile->isa)->time_factor : 1);
+                  (bf_is_target(profile->isa) ? bf_fitted_userland(fitted, profile->isa)->time_factor : 1);
     struct bf_cost sum = {0};
     for (int work = 0; work < BF_WORK_COUNT; work++) {
         struct bf_cost unit = bf_work_cost(fitted, work, userland, cluster, memory);

@@ -1,7 +1,7 @@
 /* user_cost.h: a program's own work on a cluster, from its counts or else from its CPU time. */
 #pragma once
 
-#include "model/analytic/cost.h"
+#include "model/analytic/fitted.h"
 #include "profile/profile.h"
 
 enum bf_source_kind {

@@ -1,7 +1,7 @@
 /* work.h: a board's throughput for each kind of calibration work. */
 #pragma once
 
-#include "model/analytic/cost.h"
+#include "model/analytic/fitted.h"
 
 /* One unit on this cluster: as the model has it, and scaled to the cluster's calibration if it has one. */
 struct bf_cost bf_work_cost(const struct bf_fitted *fitted, enum bf_work work, enum bf_isa userland,

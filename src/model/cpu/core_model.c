@@ -61,24 +61,19 @@ static struct bf_op_model op_of(const struct bf_core *core, enum bf_op kind, boo
 static void init_core(struct bf_core_model *model, const struct bf_core *core)
 {
     const double *parameter = core->parameters;
+    for (int i = 0; i < BF_CORE_PARAMETER_COUNT; i++)
+        model->ticks[i] = ticks(parameter[i]);
     model->in_order = bf_core_is_in_order(core);
     model->width = (int)ceil(parameter[BF_CORE_WIDTH]);
     model->window = (int)lround(parameter[model->in_order ? BF_CORE_MISS_RUN_AHEAD : BF_CORE_REORDER_WINDOW]);
     model->window = CLAMP(model->window, 1, BF_MAX_WINDOW);
     model->dispatch_ticks = ticks(1 / parameter[BF_CORE_WIDTH]);
     model->fetch_ticks = ticks(1 / parameter[BF_CORE_FETCH_WIDTH]);
-    model->pairing = ticks(parameter[BF_CORE_PAIRING]);
     model->loads_pass_stores = parameter[BF_CORE_LOADS_PASS_STORES] != 0;
     model->fusions = (parameter[BF_CORE_FUSES_CONSTANTS] != 0 ? BF_STREAM_CONSTANT : 0) |
                      (parameter[BF_CORE_FUSES_AES] != 0 ? BF_STREAM_AES_PAIR : 0) |
                      (parameter[BF_CORE_FUSES_COMPARE] != 0 ? BF_STREAM_COMPARE_PAIR : 0);
-    model->predictor = ticks(parameter[BF_CORE_PREDICTOR]);
-    model->mispredict_ticks = ticks(parameter[BF_CORE_MISPREDICT_PENALTY]);
-    model->bubble_ticks = ticks(parameter[BF_CORE_TAKEN_BRANCH_BUBBLE]);
-    model->fast_bubble_ticks = ticks(parameter[BF_CORE_FAST_BRANCH_BUBBLE]);
     model->fast_branches = (int32_t)parameter[BF_CORE_FAST_BRANCH_ENTRIES];
-    model->forwarding_ticks = ticks(parameter[BF_CORE_STORE_FORWARDING]);
-    model->unaligned_ticks = ticks(parameter[BF_CORE_UNALIGNED_PENALTY]);
     for (int kind = 0; kind < BF_OP_COUNT; kind++)
         model->ops[kind] = op_of(core, kind, model->in_order);
 }
@@ -104,7 +99,7 @@ static void init_memory(struct bf_core_model *model, const struct bf_cluster *cl
         model->data_level[code] = level_of(memory, bytes, memory->capacity_bytes[BF_LEVEL_L1], bytes);
         model->code_level[code] = level_of(memory, bytes, cluster->l1i_bytes, bytes * (1 + data_lines_per_code_line));
         model->tlb_ticks[code] = ticks(bf_tlb_cycles(memory, cluster->core, distance));
-        double walk = fmax(model->tlb_ticks[code] - ticks(parameter[BF_CORE_L1_TLB_MISS]), 0);
+        double walk = fmax(model->tlb_ticks[code] - model->ticks[BF_CORE_L1_TLB_MISS], 0);
         model->walker_ticks[code] = (int32_t)(walk / parameter[BF_CORE_PAGE_WALKERS]);
     }
     double line = parameter[BF_CORE_LINE_BYTES], l2_cycles = line / parameter[BF_CORE_L2_BYTES_PER_CYCLE];
@@ -121,18 +116,14 @@ static void init_memory(struct bf_core_model *model, const struct bf_cluster *cl
         model->prefetched_ticks[level] =
             ticks(memory->extra_cycles[BF_LEVEL_L2] * parameter[BF_CORE_PREFETCH_RESIDUAL]);
     }
-    model->refill_stall_ticks = ticks(parameter[BF_CORE_REFILL_STALL]);
     model->prefetch_streams = (int)parameter[BF_CORE_PREFETCH_STREAMS];
-    model->stream_coverage = ticks(parameter[BF_CORE_STREAM_COVERAGE]);
-    model->store_coverage = ticks(parameter[BF_CORE_STORE_COVERAGE]);
-    model->stride_coverage = ticks(parameter[BF_CORE_STRIDE_COVERAGE]);
     model->outstanding_misses = (int)CLAMP(lround(parameter[BF_CORE_OUTSTANDING_MISSES]), 1, BF_MAX_OUTSTANDING);
 }
 
-void bf_core_model_init(struct bf_core_model *model, const struct bf_cluster *cluster,
-                        const struct bf_memory_system *memory)
+struct bf_core_model bf_core_model_of(const struct bf_cluster *cluster, const struct bf_memory_system *memory)
 {
-    *model = (struct bf_core_model){0};
-    init_core(model, cluster->core);
-    init_memory(model, cluster, memory);
+    struct bf_core_model model = {0};
+    init_core(&model, cluster->core);
+    init_memory(&model, cluster, memory);
+    return model;
 }

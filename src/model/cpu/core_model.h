@@ -4,7 +4,7 @@
 #include "model/cpu/cause.h"
 #include "model/memory/memory_system.h"
 
-/* Fractions, of a cycle or of certainty, are in 256ths, the range of an operation's `random`. */
+/* Fractions, of a cycle or of a probability, are in 256ths, the range of an operation's `random`. */
 enum { BF_TICKS = 256, BF_MAX_OUTSTANDING = 32, BF_MAX_WINDOW = 512, BF_MAX_QUEUE = 64 };
 
 struct bf_op_model {
@@ -22,23 +22,18 @@ struct bf_op_model {
 
 struct bf_core_model {
     struct bf_op_model ops[BF_OP_COUNT];
+    int32_t ticks[BF_CORE_PARAMETER_COUNT]; /* each of the core's parameters, in 256ths */
     int width, window;
     bool in_order, loads_pass_stores, short_lines;
     uint16_t fusions; /* stream flags */
-    int32_t dispatch_ticks, fetch_ticks, pairing;
-    int32_t predictor; /* on the scale of reference predictors, in 256ths */
-    int32_t mispredict_ticks, bubble_ticks, fast_bubble_ticks, fast_branches;
-    int32_t forwarding_ticks, unaligned_ticks;
+    int32_t dispatch_ticks, fetch_ticks, fast_branches;
 
     uint8_t data_level[256], code_level[256];  /* enum bf_level, by distance code */
     int32_t tlb_ticks[256], walker_ticks[256]; /* by distance code: an access's delay, and the walker's time */
-    int32_t refill_stall_ticks;
     int32_t extra_ticks[BF_LEVEL_COUNT], code_miss_ticks[BF_LEVEL_COUNT];
     int32_t read_ticks[BF_LEVEL_COUNT], write_ticks[BF_LEVEL_COUNT]; /* to move one line */
     int32_t prefetched_ticks[BF_LEVEL_COUNT];                        /* the latency that a prefetch leaves */
-    int32_t stream_coverage, stride_coverage, store_coverage;
     int prefetch_streams, outstanding_misses, line_bytes;
 };
 
-void bf_core_model_init(struct bf_core_model *model, const struct bf_cluster *cluster,
-                        const struct bf_memory_system *memory);
+struct bf_core_model bf_core_model_of(const struct bf_cluster *cluster, const struct bf_memory_system *memory);

@@ -5,12 +5,12 @@ enum { PREFETCH_LINES = 8, WRITE_BUFFER_LINES = 8 };
 
 static bool is_prefetched(const struct bf_core_model *model, const struct bf_stream_op *op)
 {
-    if (!(op->flags & BF_STREAM_LOAD) && op->random >= model->store_coverage)
+    if (!(op->flags & BF_STREAM_LOAD) && op->random >= model->ticks[BF_CORE_STORE_COVERAGE])
         return false;
     return (op->flags & BF_STREAM_HINTED) ||
            ((op->flags & BF_STREAM_SEQUENTIAL) && op->other_streams < model->prefetch_streams &&
-            op->random < model->stream_coverage) ||
-           ((op->flags & BF_STREAM_STRIDED) && op->random < model->stride_coverage);
+            op->random < model->ticks[BF_CORE_STREAM_COVERAGE]) ||
+           ((op->flags & BF_STREAM_STRIDED) && op->random < model->ticks[BF_CORE_STRIDE_COVERAGE]);
 }
 
 /* Books the level's channel, no earlier than `earliest`, and returns when the transfer starts. */
@@ -46,7 +46,7 @@ struct bf_miss bf_misses_serve(struct bf_misses *misses, const struct bf_core_mo
     int32_t transfer = level == BF_LEVEL_DRAM ? read + write : read;
     if (is_prefetched(model, op)) {
         int64_t there = book(misses, level, now - (int64_t)PREFETCH_LINES * transfer, transfer) + read;
-        int64_t accepted = op->flags & BF_STREAM_LOAD ? asked + model->refill_stall_ticks : MAX(asked, there);
+        int64_t accepted = op->flags & BF_STREAM_LOAD ? asked + model->ticks[BF_CORE_REFILL_STALL] : MAX(asked, there);
         return (struct bf_miss){.accepted = cycle_of(accepted, op),
                                 .arrives = cycle_of(MAX(there, asked + model->prefetched_ticks[level]), op)};
     }

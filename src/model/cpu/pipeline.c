@@ -83,12 +83,13 @@ HOT int64_t fetch_op(struct bf_pipeline *pipeline, const struct bf_core_model *m
 HOT void resolve_branch(struct bf_pipeline *pipeline, const struct bf_core_model *model, struct clocks *clocks,
                         const struct bf_stream_op *op, struct stages at)
 {
-    if (op->mispredicted >> to_cycles(model->predictor, op) & 1) {
-        int32_t restart = at.issue + to_cycles(model->mispredict_ticks, op);
+    if (op->mispredicted >> to_cycles(model->ticks[BF_CORE_PREDICTOR], op) & 1) {
+        int32_t restart = at.issue + to_cycles(model->ticks[BF_CORE_MISPREDICT_PENALTY], op);
         stall_fetch(pipeline, clocks, (int64_t)restart * BF_TICKS, BF_CAUSE_BRANCHES);
     } else if (op->flags & BF_STREAM_TAKEN) {
         int64_t fetch = MAX(clocks->fetch_ticks, (int64_t)(at.dispatch - FETCH_QUEUE_CYCLES) * BF_TICKS);
-        int32_t bubble = op->recency < model->fast_branches ? model->fast_bubble_ticks : model->bubble_ticks;
+        int32_t bubble = op->recency < model->fast_branches ? model->ticks[BF_CORE_FAST_BRANCH_BUBBLE]
+                                                            : model->ticks[BF_CORE_TAKEN_BRANCH_BUBBLE];
         int64_t next_cycle = (fetch + BF_TICKS - 1) / BF_TICKS + to_cycles(bubble, op);
         stall_fetch(pipeline, clocks, next_cycle * BF_TICKS, BF_CAUSE_BRANCHES);
     }
@@ -107,7 +108,8 @@ HOT struct access_time access_memory(struct bf_pipeline *pipeline, const struct 
     enum bf_level level = model->data_level[op->line_distance];
     if (model->short_lines && (op->flags & BF_STREAM_OTHER_HALF))
         level = pipeline->line_level[op->line_source];
-    int32_t asked = at.issue + to_cycles(op->flags & BF_STREAM_UNALIGNED ? model->unaligned_ticks : 0, op);
+    int32_t asked =
+        at.issue + to_cycles(op->flags & BF_STREAM_UNALIGNED ? model->ticks[BF_CORE_UNALIGNED_PENALTY] : 0, op);
     /* The page walks of a stream are part of its measured bandwidth. */
     if (model->tlb_ticks[op->page_distance] && !(op->flags & BF_STREAM_SEQUENTIAL))
         asked = bf_misses_translate(&pipeline->misses, model, op, at.dispatch, asked);
@@ -130,7 +132,8 @@ HOT void complete_access(struct bf_pipeline *pipeline, const struct bf_core_mode
     if (!(op->flags & BF_STREAM_LOAD))
         at->result = MAX(at->result, access.accepted);
     else if (op->store_source)
-        at->result = MAX(at->result, pipeline->stored[op->store_source] + to_cycles(model->forwarding_ticks, op));
+        at->result =
+            MAX(at->result, pipeline->stored[op->store_source] + to_cycles(model->ticks[BF_CORE_STORE_FORWARDING], op));
     else
         at->result += access.delay;
 }
@@ -158,7 +161,7 @@ HOT int32_t issue_in_order(struct bf_pipes *pipes, const struct bf_core_model *m
     unsigned mask = kind->all_pipes ? kind->pipes : 1U << bf_pipes_soonest(pipes, kind->pipes);
     if (kind->second_pipes)
         mask |= 1U << bf_pipes_soonest(pipes, kind->second_pipes);
-    bool pairs = clocks->slots + kind->slots <= model->width && op->random < model->pairing;
+    bool pairs = clocks->slots + kind->slots <= model->width && op->random < model->ticks[BF_CORE_PAIRING];
     int32_t issue = MAX(MAX(ready, bf_pipes_all_free(pipes, mask)), clocks->cycle + !pairs);
     clocks->slots = (issue == clocks->cycle ? clocks->slots : 0) + kind->slots;
     clocks->cycle = issue;
@@ -176,6 +179,7 @@ HOT struct stages run_in_order(struct bf_pipeline *pipeline, const struct bf_cor
     at.ready = operands_ready(pipeline, op, kind->reads_early) - ((op->flags & BF_STREAM_BRANCH) != 0);
     at.ready = MAX(MAX(at.ready, at.dispatch), pipeline->ready[op->late_source][0] - kind->late_slack);
 
+    pipeline->released[BF_MAX_WINDOW + index] = 0;
     int32_t address_lag = to_cycles(kind->address_ticks, op) - to_cycles(kind->latency_ticks, op);
     if (op->flags & model->fusions) {
         at.result = pipeline->ready[index - 1][0];
@@ -196,12 +200,12 @@ HOT struct stages run_in_order(struct bf_pipeline *pipeline, const struct bf_cor
             access.accepted = MAX(access.accepted, pipeline->line_ready[op->line_source]);
         complete_access(pipeline, model, op, index, access, &at);
         clocks->cycle = MAX(clocks->cycle, access.accepted);
+        /* The core runs only a few instructions past a load that missed. */
+        if ((op->flags & BF_STREAM_LOAD) && !op->store_source)
+            pipeline->released[BF_MAX_WINDOW + index] = at.issue + access.delay;
     }
     retire(pipeline, model, clocks, op, index, at, access.cause);
     pipeline->ready[index][1] = at.result + address_lag;
-    /* The core runs only a few instructions past a load that missed. */
-    bool blocks = (op->flags & BF_STREAM_LOAD) && !op->store_source;
-    pipeline->released[BF_MAX_WINDOW + index] = blocks ? at.issue + access.delay : 0;
     return at;
 }
 

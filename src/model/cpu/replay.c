@@ -94,8 +94,7 @@ struct bf_cost bf_replay_run(struct bf_replay *replay, const struct bf_cluster *
                              const struct bf_memory_system *memory, double *thread_cycles)
 {
     const struct bf_trace *trace = replay->trace;
-    struct bf_core_model model;
-    bf_core_model_init(&model, cluster, memory);
+    struct bf_core_model model = bf_core_model_of(cluster, memory);
     g_autofree struct bf_cost *rates = g_new0(struct bf_cost, replay->strata.count);
     for (unsigned i = 0; i < replay->strata.count; i++)
         rates[i] = time_stratum(replay, &model, i);
@@ -151,8 +150,7 @@ double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster
 {
     const struct bf_trace *trace = replay->trace;
     const struct bf_decoded_code *code = &replay->code;
-    struct bf_core_model model;
-    bf_core_model_init(&model, cluster, memory);
+    struct bf_core_model model = bf_core_model_of(cluster, memory);
     g_autofree struct sample *samples = g_new0(struct sample, trace->blocks->len);
     for (unsigned i = 0; i < trace->windows->len; i++) {
         const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);

@@ -1,4 +1,4 @@
-#include "model/analytic/cost.h"
+#include "model/analytic/fitted.h"
 
 #include "profile/trace.h"
 

@@ -1,2 +1,0 @@
-#pragma once
-#include "model/sched/pace.h" /*OLD*/
