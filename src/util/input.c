@@ -3,7 +3,6 @@
 #include <errno.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <string.h>
 #include <unicode/ucnv.h>
 
 int bf_input_read(const char *path, size_t max_bytes, GString *bytes)
@@ -32,10 +31,4 @@ GString *bf_input_decode(const char *bytes, size_t size)
                                         bytes + mark, (int32_t)size - mark, &status);
     g_assert(U_SUCCESS(status));
     return g_string_set_size(text, length);
-}
-
-char *bf_input_from_utf16(const char *bytes, size_t size, gsize *length)
-{
-    const bool marked = size >= 2 && (memcmp(bytes, "\xFF\xFE", 2) == 0 || memcmp(bytes, "\xFE\xFF", 2) == 0);
-    return marked ? g_convert(bytes, (gssize)size, "UTF-8", "UTF-16", NULL, length, NULL) : NULL;
 }

@@ -12,5 +12,3 @@ int bf_input_read(const char *path, size_t max_bytes, GString *bytes);
 /* The bytes as valid UTF-8, which may hold null characters. They are UTF-8 unless a byte-order mark says otherwise; the
  * mark is dropped. At most 256 MB. A caller must refuse, or warn of, BF_UNDECODABLE in any text that it keeps. */
 GString *bf_input_decode(const char *bytes, size_t size);
-/* The UTF-8 for bytes that are UTF-16 with a byte order mark, or else NULL. `length` may be NULL. */
-char *bf_input_from_utf16(const char *bytes, size_t size, gsize *length);

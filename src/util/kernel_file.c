@@ -55,3 +55,17 @@ double bf_field_number(const char *text, const char *key)
     g_autofree char *value = bf_field_text(text, key);
     return leading_number(value);
 }
+
+unsigned bf_range_list_count(const char *list, unsigned low, unsigned high)
+{
+    unsigned count = 0;
+    g_auto(GStrv) ranges = g_strsplit(list ? list : "", ",", -1);
+    for (char **range = ranges; *range; range++) {
+        char *end = NULL;
+        const guint64 first = g_ascii_strtoull(*range, &end, 0);
+        const guint64 last = *end == '-' ? g_ascii_strtoull(end + 1, NULL, 0) : first;
+        if (end != *range && MIN(last, high) >= MAX(first, low))
+            count += MIN(last, high) - MAX(first, low) + 1;
+    }
+    return count;
+}

@@ -1,1 +1,0 @@
-#include "util/names.h"
