@@ -1,7 +1,6 @@
 /* main.c: the plugin's callbacks. */
 #include "plugin/process.h"
-#include "plugin/workarounds/block.h"
-#include "plugin/workarounds/startup.h"
+#include "plugin/workarounds/workarounds.h"
 
 #include <pthread.h>
 

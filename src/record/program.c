@@ -81,22 +81,13 @@ static int explain_missing(const char *name, const char *sysroot, int *failure_s
     return bf_error_set(err, "%s: command not found; check the spelling, or give its path", name);
 }
 
-static int check_executable(const char *path, struct bf_error *err)
+/* A file that cannot be read passes, since a program may be executable but not readable. */
+static int check_executable(const char *path, const struct bf_executable *file, struct bf_error *err)
 {
     if (g_file_test(path, G_FILE_TEST_IS_DIR))
         return bf_error_set(err, "cannot run %s: it is a folder; name the program inside it", path);
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return bf_error_set(err, "cannot run %s: it is not a regular file; name a program", path);
-    if (access(path, X_OK) == 0)
-        return 0;
-    g_autofree char *quoted = g_shell_quote(path);
-    return bf_error_set(err, "cannot run %s: it is not executable; run chmod +x %s, or move it off a noexec mount",
-                        path, quoted);
-}
-
-/* A file that cannot be read passes, since a program may be executable but not readable. */
-static int check_contents(const char *path, const struct bf_executable *file, struct bf_error *err)
-{
     if (file->kind == BF_EXECUTABLE_OBJECT)
         return bf_error_set(err, "cannot run %s: it is an object file or a core dump; name a linked program", path);
     if (file->kind == BF_EXECUTABLE_FOREIGN)
@@ -105,7 +96,11 @@ static int check_contents(const char *path, const struct bf_executable *file, st
     if (file->kind == BF_EXECUTABLE_DAMAGED)
         return bf_error_set(err, "cannot run %s: it is damaged, or not a Linux program; build it again for Linux",
                             path);
-    return 0;
+    if (access(path, X_OK) == 0)
+        return 0;
+    g_autofree char *quoted = g_shell_quote(path);
+    return bf_error_set(err, "cannot run %s: it is not executable; run chmod +x %s, or move it off a noexec mount",
+                        path, quoted);
 }
 
 static int explain_missing_interpreter(const char *script, const char *interpreter, struct bf_error *err)
@@ -124,7 +119,7 @@ static int identify(struct bf_program *program, const char *sysroot, int *failur
     *failure_status = BF_STATUS_CANNOT_RUN;
     for (int depth = 0; depth <= MAX_INTERPRETERS; depth++) {
         g_auto(bf_executable) file = bf_executable_read(current);
-        if (check_executable(current, err) < 0 || check_contents(current, &file, err) < 0)
+        if (check_executable(current, &file, err) < 0)
             return -1;
         program->isa = file.isa;
         program->needs_shell = file.kind == BF_EXECUTABLE_TEXT;

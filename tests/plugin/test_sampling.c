@@ -3,7 +3,7 @@
 
 #include "plugin/sampling/placement.h"
 #include "profile/shared/records.h"
-#include "record/qemu/selection.h"
+#include "record/qemu/collect.h"
 
 static unsigned count_windows(uint64_t seed, unsigned level, uint64_t instructions)
 {

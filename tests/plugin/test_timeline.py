@@ -36,8 +36,8 @@ def total(profile, column):
         return database.execute(f"SELECT sum({column}) FROM threads").fetchone()[0]
 
 
-def warnings(boardfit, profile):
-    return " ".join(boardfit.json("show", profile)["warnings"])
+def warning_ids(boardfit, profile):
+    return boardfit.json("show", profile)["warning_ids"]
 
 
 def test_four_equal_threads_take_twice_as_long_on_two_cores(boardfit, trace):
@@ -115,10 +115,11 @@ def test_the_worst_stretch_shows_a_surge(boardfit, trace):
     assert load["worst_busiest_core"] / load["busiest_core"] == pytest.approx(4 / 1.15, rel=0.1)
 
 
-@pytest.mark.parametrize("case, number", [("deadlines", 4), ("remainders", 80)])
-def test_an_overrun_is_reported(boardfit, build, case, number):
+@pytest.mark.parametrize("case, number, warning", [("deadlines", 4, "emulation-overrun"),
+                                                   ("remainders", 80, "clock-polling-unmarked")])
+def test_an_overrun_is_reported(boardfit, build, case, number, warning):
     # No emulator runs four million instructions in a tenth of a millisecond.
-    assert "overran" in warnings(boardfit, boardfit.record(build("timeline.c", "aarch64"), case, number, 100))
+    assert warning in warning_ids(boardfit, boardfit.record(build("timeline.c", "aarch64"), case, number, 100))
 
 
 def start(boardfit, program, *arguments, options=()):
@@ -182,7 +183,7 @@ def test_only_the_region_is_measured(boardfit, build, isa, flags):
     nothing = boardfit.json("show", boardfit.record(program, "worker", 0))["instructions"]
     shown = boardfit.json("show", boardfit.record(program, "region", 5))
     assert shown["instructions"] == pytest.approx(whole - nothing, abs=500)
-    assert not shown["partial"] and "region" in shown["warnings"][0]
+    assert not shown["partial"] and "marked-region" in shown["warning_ids"]
 
 
 @pytest.mark.long
@@ -193,7 +194,7 @@ def test_a_region_takes_in_other_threads(boardfit, trace):
 
 
 def test_a_region_in_a_loop_gets_advice(boardfit, trace):
-    assert "BOARDFIT_ITERATION_BEGIN" in warnings(boardfit, trace("regions_in_a_loop"))
+    assert "region-repeated" in warning_ids(boardfit, trace("regions_in_a_loop"))
 
 
 def test_iterations_give_median_p99_and_worst(boardfit, trace):
@@ -253,4 +254,4 @@ def test_duration_stops_a_native_command_that_will_not_be_asked(boardfit):
 def test_skip_needs_a_trace_and_something_to_be_left(boardfit, trace):
     refused = boardfit("record", "--method", "time", "--skip", "1s", "-o", "run.bfp", "--", "touch", "ran", status=2)
     assert "--method trace" in refused.stderr and not (boardfit.folder / "ran").exists()
-    assert "skip less" in warnings(boardfit, trace("worker", options=["--skip", "10m"]))
+    assert "skip-too-long" in warning_ids(boardfit, trace("worker", options=["--skip", "10m"]))

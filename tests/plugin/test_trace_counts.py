@@ -80,12 +80,12 @@ def test_xz_agrees_with_cachegrind_and_writes_the_same_bytes(boardfit, size):
     assert boardfit.json("show", "xz.bfp")["instructions"] == pytest.approx(expected, rel=0.01)
 
 
-@pytest.mark.parametrize("size, variables", [(60_000, 0), pytest.param(1_000_000, 40, marks=pytest.mark.long)])
-def test_two_traces_give_the_same_estimates(boardfit, size, variables):
+@pytest.mark.parametrize("size", [60_000, pytest.param(1_000_000, marks=pytest.mark.long)])
+def test_two_traces_give_the_same_estimates(boardfit, size):
     """A longer environment moves the stack, and every window, as another shell or user would."""
     (boardfit.folder / "input").write_bytes(lzma.open(ROOT / "tools/accuracy/inputs/lzma-bench.xz").read(size))
     seconds = []
-    for padding in (0, variables):
+    for padding in (0, 40):
         boardfit("record", "--method", "trace", "-o", "xz.bfp", "--", "xz", "-6", "-T1", "-c", "input", text=False,
                  env={f"PADDING{i}": "x" * i for i in range(padding)})
         answer = boardfit.json("estimate", "xz.bfp", "--board", "cubieboard2", "--board", "raspberry-pi-5")

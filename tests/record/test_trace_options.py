@@ -84,7 +84,7 @@ def test_a_dynamic_foreign_program_asks_for_a_sysroot(boardfit, dynamic):
     assert "give --sysroot" in said(trace(boardfit, "--", dynamic, status=127))
     trace(boardfit, "--", "sh", "-c", f"{dynamic}; true")
     shown = boardfit.json("show", "run.bfp")
-    assert shown["partial"] and any(f"{dynamic}, which could not be traced" in text for text in shown["warnings"])
+    assert shown["partial"] and str(dynamic) in shown["warnings"][shown["warning_ids"].index("untraced-program")]
 
 
 def test_a_sysroot_that_is_no_folder(boardfit):
@@ -108,7 +108,7 @@ def test_a_set_user_id_program_runs_untraced_and_is_named(boardfit):
     Path(shutil.copy("/bin/echo", boardfit.folder)).chmod(0o4755)
     assert trace(boardfit, "--", "sh", "-c", "./echo ran; true").stdout == "ran\n"
     shown = boardfit.json("show", "run.bfp")
-    assert shown["partial"] and any("./echo, which could not be traced" in text for text in shown["warnings"])
+    assert shown["partial"] and "./echo" in shown["warnings"][shown["warning_ids"].index("untraced-program")]
 
 
 def test_variables_that_would_act_on_qemu_reach_only_the_program(boardfit):

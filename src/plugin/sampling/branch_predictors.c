@@ -54,11 +54,12 @@ static uint32_t shared_index(uint64_t address, uint64_t history, unsigned bits, 
 }
 
 /* Lee, Chen and Mudge, "The bi-mode branch predictor": a branch's bias picks one of two global-history tables. */
-static bool predict_bi_mode(struct bf_branch_predictors *d, uint64_t address, bool taken)
+static bool predict_bi_mode(struct bf_branch_predictors *state, uint64_t address, bool taken)
 {
-    int8_t *choice = &d->choice[bf_hash_index(address, CHOICE_BITS)];
+    int8_t *choice = &state->choice[bf_hash_index(address, CHOICE_BITS)];
     bool bias = *choice >= 0;
-    bool predicted = train(&d->modes[bias][shared_index(address, d->history, MODE_BITS, MODE_HISTORY)], taken, 2);
+    bool predicted =
+        train(&state->modes[bias][shared_index(address, state->history, MODE_BITS, MODE_HISTORY)], taken, 2);
     if (bias == taken || predicted != taken)
         train(choice, taken, 2);
     return predicted;
@@ -77,16 +78,16 @@ static void allocate(struct tagged **entries, const uint16_t *tags, int first, b
 }
 
 /* After Seznec and Michaud's TAGE: the longest history that has been met before gives the prediction. */
-static bool predict_tagged(struct bf_branch_predictors *d, uint64_t address, bool taken)
+static bool predict_tagged(struct bf_branch_predictors *state, uint64_t address, bool taken)
 {
     struct tagged *entries[TAGGED_TABLES];
     uint16_t tags[TAGGED_TABLES];
-    int8_t *base = &d->base[bf_hash_index(address, BASE_BITS)];
+    int8_t *base = &state->base[bf_hash_index(address, BASE_BITS)];
     int8_t *counters[TAGGED_TABLES + 1] = {base};
     unsigned matches = 1; /* a bit for each of `counters` */
     for (int table = 0; table < TAGGED_TABLES; table++) {
-        uint64_t hash = bf_hash_pair(address, d->history << (64 - (SHORTEST_HISTORY << table)));
-        entries[table] = &d->tagged[table][hash >> (64 - TAGGED_BITS)];
+        uint64_t hash = bf_hash_pair(address, state->history << (64 - (SHORTEST_HISTORY << table)));
+        entries[table] = &state->tagged[table][hash >> (64 - TAGGED_BITS)];
         tags[table] = (uint16_t)(hash >> 38);
         counters[table + 1] = &entries[table]->counter;
         matches |= (entries[table]->tag == tags[table]) << (table + 1);
@@ -97,7 +98,7 @@ static bool predict_tagged(struct bf_branch_predictors *d, uint64_t address, boo
     bool other = *runner_up >= 0, is_new = provider >= 0 && (*longest == 0 || *longest == -1);
     bool own = train(longest, taken, provider < 0 ? 2 : 4), predicted = own;
     if (own != other) {
-        if (is_new && !train(&d->trust_new, own == taken, 8))
+        if (is_new && !train(&state->trust_new, own == taken, 8))
             predicted = other;
         train(&entries[provider]->useful, own == taken, 4);
     }
@@ -108,21 +109,21 @@ static bool predict_tagged(struct bf_branch_predictors *d, uint64_t address, boo
     return predicted;
 }
 
-unsigned bf_branch_predictors_resolve(struct bf_branch_predictors *d, uint64_t address, bool taken,
+unsigned bf_branch_predictors_resolve(struct bf_branch_predictors *state, uint64_t address, bool taken,
                                       bool first_execution)
 {
     /* Real predictors keep branches that always go one way out of their tables. One that is new to them is taken to
      * fall through; one that is only new to the sample has long been learnt. */
-    uint8_t *ways = &d->ways[bf_hash_index(address, WAYS_BITS)];
+    uint8_t *ways = &state->ways[bf_hash_index(address, WAYS_BITS)];
     if (!(*ways & 1 << taken))
         *ways |= 1 << taken;
     if (*ways != BOTH_WAYS)
         return first_execution && taken ? (1U << BF_PREDICTOR_COUNT) - 1 : 0;
 
-    bool tiny = train(&d->tiny[shared_index(address, d->history, TINY_BITS, TINY_HISTORY)], taken, 2);
-    bool small = train(&d->small[shared_index(address, d->history, SMALL_BITS, SMALL_HISTORY)], taken, 2);
-    bool medium = predict_bi_mode(d, address, taken), large = predict_tagged(d, address, taken);
-    d->history = d->history << 1 | taken;
+    bool tiny = train(&state->tiny[shared_index(address, state->history, TINY_BITS, TINY_HISTORY)], taken, 2);
+    bool small = train(&state->small[shared_index(address, state->history, SMALL_BITS, SMALL_HISTORY)], taken, 2);
+    bool medium = predict_bi_mode(state, address, taken), large = predict_tagged(state, address, taken);
+    state->history = state->history << 1 | taken;
     return (tiny != taken) << BF_PREDICTOR_TINY | (small != taken) << BF_PREDICTOR_SMALL |
            (medium != taken) << BF_PREDICTOR_MEDIUM | (large != taken) << BF_PREDICTOR_LARGE;
 }

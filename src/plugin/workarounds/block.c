@@ -1,8 +1,6 @@
-#include "plugin/workarounds/block.h"
+#include "plugin/workarounds/workarounds.h"
 
-#include <glib.h>
 #include <stdlib.h>
-#include <string.h>
 
 enum { FIRST_WIDE_THUMB = 0xe800, UNCONDITIONAL = 0xf, PAGE_BYTES = 4096, LONGEST_INSTRUCTION = 15 };
 
@@ -11,8 +9,8 @@ static size_t thumb_size(const void *bytes)
     return *(const uint16_t *)bytes < FIRST_WIDE_THUMB ? 2 : 4;
 }
 
-/* Whether an instruction of four bytes, on a four-byte boundary, cannot be Thumb. */
-static bool is_too_long_for_thumb(uint64_t address, const uint16_t *halfwords)
+/* Of an instruction of four bytes, on a four-byte boundary. */
+static bool cannot_be_thumb(uint64_t address, const uint16_t *halfwords)
 {
     /* QEMU peeks at a page's last halfword, to see whether it starts an instruction that crosses over, and version 7.2
      * counts it as part of the one before. */
@@ -34,7 +32,7 @@ static bool reads_as_a32(uint32_t address, uint32_t word, const char *text)
     return word >> 28 != UNCONDITIONAL && !strstr(text, ".w") && (strstr(text, " pc,") || strstr(text, "pc}"));
 }
 
-/* No version says whether code is Thumb. This works from the end, since an instruction near the end of a page may be
+/* This works from the end, since an instruction near the end of a page may be
  * given a wrong size, which the address of the next one corrects. */
 static bool is_thumb(const struct qemu_block *block, size_t count)
 {
@@ -42,7 +40,7 @@ static bool is_thumb(const struct qemu_block *block, size_t count)
         const struct qemu_instruction *one = qemu_plugin_tb_get_insn(block, i);
         if (qemu_plugin_insn_size(one) == 2 || qemu_plugin_insn_vaddr(one) % 4 != 0)
             return true;
-        if (is_too_long_for_thumb(qemu_plugin_insn_vaddr(one), qemu_plugin_insn_haddr(one)))
+        if (cannot_be_thumb(qemu_plugin_insn_vaddr(one), qemu_plugin_insn_haddr(one)))
             return false;
     }
     const struct qemu_instruction *last = qemu_plugin_tb_get_insn(block, count - 1);

@@ -1,6 +1,5 @@
-#include "plugin/workarounds/startup.h"
+#include "plugin/workarounds/workarounds.h"
 
-#include "plugin/workarounds/qemu_api.h"
 #include "profile/shared/launch.h"
 
 #include <dlfcn.h>

@@ -3,9 +3,9 @@
 #include "diag/warnings.h"
 #include "plugin/timeline/region.h"
 #include "profile/tally.h"
-#include "record/qemu/selection.h"
 #include "record/qemu/timeline.h"
 
+#include <math.h>
 #include <string.h>
 
 struct collector {
@@ -167,6 +167,47 @@ static void collect_window(struct collector *c, const struct bf_window_record *r
         g_array_remove_index(c->trace->windows, c->trace->windows->len - 1);
 }
 
+static void choose_evenly(GArray *choices, uint32_t thread, uint32_t windows, uint32_t wanted, double instructions)
+{
+    uint32_t taken = MIN(wanted, windows);
+    for (uint32_t i = 0; i < taken; i++) {
+        struct bf_window_choice choice = {thread, (uint32_t)((i + 0.5) * windows / taken), instructions / taken};
+        g_array_append_val(choices, choice);
+    }
+}
+
+GArray *bf_select_windows(const struct bf_thread_windows *threads, uint32_t count, uint32_t budget)
+{
+    double total = 0;
+    for (uint32_t i = 0; i < count; i++)
+        total += (double)threads[i].instructions;
+    /* Threads too short to be due a window are pooled, and those of them that have one stand for the pool. */
+    double spacing = total / budget, brief = 0, brief_sampled = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        if ((double)threads[i].instructions < spacing || threads[i].windows == 0) {
+            brief += (double)threads[i].instructions;
+            brief_sampled += (double)threads[i].instructions < spacing ? threads[i].windows : 0;
+        }
+    }
+    /* Systematic sampling: the threads are laid end to end, and each gets a window for each mark that falls in it. */
+    GArray *choices = g_array_new(FALSE, FALSE, sizeof(struct bf_window_choice));
+    double along = 0.5, brief_along = 0.5, brief_each = fmin(brief / spacing / brief_sampled, 1), weights = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        double instructions = (double)threads[i].instructions;
+        if (threads[i].windows == 0)
+            continue;
+        double *line = instructions < spacing ? &brief_along : &along, start = *line;
+        *line += instructions < spacing ? threads[i].windows * brief_each : instructions / spacing;
+        uint32_t marks = (uint32_t)*line - (uint32_t)start;
+        double stands_for = instructions < spacing ? marks * brief / (brief_sampled * brief_each) : instructions;
+        choose_evenly(choices, i, threads[i].windows, marks, stands_for);
+        weights += stands_for;
+    }
+    for (guint i = 0; i < choices->len; i++)
+        g_array_index(choices, struct bf_window_choice, i).weight *= total / weights;
+    return choices;
+}
+
 static void collect_windows(struct collector *c)
 {
     guint threads = c->trace->threads->len;
@@ -186,21 +227,11 @@ static void collect_windows(struct collector *c)
     }
 }
 
-static void add_blocks(const struct bf_trace *trace, struct bf_tally *by_isa)
-{
-    g_autofree double *executions = bf_trace_block_executions(trace);
-    for (guint i = 0; i < trace->blocks->len; i++) {
-        const struct bf_code *code = &g_array_index(trace->blocks, struct bf_block, i).code;
-        const struct bf_code_summary summary = bf_code_summarize(code);
-        bf_tally_add_block(&by_isa[code->isa], &summary, executions[i]);
-    }
-}
-
 /* Code of the host's own kind beside a foreign program is only what starts it, such as a shell. */
 static enum bf_isa main_isa(const struct bf_tally *by_isa)
 {
     enum bf_isa best = BF_ISA_UNKNOWN;
-    for (int isa = 0; isa < BF_ISA_COUNT; isa++)
+    BF_FOR_EACH_ISA (isa)
         if (isa != BF_ISA_HOST && by_isa[isa].instructions > by_isa[best].instructions)
             best = isa;
     return best == BF_ISA_UNKNOWN ? BF_ISA_HOST : best;
@@ -210,7 +241,14 @@ static enum bf_isa main_isa(const struct bf_tally *by_isa)
 static void add_totals(struct bf_profile *profile)
 {
     struct bf_tally by_isa[BF_ISA_COUNT] = {0};
-    add_blocks(profile->trace, by_isa);
+    double all = 0;
+    g_autofree double *executions = bf_trace_block_executions(profile->trace);
+    for (guint i = 0; i < profile->trace->blocks->len; i++) {
+        const struct bf_code *code = &g_array_index(profile->trace->blocks, struct bf_block, i).code;
+        const struct bf_code_summary summary = bf_code_summarize(code);
+        bf_tally_add_block(&by_isa[code->isa], &summary, executions[i]);
+        all += executions[i] * summary.instructions;
+    }
     profile->isa = main_isa(by_isa);
     const struct bf_tally *own = &by_isa[profile->isa];
     profile->figures[BF_FIGURE_INSTRUCTIONS] = own->instructions;
@@ -227,10 +265,6 @@ static void add_totals(struct bf_profile *profile)
     if (own->unknown > 0)
         bf_warn(profile->warnings, BF_WARNING_UNKNOWN_INSTRUCTIONS, BF_DETAIL("%.0f", own->unknown),
                 BF_DETAIL("%.0f", own->instructions));
-
-    double all = 0;
-    for (int isa = 0; isa < BF_ISA_COUNT; isa++)
-        all += by_isa[isa].instructions;
     if (own->instructions < 0.99 * all)
         bf_warn(profile->warnings, BF_WARNING_MIXED_ARCHITECTURES,
                 BF_DETAIL("%.0f", 100 * (1 - own->instructions / all)), bf_arch(profile->isa)->name);

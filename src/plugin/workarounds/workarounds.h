@@ -1,7 +1,13 @@
-/* startup.h: undoing what QEMU changes as it starts a program. */
+/* workarounds.h: for what QEMU gets wrong or does not tell a plugin. Each says which versions need it. */
 #pragma once
 
+#include "arch/decode.h"
 #include "plugin/guest.h"
+#include "plugin/workarounds/qemu_api.h"
+
+/* No version says whether a block is Thumb, and 7.2 gives a wrong extent at the end of a page. Sets `code`, and returns
+ * how many of the listed instructions will run: 0 for a block that has no code. */
+size_t bf_qemu_block_code(const struct qemu_block *block, enum bf_isa isa, struct bf_code *code);
 
 /* Every version catches signals that the program inherits as ignored, as under nohup. That cuts sleeps short, and lets
  * them kill what the program executes. Note them before QEMU sets its handlers, and restore them afterwards. Only the
