@@ -14,7 +14,7 @@ static void every_row_decodes_and_every_target_lowers(void **state G_GNUC_UNUSED
 {
     BF_FOR_EACH_ISA (isa) {
         const struct bf_arch *row = bf_arch(isa);
-        assert_true(row->decoder && row->decoder->lift);
+        g_assert(row->decoder && row->decoder->lift);
         assert_true(row->is_target ? row->decoder->decode && row->target && row->target->lower
                                    : row->decoder->summarize && !row->target);
         if (row->is_target)

@@ -2,6 +2,10 @@
 #include "arch/aarch64/a64.h"
 
 static const struct bf_arm_plain plain[] = {
+    {0x7f8003e0, 0x720003e0, BF_OP_INT_MOVE, XD | FLAGS, 0, 0, 0},     /* ands of zero and a constant */
+    {0x7f800000, 0x72000000, BF_OP_INT_ALU_IMM, XD | FLAGS, XN, 0, 0}, /* ands */
+    {0x1f8003e0, 0x120003e0, BF_OP_INT_MOVE, SD, 0, 0, 0},             /* mov of a bit mask */
+    {0x1f800000, 0x12000000, BF_OP_INT_ALU_IMM, SD, XN, 0, 0},         /* and, orr, eor */
     {0x3fe00800, 0x1a800000, BF_OP_COND_SELECT, XD, XN | XM | FLAGS, 0, 0},
     {0x3fe00c10, 0x3a400800, BF_OP_INT_ALU_IMM, FLAGS, XN | FLAGS, 0, 0},  /* ccmp */
     {0x3fe00c10, 0x3a400000, BF_OP_INT_ALU, FLAGS, XN | XM | FLAGS, 0, 0}, /* ccmp */
@@ -52,12 +56,6 @@ static bool add_immediate(struct bf_arm_state *decoder, uint32_t word)
         decoder->out.flags |= BF_UOP_CONSTANT;
     return bf_arm_simple(decoder, moves ? BF_OP_INT_MOVE : BF_OP_INT_ALU_IMM, flags_or_sp_target(word, sets_flags),
                          x_or_sp(word, RN));
-}
-
-static bool logical_immediate(struct bf_arm_state *decoder, uint32_t word)
-{
-    return bf_arm_simple(decoder, number(word, RN) == 31 ? BF_OP_INT_MOVE : BF_OP_INT_ALU_IMM,
-                         flags_or_sp_target(word, field(word, 30, 29) == 3), x(word, RN));
 }
 
 static bool move_wide(struct bf_arm_state *decoder, uint32_t word)
@@ -128,11 +126,11 @@ static bool multiply(struct bf_arm_state *decoder, uint32_t word)
 bool bf_a64_integer(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
-        {0x1f000000, 0x10000000, address},           {0x1f800000, 0x11000000, add_immediate},
-        {0x1f800000, 0x12000000, logical_immediate}, {0x1f800000, 0x12800000, move_wide},
-        {0x1f800000, 0x13000000, bitfield},          {0x7fa00000, 0x13800000, extract},
-        {0x1f200000, 0x0b200000, extended_register}, {0x1e000000, 0x0a000000, shifted_register},
-        {0x1fe0fc00, 0x1a000000, add_with_carry},    {0x7f000000, 0x1b000000, multiply},
+        {0x1f000000, 0x10000000, address},          {0x1f800000, 0x11000000, add_immediate},
+        {0x1f800000, 0x12800000, move_wide},        {0x1f800000, 0x13000000, bitfield},
+        {0x7fa00000, 0x13800000, extract},          {0x1f200000, 0x0b200000, extended_register},
+        {0x1e000000, 0x0a000000, shifted_register}, {0x1fe0fc00, 0x1a000000, add_with_carry},
+        {0x7f000000, 0x1b000000, multiply},
     };
     decoder->out.hints = is_64_bit(word) ? BF_HINT_WIDE : 0;
     return BF_ARM_DISPATCH(decoder, word, groups) || BF_A64_PLAIN(decoder, word, plain);

@@ -75,7 +75,7 @@ bool bf_a32_branch_to(struct bf_arm_state *decoder, unsigned rm, bool links);
 void bf_a32_make_conditional(struct bf_arm_state *decoder, unsigned first, unsigned condition);
 
 /* The operands of a plain instruction: RN is the register in the four bits from bit N. */
-enum a32_operand { R0 = 1, R8 = 2, R12 = 4, R16 = 8, NZCV = 16, NZCV_IF_S = 32, GE = 64 };
+enum a32_operand { R0 = 1, R8 = 2, R12 = 4, R16 = 8, NZCV = 16, NZCV_IF_S = 32, GE = 64, STACK = 128 };
 struct bf_registers bf_a32_operands(uint32_t word, unsigned set);
 #define BF_A32_PLAIN(decoder, word, rows) bf_arm_plain(decoder, word, rows, G_N_ELEMENTS(rows), bf_a32_operands)
 

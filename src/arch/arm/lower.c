@@ -61,17 +61,13 @@ static uint64_t values_read(const struct bf_uop *uop)
     return (uop->late_reads.general | (bf_op_accesses_memory(uop->op) ? 0 : uop->reads.general)) & ~flag_registers;
 }
 
-static bool can_form_address(enum bf_op op)
-{
-    return bf_op_has(op, BF_TRAIT_ADDS) || op == BF_OP_MUL64 || op == BF_OP_DIV64;
-}
-
 /* A sum, product or remainder that ends up in an address is narrow, whatever it is made from. */
 static void narrow_addresses(struct bf_uop *uops, unsigned count)
 {
     uint64_t addresses = 0;
     for (struct bf_uop *uop = uops + count; uop-- > uops;) {
-        bool forms_address = (uop->writes.general & addresses) && can_form_address(uop->op);
+        bool arithmetic = bf_op_has(uop->op, BF_TRAIT_ADDS) || uop->op == BF_OP_MUL64 || uop->op == BF_OP_DIV64;
+        bool forms_address = arithmetic && (uop->writes.general & addresses);
         addresses &= ~uop->writes.general;
         if (forms_address)
             uop->hints &= ~(BF_HINT_WIDE | BF_HINT_DATA64);

@@ -136,5 +136,5 @@ struct bf_registers bf_a32_operands(uint32_t word, unsigned set)
     return BF_JOIN(bf_only_if(set & R0, r(nibble(word, 0))), bf_only_if(set & R8, r(nibble(word, 8))),
                    bf_only_if(set & R12, r(nibble(word, 12))), bf_only_if(set & R16, r(nibble(word, 16))),
                    bf_only_if((set & NZCV) || ((set & NZCV_IF_S) && bit(word, 20)), BF_FLAGS),
-                   bf_only_if(set & GE, GE_FLAGS));
+                   bf_only_if(set & GE, GE_FLAGS), bf_only_if(set & STACK, r(SP)));
 }

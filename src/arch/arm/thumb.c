@@ -2,11 +2,12 @@
 #include "arch/arm/a32.h"
 
 static const struct bf_arm_plain plain[] = {
-    {0xffc0, 0xba80, BF_OP_BARRIER, 0, 0, 0, 0}, /* hlt */
-    {0xfff7, 0xb650, BF_OP_BARRIER, 0, 0, 0, 0}, /* setend */
-    {0xff00, 0xbe00, BF_OP_BARRIER, 0, 0, 0, 0}, /* bkpt */
-    {0xff00, 0xbf00, BF_OP_NOP, 0, 0, 0, 0},     /* hints and it */
-    {0xfe00, 0xde00, BF_OP_BARRIER, 0, 0, 0, 0}, /* udf, svc */
+    {0xff00, 0xb000, BF_OP_INT_ALU_IMM, STACK, STACK, 0, 0}, /* add sp, sub sp */
+    {0xffc0, 0xba80, BF_OP_BARRIER, 0, 0, 0, 0},             /* hlt */
+    {0xfff7, 0xb650, BF_OP_BARRIER, 0, 0, 0, 0},             /* setend */
+    {0xff00, 0xbe00, BF_OP_BARRIER, 0, 0, 0, 0},             /* bkpt */
+    {0xff00, 0xbf00, BF_OP_NOP, 0, 0, 0, 0},                 /* hints and it */
+    {0xfe00, 0xde00, BF_OP_BARRIER, 0, 0, 0, 0},             /* udf, svc */
 };
 
 static bool in_it_block(const struct bf_arm_state *decoder)
@@ -115,11 +116,6 @@ static bool form_address(struct bf_arm_state *decoder, uint32_t word)
                                  .opcode = ADD, .rd = low_register(word, 8), .rn = bit(word, 11) ? SP : PC, .rm = PC});
 }
 
-static bool adjust_stack(struct bf_arm_state *decoder, uint32_t word G_GNUC_UNUSED)
-{
-    return bf_arm_simple(decoder, BF_OP_INT_ALU_IMM, r(SP), r(SP));
-}
-
 static bool extend_or_reverse(struct bf_arm_state *decoder, uint32_t word)
 {
     return bf_arm_simple(decoder, bit(word, 11) ? BF_OP_INT_SHIFT_IMM : BF_OP_INT_MOVE, r(low_register(word, 0)),
@@ -163,15 +159,23 @@ static bool branch(struct bf_arm_state *decoder, uint32_t word G_GNUC_UNUSED)
 static bool decode_narrow(struct bf_arm_state *decoder, uint32_t word)
 {
     static const struct bf_arm_group groups[] = {
-        {0xf800, 0x1800, add_or_subtract}, {0xe000, 0x0000, shift_immediate},
-        {0xe000, 0x2000, with_immediate},  {0xfc00, 0x4000, two_registers},
-        {0xfc00, 0x4400, high_registers},  {0xf800, 0x4800, stack_or_literal},
-        {0xf000, 0x5000, register_offset}, {0xe000, 0x6000, constant_offset},
-        {0xf000, 0x8000, constant_offset}, {0xf000, 0x9000, stack_or_literal},
-        {0xf000, 0xa000, form_address},    {0xff00, 0xb000, adjust_stack},
-        {0xf500, 0xb100, branch_on_zero},  {0xf700, 0xb200, extend_or_reverse},
-        {0xf600, 0xb400, push_or_pop},     {0xf000, 0xc000, load_or_store_multiple},
-        {0xf000, 0xd000, branch_on_flags}, {0xf800, 0xe000, branch},
+        {0xf800, 0x1800, add_or_subtract},
+        {0xe000, 0x0000, shift_immediate},
+        {0xe000, 0x2000, with_immediate},
+        {0xfc00, 0x4000, two_registers},
+        {0xfc00, 0x4400, high_registers},
+        {0xf800, 0x4800, stack_or_literal},
+        {0xf000, 0x5000, register_offset},
+        {0xe000, 0x6000, constant_offset},
+        {0xf000, 0x8000, constant_offset},
+        {0xf000, 0x9000, stack_or_literal},
+        {0xf000, 0xa000, form_address},
+        {0xf500, 0xb100, branch_on_zero},
+        {0xf700, 0xb200, extend_or_reverse},
+        {0xf600, 0xb400, push_or_pop},
+        {0xf000, 0xc000, load_or_store_multiple},
+        {0xf000, 0xd000, branch_on_flags},
+        {0xf800, 0xe000, branch},
     };
     return BF_A32_PLAIN(decoder, word, plain) || BF_ARM_DISPATCH(decoder, word, groups);
 }

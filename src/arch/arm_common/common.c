@@ -72,19 +72,11 @@ static uint32_t halfword(const uint8_t *bytes)
     return bytes[0] | bytes[1] << 8;
 }
 
-/* Decodes the instruction at `*offset` and steps past it. One that is cut short is unknown. */
-static bool decode_next(struct bf_arm_state *decoder, const struct bf_code *code, bool thumb,
-                        bf_arm_decode_word *decode, size_t *offset)
+static uint32_t instruction_word(const uint8_t *bytes, size_t length, bool thumb)
 {
-    const uint8_t *bytes = code->bytes + *offset;
-    size_t left = code->size - *offset;
-    size_t length = thumb && left >= 2 && halfword(bytes) < 0xe800 ? 2 : 4;
-    *offset += length;
-    if (left < length)
-        return false;
-    if (thumb)
-        return decode(decoder, length == 2 ? halfword(bytes) : halfword(bytes) << 16 | halfword(bytes + 2));
-    return decode(decoder, halfword(bytes) | halfword(bytes + 2) << 16);
+    if (!thumb)
+        return bf_code_word(bytes);
+    return length == 2 ? halfword(bytes) : halfword(bytes) << 16 | halfword(bytes + 2);
 }
 
 struct bf_code_summary bf_arm_decode_block(const struct bf_code *code, bool thumb, bf_arm_decode_word *decode,
@@ -92,7 +84,10 @@ struct bf_code_summary bf_arm_decode_block(const struct bf_code *code, bool thum
 {
     struct bf_code_summary summary = {0};
     struct bf_arm_state decoder = {0};
-    for (size_t offset = 0; offset < code->size;) {
+    for (size_t offset = 0, length; offset < code->size; offset += length) {
+        const uint8_t *bytes = code->bytes + offset;
+        size_t left = code->size - offset;
+        length = thumb && left >= 2 && halfword(bytes) < 0xe800 ? 2 : 4;
         const struct bf_arm_state fresh = {
             .out = {.uops = uops, .starts = true, .instruction = summary.instructions},
             .constant_before = decoder.constant,
@@ -100,7 +95,7 @@ struct bf_code_summary bf_arm_decode_block(const struct bf_code *code, bool thum
         };
         unsigned first = uops->len;
         decoder = fresh;
-        if (!decode_next(&decoder, code, thumb, decode, &offset)) {
+        if (left < length || !decode(&decoder, instruction_word(bytes, length, thumb))) {
             g_array_set_size(uops, first);
             decoder = (struct bf_arm_state){.out = fresh.out, .it_state = decoder.it_state};
             bf_emit(&decoder.out, BF_OP_INT_ALU, BF_NO_REGISTERS, BF_NO_REGISTERS)->flags |= BF_UOP_UNKNOWN;
@@ -111,32 +106,25 @@ struct bf_code_summary bf_arm_decode_block(const struct bf_code *code, bool thum
     return summary;
 }
 
-static void put_portable(GArray *out, struct bf_uop uop, unsigned features)
-{
-    bool lacks_crypto = bf_ops[uop.op].mix == BF_MIX_CRYPTO && !(features & BF_FEATURE(CRYPTO));
-    bool lacks_crc = uop.op == BF_OP_CRC32 && !(features & BF_FEATURE(CRC32));
-    if (lacks_crypto && uop.op == BF_OP_AES_MIX) /* a round's tables do the mixing too */
-        return;
-    if (lacks_crypto || lacks_crc) {
-        uop.flags |= BF_UOP_UNLIKE;
-        bf_emit_routine(out, &uop, bf_software_crypto);
-        return;
-    }
-    if (uop.op == BF_OP_SIMD128_DOT && !(features & BF_FEATURE(DOTPROD))) {
-        /* Each half is a widening multiply and a pairwise accumulation. */
-        struct bf_emitter emitter = {
-            .uops = out, .instruction = uop.instruction, .flags = BF_UOP_FIRST | BF_UOP_UNLIKE};
-        for (int half = 0; half < 2; half++) {
-            bf_emit(&emitter, BF_OP_SIMD_INT_MUL_LONG, bf_temporary(0), uop.reads);
-            bf_emit_late(&emitter, BF_OP_SIMD128_INT_ALU, uop.writes, bf_temporary(0), uop.late_reads);
-        }
-        return;
-    }
-    g_array_append_val(out, uop);
-}
-
 void bf_arm_replace_missing(const GArray *block, unsigned features, GArray *out)
 {
-    for (unsigned i = 0; i < block->len; i++)
-        put_portable(out, g_array_index(block, struct bf_uop, i), features);
+    for (unsigned i = 0; i < block->len; i++) {
+        struct bf_uop uop = g_array_index(block, struct bf_uop, i);
+        bool lacks_crypto = bf_ops[uop.op].mix == BF_MIX_CRYPTO && !(features & BF_FEATURE(CRYPTO));
+        if (lacks_crypto || (uop.op == BF_OP_CRC32 && !(features & BF_FEATURE(CRC32)))) {
+            uop.flags |= BF_UOP_UNLIKE;
+            if (uop.op != BF_OP_AES_MIX) /* a round's tables do the mixing too */
+                bf_emit_routine(out, &uop, bf_software_crypto);
+        } else if (uop.op == BF_OP_SIMD128_DOT && !(features & BF_FEATURE(DOTPROD))) {
+            /* Each half is a widening multiply and a pairwise accumulation. */
+            struct bf_emitter emitter = {
+                .uops = out, .instruction = uop.instruction, .flags = BF_UOP_FIRST | BF_UOP_UNLIKE};
+            for (int half = 0; half < 2; half++) {
+                bf_emit(&emitter, BF_OP_SIMD_INT_MUL_LONG, bf_temporary(0), uop.reads);
+                bf_emit_late(&emitter, BF_OP_SIMD128_INT_ALU, uop.writes, bf_temporary(0), uop.late_reads);
+            }
+        } else {
+            g_array_append_val(out, uop);
+        }
+    }
 }

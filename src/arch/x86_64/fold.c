@@ -6,11 +6,6 @@ static bool is_shift(const struct bf_node *node)
     return node->role == BF_ROLE_SHIFT_LEFT || node->role == BF_ROLE_SHIFT_RIGHT || node->role == BF_ROLE_ROTATE;
 }
 
-static void drop(struct bf_node *node)
-{
-    *node = (struct bf_node){.uop.instruction = node->uop.instruction};
-}
-
 /* Nearly every x86 instruction sets the flags. Those of a comparison may be meant for the next block. */
 static void drop_dead_flags(struct bf_nodes *nodes)
 {
@@ -51,7 +46,7 @@ static void drop_dead_results(struct bf_nodes *nodes)
             if (node[-1].uop.op == BF_OP_MUL_HIGH)
                 narrow_reciprocal(nodes, i - 1);
         } else if (life.dies && bf_overlap(node->uop.writes, (struct bf_registers){UINT32_MAX, UINT32_MAX})) {
-            drop(node);
+            *node = (struct bf_node){.uop.instruction = node->uop.instruction};
         }
     }
 }

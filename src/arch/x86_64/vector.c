@@ -10,7 +10,9 @@ enum vector_trait {
     BY_HAND = 1 << 3,        /* compilers do not choose it for plain loops */
     NO_COUNTERPART = 1 << 4, /* other SIMD instruction sets have nothing like it */
     COMPUTES = 1 << 5,       /* arithmetic on every lane */
-    NEEDS_CRYPTO = 1 << 6
+    NEEDS_CRYPTO = 1 << 6,
+    UNLIKE = NO_COUNTERPART | BY_HAND,
+    CRYPTO = NEEDS_CRYPTO | UNLIKE
 };
 
 struct vector_form {
@@ -21,8 +23,6 @@ struct vector_form {
 };
 
 enum {
-    UNLIKE = NO_COUNTERPART | BY_HAND,
-    CRYPTO = NEEDS_CRYPTO | UNLIKE,
     LOGIC = BF_OP_SIMD128_LOGIC,
     ALU = BF_OP_SIMD128_INT_ALU,
     SHIFT = BF_OP_SIMD128_SHIFT,
@@ -114,11 +114,6 @@ static const struct vector_form *form_of(ZydisMnemonic mnemonic)
     return form;
 }
 
-static unsigned lanes_of(const ZydisDecodedOperand *operand)
-{
-    return CLAMP(128 / MAX(operand->element_size, 1), 2, 16);
-}
-
 void bf_lift_scan_vectors(struct bf_lifter *lifter, const struct bf_x86_instruction *instruction)
 {
     enum bf_mix kind = bf_x86_class(instruction);
@@ -129,8 +124,9 @@ void bf_lift_scan_vectors(struct bf_lifter *lifter, const struct bf_x86_instruct
     /* A build for any x86-64 stops at SSE2, so what lies beyond was chosen at run time. */
     bool baseline = extension == ZYDIS_ISA_EXT_SSE || extension == ZYDIS_ISA_EXT_SSE2;
     lifter->hand_vectors |= (form->traits & BY_HAND) || !baseline;
+    unsigned lanes = CLAMP(128 / MAX(instruction->operands[0].element_size, 1), 2, 16);
     if (form->traits & COMPUTES)
-        lifter->lanes = MAX(lifter->lanes, lanes_of(&instruction->operands[0]));
+        lifter->lanes = MAX(lifter->lanes, lanes);
 }
 
 /* How many scalar operations stand for this one on a target without SIMD, or 0 if it stays whole. */
