@@ -4,9 +4,8 @@ add_compile_options(-ffunction-sections -fdata-sections)
 add_compile_definitions(BF_WITHOUT_DECODERS)
 add_subdirectory(src EXCLUDE_FROM_ALL)
 
-# These define the list of commands and the tracer, so the linker leaves the stages' own out.
-file(GLOB replacements CONFIGURE_DEPENDS src/cli/static/*.c)
-add_executable(boardfit-static src/cli/main.c ${replacements})
+# replacements.c defines the list of commands and the tracer, so the linker leaves the stages' own out.
+add_executable(boardfit-static src/cli/main.c src/cli/static/replacements.c)
 pkg_check_modules(archives REQUIRED glib-2.0 libelf libzstd sqlite3)
 target_link_libraries(bf_util PUBLIC ${archives_STATIC_LIBRARIES} csv pfm)
 target_link_libraries(boardfit-static PRIVATE bf_cli)

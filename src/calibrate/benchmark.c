@@ -10,7 +10,6 @@
 
 #include <errno.h>
 #include <sched.h>
-#include <string.h>
 #include <sys/mman.h>
 
 /* Budgets are in wall-clock time, so that a slow or busy machine takes fewer repeats rather than longer. */
@@ -21,64 +20,37 @@
 enum { LEAST_REPEATS = 3, TINY_LOG2 = 10, SMALLEST_LOG2 = 14, NEEDED_LOG2 = 24 };
 enum { LARGEST_LOG2 = SMALLEST_LOG2 + BF_CURVE_POINTS - 1 };
 
-/* What a timed loop works on. */
-struct bench {
-    struct bf_buffer whole, part;
-    enum bf_peak peak;
-    double operations;
-};
-
-static double best_seconds(void (*loop)(struct bench *), struct bench *bench, double budget_seconds)
+static double best_seconds(bf_loop *loop, struct bf_buffer *buffer, double budget_seconds)
 {
     const gint64 end = g_get_monotonic_time() + (gint64)(budget_seconds * G_USEC_PER_SEC);
     double best = BF_UNKNOWN;
     for (int repeat = 0; repeat < LEAST_REPEATS || g_get_monotonic_time() < end; repeat++) {
         const double start = bf_thread_seconds();
-        loop(bench);
+        loop(buffer);
         bf_keep_best(&best, start);
     }
     return best;
 }
 
-static void run_chain(struct bench *bench G_GNUC_UNUSED)
+static void run_chain(struct bf_buffer *buffer G_GNUC_UNUSED)
 {
     bf_work_chain();
 }
 
-static void run_peak(struct bench *bench)
+static size_t half(const struct bf_buffer *buffer)
 {
-    bench->operations = bf_loop_peak(bench->peak);
+    return (size_t)1 << (buffer->size_log2 - 1);
 }
 
-static size_t half(const struct bench *bench)
+static void run_copy(struct bf_buffer *buffer)
 {
-    return (size_t)1 << (bench->whole.size_log2 - 1);
-}
-
-static void run_copy(struct bench *bench)
-{
-    memcpy(bench->whole.bytes, bench->whole.bytes + half(bench), half(bench));
+    memcpy(buffer->bytes, buffer->bytes + half(buffer), half(buffer));
 }
 
 /* Not with zeros, for which cores have a short cut. */
-static void run_fill(struct bench *bench)
+static void run_fill(struct bf_buffer *buffer)
 {
-    memset(bench->whole.bytes, 0x5A, half(bench));
-}
-
-static void run_random(struct bench *bench)
-{
-    bf_loop_random(&bench->part);
-}
-
-static void run_random_dual(struct bench *bench)
-{
-    bf_loop_random_dual(&bench->part);
-}
-
-static void run_chase(struct bench *bench)
-{
-    bf_loop_chase(&bench->part);
+    memset(buffer->bytes, 0x5A, half(buffer));
 }
 
 static double clock_mhz(void)
@@ -86,7 +58,7 @@ static double clock_mhz(void)
     return round(1e-6 * BF_CHAIN_STEPS / best_seconds(run_chain, NULL, CLOCK_SECONDS));
 }
 
-static void measure_work(struct bench *bench G_GNUC_UNUSED, struct bf_machine_cluster *cluster)
+static void measure_work(struct bf_buffer *buffer G_GNUC_UNUSED, struct bf_machine_cluster *cluster)
 {
     struct bf_host host = bf_host_unknown();
     bf_calibrate_speed(&host);
@@ -94,28 +66,27 @@ static void measure_work(struct bench *bench G_GNUC_UNUSED, struct bf_machine_cl
     cluster->mhz = fmax(host.mhz, clock_mhz());
 }
 
-static void measure_peaks(struct bench *bench, struct bf_machine_cluster *cluster)
+static void measure_peaks(struct bf_buffer *buffer, struct bf_machine_cluster *cluster)
 {
-    for (bench->peak = 0; bench->peak < BF_PEAK_COUNT; bench->peak++) {
-        const double seconds = best_seconds(run_peak, bench, PEAK_SECONDS);
-        cluster->peak_per_second[bench->peak] = bench->operations / seconds;
-    }
+    for (int peak = 0; peak < BF_PEAK_COUNT; peak++)
+        cluster->peak_per_second[peak] =
+            bf_peak_loops[peak].operations / best_seconds(bf_peak_loops[peak].run, buffer, PEAK_SECONDS);
 }
 
-static void measure_bandwidth(struct bench *bench, struct bf_machine_cluster *cluster)
+static void measure_bandwidth(struct bf_buffer *buffer, struct bf_machine_cluster *cluster)
 {
-    memset(bench->whole.bytes, 1, 2 * half(bench));
-    cluster->copy_bytes_per_second = (double)half(bench) / best_seconds(run_copy, bench, BANDWIDTH_SECONDS);
-    cluster->fill_bytes_per_second = (double)half(bench) / best_seconds(run_fill, bench, BANDWIDTH_SECONDS);
+    memset(buffer->bytes, 1, 2 * half(buffer));
+    cluster->copy_bytes_per_second = (double)half(buffer) / best_seconds(run_copy, buffer, BANDWIDTH_SECONDS);
+    cluster->fill_bytes_per_second = (double)half(buffer) / best_seconds(run_fill, buffer, BANDWIDTH_SECONDS);
 }
 
-static double step_ns(void (*loop)(struct bench *), struct bench *bench, unsigned size_log2)
+static double step_ns(bf_loop *loop, struct bf_buffer *part, unsigned size_log2)
 {
-    bench->part.size_log2 = size_log2;
-    if (loop == run_chase)
-        bf_loop_link(&bench->part);
-    bf_loop_touch(&bench->part);
-    return 1e9 / BF_LOOP_READS * best_seconds(loop, bench, LATENCY_SECONDS);
+    part->size_log2 = size_log2;
+    if (loop == bf_loop_chase)
+        bf_loop_link(part);
+    bf_loop_touch(part);
+    return 1e9 / BF_LOOP_READS * best_seconds(loop, part, LATENCY_SECONDS);
 }
 
 /* A larger buffer is never quicker, so a point above the next one was disturbed. */
@@ -126,32 +97,33 @@ static void flatten_spikes(double *ns, unsigned count)
 }
 
 /* As tinymembench and ramlat define them, since theirs are the figures of the listed boards. */
-static void measure_latency(struct bench *bench, struct bf_machine_cluster *cluster)
+static void measure_latency(struct bf_buffer *buffer, struct bf_machine_cluster *cluster)
 {
-    memset(bench->whole.bytes, 0, 2 * half(bench));
-    bench->part = (struct bf_buffer){.bytes = bench->whole.bytes, .position = 1, .second_position = 0x9E3779B9};
-    const double hit = step_ns(run_random, bench, TINY_LOG2), dual_hit = step_ns(run_random_dual, bench, TINY_LOG2);
-    cluster->curve_points = bench->whole.size_log2 - SMALLEST_LOG2 + 1;
+    memset(buffer->bytes, 0, 2 * half(buffer));
+    struct bf_buffer part = {.bytes = buffer->bytes, .position = 1, .second_position = 0x9E3779B9};
+    const double hit = step_ns(bf_loop_random, &part, TINY_LOG2),
+                 dual_hit = step_ns(bf_loop_random_dual, &part, TINY_LOG2);
+    cluster->curve_points = buffer->size_log2 - SMALLEST_LOG2 + 1;
     for (unsigned i = 0; i < cluster->curve_points; i++) {
         cluster->curve_bytes[i] = exp2(SMALLEST_LOG2 + i);
-        cluster->random_extra_ns[i] = fmax(0, step_ns(run_random, bench, SMALLEST_LOG2 + i) - hit);
-        cluster->random_dual_extra_ns[i] = fmax(0, step_ns(run_random_dual, bench, SMALLEST_LOG2 + i) - dual_hit);
+        cluster->random_extra_ns[i] = fmax(0, step_ns(bf_loop_random, &part, SMALLEST_LOG2 + i) - hit);
+        cluster->random_dual_extra_ns[i] = fmax(0, step_ns(bf_loop_random_dual, &part, SMALLEST_LOG2 + i) - dual_hit);
     }
     for (unsigned i = 0; i < cluster->curve_points; i++)
-        cluster->chase_ns[i] = step_ns(run_chase, bench, SMALLEST_LOG2 + i);
+        cluster->chase_ns[i] = step_ns(bf_loop_chase, &part, SMALLEST_LOG2 + i);
     flatten_spikes(cluster->random_extra_ns, cluster->curve_points);
     flatten_spikes(cluster->random_dual_extra_ns, cluster->curve_points);
     flatten_spikes(cluster->chase_ns, cluster->curve_points);
 }
 
-static void measure_final_clock(struct bench *bench G_GNUC_UNUSED, struct bf_machine_cluster *cluster)
+static void measure_final_clock(struct bf_buffer *buffer G_GNUC_UNUSED, struct bf_machine_cluster *cluster)
 {
     cluster->final_mhz = clock_mhz();
 }
 
 static const struct {
     const char *name;
-    void (*measure)(struct bench *, struct bf_machine_cluster *);
+    void (*measure)(struct bf_buffer *, struct bf_machine_cluster *);
 } steps[] = {{"clock and sample work", measure_work},
              {"integer, floating-point and SIMD throughput", measure_peaks},
              {"memory bandwidth", measure_bandwidth},
@@ -185,12 +157,12 @@ static void drop_forbidden(GArray *clusters, GPtrArray *warnings)
         const struct bf_machine_cluster *cluster = &g_array_index(clusters, struct bf_machine_cluster, i);
         if (cluster->cpu >= 0)
             continue;
-        bf_warn(warnings, BF_WARNING_CORES_NOT_ALLOWED, cluster->core);
+        bf_warn(warnings, BF_WARNING_CORES_NOT_ALLOWED, cluster->core.id);
         g_array_remove_index(clusters, i);
     }
 }
 
-static int measure_clusters(GArray *clusters, struct bench *bench, void (*progress)(const char *step),
+static int measure_clusters(GArray *clusters, struct bf_buffer *buffer, void (*progress)(const char *step),
                             GPtrArray *warnings, struct bf_error *err)
 {
     for (unsigned i = 0; i < clusters->len; i++) {
@@ -205,9 +177,9 @@ static int measure_clusters(GArray *clusters, struct bench *bench, void (*progre
         for (size_t step = 0; step < G_N_ELEMENTS(steps); step++) {
             g_autofree char *text =
                 g_strdup_printf("[%zu/%zu] %s: %s", i * G_N_ELEMENTS(steps) + step + 1,
-                                clusters->len * G_N_ELEMENTS(steps), cluster->core, steps[step].name);
+                                clusters->len * G_N_ELEMENTS(steps), cluster->core.id, steps[step].name);
             progress(text);
-            steps[step].measure(bench, cluster);
+            steps[step].measure(buffer, cluster);
         }
         const struct bf_conditions after = bf_conditions_now("", cluster->cpu);
         bf_conditions_warn(&before, &after, cluster, warnings);
@@ -230,12 +202,12 @@ int bf_benchmark_machine(struct bf_machine *machine, void (*progress)(const char
     cpu_set_t allowed;
     if (machine->clusters->len == 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
         return bf_error_set(err, "/proc/cpuinfo lists no CPU that this process may run on; mount /proc");
-    struct bench bench = {0};
-    if (map_buffer(&bench.whole, err) != 0)
+    struct bf_buffer buffer = {0};
+    if (map_buffer(&buffer, err) != 0)
         return -1;
-    const int status = measure_clusters(machine->clusters, &bench, progress, warnings, err);
+    const int status = measure_clusters(machine->clusters, &buffer, progress, warnings, err);
     sched_setaffinity(0, sizeof allowed, &allowed);
-    munmap(bench.whole.bytes, 2 * half(&bench));
+    munmap(buffer.bytes, 2 * half(&buffer));
     g_array_sort(machine->clusters, faster_first);
     return status;
 }

@@ -30,8 +30,8 @@ static void put_description(char **cells, const struct bf_machine *machine, cons
     cells[BF_COLUMN_SOC] = text_cell(machine->soc);
     cells[BF_COLUMN_CRYPTO] = bf_known(machine->crypto) ? g_strdup(machine->crypto > 0 ? "yes" : "no") : NULL;
     cells[BF_COLUMN_RAM] = whole_cell(machine->ram_bytes / MIB);
-    cells[BF_COLUMN_CORE] = g_strdup(c->core);
-    cells[BF_COLUMN_STANDS_FOR] = text_cell(c->stands_for);
+    cells[BF_COLUMN_CORE] = g_strdup(c->core.id);
+    cells[BF_COLUMN_STANDS_FOR] = text_cell(c->core.stands_for);
     cells[BF_COLUMN_CORES] = whole_cell(c->cores);
     cells[BF_COLUMN_L1I] = whole_cell(c->l1i_bytes / KIB);
     cells[BF_COLUMN_L1D] = whole_cell(c->l1d_bytes / KIB);

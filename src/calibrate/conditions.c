@@ -80,11 +80,11 @@ static void warn_of_clock(const struct bf_conditions *before, const struct bf_co
     else if (before->cooling || after->cooling || after->throttle_count > before->throttle_count)
         bf_warn(warnings, BF_WARNING_THERMAL_THROTTLING);
     else if (cluster->final_mhz < SLOWED * cluster->mhz)
-        bf_warn(warnings, BF_WARNING_CLOCK_FELL, cluster->core, mhz, BF_DETAIL("%.0f", cluster->final_mhz));
+        bf_warn(warnings, BF_WARNING_CLOCK_FELL, cluster->core.id, mhz, BF_DETAIL("%.0f", cluster->final_mhz));
     else if (after->limit_mhz < SLOWED * cluster->rated_mhz)
-        bf_warn(warnings, BF_WARNING_CLOCK_LIMITED, cluster->core, BF_DETAIL("%.0f", after->limit_mhz), rated_mhz);
+        bf_warn(warnings, BF_WARNING_CLOCK_LIMITED, cluster->core.id, BF_DETAIL("%.0f", after->limit_mhz), rated_mhz);
     else if (cluster->mhz < SLOWED * cluster->rated_mhz && !*after->governor)
-        bf_warn(warnings, BF_WARNING_CLOCK_BELOW_RATED, cluster->core, mhz, rated_mhz);
+        bf_warn(warnings, BF_WARNING_CLOCK_BELOW_RATED, cluster->core.id, mhz, rated_mhz);
 }
 
 void bf_conditions_warn(const struct bf_conditions *before, const struct bf_conditions *after,

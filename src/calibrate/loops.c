@@ -12,7 +12,7 @@ typedef float floats __attribute__((vector_size(LANES * sizeof(float))));
 #define KEEP_FLOAT(value) __asm__ volatile("" : "+" BF_FLOAT_REGISTER(value))
 #define UNROLLED _Pragma("GCC unroll 16")
 
-static double integer_peak(void)
+static void integer_peak(struct bf_buffer *unused __attribute__((unused)))
 {
     uint32_t values[INTEGER_CHAINS] = {0}, operand = 3;
     KEEP_INTEGER(operand);
@@ -26,7 +26,6 @@ static double integer_peak(void)
             }
         }
     }
-    return (double)TURNS * INTEGER_STEPS * INTEGER_CHAINS;
 }
 
 #define MULTIPLY_AND_ADD(type)                                                                                         \
@@ -44,22 +43,20 @@ static double integer_peak(void)
         }                                                                                                              \
     }
 
-static double float_peak(void)
+static void float_peak(struct bf_buffer *unused __attribute__((unused)))
 {
     MULTIPLY_AND_ADD(double)
-    return 2.0 * TURNS * FLOAT_CHAINS;
 }
 
-static double simd_peak(void)
+static void simd_peak(struct bf_buffer *unused __attribute__((unused)))
 {
     MULTIPLY_AND_ADD(floats)
-    return 2.0 * TURNS * FLOAT_CHAINS * LANES;
 }
 
-double bf_loop_peak(enum bf_peak kind)
-{
-    return kind == BF_PEAK_INTEGER ? integer_peak() : kind == BF_PEAK_FLOAT ? float_peak() : simd_peak();
-}
+const struct bf_peak_loop bf_peak_loops[BF_PEAK_COUNT] = {
+    [BF_PEAK_INTEGER] = {integer_peak, (1.0 * TURNS * INTEGER_STEPS * INTEGER_CHAINS)},
+    [BF_PEAK_FLOAT] = {float_peak, (2.0 * TURNS * FLOAT_CHAINS)},
+    [BF_PEAK_SIMD] = {simd_peak, (2.0 * TURNS * FLOAT_CHAINS * LANES)}};
 
 /* A linear congruential generator. Modulo any power of two it visits every value, and its high bits are the best. */
 static inline uint32_t scatter(uint32_t value)

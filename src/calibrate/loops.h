@@ -6,9 +6,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Runs independent operations of one kind, and returns how many. A multiply-add is two for each lane. */
-double bf_loop_peak(enum bf_peak kind);
-
 enum { BF_LOOP_READS = 1 << 15, BF_LOOP_LINE_BYTES = 64 };
 
 /* A stretch of memory, and where the last loop over it stopped. */
@@ -17,6 +14,14 @@ struct bf_buffer {
     unsigned size_log2;
     uint32_t position, second_position;
 };
+
+typedef void bf_loop(struct bf_buffer *buffer);
+
+/* Each runs independent operations of one kind, in registers. A multiply-add is two for each lane. */
+extern const struct bf_peak_loop {
+    bf_loop *run;
+    double operations;
+} bf_peak_loops[BF_PEAK_COUNT];
 
 /* Each takes BF_LOOP_READS steps, and a step waits for the read of the one before. The first two need zeros in the
  * buffer, and read one or two random bytes in a step. */

@@ -1,12 +1,61 @@
 #include "calibrate/machine.h"
 
-#include "calibrate/core_name.h"
+#include "arch/arch.h"
+#include "arch/host.h"
 #include "util/figure.h"
 #include "util/kernel_file.h"
 
-#include <string.h>
-
 enum { MOST_CPUS = 4096, MOST_CACHES = 8 };
+
+/* The build makes the rows from db/cores.csv and db/core_stand_ins.csv. */
+static const struct {
+    unsigned implementer, part;
+    const char *id, *stands_for;
+} parts[] = {
+#include "core_parts.inc"
+};
+
+/* 1 or 0, or unknown if the text has no ARM "Features" line. */
+static double has_feature(const char *cpuinfo, const char *feature)
+{
+    g_autofree char *line = bf_field_text(cpuinfo, "Features");
+    g_auto(GStrv) features = g_strsplit(line ? line : "", " ", -1);
+    return line ? g_strv_contains((const char *const *)features, feature) : BF_UNKNOWN;
+}
+
+/* The commonest core with the same features, so that it runs the same programs. */
+static const char *guess_by_features(const char *entry, bool is_64_bit)
+{
+    if (has_feature(entry, "atomics") == 1)
+        return "cortex-a76";
+    if (bf_known_or(has_feature(entry, "crc32"), is_64_bit) != 0)
+        return "cortex-a53";
+    return has_feature(entry, "idiva") == 0 ? "cortex-a9" : "cortex-a7";
+}
+
+struct bf_core_name bf_core_name_of(const char *cpuinfo_entry)
+{
+    /* The register serves where /proc/cpuinfo is another machine's, as under an emulator. */
+    const unsigned long midr = bf_midr_read();
+    const double implementer = bf_known_or(bf_field_number(cpuinfo_entry, "CPU implementer"), midr >> 24 & 0xFF);
+    const double part = bf_known_or(bf_field_number(cpuinfo_entry, "CPU part"), midr >> 4 & 0xFFF);
+    const struct bf_arch *host = bf_arch(BF_ISA_HOST);
+    if (implementer == 0 && !host->is_target)
+        return (struct bf_core_name){.id = host->name};
+    struct bf_core_name name = {guess_by_features(cpuinfo_entry, host->is_target && host->pointer_bytes == 8),
+                                "an unidentified core"};
+    if (implementer > 0)
+        g_snprintf(name.stands_for, sizeof name.stands_for, "part %#x of maker %#x", (unsigned)part,
+                   (unsigned)implementer);
+    for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+        if (parts[i].implementer == implementer && parts[i].part == part) {
+            name.id = parts[i].id;
+            g_strlcpy(name.stands_for, parts[i].stands_for, sizeof name.stands_for);
+            break;
+        }
+    }
+    return name;
+}
 
 /* The name alone will not do: hypervisors give several generations the same one, and arm64 gives none. */
 static char *identity_of(char **entries)
@@ -85,9 +134,9 @@ static void describe_caches(const char *root, unsigned cpu, struct bf_machine_cl
 static struct bf_machine_cluster *cluster_of(GArray *clusters, const struct bf_core_name *name)
 {
     for (unsigned i = 0; i < clusters->len; i++)
-        if (g_str_equal(g_array_index(clusters, struct bf_machine_cluster, i).core, name->id))
+        if (g_str_equal(g_array_index(clusters, struct bf_machine_cluster, i).core.id, name->id))
             return &g_array_index(clusters, struct bf_machine_cluster, i);
-    const struct bf_machine_cluster fresh = {.core = name->id, .cpu = -1, .rated_mhz = BF_UNKNOWN};
+    const struct bf_machine_cluster fresh = {.core = *name, .cpu = -1, .rated_mhz = BF_UNKNOWN};
     g_array_append_val(clusters, fresh);
     return &g_array_index(clusters, struct bf_machine_cluster, clusters->len - 1);
 }
@@ -102,7 +151,7 @@ static void add_cpu(const char *root, unsigned cpu, bool usable, const struct bf
         return;
     cluster->cpu = (int)cpu;
     cluster->rated_mhz = rated_mhz;
-    g_strlcpy(cluster->stands_for, name->stands_for, sizeof cluster->stands_for);
+    cluster->core = *name;
     describe_caches(root, cpu, cluster);
 }
 
@@ -148,7 +197,7 @@ struct bf_machine bf_machine_describe(const char *root, gboolean (*may_use)(unsi
     g_autofree char *cpuinfo = bf_kernel_text("%s/proc/cpuinfo", root);
     g_autofree char *meminfo = bf_kernel_text("%s/proc/meminfo", root);
     struct bf_machine machine = {.ram_bytes = ram_as_sold(1024 * bf_field_number(meminfo, "MemTotal")),
-                                 .crypto = bf_cpu_has_feature(cpuinfo, "aes"),
+                                 .crypto = has_feature(cpuinfo, "aes"),
                                  .clusters = g_array_new(FALSE, FALSE, sizeof(struct bf_machine_cluster))};
     struct bf_host host;
     g_free(bf_machine_identify(root, &host));

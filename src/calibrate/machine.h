@@ -10,10 +10,16 @@
 
 enum { BF_CURVE_POINTS = 13 };
 
+struct bf_core_name {
+    const char *id;      /* of db/cores.csv, or the name of an architecture that no board has */
+    char stands_for[64]; /* the real core, if `id` is only the nearest that boardfit models */
+};
+/* From what /proc/cpuinfo says of one CPU. */
+struct bf_core_name bf_core_name_of(const char *cpuinfo_entry);
+
 /* Each figure may be unknown. */
 struct bf_machine_cluster {
-    const char *core;    /* as struct bf_core_name has it */
-    char stands_for[64]; /* the real core, if `core` is only the nearest that boardfit models */
+    struct bf_core_name core;
     unsigned cores;
     int cpu; /* the fastest that this process may run on, or -1 */
     double rated_mhz;

@@ -1,8 +1,11 @@
+/* The two commands that fetch Debian's packages: sysroot and setup. */
 #include "cli/command.h"
 #include "cli/output.h"
+#include "record/qemu/tracer.h"
 #include "record/sysroot/sysroot.h"
+#include "report/text.h"
 
-static int run(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
+static int run_sysroot(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
 {
     const char *release = bf_arguments_value(arguments, BF_OPTION_RELEASE);
     g_autofree char *root =
@@ -26,5 +29,36 @@ const struct bf_command bf_command_sysroot = {
     .options = BF_OPTION(RELEASE),
     .min_operands = 2,
     .max_operands = UINT_MAX,
-    .run = run,
+    .run = run_sysroot,
+};
+
+static int run_setup(const struct bf_arguments *arguments, GString *out, struct bf_error *err)
+{
+    g_autofree char *folder = bf_sysroot_fetch_qemu(arguments->operands[0], bf_output_progress, err);
+    bf_output_progress_clear();
+    if (!folder)
+        return -1;
+    BF_FOR_EACH_ISA (isa) {
+        g_autofree char *qemu = bf_tracer_find_qemu(isa, err);
+        if (!qemu)
+            return bf_error_set(err,
+                                "the QEMU fetched into %s does not run on this system, which must be as new as "
+                                "Debian 12; put a QEMU that has plugins on PATH instead",
+                                folder);
+    }
+    g_autofree char *done = g_strdup_printf("Tracing works now. Its QEMU is in %s", folder);
+    bf_text_paragraph(out, "", done);
+    return BF_EXIT_DONE;
+}
+
+const struct bf_command bf_command_setup = {
+    .name = "setup",
+    .summary = "fetch a QEMU that can trace, without root",
+    .usage = "[MIRROR]",
+    .details = "Tracing needs a QEMU with plugins, and those of Debian 13 and Ubuntu 25.10 have none. This unpacks\n"
+               "Debian 12's among your boardfit data, where it is used whenever the one on PATH will not do.\n"
+               "It comes from this system's Debian mirror. On Ubuntu, give the address of one as MIRROR.\n",
+    .examples = "  boardfit setup\n",
+    .max_operands = 1,
+    .run = run_setup,
 };

@@ -1,7 +1,7 @@
 /* The locale is never set, so that numbers are read and written the same way everywhere. */
 #include "cli/command.h"
 #include "cli/output.h"
-#include "record/guard.h"
+#include "record/child.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -19,7 +19,7 @@ static int check_operands(const struct bf_command *command, const struct bf_argu
 static int run_command(const struct bf_command *command, char **words, GString *out, struct bf_error *err)
 {
     if (command->runs_operands)
-        bf_guard_begin();
+        bf_child_fork_guard();
     struct bf_arguments arguments;
     int status = bf_arguments_parse(&arguments, words, command->options, command->runs_operands, err);
     if (status == 0 && arguments.flags[BF_OPTION_HELP])

@@ -1,7 +1,5 @@
 #include "record/child.h"
 
-#include "record/guard.h"
-
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
@@ -11,6 +9,9 @@
 #include <sys/time.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+/* What the working process gets when its guard has died. */
+#define SIGNAL_ABANDONED SIGRTMAX
 
 #define FIRST_TICK_SECONDS 0.001
 #define TICK_SECONDS 0.05
@@ -28,10 +29,19 @@ struct signal_state {
 /* Signals come to the whole process, so these last from one run to the next. */
 static bool was_interrupted, was_abandoned;
 
-static void take_signals(struct signal_state *signals)
+/* Blocks SIGCHLD and the requests to stop, so that they can be waited for. */
+static void take_signals(struct signal_state *signals, bool guarded)
 {
-    signals->awaited = bf_guard_signals();
-    sigaddset(&signals->awaited, BF_SIGNAL_ABANDONED);
+    sigemptyset(&signals->awaited);
+    sigaddset(&signals->awaited, SIGCHLD);
+    if (guarded)
+        sigaddset(&signals->awaited, SIGNAL_ABANDONED);
+    for (const int *number = (const int[]){SIGINT, SIGQUIT, SIGTERM, SIGHUP, 0}; *number; number++) {
+        struct sigaction action;
+        sigaction(*number, NULL, &action);
+        if (action.sa_handler != SIG_IGN) /* as under nohup */
+            sigaddset(&signals->awaited, *number);
+    }
     sigprocmask(SIG_BLOCK, &signals->awaited, &signals->old_mask);
     /* While SIGCHLD is ignored, the kernel discards a child's status. */
     sigaction(SIGCHLD, &(struct sigaction){.sa_handler = SIG_DFL}, &signals->old_child_action);
@@ -43,13 +53,51 @@ static void restore_signals(const struct signal_state *signals)
     sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
 }
 
+static void pass_on(const siginfo_t *signal, pid_t pid)
+{
+    /* The terminal sends its keys to the whole foreground group, so `pid` has had those already. */
+    bool from_keyboard = signal->si_code == SI_KERNEL && signal->si_signo != SIGHUP;
+    if (!from_keyboard)
+        kill(pid, signal->si_signo);
+}
+
+static G_NORETURN void stand_guard(pid_t worker, const struct signal_state *signals)
+{
+    int status = 0;
+    while (waitpid(worker, &status, WNOHANG) == 0) {
+        siginfo_t signal;
+        if (sigwaitinfo(&signals->awaited, &signal) > 0 && signal.si_signo != SIGCHLD)
+            pass_on(&signal, worker);
+    }
+    if (!WIFSIGNALED(status))
+        _exit(WEXITSTATUS(status));
+    prctl(PR_SET_DUMPABLE, 0); /* a second core dump would replace the worker's */
+    signal(WTERMSIG(status), SIG_DFL);
+    sigprocmask(SIG_SETMASK, &signals->old_mask, NULL);
+    raise(WTERMSIG(status));
+    _exit(128 + WTERMSIG(status));
+}
+
+void bf_child_fork_guard(void)
+{
+    struct signal_state signals;
+    take_signals(&signals, false);
+    pid_t guard = getpid(), worker = fork();
+    if (worker > 0)
+        stand_guard(worker, &signals);
+    /* If the fork failed, so will that of the command, with a message. */
+    if (worker == 0 && prctl(PR_SET_PDEATHSIG, SIGNAL_ABANDONED) == 0 && getppid() != guard)
+        _exit(BF_STATUS_FAILURE);
+    restore_signals(&signals);
+}
+
 /* A Ctrl-C that came as the child ended must not cost the recording. Returns whether there was one. */
 static bool take_pending(const struct signal_state *signals)
 {
     bool asked_to_stop = false;
     for (int number; (number = sigtimedwait(&signals->awaited, NULL, &(struct timespec){0})) > 0;) {
         asked_to_stop |= number != SIGCHLD;
-        was_abandoned |= number == BF_SIGNAL_ABANDONED;
+        was_abandoned |= number == SIGNAL_ABANDONED;
     }
     return asked_to_stop;
 }
@@ -172,12 +220,12 @@ static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, c
     while (!reap(pid, result)) {
         siginfo_t signal;
         int number = sigtimedwait(&signals->awaited, &signal, &(struct timespec){.tv_nsec = (long)(pause * 1e9)});
-        if (number == BF_SIGNAL_ABANDONED) {
+        if (number == SIGNAL_ABANDONED) {
             was_abandoned = true;
             kill(pid, SIGKILL);
         } else if (number > 0 && number != SIGCHLD) {
             result->interrupted = true;
-            bf_guard_pass_on(&signal, pid);
+            pass_on(&signal, pid);
         }
         double elapsed = seconds_since(start),
                late = hooks->stop_seconds > 0 ? elapsed - hooks->stop_seconds : -INFINITY;
@@ -216,7 +264,6 @@ static int supervise(const char *path, pid_t pid, int channel, const struct bf_c
 int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,
                  struct bf_child_result *result, int *failure_status, struct bf_error *err)
 {
-    static const struct bf_child_hooks no_hooks;
     *result = (struct bf_child_result){0};
     *failure_status = BF_STATUS_FAILURE;
     int channel[2];
@@ -224,7 +271,7 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
         return bf_error_set(err, "cannot start %s: %s; raise 'ulimit -n'", path, g_strerror(errno));
 
     struct signal_state signals;
-    take_signals(&signals);
+    take_signals(&signals, true);
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     pid_t pid = fork();
     if (pid == 0) {
@@ -237,7 +284,7 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
             bf_error_set(err, "cannot start %s: %s; free some memory or raise 'ulimit -u'", path, g_strerror(errno));
     close(channel[1]);
     if (pid > 0)
-        status = supervise(path, pid, channel[0], hooks ? hooks : &no_hooks, &signals, result, failure_status, err);
+        status = supervise(path, pid, channel[0], hooks, &signals, result, failure_status, err);
     close(channel[0]);
     if (pid > 0 && status < 0)
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));

@@ -24,6 +24,11 @@ struct bf_child_result {
     struct rusage usage; /* with that of the descendants that ended before it */
 };
 
+/* Lets boardfit clear up even after SIGKILL, which no process can catch. Forks, and returns in the new process, which
+ * does the work. The one that the user started stays as its guard: it passes on requests to stop, and ends as the
+ * worker does. Call it before any thread starts. */
+void bf_child_fork_guard(void);
+
 /* Runs `path` to its end. Either hook may be NULL. Ctrl-C and SIGTERM end the child, not boardfit; what a child
  * that was cut short leaves behind is ended too. On failure sets `failure_status` as bf_record does. */
 int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,

@@ -27,7 +27,8 @@ void bf_report_calibration(const struct bf_machine *machine, GString *out)
     bf_table_column(table, "one core of", BF_ALIGN_LEFT);
     for (unsigned i = 0; i < machine->clusters->len; i++) {
         const struct bf_machine_cluster *c = cluster_at(machine, i);
-        g_autofree char *title = g_strdup_printf("%u x %s", c->cores, *c->stands_for ? c->stands_for : c->core);
+        g_autofree char *title =
+            g_strdup_printf("%u x %s", c->cores, *c->core.stands_for ? c->core.stands_for : c->core.id);
         bf_table_column(table, title, BF_ALIGN_RIGHT);
     }
     add_row(table, machine, "clock, MHz", AT(mhz), 1);

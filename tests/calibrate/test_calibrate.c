@@ -1,7 +1,6 @@
 /* What calibration reads from /proc and /sys, on made-up trees in the forms that Linux uses. */
 #include "boards/catalog.h"
 #include "calibrate/conditions.h"
-#include "calibrate/core_name.h"
 #include "calibrate/loops.h"
 #include "diag/warnings.h"
 #include "unit.h"
@@ -80,10 +79,10 @@ static void big_and_little_cores_are_told_apart(void **state)
     assert_string_equal(machine.soc, "rk3399");
     assert_true(machine.ram_bytes == 0x1p32 && machine.crypto == 1 && machine.clusters->len == 2);
     const struct bf_machine_cluster *little = cluster(&machine, 0), *big = cluster(&machine, 1);
-    assert_string_equal(little->core, "cortex-a53");
-    assert_string_equal(big->core, "cortex-a72");
+    assert_string_equal(little->core.id, "cortex-a53");
+    assert_string_equal(big->core.id, "cortex-a72");
     assert_true(little->cores == 2 && little->cpu == 1 && !bf_known(little->l2_bytes));
-    assert_true(big->cores == 2 && big->cpu == 4 && big->rated_mhz == 2016 && !*big->stands_for);
+    assert_true(big->cores == 2 && big->cpu == 4 && big->rated_mhz == 2016 && !*big->core.stands_for);
     assert_true(big->l1i_bytes == 48 * 1024 && big->l2_bytes == 0x1p20 && big->cores_per_l2 == 2);
     assert_true(!bf_known(big->l1d_bytes) && !bf_known(big->l3_bytes));
     bf_machine_clear(&machine);
@@ -102,7 +101,7 @@ static void one_description_may_follow_all_processors(void **state)
         "CPU part\t: 0xc07\n\nHardware\t: sun7i\n");
     put(*state, "proc/meminfo", "MemTotal: 760000 kB\n");
     struct bf_machine machine = bf_machine_describe(*state, any_cpu);
-    assert_string_equal(cluster(&machine, 0)->core, "cortex-a7");
+    assert_string_equal(cluster(&machine, 0)->core.id, "cortex-a7");
     assert_true(machine.clusters->len == 1 && cluster(&machine, 0)->cores == 2);
     assert_true(machine.crypto == 0 && machine.ram_bytes == 0x1p30 && !*machine.soc);
     bf_machine_clear(&machine);
@@ -149,7 +148,8 @@ static char *warnings_for(const char *root, double mhz, double final_mhz, double
     struct bf_conditions after = bf_conditions_now(root, 0);
     after.wall_seconds = before.wall_seconds + 10;
     after.own_seconds = before.own_seconds + own_seconds;
-    const struct bf_machine_cluster a53 = {.core = "cortex-a53", .rated_mhz = 1400, .mhz = mhz, .final_mhz = final_mhz};
+    const struct bf_machine_cluster a53 = {
+        .core.id = "cortex-a53", .rated_mhz = 1400, .mhz = mhz, .final_mhz = final_mhz};
     g_autoptr(GPtrArray) warnings = bf_warnings_new();
     bf_conditions_warn(&before, &after, &a53, warnings);
     GString *found = g_string_new(NULL);

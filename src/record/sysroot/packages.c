@@ -229,8 +229,7 @@ static int build(const struct bf_packages *request, const char *scratch, const c
     for (unsigned i = 0; i < archives->len; i++)
         if (run_tool((const char *[]){"dpkg-deb", "--extract", archives->pdata[i], staged, NULL}, NULL, err) < 0)
             return bf_error_set(err, "cannot unpack into %s; check that the disk has room\n%s", staged, err->message);
-    if (bf_tree_merge_usr(staged, err) < 0 || bf_tree_confine_links(staged, err) < 0 ||
-        install_alternatives(archives, staged, err) < 0)
+    if (bf_tree_relocate(staged, err) < 0 || install_alternatives(archives, staged, err) < 0)
         return -1;
     bf_tree_remove(root);
     return rename(staged, root) == 0 ? 0 : bf_tree_failure(root, err);

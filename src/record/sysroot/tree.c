@@ -67,7 +67,8 @@ static int move_into(const char *from, const char *to, struct bf_error *err)
     return rmdir(from) == 0 ? 0 : bf_tree_failure(from, err);
 }
 
-int bf_tree_merge_usr(const char *root, struct bf_error *err)
+/* Moves /bin, /lib and the like into /usr and leaves links, as on an installed system. */
+static int merge_usr(const char *root, struct bf_error *err)
 {
     static const char *const merged[] = {"usr/bin", "usr/sbin", "usr/lib", "usr/lib64"};
     for (size_t i = 0; i < G_N_ELEMENTS(merged); i++) {
@@ -95,6 +96,7 @@ static int link_relatively(const char *root, const char *path, const char *targe
     return symlink(relative->str, path) == 0 ? 0 : bf_tree_failure(path, err);
 }
 
+/* Makes absolute links relative, since the kernel would follow them out of `root` to the host's files. */
 static int confine(const char *root, const char *path, struct bf_error *err)
 {
     g_autofree char *target = g_file_read_link(path, NULL);
@@ -107,9 +109,9 @@ static int confine(const char *root, const char *path, struct bf_error *err)
     return 0;
 }
 
-int bf_tree_confine_links(const char *root, struct bf_error *err)
+int bf_tree_relocate(const char *root, struct bf_error *err)
 {
-    return confine(root, root, err);
+    return merge_usr(root, err) < 0 ? -1 : confine(root, root, err);
 }
 
 int bf_tree_link(const char *root, const char *link, const char *target, struct bf_error *err)

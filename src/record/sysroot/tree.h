@@ -3,10 +3,8 @@
 
 #include "util/error.h"
 
-/* Moves /bin, /lib and the like into /usr and leaves links, as on an installed system. */
-int bf_tree_merge_usr(const char *root, struct bf_error *err);
-/* Makes absolute links relative, since the kernel would follow them out of `root` to the host's files. */
-int bf_tree_confine_links(const char *root, struct bf_error *err);
+/* Merges /usr, and keeps links from leading out of `root`. */
+int bf_tree_relocate(const char *root, struct bf_error *err);
 /* Makes a relative link between two paths that are absolute within `root`. Passes over one that is there already, or
  * has no folder to be in. */
 int bf_tree_link(const char *root, const char *link, const char *target, struct bf_error *err);
