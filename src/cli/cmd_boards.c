@@ -2,7 +2,7 @@
 #include "cli/command.h"
 #include "cli/output.h"
 #include "diag/warnings.h"
-#include "model/analytic/work.h"
+#include "model/analytic/fitted.h"
 #include "report/boards.h"
 
 #include <unistd.h>

@@ -40,7 +40,7 @@ static double evidence_spread(const struct run *run)
 
     double spread = hypot(fit->counts_spread, other_host_spread);
     if (bf_is_32_bit(run->userland) != bf_is_32_bit(run->profile->isa))
-        spread = hypot(spread, straight_line_rebuild_spread * bf_straight_line_share(run->profile));
+        spread = hypot(spread, straight_line_rebuild_spread * bf_straight_line_share(&bf_fitted, run->profile));
     unsigned missing = bf_missing_events(run->profile, run->source);
     for (int event = 0; event < BF_HW_EVENT_COUNT; event++) {
         /* Cycles that follow from a time and a guessed clock add half the spread of missing ones. */

@@ -1,6 +1,5 @@
 #include "model/estimators.h"
 
-#include "model/analytic/work.h"
 #include "model/cpu/replay.h"
 #include "model/kernel/kernel.h"
 

@@ -48,4 +48,4 @@ def test_unrecognised_instruction_is_counted_and_reported(boardfit, build):
     program = build("extension.c", "aarch64", '-DINSTRUCTION=".inst 0x02000000"')
     profile = boardfit.record(program, status=128 + signal.SIGILL)
     assert boardfit.json("show", profile)["unknown_instructions"] == 1
-    assert "did not recognise 1 of" in " ".join(boardfit.json("estimate", profile, "--board", A53)["warnings"])
+    assert "unknown-instructions" in boardfit.json("estimate", profile, "--board", A53)["warning_ids"]

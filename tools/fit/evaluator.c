@@ -12,7 +12,6 @@
  */
 #include "model/analytic/source.h"
 #include "model/analytic/user_cost.h"
-#include "model/analytic/work.h"
 #include "model/model.h"
 #include "profile/file.h"
 #include "util/names.h"

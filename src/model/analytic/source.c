@@ -1,7 +1,5 @@
 #include "model/analytic/source.h"
 
-#include "model/analytic/work.h"
-
 static const double assumed_mhz = 3500, assumed_last_cache_bytes = 32 << 20;
 
 struct bf_source bf_source_desktop(const struct bf_fitted *fitted, double hertz)

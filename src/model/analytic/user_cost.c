@@ -1,7 +1,5 @@
 #include "model/analytic/user_cost.h"
 
-#include "model/analytic/work.h"
-
 /* The longest mean latency that is believed of arithmetic. What is left over must be waiting that was not counted. */
 static const double longest_chain_cycles = 6;
 /* How far programs that never miss differ in cycles for an instruction. */
@@ -57,22 +55,17 @@ static double rate(double count, double instructions, double otherwise)
     return bf_known(count) ? fmin(count / instructions, 1) : otherwise;
 }
 
-static double straight_line_share(const struct bf_fitted *fitted, double branches)
+double bf_straight_line_share(const struct bf_fitted *fitted, const struct bf_profile *profile)
 {
-    return CLAMP(log(branches / fitted->typical.branches) / log(fewest_branches), 0, 1);
+    const double *figures = profile->figures, typical = fitted->typical.branches;
+    double branches = rate(figures[BF_FIGURE_BRANCHES], fmax(figures[BF_FIGURE_INSTRUCTIONS], 1), typical);
+    return CLAMP(log(branches / typical) / log(fewest_branches), 0, 1);
 }
 
-double bf_straight_line_share(const struct bf_profile *profile)
+static double expansion_of(const struct bf_fitted *fitted, enum bf_isa isa, const struct bf_profile *profile)
 {
-    return straight_line_share(&bf_fitted,
-                               rate(profile->figures[BF_FIGURE_BRANCHES],
-                                    fmax(profile->figures[BF_FIGURE_INSTRUCTIONS], 1), bf_fitted.typical.branches));
-}
-
-static double expansion_of(const struct bf_fitted *fitted, enum bf_isa isa, double branches)
-{
-    double straight = bf_is_32_bit(isa) ? 1 + straight_line_growth * straight_line_share(fitted, branches) : 1;
-    return bf_is_target(isa) ? bf_fitted_userland(fitted, isa)->expansion * straight : 1;
+    double growth = bf_is_32_bit(isa) ? 1 + straight_line_growth * bf_straight_line_share(fitted, profile) : 1;
+    return bf_is_target(isa) ? bf_fitted_userland(fitted, isa)->expansion * growth : 1;
 }
 
 static struct bf_event_rates rates_of(const struct bf_fitted *fitted, const struct bf_profile *profile,
@@ -105,7 +98,7 @@ static struct bf_event_rates rates_of(const struct bf_fitted *fitted, const stru
     double chain = CLAMP(unexplained - l2_misses * fitted->host_l2_miss_cycles, 0, longest_chain_cycles);
 
     /* A rebuild adds plain instructions, and leaves the branches and misses as they are. */
-    double growth = expansion_of(fitted, userland, branches) / expansion_of(fitted, profile->isa, branches);
+    double growth = expansion_of(fitted, userland, profile) / expansion_of(fitted, profile->isa, profile);
     return (struct bf_event_rates){
         .instructions = count * growth * (profile->counts_kernel ? bf_profile_user_share(profile) : 1),
         .loads = rate(mix[BF_MIX_LOAD], count, typical->loads),

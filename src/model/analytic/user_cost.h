@@ -29,7 +29,7 @@ double bf_counted_cycles(const struct bf_profile *profile, const struct bf_sourc
 unsigned bf_missing_events(const struct bf_profile *profile, const struct bf_source *source);
 
 /* From 0 for a program with as many branches as most, or an unknown number, to 1 for one with next to none. */
-double bf_straight_line_share(const struct bf_profile *profile);
+double bf_straight_line_share(const struct bf_fitted *fitted, const struct bf_profile *profile);
 
 /* The profile has an instruction count or a CPU time. */
 struct bf_cost bf_user_cost(const struct bf_fitted *fitted, const struct bf_profile *profile,
