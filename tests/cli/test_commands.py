@@ -137,7 +137,7 @@ def test_a_failed_command_keeps_its_profile_and_its_status(boardfit, script, sta
     checked = ["run", "--board", "cubieboard2", "--deadline", "1us", "--check"]
     for verb in (["record"], checked, ["record", "--report", "report.txt"]):
         done = boardfit(*verb, "--method", "trace", "-o", "run.bfp", "--", "sh", "-c", script, status=status)
-        assert re.search(f"warning: .*status {status}", done.stderr)
+        assert re.search(f"the command .*status {status}", done.stderr)
         assert boardfit.json("show", "run.bfp")["exit_status"] == status
         (boardfit.folder / "run.bfp").unlink()
 

@@ -108,7 +108,7 @@ def test_warning_ids_stand_beside_warnings_and_come_last_in_csv(boardfit):
     recorded = boardfit("record", "--method", "time", "-o", "run.bfp", "--format", "json", "--", "false", status=1)
     shown = boardfit.json("show", "run.bfp")
     assert len(shown["warning_ids"]) == len(shown["warnings"]) > 0
-    assert f'"{shown["warning_ids"][0]}"' in recorded.stderr
+    assert "command-failed" in json.loads(recorded.stderr)["warning_ids"]
     for words, prefixes in ((["show"], [""]), (["estimate", *BOARDS], [""]),
                             (["estimate", *BOARDS, "--by", "soc"], ["typical_"]),
                             (["compare", *BOARDS, "run.bfp"], ["old_", "new_"])):
