@@ -1,21 +1,29 @@
 #include "boards/own_csv.h"
 
-#include "boards/own_cell.h"
+#include "boards/catalog.h"
 #include "boards/sheet.h"
 #include "diag/warnings.h"
 #include "util/input.h"
+#include "util/names.h"
 
 #include <string.h>
 
 enum { MAX_ROWS = 10000, MAX_COLUMNS = 256, MAX_TITLE_BYTES = 100, MAX_TITLE_LINES = 100 };
+enum { MAX_ID_BYTES = 100, MAX_TEXT_BYTES = 1000 };
+
+/* What a title in the header says of the cells below it. */
+struct title {
+    int column;    /* enum bf_board_column, or -1 if it names none */
+    char unit[12]; /* of numbers that have none of their own; empty for the column's */
+};
 
 struct csv_reader {
     const char *path;
     char separator;
-    struct bf_own_title titles[MAX_COLUMNS];
+    struct title titles[MAX_COLUMNS];
     unsigned width; /* up to the last title; 0 before the header */
     unsigned row_count;
-    struct bf_own_marks marks;
+    bool needs_point, needs_comma, has_comma; /* what the numbers show of the decimal mark */
     GPtrArray *rows, *warnings; /* the first of the two passes has no rows: it only looks for the decimal mark */
 };
 
@@ -31,11 +39,11 @@ static char *title_key(const char *title)
     return g_string_free(key, FALSE);
 }
 
-static struct bf_own_title read_title(const char *title)
+static struct title read_title(const char *title)
 {
     static const struct {
         const char *key;
-        struct bf_own_title title;
+        struct title title;
     } aliases[] = {{"id", {BF_COLUMN_BOARD, ""}},    {"boardid", {BF_COLUMN_BOARD, ""}},
                    {"clock", {BF_COLUMN_MHZ, ""}},   {"clockmhz", {BF_COLUMN_MHZ, ""}},
                    {"ghz", {BF_COLUMN_MHZ, "ghz"}},  {"clockghz", {BF_COLUMN_MHZ, "ghz"}},
@@ -48,9 +56,9 @@ static struct bf_own_title read_title(const char *title)
     for (int column = 0; *key && column < BF_COLUMN_COUNT; column++) {
         g_autofree char *name = title_key(bf_column_rules[column].name);
         if (g_str_equal(name, key))
-            return (struct bf_own_title){.column = column};
+            return (struct title){.column = column};
     }
-    return (struct bf_own_title){.column = -1};
+    return (struct title){.column = -1};
 }
 
 /* Titles that match a pattern are not read as they are, since they leave open the unit, or which column is meant. */
@@ -157,9 +165,139 @@ static bool take_units(struct csv_reader *r, const struct bf_sheet_row *row)
 /* 0 if the numbers leave it open, or disagree. In a file of commas, points alone are beyond doubt. */
 static char decimal_mark(const struct csv_reader *r)
 {
-    if (r->marks.needs_point != r->marks.needs_comma)
-        return r->marks.needs_point ? '.' : ',';
-    return r->separator == ',' && !r->marks.has_comma && !r->marks.needs_comma ? '.' : 0;
+    if (r->needs_point != r->needs_comma)
+        return r->needs_point ? '.' : ',';
+    return r->separator == ',' && !r->has_comma && !r->needs_comma ? '.' : 0;
+}
+
+static bool says_nothing(const char *text)
+{
+    static const char *const words[] = {"", "-", "\u2013", "\u2014", "?", "n/a", "#n/a", "na", "null", "unknown"};
+    return bf_name_index(words, G_N_ELEMENTS(words), text) >= 0;
+}
+
+static GStrv items_of(const struct title *title, const char *text)
+{
+    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    return g_strsplit_set(plain, bf_column_rules[title->column].list_length ? "|;/" : "", -1);
+}
+
+static struct bf_amount amount_of(const struct title *title, const char *item)
+{
+    g_autofree char *bare = g_strchomp(g_strdup(item + strspn(item, title->column == BF_COLUMN_PRICE ? "$+ " : "+ ")));
+    const bool lacks_unit = *bare && strchr("0123456789.,", bare[strlen(bare) - 1]);
+    g_autofree char *with_unit = g_strconcat(bare, lacks_unit ? title->unit : "", NULL);
+    return bf_amount_read(with_unit, bf_column_rules[title->column].units);
+}
+
+static void note_decimal_marks(struct csv_reader *r, const struct title *title, const char *text)
+{
+    if (bf_column_rules[title->column].kind != BF_CELL_NUMBERS || strlen(text) > MAX_TEXT_BYTES)
+        return;
+    g_auto(GStrv) items = items_of(title, text);
+    for (char **item = items; *item; item++) {
+        const struct bf_amount amount = amount_of(title, *item);
+        const bool point_fits = bf_column_allows(title->column, amount.with_point);
+        const bool comma_fits = bf_column_allows(title->column, amount.with_comma);
+        r->needs_point |= point_fits && !comma_fits;
+        r->needs_comma |= comma_fits && !point_fits;
+        r->has_comma |= strchr(*item, ',') != NULL;
+    }
+}
+
+/* "1,500" may be 1.5 or 1500. The column's bounds usually tell which; failing that, the file's decimal mark does. */
+static int read_numbers(const struct title *title, const char *text, char mark, struct bf_board_row *row,
+                        struct bf_error *err)
+{
+    const int column = title->column;
+    g_auto(GStrv) items = items_of(title, text);
+    g_autoptr(GString) cell = g_string_new(NULL);
+    for (char **item = items; *item; item++) {
+        const struct bf_amount as = amount_of(title, *item);
+        const bool point_fits = bf_column_allows(column, as.with_point);
+        const bool comma_fits = bf_column_allows(column, as.with_comma);
+        if (!bf_known(as.with_point) && !bf_known(as.with_comma) && **item != '-')
+            return bf_board_row_refuse(row, column, err,
+                                       "'%s' is not a number in this column's unit; write the number alone", *item);
+        if (!point_fits && !comma_fits)
+            return bf_board_row_refuse_number(row, column, *item, err);
+        if (point_fits && comma_fits && bf_amount_is_ambiguous(as) && !mark)
+            return bf_board_row_refuse(
+                row, column, err,
+                "'%s' could be %.10g or %.10g; write it with no thousands mark, or not with three decimals", *item,
+                fmin(as.with_point, as.with_comma), fmax(as.with_point, as.with_comma));
+        const bool by_comma = !point_fits || (comma_fits && mark == ',');
+        g_string_append_printf(cell, "%s%.10g", cell->len ? "|" : "", by_comma ? as.with_comma : as.with_point);
+    }
+    row->cells[column] = g_strdup(cell->str);
+    return 0;
+}
+
+char *bf_own_read_id(const char *text, struct bf_error *err)
+{
+    g_autofree char *id = bf_id_of_name(text);
+    if (!says_nothing(id) && strlen(id) <= MAX_ID_BYTES && !strpbrk(text, ":@"))
+        return g_steal_pointer(&id);
+    bf_error_set(err, "'%s' is not an id; use up to %d bytes of letters, digits and hyphens", text, MAX_ID_BYTES);
+    return NULL;
+}
+
+static int read_word(int column, const char *text, struct bf_board_row *row, struct bf_error *err)
+{
+    static const char *const answers[] = {"no", "yes", "n", "y", "false", "true", "0", "1"};
+    char **cell = &row->cells[column];
+    if (bf_column_rules[column].kind == BF_CELL_ID) {
+        struct bf_error cause;
+        *cell = bf_own_read_id(text, &cause);
+        if (!*cell)
+            return bf_board_row_refuse(row, column, err, "%s", cause.message);
+    } else if (bf_column_rules[column].kind == BF_CELL_YES_OR_NO) {
+        const int answer = bf_name_index(answers, G_N_ELEMENTS(answers), text);
+        if (answer < 0)
+            return bf_board_row_refuse(row, column, err, "'%s' is not an answer; write yes or no", text);
+        *cell = g_strdup(answers[answer % 2]);
+    } else if (bf_column_rules[column].kind == BF_CELL_BASIS) {
+        if (bf_name_index(bf_basis_names, BF_BASIS_COUNT, text) < 0)
+            return bf_board_row_refuse(row, column, err, "'%s' is not a basis; write measured, published or assumed",
+                                       text);
+        *cell = g_ascii_strdown(text, -1);
+    } else {
+        /* Apostrophes keep a spreadsheet from running text as a formula. */
+        const char *past = text + strspn(text, "'"), *plain = *past && strchr("=+-@", *past) ? past : text;
+        *cell = says_nothing(plain) ? NULL : g_strdup(plain);
+    }
+    return 0;
+}
+
+/* One space for each run of blanks or control characters of any kind. */
+static char *tidied(const char *text)
+{
+    GString *tidy = g_string_new(NULL);
+    for (; *text; text = g_utf8_next_char(text)) {
+        const gunichar character = g_utf8_get_char(text);
+        if (!g_unichar_isspace(character) && !g_unichar_iscntrl(character))
+            g_string_append_unichar(tidy, character);
+        else if (tidy->len > 0 && tidy->str[tidy->len - 1] != ' ')
+            g_string_append_c(tidy, ' ');
+    }
+    return g_strchomp(g_string_free(tidy, FALSE));
+}
+
+/* Fills the row's cell in the title's column, unless the text says nothing. */
+static int read_cell(const struct title *title, const char *text, char mark, struct bf_board_row *row,
+                     struct bf_error *err)
+{
+    if (strlen(text) > MAX_TEXT_BYTES)
+        return bf_board_row_refuse(row, title->column, err, "the cell is too long; keep it to %d bytes",
+                                   MAX_TEXT_BYTES);
+    if (strstr(text, BF_UNDECODABLE))
+        return bf_board_row_refuse(row, title->column, err,
+                                   "it has letters that are not UTF-8; save the sheet as CSV UTF-8");
+    g_autofree char *tidy = tidied(text);
+    if (says_nothing(tidy))
+        return 0;
+    return bf_column_rules[title->column].kind == BF_CELL_NUMBERS ? read_numbers(title, tidy, mark, row, err)
+                                                                  : read_word(title->column, tidy, row, err);
 }
 
 static int add_row(const struct csv_reader *r, const struct bf_sheet_row *row, struct bf_error *err)
@@ -171,7 +309,7 @@ static int add_row(const struct csv_reader *r, const struct bf_sheet_row *row, s
             return bf_error_set(err, "%s:%u: column %u has no title; quote any cell that holds a '%c'", r->path,
                                 row->line, i + 1, r->separator);
     for (unsigned i = 0; i < MIN(row->count, r->width); i++)
-        if (r->titles[i].column >= 0 && bf_own_read_cell(&r->titles[i], row->cells[i], decimal_mark(r), own, err) != 0)
+        if (r->titles[i].column >= 0 && read_cell(&r->titles[i], row->cells[i], decimal_mark(r), own, err) != 0)
             return -1;
     if (!own->cells[BF_COLUMN_BOARD])
         return bf_board_row_refuse(own, BF_COLUMN_BOARD, err, "it is empty; give every row its board's id");
@@ -191,7 +329,7 @@ static int read_row(const struct bf_sheet_row *row, void *context, struct bf_err
         return add_row(r, row, err);
     for (unsigned i = 0; i < MIN(row->count, r->width); i++)
         if (r->titles[i].column >= 0)
-            bf_own_note_marks(&r->titles[i], row->cells[i], &r->marks);
+            note_decimal_marks(r, &r->titles[i], row->cells[i]);
     return 0;
 }
 

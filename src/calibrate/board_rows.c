@@ -1,6 +1,6 @@
 #include "calibrate/board_rows.h"
 
-#include "boards/own_cell.h"
+#include "boards/own_csv.h"
 #include "util/figure.h"
 
 enum { KIB = 1024, MIB = 1024 * 1024, MILLION = 1000 * 1000 };

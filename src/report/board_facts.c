@@ -9,10 +9,7 @@ bool bf_origin_is_assumed(struct bf_origin origin)
 
 static void clear_fact(void *data)
 {
-    struct bf_fact *fact = data;
-    g_free(fact->key);
-    g_free(fact->label);
-    g_free(fact->text);
+    g_free(((struct bf_fact *)data)->text);
 }
 
 static GArray *new_facts(void)
@@ -26,24 +23,25 @@ static GArray *new_facts(void)
 static struct bf_fact *add(GArray *facts, const char *key, const char *label, double figure, char *text,
                            struct bf_origin origin)
 {
-    struct bf_fact fact = {g_strdup(key), g_strdup(label), figure, text, BF_FACT_FIGURE, origin};
+    struct bf_fact fact = {g_intern_string(key), g_intern_string(label), figure, text, BF_FACT_FIGURE, origin};
     if (!origin.source)
         g_clear_pointer(&fact.text, g_free);
     g_array_append_val(facts, fact);
     return &g_array_index(facts, struct bf_fact, facts->len - 1);
 }
 
-static char *in_unit(double figure, const char *unit)
+/* Text shows the figure divided by `scale`. */
+static void add_figure(GArray *facts, const char *key, const char *label, double figure, double scale, const char *unit,
+                       struct bf_origin origin)
 {
-    if (!bf_known(figure))
-        return NULL;
-    g_autofree char *number = figure < 100 ? g_strdup_printf("%.3g", figure) : bf_text_number(figure, 3);
-    return g_strjoin(*unit ? " " : "", number, unit, NULL);
+    const double shown = figure / scale;
+    g_autofree char *number = shown >= 100 ? bf_text_number(shown, 3) : g_strdup_printf("%.3g", shown);
+    add(facts, key, label, figure, bf_known(figure) ? g_strjoin(*unit ? " " : "", number, unit, NULL) : NULL, origin);
 }
 
-static char *cache_text(double bytes)
+static void add_cache(GArray *facts, const char *key, const char *label, double bytes, struct bf_origin origin)
 {
-    return bytes > 0 ? bf_text_bytes(bytes) : g_strdup("none");
+    add(facts, key, label, bytes, bytes > 0 ? bf_text_bytes(bytes) : g_strdup("none"), origin);
 }
 
 static char *ram_text(const struct bf_board *board)
@@ -69,11 +67,9 @@ GArray *bf_board_facts(const struct bf_board *board)
         BF_FACT_FLAG;
     add(facts, "ram_options_bytes", "RAM", BF_UNKNOWN, ram_text(board), from[BF_BOARD_RAM])->kind = BF_FACT_RAM;
     add(facts, "dram", "kind of RAM", BF_UNKNOWN, g_strdup(board->dram), from[BF_BOARD_DRAM])->kind = BF_FACT_TEXT;
-    add(facts, "bus_bits", "memory bus", board->bus_bits, in_unit(board->bus_bits, "bits"), from[BF_BOARD_BUS]);
-    add(facts, "idle_watts", "power, idle", board->idle_watts, in_unit(board->idle_watts, "W"),
-        from[BF_BOARD_IDLE_WATTS]);
-    add(facts, "load_watts", "power, under load", board->load_watts, in_unit(board->load_watts, "W"),
-        from[BF_BOARD_LOAD_WATTS]);
+    add_figure(facts, "bus_bits", "memory bus", board->bus_bits, 1, "bits", from[BF_BOARD_BUS]);
+    add_figure(facts, "idle_watts", "power, idle", board->idle_watts, 1, "W", from[BF_BOARD_IDLE_WATTS]);
+    add_figure(facts, "load_watts", "power, under load", board->load_watts, 1, "W", from[BF_BOARD_LOAD_WATTS]);
     add(facts, "price_usd", "price", board->price_usd, price_text(board), from[BF_BOARD_PRICE]);
     return facts;
 }
@@ -92,19 +88,18 @@ static void add_throughput(GArray *facts, const struct bf_cluster *cluster, cons
     const double dmips = core->dmips_per_mhz * cluster->mhz;
     const struct bf_origin of_dmips =
         bf_origin_is_assumed(from[BF_CLUSTER_MHZ]) ? from[BF_CLUSTER_MHZ] : core->dmips_origin;
-    add(facts, "dmips_per_mhz", "Dhrystone rating", core->dmips_per_mhz, in_unit(core->dmips_per_mhz, "DMIPS/MHz"),
-        core->dmips_origin);
-    add(facts, "core_dmips", "that rating, one core", dmips, in_unit(dmips, "DMIPS"), of_dmips);
-    add(facts, "copy_bytes_per_second", "memory copy, one core", memory->copy_bytes_per_second,
-        in_unit(memory->copy_bytes_per_second / 1e6, "MB/s"), from[BF_CLUSTER_BANDWIDTH]);
-    add(facts, "fill_bytes_per_second", "memory fill, one core", memory->fill_bytes_per_second,
-        in_unit(memory->fill_bytes_per_second / 1e6, "MB/s"), from[BF_CLUSTER_BANDWIDTH]);
-    add(facts, "memory_mhz", "clock of the memory tests", memory->measured_mhz, in_unit(memory->measured_mhz, "MHz"),
-        from[BF_CLUSTER_LATENCY]);
+    add_figure(facts, "dmips_per_mhz", "Dhrystone rating", core->dmips_per_mhz, 1, "DMIPS/MHz", core->dmips_origin);
+    add_figure(facts, "core_dmips", "that rating, one core", dmips, 1, "DMIPS", of_dmips);
+    add_figure(facts, "copy_bytes_per_second", "memory copy, one core", memory->copy_bytes_per_second, 1e6, "MB/s",
+               from[BF_CLUSTER_BANDWIDTH]);
+    add_figure(facts, "fill_bytes_per_second", "memory fill, one core", memory->fill_bytes_per_second, 1e6, "MB/s",
+               from[BF_CLUSTER_BANDWIDTH]);
+    add_figure(facts, "memory_mhz", "clock of the memory tests", memory->measured_mhz, 1, "MHz",
+               from[BF_CLUSTER_LATENCY]);
     for (int peak = 0; peak < BF_PEAK_COUNT; peak++) {
         const double rate = cluster->peak_per_second[peak];
-        add(facts, peaks[peak].key, peaks[peak].label, rate, in_unit(rate / 1e6, peaks[peak].unit),
-            bf_known(rate) ? from[BF_CLUSTER_PEAK] : (struct bf_origin){0});
+        add_figure(facts, peaks[peak].key, peaks[peak].label, rate, 1e6, peaks[peak].unit,
+                   bf_known(rate) ? from[BF_CLUSTER_PEAK] : (struct bf_origin){0});
     }
     static const struct bf_origin modelled = {BF_BASIS_FITTED, "modelled from a trace of boardfit's calibration work"};
     for (int work = 0; work < BF_WORK_COUNT; work++) {
@@ -121,15 +116,14 @@ GArray *bf_cluster_facts(const struct bf_board_summary *summary, const struct bf
     const struct bf_origin *from = cluster->origins;
     const struct bf_origin stand_in = {BF_BASIS_ASSUMED, cluster->stands_for ? "the nearest modelled core" : NULL};
     add(facts, "stands_for", "stands for", BF_UNKNOWN, g_strdup(cluster->stands_for), stand_in)->kind = BF_FACT_TEXT;
-    add(facts, "cores", "cores", cluster->cores, in_unit(cluster->cores, ""), from[BF_CLUSTER_CORES]);
-    add(facts, "mhz", "clock", cluster->mhz, in_unit(cluster->mhz, "MHz"), from[BF_CLUSTER_MHZ]);
-    add(facts, "l1i_bytes", "L1 instruction cache", cluster->l1i_bytes, cache_text(cluster->l1i_bytes),
-        from[BF_CLUSTER_L1I]);
-    add(facts, "l1d_bytes", "L1 data cache", cluster->l1d_bytes, cache_text(cluster->l1d_bytes), from[BF_CLUSTER_L1D]);
-    add(facts, "l2_bytes", "L2 cache", cluster->l2_bytes, cache_text(cluster->l2_bytes), from[BF_CLUSTER_L2]);
-    add(facts, "cores_per_l2", "cores that share an L2", cluster->cores_per_l2, in_unit(cluster->cores_per_l2, ""),
-        from[BF_CLUSTER_CORES_PER_L2]);
-    add(facts, "l3_bytes", "L3 cache", cluster->l3_bytes, cache_text(cluster->l3_bytes), from[BF_CLUSTER_L3]);
+    add_figure(facts, "cores", "cores", cluster->cores, 1, "", from[BF_CLUSTER_CORES]);
+    add_figure(facts, "mhz", "clock", cluster->mhz, 1, "MHz", from[BF_CLUSTER_MHZ]);
+    add_cache(facts, "l1i_bytes", "L1 instruction cache", cluster->l1i_bytes, from[BF_CLUSTER_L1I]);
+    add_cache(facts, "l1d_bytes", "L1 data cache", cluster->l1d_bytes, from[BF_CLUSTER_L1D]);
+    add_cache(facts, "l2_bytes", "L2 cache", cluster->l2_bytes, from[BF_CLUSTER_L2]);
+    add_figure(facts, "cores_per_l2", "cores that share an L2", cluster->cores_per_l2, 1, "",
+               from[BF_CLUSTER_CORES_PER_L2]);
+    add_cache(facts, "l3_bytes", "L3 cache", cluster->l3_bytes, from[BF_CLUSTER_L3]);
     add_throughput(facts, cluster, summary->work_seconds[cluster - summary->board->clusters]);
     return facts;
 }

@@ -6,8 +6,8 @@
 #include <cjson/cJSON.h>
 
 struct bf_fact {
-    char *key;   /* in JSON and CSV */
-    char *label; /* in text */
+    const char *key;   /* in JSON and CSV */
+    const char *label; /* in text */
     double figure;
     char *text; /* the value as people read it; NULL if unknown */
     enum { BF_FACT_FIGURE, BF_FACT_TEXT, BF_FACT_FLAG, BF_FACT_RAM } kind;
@@ -20,7 +20,7 @@ GArray *bf_cluster_facts(const struct bf_board_summary *summary, const struct bf
 
 bool bf_origin_is_assumed(struct bf_origin origin);
 /* Free each with g_free. */
-char *bf_board_userlands_text(const struct bf_board *board, const char *separator); /* arm64, armhf */
+char *bf_board_userlands_text(const struct bf_board *board, const char *separator);
 char *bf_board_features_text(const struct bf_board *board, const char *separator);
 
 /* Fills `object`. With `detail` it also has the memory curves, the ratings and each figure's source. */

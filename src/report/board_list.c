@@ -36,11 +36,8 @@ static char *ram_span(const struct bf_board *board)
 static void write_text(const struct bf_board_summary *boards, size_t count, bool colour, GString *out)
 {
     struct bf_table *table = bf_table_new();
-    bf_table_column(table, "board", BF_ALIGN_LEFT);
-    bf_table_column(table, "SoC", BF_ALIGN_LEFT);
-    bf_table_column(table, "cores", BF_ALIGN_LEFT);
-    bf_table_column(table, "RAM, GiB", BF_ALIGN_RIGHT);
-    bf_table_column(table, "USD", BF_ALIGN_RIGHT);
+    bf_table_columns(table, BF_ALIGN_LEFT, "board", "SoC", "cores");
+    bf_table_columns(table, BF_ALIGN_RIGHT, "RAM, GiB", "USD");
     bool any_own = false;
     for (size_t i = 0; i < count; i++) {
         const struct bf_board *board = boards[i].board;
@@ -110,16 +107,13 @@ static void add_csv_columns(struct bf_table *table, const GArray *facts)
 
 static void write_csv(const struct bf_board_summary *boards, size_t count, GString *out)
 {
-    static const char *const leading[] = {"board", "name", "soc", "own", "userlands", "core"};
     g_autoptr(GArray) fastest = bf_cluster_facts(boards, boards->board->clusters),
                       whole = bf_board_facts(boards->board);
     struct bf_table *table = bf_table_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(leading); i++)
-        bf_table_column(table, leading[i], BF_ALIGN_LEFT);
+    bf_table_columns(table, BF_ALIGN_LEFT, "board", "name", "soc", "own", "userlands", "core");
     add_csv_columns(table, fastest);
     add_csv_columns(table, whole);
-    bf_table_column(table, "other_clusters", BF_ALIGN_LEFT);
-    bf_table_column(table, "assumed", BF_ALIGN_LEFT);
+    bf_table_columns(table, BF_ALIGN_LEFT, "other_clusters", "assumed");
     for (size_t i = 0; i < count; i++)
         add_csv_row(table, &boards[i]);
     bf_table_write_csv(table, out);

@@ -13,8 +13,7 @@ struct page {
 static struct bf_table *start_table(const char *const *titles)
 {
     struct bf_table *table = bf_table_new();
-    for (; *titles; titles++)
-        bf_table_column(table, *titles, BF_ALIGN_LEFT);
+    bf_table_add_columns(table, BF_ALIGN_LEFT, titles);
     bf_table_column(table, "basis", BF_ALIGN_LEFT);
     return table;
 }
