@@ -17,7 +17,7 @@ file(GLOB headers CONFIGURE_DEPENDS include/*.h)
 install(FILES ${headers} DESTINATION include)
 install(FILES ${manual}.gz DESTINATION share/man/man1)
 install(FILES packaging/completion.sh DESTINATION share/bash-completion/completions RENAME boardfit)
-install(FILES README.md DESTINATION share/doc/boardfit)
+install(FILES README.md CHANGELOG.md DESTINATION share/doc/boardfit)
 install(FILES LICENSE DESTINATION share/doc/boardfit RENAME copyright)
 install(DIRECTORY docs profiles DESTINATION share/doc/boardfit PATTERN record EXCLUDE)
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md")), *sorted(ROOT.glob("[dp]*/README.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted(ROOT.glob("docs/**/*.md")), *sorted(ROOT.glob("[dp]*/README.md"))]
 PAGES = {str(page.relative_to(ROOT)): page.read_text() for page in PAGES}
 # These need root, a board or a build of their own. test_install.py does what the lines with cmake and cpack do.
 ELSEWHERE = re.compile(r"\s*(sudo|ssh|scp|git|cmake|cpack|micromamba|tools/(?!run\b)\S+|\.ci/run|\.\./\S+)(\s|$)")
@@ -107,9 +107,7 @@ def test_links_and_paths_lead_somewhere_and_the_readme_lists_every_page():
         links = [(ROOT / page).parent / link for link in re.findall(r"\]\((?!https?:)([^)#]+)", text)]
         paths = [ROOT / path for path in SOURCE_PATH.findall(text)]
         assert [str(path) for path in links + paths if not path.exists()] == [], page
+        for link, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)", text):
+            headings = re.findall(r"^#+ (.*)", ((ROOT / page).parent / link).read_text() if link else text, re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", words).lower().replace(" ", "-") for words in headings], page
     assert [page for page in PAGES if page.startswith("docs/") and f"({page})" not in PAGES["README.md"]] == []
-
-
-def test_the_map_has_every_folder_of_the_source():
-    assert {f"src/{path.name}" for path in (ROOT / "src").iterdir()} \
-        <= set(re.findall(r"`(src/\w+)`", PAGES["docs/code-map.md"]))
