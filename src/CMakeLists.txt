@@ -1,5 +1,5 @@
 # The stages in order, each with the libraries that it is the first to need. A stage may use only those above it.
-bf_stage(util dep::glib dep::csv dep::uchardet m)
+bf_stage(util dep::glib dep::csv dep::icu m)
 bf_stage(diag)
 bf_stage(arch dep::zydis dep::seccomp)
 bf_stage(elf dep::elf dep::dw dep::demangler)
