@@ -1,5 +1,6 @@
 #include "profile/column.h"
 #include "profile/image.h"
+#include "profile/migrate.h"
 #include "profile/reader.h"
 #include "util/names.h"
 
@@ -55,6 +56,21 @@ static void read_run(struct bf_reader *reader, struct bf_profile *profile)
         profile->counts_kernel = bf_reader_integer(reader, 3, 1);
         g_strlcpy(profile->host.cpu, bf_reader_text(reader, 4), sizeof profile->host.cpu);
         g_strlcpy(profile->host.board, bf_reader_text(reader, 5), sizeof profile->host.board);
+    }
+}
+
+static void read_warnings(struct bf_reader *reader, GPtrArray *warnings)
+{
+    bf_reader_select(reader, "*", "warnings", NULL, BF_MAX_NAMED_ROWS);
+    while (bf_reader_next(reader)) {
+        const char *name = bf_reader_text(reader, 0), *details[BF_MAX_DETAILS];
+        for (int i = 0; i < BF_MAX_DETAILS; i++)
+            details[i] = sqlite3_column_type(reader->row, 1 + i) == SQLITE_NULL ? NULL : bf_reader_text(reader, 1 + i);
+        int id = bf_warning_named(name);
+        if (id < 0)
+            bf_warn(warnings, BF_WARNING_NEWER_WARNING, name);
+        else
+            bf_warnings_add(warnings, id, details);
     }
 }
 
@@ -201,10 +217,10 @@ static struct bf_profile *read_profile(struct bf_reader *reader)
     read_figures(reader, "figures", bf_figure_names, BF_FIGURE_COUNT, profile->figures);
     read_figures(reader, "mix", bf_mix_names, BF_MIX_COUNT, profile->mix);
     read_host(reader, &profile->host);
-    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-    read_strings(reader, "sentence", "warnings", BF_MAX_NAMED_ROWS, sentences);
-    for (unsigned i = 0; i < sentences->len; i++)
-        bf_warn(profile->warnings, BF_WARNING_RECORDER_NOTE, sentences->pdata[i]);
+    if (reader->version == 1)
+        bf_migrate_warnings(reader, profile->warnings);
+    else
+        read_warnings(reader, profile->warnings);
     profile->trace = read_trace(reader);
 
     const char *fault = reader->fault ? NULL : bf_format_fault(profile);
@@ -232,7 +248,7 @@ bool bf_profile_starts_with(const uint8_t *bytes, size_t size)
            (size < HEADER_BYTES || big_endian(bytes + APPLICATION_ID) == BF_FORMAT_APPLICATION_ID);
 }
 
-/* Tells the usual mistakes apart, before SQLite sees the file. */
+/* Tells the usual mistakes apart, before SQLite sees the file. Returns its version. */
 static int check_header(GBytes *image, const char *name, struct bf_error *err)
 {
     size_t size;
@@ -248,20 +264,22 @@ static int check_header(GBytes *image, const char *name, struct bf_error *err)
         size < (uint64_t)(big_endian(header + PAGE_SIZE) >> 16) * big_endian(header + PAGE_COUNT))
         return bf_error_set(err, "%s is truncated; copy it again, or record a new profile", name);
     uint32_t version = big_endian(header + USER_VERSION);
-    if (version != BF_FORMAT_VERSION)
-        return bf_error_set(err,
-                            "%s is a profile of version %u, and this boardfit reads version %d; upgrade boardfit, "
-                            "or record again with this one",
-                            name, version, BF_FORMAT_VERSION);
-    return 0;
+    if (version < 1 || version > BF_FORMAT_VERSION)
+        return bf_error_set(
+            err,
+            "%s is a profile of version %u, and this boardfit reads up to version %d; upgrade boardfit, "
+            "or record again with this one",
+            name, version, BF_FORMAT_VERSION);
+    return (int)version;
 }
 
 struct bf_profile *bf_profile_decode(GBytes *image, const char *name, struct bf_error *err)
 {
-    if (check_header(image, name, err) < 0)
+    int version = check_header(image, name, err);
+    if (version < 0)
         return NULL;
     struct bf_reader reader;
-    bf_reader_open(&reader, image);
+    bf_reader_open(&reader, image, version);
     struct bf_profile *profile = read_profile(&reader);
     if (reader.fault) {
         bf_error_set(err, "%s is damaged: %s; copy it again, or record a new profile", name, reader.fault);

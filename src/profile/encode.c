@@ -102,6 +102,19 @@ static void write_run(struct writer *writer, const struct bf_profile *profile)
     end_row(writer);
 }
 
+static void write_warnings(struct writer *writer, const GPtrArray *warnings)
+{
+    limit(writer, "warnings", warnings->len, BF_MAX_NAMED_ROWS);
+    sqlite3_stmt *row = start_table(writer, "warnings", "?, ?, ?, ?, ?, ?, ?");
+    for (unsigned i = 0; i < warnings->len; i++) {
+        const struct bf_warning *warning = bf_warning_at(warnings, i);
+        sqlite3_bind_text(row, 1, bf_warning_table[warning->id].name, -1, SQLITE_STATIC);
+        for (int detail = 0; detail < BF_MAX_DETAILS; detail++)
+            sqlite3_bind_text(row, 2 + detail, warning->details[detail], -1, SQLITE_STATIC);
+        end_row(writer);
+    }
+}
+
 /* Frees `arrays`. */
 static void write_list(struct writer *writer, enum bf_list list, GPtrArray *arrays)
 {
@@ -214,15 +227,13 @@ static void write_profile(struct writer *writer, const struct bf_profile *profil
                                               "PRAGMA user_version = %d",
                                               BF_FORMAT_APPLICATION_ID, BF_FORMAT_VERSION);
     execute(writer, header);
-    for (const char *const *table = bf_format_tables; *table; table++)
-        execute(writer, *table);
+    for (const struct bf_format_table *table = bf_format_tables; table->statement; table++)
+        if (bf_format_has(BF_FORMAT_VERSION, table))
+            execute(writer, table->statement);
     write_run(writer, profile);
     write_strings(writer, "command", profile->command, g_strv_length(profile->command), BF_MAX_STRINGS);
     write_figures(writer, profile);
-    g_autoptr(GPtrArray) sentences = g_ptr_array_new();
-    for (unsigned i = 0; i < profile->warnings->len; i++)
-        g_ptr_array_add(sentences, bf_warning_at(profile->warnings, i)->text);
-    write_strings(writer, "warnings", (char **)sentences->pdata, sentences->len, BF_MAX_NAMED_ROWS);
+    write_warnings(writer, profile->warnings);
     if (profile->trace)
         write_trace(writer, profile->trace);
     execute(writer, "COMMIT");

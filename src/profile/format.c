@@ -1,24 +1,32 @@
 #include "profile/format.h"
 
-const char *const bf_format_tables[] = {
-    "CREATE TABLE run (recorder TEXT, methods TEXT, isa TEXT, partial INTEGER, counts_kernel INTEGER, "
-    "host_cpu TEXT, host_board TEXT)",
-    "CREATE TABLE command (id INTEGER PRIMARY KEY, argument TEXT)",
-    "CREATE TABLE figures (name TEXT, value REAL)",
-    "CREATE TABLE mix (name TEXT, value REAL)",
-    "CREATE TABLE host (name TEXT, value REAL)",
-    "CREATE TABLE warnings (id INTEGER PRIMARY KEY, sentence TEXT)",
-    "CREATE TABLE trace (features INTEGER, blocks INTEGER)",
-    "CREATE TABLE modules (id INTEGER PRIMARY KEY, path TEXT)",
-    "CREATE TABLE functions (module INTEGER, start INTEGER, bytes INTEGER, name TEXT, source TEXT, dispatch INTEGER)",
-    "CREATE TABLE threads (id INTEGER PRIMARY KEY, process INTEGER, instructions INTEGER, system_calls INTEGER, "
-    "kernel_bytes INTEGER, page_faults INTEGER, spawns INTEGER, counts INTEGER, segments INTEGER)",
-    "CREATE TABLE iterations (thread INTEGER, count INTEGER, own_instructions INTEGER, awaited_instructions INTEGER, "
-    "other_instructions INTEGER)",
-    "CREATE TABLE windows (id INTEGER PRIMARY KEY, thread INTEGER, position INTEGER, weight REAL, steps INTEGER, "
-    "accesses INTEGER)",
-    "CREATE TABLE columns (list TEXT, field TEXT, data BLOB)",
-    NULL};
+const struct bf_format_table bf_format_tables[] = {
+    {.statement = "CREATE TABLE run (recorder TEXT, methods TEXT, isa TEXT, partial INTEGER, counts_kernel INTEGER, "
+                  "host_cpu TEXT, host_board TEXT)"},
+    {.statement = "CREATE TABLE command (id INTEGER PRIMARY KEY, argument TEXT)"},
+    {.statement = "CREATE TABLE figures (name TEXT, value REAL)"},
+    {.statement = "CREATE TABLE mix (name TEXT, value REAL)"},
+    {.statement = "CREATE TABLE host (name TEXT, value REAL)"},
+    {.statement = "CREATE TABLE warnings (id INTEGER PRIMARY KEY, sentence TEXT)", .until = 1},
+    {.statement = "CREATE TABLE warnings (id TEXT, detail1 TEXT, detail2 TEXT, detail3 TEXT, detail4 TEXT, detail5 "
+                  "TEXT, detail6 TEXT)",
+     .since = 2},
+    {.statement = "CREATE TABLE trace (features INTEGER, blocks INTEGER)"},
+    {.statement = "CREATE TABLE modules (id INTEGER PRIMARY KEY, path TEXT)"},
+    {.statement = "CREATE TABLE functions (module INTEGER, start INTEGER, bytes INTEGER, name TEXT, source TEXT, "
+                  "dispatch INTEGER)"},
+    {.statement =
+         "CREATE TABLE threads (id INTEGER PRIMARY KEY, process INTEGER, instructions INTEGER, system_calls INTEGER, "
+         "kernel_bytes INTEGER, page_faults INTEGER, spawns INTEGER, counts INTEGER, segments INTEGER)"},
+    {.statement = "CREATE TABLE iterations (thread INTEGER, count INTEGER, own_instructions INTEGER, "
+                  "awaited_instructions INTEGER, "
+                  "other_instructions INTEGER)"},
+    {.statement =
+         "CREATE TABLE windows (id INTEGER PRIMARY KEY, thread INTEGER, position INTEGER, weight REAL, steps INTEGER, "
+         "accesses INTEGER)"},
+    {.statement = "CREATE TABLE columns (list TEXT, field TEXT, data BLOB)"},
+    {0}};
+_Static_assert(BF_MAX_DETAILS == 6, "the columns of warnings");
 
 char *bf_format_host_name(unsigned index)
 {
@@ -35,7 +43,6 @@ double *bf_format_host_figure(struct bf_host *host, unsigned index)
 }
 
 /* Files hold these numbers, so a new member goes at the end of its enum. */
-_Static_assert(BF_ISA_X86_64 == 1 && BF_ISA_AARCH64 == 2 && BF_ISA_ARM == 3, "stored in blocks.isa");
 _Static_assert(BF_DISPATCH_FIXED == 0 && BF_DISPATCH_UNSURE == 1 && BF_DISPATCH_CHOSEN == 2,
                "stored in functions.dispatch");
 _Static_assert(BF_FEATURE_DIVIDE == 0 && BF_FEATURE_FMA == 1 && BF_FEATURE_ARMV8 == 2 && BF_FEATURE_CRC32 == 3 &&

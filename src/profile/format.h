@@ -3,7 +3,7 @@
 
 #include "profile/profile.h"
 
-enum { BF_FORMAT_APPLICATION_ID = 0x62666974 /* "bfit" */, BF_FORMAT_VERSION = 1 };
+enum { BF_FORMAT_APPLICATION_ID = 0x62666974 /* "bfit" */, BF_FORMAT_VERSION = 2 };
 
 enum {
     BF_MAX_FILE_BYTES = 256 << 20,
@@ -24,8 +24,17 @@ enum {
     BF_MAX_SEGMENTS_PER_THREAD = 4
 };
 
-/* Each table's CREATE statement; null-terminated. */
-extern const char *const bf_format_tables[];
+/* A table's CREATE statement, and the first and last versions that have it; 0 is no bound. */
+struct bf_format_table {
+    const char *statement;
+    unsigned since, until;
+};
+extern const struct bf_format_table bf_format_tables[]; /* up to one with no statement */
+
+static inline bool bf_format_has(unsigned version, const struct bf_format_table *table)
+{
+    return version >= table->since && (!table->until || version <= table->until);
+}
 
 enum { BF_HOST_FIGURES = 2 + BF_WORK_COUNT };
 /* The name of the host's Nth figure, to be freed, and where the figure is. */

@@ -41,17 +41,17 @@ static bool has_table(struct bf_reader *reader, const char *statement)
 /* A view, a virtual table or a generated column would run the file's own SQL. */
 static void check_schema(struct bf_reader *reader)
 {
-    for (const char *const *table = bf_format_tables; *table; table++)
-        if (!has_table(reader, *table))
+    for (const struct bf_format_table *table = bf_format_tables; table->statement; table++)
+        if (bf_format_has(reader->version, table) && !has_table(reader, table->statement))
             bf_reader_fail(reader, "a table is missing or altered");
     bf_reader_select(reader, "1", "sqlite_master", "type IN ('view', 'trigger')", 1);
     if (bf_reader_next(reader))
         bf_reader_fail(reader, "it has a view or a trigger");
 }
 
-void bf_reader_open(struct bf_reader *reader, GBytes *image)
+void bf_reader_open(struct bf_reader *reader, GBytes *image, unsigned version)
 {
-    *reader = (struct bf_reader){.file_bytes = g_bytes_get_size(image), .work_left = SCHEMA_WORK};
+    *reader = (struct bf_reader){.version = version, .file_bytes = g_bytes_get_size(image), .work_left = SCHEMA_WORK};
     size_t size;
     void *bytes = (void *)g_bytes_get_data(image, &size);
     if (!succeeded(reader, sqlite3_open(":memory:", &reader->db)) ||

@@ -9,14 +9,15 @@
 struct bf_reader {
     sqlite3 *db;
     sqlite3_stmt *row;
+    unsigned version; /* of the format */
     const char *table;
     size_t file_bytes, rows_left, text_bytes_left;
     unsigned long work_left;
     char *fault; /* a phrase, or NULL */
 };
 
-/* Faults unless the file has each of the format's tables, exactly as declared. `image` must outlive the reader. */
-void bf_reader_open(struct bf_reader *reader, GBytes *image);
+/* Faults unless the file has each of that version's tables, exactly as declared. `image` must outlive the reader. */
+void bf_reader_open(struct bf_reader *reader, GBytes *image, unsigned version);
 void bf_reader_close(struct bf_reader *reader);
 /* Keeps the first fault only. */
 void bf_reader_fail(struct bf_reader *reader, const char *format, ...) G_GNUC_PRINTF(2, 3);

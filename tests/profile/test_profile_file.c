@@ -51,7 +51,7 @@ static struct bf_profile *sample(void)
     profile->host.mhz = 2400;
     profile->host.work_seconds[BF_WORK_FLOAT] = 0.25;
     g_strlcpy(profile->host.cpu, "A CPU", sizeof profile->host.cpu);
-    bf_warn_sentence(profile->warnings, "it was short; record more");
+    bf_warn(profile->warnings, BF_WARNING_UNKNOWN_INSTRUCTIONS, "17", "290");
 
     struct bf_trace *trace = profile->trace = bf_trace_new();
     trace->features = BF_FEATURE(FMA);
@@ -154,7 +154,7 @@ static void a_profile_comes_back_whole(void **state G_GNUC_UNUSED)
     assert_memory_equal(read->figures, written->figures, sizeof read->figures);
     assert_memory_equal(read->mix, written->mix, sizeof read->mix);
     assert_memory_equal(&read->host, &written->host, sizeof read->host);
-    assert_string_equal(bf_warning_at(read->warnings, 0)->text, "it was short; record more");
+    assert_true(read->warnings->len == 1 && bf_warning_equal(read->warnings->pdata[0], written->warnings->pdata[0]));
 
     const struct bf_trace *trace = read->trace;
     assert_int_equal(trace->features, BF_FEATURE(FMA));
@@ -277,7 +277,7 @@ static void altered_profiles_are_refused_by_cause(void **state G_GNUC_UNUSED)
 {
     static const char *const cases[][2] = {
         {"PRAGMA application_id = 0", "not a boardfit profile"},
-        {"PRAGMA user_version = 2", "upgrade boardfit"},
+        {"PRAGMA user_version = 3", "upgrade boardfit"},
         {"DROP TABLE mix; CREATE VIEW mix AS SELECT 'load' AS name, 1.0 AS value", "missing or altered"},
         {"CREATE TRIGGER t AFTER INSERT ON mix BEGIN SELECT 1; END", "trigger"},
         {"DROP TABLE functions", "missing or altered"},

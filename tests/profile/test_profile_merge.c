@@ -9,7 +9,7 @@ static struct bf_profile *recorded(enum bf_method method, double every_figure, d
     profile->figures[BF_FIGURE_INSTRUCTIONS] = profile->figures[BF_FIGURE_PEAK_RSS_BYTES] = every_figure;
     profile->mix[BF_MIX_LOAD] = every_figure;
     profile->figures[BF_FIGURE_EXIT_STATUS] = exit_status;
-    bf_warn_sentence(profile->warnings, "both say this");
+    bf_warn(profile->warnings, BF_WARNING_SHORT_RUN);
     return profile;
 }
 

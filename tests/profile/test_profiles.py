@@ -9,6 +9,9 @@ import pytest
 from conftest import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures" / "profiles"
+# Among those in the sentences of warnings-v1.tsv.
+DETAILS = ["cycles, branches", "line 12", "1416", "1800", "rockpro64", "3500", "Cortex-A9", "status 3", "it broke; try again",
+           "2.5", "90", "libGL.so", "40%", "cpu_core", "0-3", "/data", "ASan", "/usr/bin/sudo", "aarch64", "{something}"]
 
 
 def query(profile, sql):
@@ -53,10 +56,32 @@ def test_a_profile_of_version_1_opens_whole(boardfit, method):
     assert boardfit.json("estimate", profile, "--board", "raspberry-pi-4b")["estimates"][0]["seconds"] > 0
 
 
-def test_a_new_trace_has_every_table_and_column_of_version_1(boardfit):
+def test_each_sentence_of_version_1_becomes_its_id_and_loses_no_detail(boardfit):
+    stored = [line.split("\t") for line in (FIXTURES / "warnings-v1.tsv").read_text().splitlines()]
+    stored.append(["recorder-note", "the command said {something} else"])
+    values = ", ".join("('" + sentence.replace("'", "''") + "')" for _, sentence in stored)
+    shown = boardfit.json("show", altered(boardfit, f"DELETE FROM warnings; INSERT INTO warnings (sentence) VALUES {values}"))
+    assert shown["warning_ids"] == [name for name, _ in stored]
+    for (name, before), after in zip(stored, shown["warnings"]):
+        assert [detail for detail in DETAILS if detail in before and detail not in after] == [] and "?" not in after, name
+
+
+def test_a_new_profile_stores_the_ids_of_warnings_and_no_english(boardfit):
+    profile = boardfit.record("sh", "-c", "exit 3", method="time", status=3)
+    assert query(profile, "PRAGMA user_version") == [(2,)]
+    assert ("command-failed", "3", None) in query(profile, "SELECT id, detail1, detail2 FROM warnings")
+    assert b"the command failed" not in profile.read_bytes()
+
+
+def test_a_warning_from_a_later_release_is_kept_by_its_id(boardfit):
+    shown = boardfit.json("show", altered(boardfit, "UPDATE warnings SET id = 'not-yet-known'", "trace-v2.bfp"))
+    assert shown["warning_ids"] == ["newer-warning"] and "not-yet-known" in shown["warnings"][0]
+
+
+def test_a_new_trace_has_every_table_and_column_of_its_versions_fixture(boardfit):
     profile = boardfit.record("true")
     for sql in "SELECT sql FROM sqlite_master", "SELECT list, field FROM columns":
-        assert set(query(FIXTURES / "trace-v1.bfp", sql)) <= set(query(profile, sql))
+        assert set(query(FIXTURES / "trace-v2.bfp", sql)) <= set(query(profile, sql))
 
 
 def test_a_trace_of_version_1_keeps_its_timeline(boardfit):
@@ -74,16 +99,16 @@ def test_the_example_profiles_can_be_estimated(boardfit, name):
     assert boardfit.json("estimate", profile, "--board", "cubieboard2")["estimates"][0]["seconds"] > 0.1
 
 
-def altered(boardfit, script):
+def altered(boardfit, script, fixture="trace-v1.bfp"):
     profile = boardfit.folder / "altered.bfp"
-    profile.write_bytes((FIXTURES / "trace-v1.bfp").read_bytes())
+    profile.write_bytes((FIXTURES / fixture).read_bytes())
     with closing(sqlite3.connect(profile)) as database:
         database.executescript(script)
     return profile
 
 
 @pytest.mark.parametrize("script, cause", [
-    ("PRAGMA user_version = 2", "upgrade boardfit"),
+    ("PRAGMA user_version = 3", "upgrade boardfit"),
     ("UPDATE threads SET counts = 30000000", "over its limit"),
     ("UPDATE columns SET data = substr(data, 1, length(data) - 1)", "damaged"),
     ("DROP TABLE warnings; CREATE VIEW warnings AS WITH RECURSIVE n(id) AS (SELECT 1 UNION SELECT id + 1 FROM n) "
@@ -95,17 +120,21 @@ def test_a_bad_profile_is_refused_by_every_command(boardfit, script, cause):
         assert cause in done.stderr and not done.stdout
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("script", [
     "DELETE FROM windows; UPDATE columns SET data = x'28b52ffd2000010000' WHERE list IN ('steps', 'accesses')",
     "UPDATE windows SET weight = 0",
     "UPDATE threads SET system_calls = 1 << 62, page_faults = 1 << 62, process = 4000000000",
     "UPDATE iterations SET count = 1 << 62, own_instructions = 1 << 62, awaited_instructions = 1 << 62",
-    "DELETE FROM figures; DELETE FROM mix; UPDATE run SET isa = NULL",
+    "DELETE FROM figures; DELETE FROM mix",
     "UPDATE warnings SET sentence = char(27) || '[2J'; UPDATE functions SET name = char(27) || '[2J'"])
 def test_a_strange_profile_does_no_harm(boardfit, script):
     profile = altered(boardfit, script)
     for words in ["show"], ["estimate", "--board", "rockpro64", "--deadline", "1s", "--explain"]:
-        done = boardfit(*words, profile, status=None, timeout=60)
-        assert done.returncode in (0, 2) and "\x1b[2J" not in done.stdout + done.stderr
-        assert "nan" not in done.stdout.split()
+        done = boardfit(*words, profile, timeout=60)
+        assert done.stdout and "\x1b[2J" not in done.stdout + done.stderr and "nan" not in done.stdout.split()
+
+
+def test_a_trace_of_no_architecture_is_not_taken_for_arm(boardfit):
+    profile = altered(boardfit, "DELETE FROM figures; DELETE FROM mix; UPDATE run SET isa = NULL")
+    assert boardfit.json("show", profile)["isa"] is None
+    assert "record the program again" in boardfit("estimate", profile, status=2).stderr
