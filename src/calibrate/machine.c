@@ -95,21 +95,6 @@ char *bf_machine_identify(const char *root, struct bf_host *host)
     return g_strconcat(cores, board, NULL);
 }
 
-/* How many CPUs of a list such as 0-3,8 lie from `low` to `high`. */
-static unsigned count_listed(const char *list, unsigned low, unsigned high)
-{
-    unsigned count = 0;
-    g_auto(GStrv) ranges = g_strsplit(list ? list : "", ",", -1);
-    for (char **range = ranges; *range; range++) {
-        char *end = NULL;
-        const guint64 first = g_ascii_strtoull(*range, &end, 10);
-        const guint64 last = *end == '-' ? g_ascii_strtoull(end + 1, NULL, 10) : first;
-        if (MIN(last, high) >= MAX(first, low))
-            count += MIN(last, high) - MAX(first, low) + 1;
-    }
-    return count;
-}
-
 /* Many ARM kernels give no sizes, or only some, so a cache that is not listed is unknown rather than absent. */
 static void describe_caches(const char *root, unsigned cpu, struct bf_machine_cluster *cluster)
 {
@@ -121,7 +106,7 @@ static void describe_caches(const char *root, unsigned cpu, struct bf_machine_cl
         g_autofree char *sharers = bf_kernel_text("%s/shared_cpu_list", folder);
         const double level = bf_kernel_number("%s/level", folder), bytes = 1024 * bf_kernel_number("%s/size", folder);
         if (level == 2 && sharers)
-            cluster->cores_per_l2 = count_listed(sharers, 0, MOST_CPUS);
+            cluster->cores_per_l2 = bf_range_list_count(sharers, 0, MOST_CPUS);
         if (!(bytes > 0))
             continue;
         if (level == 1)
@@ -166,7 +151,7 @@ static void add_cpus(const char *root, const char *cpuinfo, gboolean (*may_use)(
         const unsigned cpu = g_ascii_strtoull(*++entry, NULL, 10);
         /* Before Linux 3.8, one description follows all the processors. */
         const struct bf_core_name name = bf_core_name_of(strstr(*entry, "CPU part") ? *entry : cpuinfo);
-        add_cpu(root, cpu, may_use(cpu), &name, count_listed(small_cores, cpu, cpu) ? small : clusters);
+        add_cpu(root, cpu, may_use(cpu), &name, bf_range_list_count(small_cores, cpu, cpu) ? small : clusters);
     }
     g_array_append_vals(clusters, small->data, small->len);
     g_array_unref(small);

@@ -1,7 +1,128 @@
-#include "cli/command.h"
+/* The record command, and the steps of it that `run` and the static build share. */
 #include "cli/recording.h"
+
+#include "boards/catalog.h"
+#include "cli/command.h"
+#include "cli/destination.h"
+#include "cli/output.h"
+#include "profile/file.h"
+#include "record/record.h"
 #include "report/profile.h"
 #include "report/report.h"
+#include "report/text.h"
+#include "util/names.h"
+#include "util/quantity.h"
+
+#include <unistd.h>
+
+/* A quick command is over before progress would be of use. */
+#define QUIET_SECONDS 1.0
+
+static int read_methods(const char *list, unsigned *methods, struct bf_error *err)
+{
+    *methods = 0;
+    if (!list || g_ascii_strcasecmp(list, "auto") == 0)
+        return 0;
+    g_auto(GStrv) names = g_strsplit(*list ? list : ",", ",", -1);
+    for (char **name = names; *name; name++) {
+        int method = bf_name_index(bf_method_names, BF_METHOD_COUNT, g_strstrip(*name));
+        if (method < 0 || method == BF_METHOD_IMPORT)
+            return bf_error_set(err,
+                                "--method '%s' is not understood; give auto, or one or more of counters, trace "
+                                "and time, with commas",
+                                list);
+        *methods |= 1U << method;
+    }
+    return 0;
+}
+
+static int read_features(const char *spec, unsigned *features, struct bf_error *err)
+{
+    struct bf_target target;
+    struct bf_catalog *catalog = bf_catalog_open(err);
+    int status = catalog ? bf_catalog_resolve(catalog, spec, &target, err) : -1;
+    if (status == 0)
+        *features = target.board->features;
+    bf_catalog_close(catalog);
+    return status;
+}
+
+static void show_progress(double elapsed_seconds, double instructions)
+{
+    if (elapsed_seconds < QUIET_SECONDS)
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "recording for %.0f s", elapsed_seconds);
+    if (bf_known(instructions))
+        bf_text_list_add(text, bf_text_count(instructions), "instructions");
+    bf_output_progress(text->str);
+}
+
+static int read_options(const struct bf_arguments *arguments, struct bf_record_options *options, struct bf_error *err)
+{
+    const char *board = bf_arguments_value(arguments, BF_OPTION_FOR);
+    *options = (struct bf_record_options){.command = arguments->operands,
+                                          .sysroot = bf_arguments_value(arguments, BF_OPTION_SYSROOT),
+                                          .for_board = board != NULL,
+                                          .progress = show_progress};
+    const char *skip = bf_arguments_value(arguments, BF_OPTION_SKIP);
+    const char *duration = bf_arguments_value(arguments, BF_OPTION_DURATION);
+    if ((skip && bf_parse_duration("--skip", skip, &options->skip_seconds, err) < 0) ||
+        (duration && bf_parse_duration("--duration", duration, &options->duration_seconds, err) < 0))
+        return -1;
+    if (board && read_features(board, &options->features, err) < 0)
+        return -1;
+    return read_methods(bf_arguments_value(arguments, BF_OPTION_METHOD), &options->methods, err);
+}
+
+static int check_destinations(const char *output, const char *report, struct bf_error *err)
+{
+    if (output && report && bf_destination_is_same(output, report))
+        return bf_error_set(err, "-o and --report both name %s; give each a file of its own", output);
+    if (output && bf_profile_check_writable(output, err) < 0)
+        return -1;
+    return report ? bf_destination_check(report, err) : 0;
+}
+
+int bf_recording_style(const struct bf_arguments *arguments, struct bf_style *style, struct bf_error *err)
+{
+    return bf_arguments_style(arguments, arguments->values[BF_OPTION_REPORT] ? -1 : STDERR_FILENO, style, err);
+}
+
+struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *failure_status, struct bf_error *err)
+{
+    const char *output = bf_arguments_value(arguments, BF_OPTION_OUTPUT);
+    struct bf_record_options options;
+    *failure_status = BF_EXIT_FAILURE;
+    if (read_options(arguments, &options, err) < 0 ||
+        check_destinations(output, bf_arguments_value(arguments, BF_OPTION_REPORT), err) < 0)
+        return NULL;
+    g_autoptr(GPtrArray) notes = options.notes = bf_warnings_new();
+    struct bf_profile *profile = bf_record(&options, failure_status, err);
+    bf_output_progress_clear();
+    if (profile && output && bf_profile_write(profile, output, err) < 0) {
+        *failure_status = BF_EXIT_FAILURE;
+        g_clear_pointer(&profile, bf_profile_free);
+    }
+    /* After the writing, so that only this report has them. */
+    if (profile)
+        bf_warnings_extend(profile->warnings, notes);
+    return profile;
+}
+
+int bf_recording_finish(const struct bf_arguments *arguments, const struct bf_profile *profile, const GString *report,
+                        struct bf_error *err)
+{
+    const char *path = bf_arguments_value(arguments, BF_OPTION_REPORT);
+    if (bf_destination_write(path, report, err) < 0)
+        return -1;
+    int status = (int)bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
+    err->message[0] = '\0';
+    /* The warnings in a report on standard error have said so already. */
+    if (status != 0 && path)
+        bf_error_set(err, "the command ended with status %d; see %s", status, path);
+    return status;
+}
 
 static int run(const struct bf_arguments *arguments, GString *out G_GNUC_UNUSED, struct bf_error *err)
 {

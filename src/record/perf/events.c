@@ -2,7 +2,8 @@
  * and reads 0, so a family lists only what its cores are known to have. */
 #include "record/perf/events.h"
 
-#include <glib.h>
+#include "util/kernel_file.h"
+
 #include <linux/perf_event.h>
 #include <string.h>
 
@@ -134,50 +135,40 @@ enum { ANY = 0, ARM_LIMITED = 0x41, APPLE = 0x61 };
 static const struct match {
     const char *vendor;
     unsigned family;
-    const char *models; /* in hexadecimal, separated by spaces, with ranges; NULL for any */
+    const char *models; /* a list with ranges; NULL for any */
     const char *pmu;    /* NULL for any */
     const struct bf_family *events;
 } matches[] = {
     {"GenuineIntel", ANY, NULL, "cpu_atom", &intel_shared},
     {"GenuineIntel", ANY, NULL, "cpu_lowpower", &intel_shared},
-    {"GenuineIntel", 6, "4e 55 5e 66 6a 6c 7d-7e 8c-8e 9e a5-a7", NULL, &skylake},
-    {"GenuineIntel", 6, "8f 97 9a aa ac b7 ba bf cf", NULL, &golden_cove},
-    {"GenuineIntel", 6, "ad-af be", NULL, &intel_shared},
+    {"GenuineIntel", 6, "0x4e,0x55,0x5e,0x66,0x6a,0x6c,0x7d-0x7e,0x8c-0x8e,0x9e,0xa5-0xa7", NULL, &skylake},
+    {"GenuineIntel", 6, "0x8f,0x97,0x9a,0xaa,0xac,0xb7,0xba,0xbf,0xcf", NULL, &golden_cove},
+    {"GenuineIntel", 6, "0xad-0xaf,0xbe", NULL, &intel_shared},
     {"GenuineIntel", ANY, NULL, "cpu_core", &intel_shared},
     {"GenuineIntel", ANY, NULL, NULL, &intel},
-    {"AuthenticAMD", 0x17, "30-ff", NULL, &zen2},
-    {"AuthenticAMD", 0x19, "10-1f 60-af", NULL, &zen4},
+    {"AuthenticAMD", 0x17, "0x30-0xff", NULL, &zen2},
+    {"AuthenticAMD", 0x19, "0x10-0x1f,0x60-0xaf", NULL, &zen4},
     {"AuthenticAMD", 0x19, NULL, NULL, &zen3},
     {"AuthenticAMD", 0x1A, NULL, NULL, &zen4},
     {"AuthenticAMD", ANY, NULL, NULL, &amd},
-    {"arm", ARM_LIMITED, "b76 c05 c08", NULL, &generic},
-    {"arm", ARM_LIMITED, "c07 d03", NULL, &cortex_a7},
-    {"arm", ARM_LIMITED, "c09", NULL, &cortex_a9},
-    {"arm", ARM_LIMITED, "c0f", NULL, &cortex_a15},
-    {"arm", ARM_LIMITED, "d07-d08", NULL, &cortex_a57},
-    {"arm", ARM_LIMITED, "d09", NULL, &cortex_a73},
-    {"arm", ARM_LIMITED, "d05 d0b-d0c", NULL, &cortex_a76},
+    {"arm", ARM_LIMITED, "0xb76,0xc05,0xc08", NULL, &generic},
+    {"arm", ARM_LIMITED, "0xc07,0xd03", NULL, &cortex_a7},
+    {"arm", ARM_LIMITED, "0xc09", NULL, &cortex_a9},
+    {"arm", ARM_LIMITED, "0xc0f", NULL, &cortex_a15},
+    {"arm", ARM_LIMITED, "0xd07-0xd08", NULL, &cortex_a57},
+    {"arm", ARM_LIMITED, "0xd09", NULL, &cortex_a73},
+    {"arm", ARM_LIMITED, "0xd05,0xd0b-0xd0c", NULL, &cortex_a76},
     {"arm", APPLE, NULL, NULL, &generic},
     {"arm", ANY, NULL, NULL, &arm},
 };
 // clang-format on
 
-static bool lists_model(const char *models, unsigned model)
-{
-    for (char *end; *models; models = end) {
-        guint64 first = g_ascii_strtoull(models, &end, 16);
-        guint64 last = *end == '-' ? g_ascii_strtoull(end + 1, &end, 16) : first;
-        if (first <= model && model <= last)
-            return true;
-    }
-    return false;
-}
-
 const struct bf_family *bf_family_of(const struct bf_core_id *core, const char *pmu)
 {
     for (const struct match *row = matches; row < matches + G_N_ELEMENTS(matches); row++)
         if (strcmp(row->vendor, core->vendor) == 0 && (row->family == ANY || row->family == core->family) &&
-            (!row->models || lists_model(row->models, core->model)) && (!row->pmu || strcmp(row->pmu, pmu) == 0))
+            (!row->models || bf_range_list_count(row->models, core->model, core->model)) &&
+            (!row->pmu || strcmp(row->pmu, pmu) == 0))
             return row->events;
     return &generic;
 }

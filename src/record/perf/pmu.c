@@ -14,18 +14,6 @@ enum { ARM_COMMON_EVENTS = 0x40 };
 /* Where a generic event's config holds the PMU that it is meant for. */
 enum { PMU_TYPE_SHIFT = 32 };
 
-static bool lists_cpu(const char *cpus, long cpu)
-{
-    g_auto(GStrv) ranges = g_strsplit(cpus, ",", -1);
-    for (char **range = ranges; *range; range++) {
-        char *end;
-        long first = strtol(*range, &end, 10);
-        if (first <= cpu && cpu <= (*end == '-' ? strtol(end + 1, NULL, 10) : first))
-            return true;
-    }
-    return !*cpus;
-}
-
 static struct bf_core_id core_id(const char *entry)
 {
     g_autofree char *vendor = bf_field_text(entry, "vendor_id");
@@ -43,7 +31,8 @@ static void identify_cores(struct bf_pmu *pmu, char **cpuinfo)
     struct bf_core_id chosen = {0};
     for (char **entry = cpuinfo; *entry; entry++) {
         struct bf_core_id core = core_id(*entry);
-        if (!*core.vendor || !lists_cpu(pmu->cpus, (long)bf_known_or(bf_field_number(*entry, "processor"), 0)))
+        unsigned cpu = (unsigned)bf_known_or(bf_field_number(*entry, "processor"), 0);
+        if (!*core.vendor || (*pmu->cpus && !bf_range_list_count(pmu->cpus, cpu, cpu)))
             continue;
         if (*chosen.vendor && bf_family_of(&core, pmu->name) != bf_family_of(&chosen, pmu->name)) {
             chosen.model = 0;
