@@ -1,5 +1,4 @@
-#include "calibrate/benchmark.h"
-
+/* What `boardfit calibrate` measures on each cluster of cores. */
 #include "calibrate/calibrate.h"
 #include "calibrate/conditions.h"
 #include "calibrate/loops.h"
@@ -194,8 +193,8 @@ static int faster_first(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
-int bf_benchmark_machine(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
-                         struct bf_error *err)
+int bf_machine_measure(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
+                       struct bf_error *err)
 {
     *machine = bf_machine_describe("", may_use);
     drop_forbidden(machine->clusters, warnings);

@@ -1,6 +1,6 @@
-#include "calibrate/board_rows.h"
-
+/* A measured machine as one of the user's own boards. */
 #include "boards/own_csv.h"
+#include "calibrate/machine.h"
 #include "util/figure.h"
 
 enum { KIB = 1024, MIB = 1024 * 1024, MILLION = 1000 * 1000 };

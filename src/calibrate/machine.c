@@ -57,7 +57,7 @@ struct bf_core_name bf_core_name_of(const char *cpuinfo_entry)
     return name;
 }
 
-/* The name alone will not do: hypervisors give several generations the same one, and arm64 gives none. */
+/* The name alone will not do: hypervisors give several generations the same one, and 64-bit ARM gives none. */
 static char *identity_of(char **entries)
 {
     static const char *const keys[] = {"model name", "cpu family", "model", "CPU implementer", "CPU part"};
@@ -140,8 +140,7 @@ static void add_cpu(const char *root, unsigned cpu, bool usable, const struct bf
     describe_caches(root, cpu, cluster);
 }
 
-/* An entry runs from the number of one "processor : N" to the next such line; some kernels put no blank line between.
- */
+/* An entry runs from one "processor : N" to the next, since some kernels put no blank line between them. */
 static void add_cpus(const char *root, const char *cpuinfo, gboolean (*may_use)(unsigned), GArray *clusters)
 {
     g_auto(GStrv) entries = g_regex_split_simple("^processor\\s*:", cpuinfo, G_REGEX_MULTILINE | G_REGEX_RAW, 0);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/host.h"
+#include "util/error.h"
 
 #include <glib.h>
 
@@ -47,3 +48,13 @@ void bf_machine_clear(struct bf_machine *machine);
 /* Fills in `cpu` and `last_level_cache_bytes`. Returns a text that differs for another model of CPU; free it with
  * g_free. */
 char *bf_machine_identify(const char *root, struct bf_host *host);
+
+/* Describes this machine and benchmarks it, in about eight seconds for each cluster. `progress` is told of each step.
+ * Clusters come out fastest first, less any that this process may not run on. Clear `machine` even after a failure. */
+int bf_machine_measure(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
+                       struct bf_error *err);
+
+/* One row for each cluster, as `boards import` reads them. Free them with g_ptr_array_unref. */
+GPtrArray *bf_machine_board_rows(const struct bf_machine *machine, const char *id);
+/* `given` as a board's id, or one made from the host name if that is NULL. Free it with g_free. */
+char *bf_machine_board_id(const char *given, struct bf_error *err);

@@ -1,5 +1,4 @@
-#include "calibrate/benchmark.h"
-#include "calibrate/board_rows.h"
+#include "calibrate/machine.h"
 #include "cli/command.h"
 #include "cli/destination.h"
 #include "cli/output.h"
@@ -35,7 +34,7 @@ static int run(const struct bf_arguments *arguments, GString *out, struct bf_err
         return -1;
     g_autoptr(GPtrArray) warnings = bf_warnings_new();
     struct bf_machine machine;
-    int status = bf_benchmark_machine(&machine, bf_output_step, warnings, err);
+    int status = bf_machine_measure(&machine, bf_output_step, warnings, err);
     bf_output_warnings(warnings);
     if (status == 0)
         status = deliver(&machine, id, output, out, err);

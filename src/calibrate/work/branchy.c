@@ -12,7 +12,7 @@ struct symbol {
     uint16_t length, uses;
 };
 
-struct state {
+struct branchy_state {
     uint8_t text[TEXT_BYTES + LONGEST_LINE];
     struct symbol symbols[SLOTS];
     uint32_t keys[KEYS];
@@ -36,7 +36,7 @@ static uint8_t *put_word(uint8_t *at, uint32_t word, char first, uint32_t letter
 static void prepare(void *memory)
 {
     static const char *const joints[] = {", ", " = ", "(", ");\n    ", ".", " + ", "] ", " {\n        "};
-    struct state *state = memory;
+    struct branchy_state *state = memory;
     uint32_t seed = 2;
     for (uint8_t *at = state->text; at < state->text + TEXT_BYTES;) {
         uint32_t word = next_skewed(&seed, VOCABULARY_BITS), kind = next_random(&seed) % 8;
@@ -50,7 +50,7 @@ static void prepare(void *memory)
     }
 }
 
-static bool is_named(const struct state *state, const struct symbol *symbol, uint32_t start, uint32_t length)
+static bool is_named(const struct branchy_state *state, const struct symbol *symbol, uint32_t start, uint32_t length)
 {
     if (symbol->length != length)
         return false;
@@ -60,7 +60,7 @@ static bool is_named(const struct state *state, const struct symbol *symbol, uin
     return true;
 }
 
-static uint32_t intern(struct state *state, uint32_t start, uint32_t length, uint32_t hash)
+static uint32_t intern(struct branchy_state *state, uint32_t start, uint32_t length, uint32_t hash)
 {
     for (uint32_t slot = hash % SLOTS;; slot = (slot + 1) % SLOTS) {
         struct symbol *symbol = &state->symbols[slot];
@@ -82,7 +82,7 @@ static bool is_letter(uint8_t c)
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_';
 }
 
-static uint32_t lex(struct state *state)
+static uint32_t lex(struct branchy_state *state)
 {
     const uint8_t *text = state->text;
     uint32_t checksum = 0;
@@ -190,11 +190,11 @@ static uint32_t interpret(uint32_t number)
 
 static uint32_t run(void *memory)
 {
-    struct state *state = memory;
+    struct branchy_state *state = memory;
     uint32_t checksum = fold(lex(state), sort(state->keys));
     for (uint32_t start = 1; start <= STARTS; start++)
         checksum = fold(checksum, interpret(37 * start));
     return checksum;
 }
 
-const struct bf_workload bf_work_branchy = {sizeof(struct state), prepare, run};
+const struct bf_workload bf_work_branchy = {sizeof(struct branchy_state), prepare, run};

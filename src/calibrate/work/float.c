@@ -21,7 +21,7 @@ struct sphere {
     double radius;
 };
 
-struct state {
+struct float_state {
     float samples[FRAMES][FRAME];
     struct section sections[SECTIONS];
     struct complex_number spectrum[FRAME], twiddles[FRAME / 2];
@@ -32,7 +32,7 @@ struct state {
 static void prepare(void *memory)
 {
     static const double step_cos = 0.9999811752826011, step_sin = -0.006135884649154475; /* of -2 pi / FRAME */
-    struct state *state = memory;
+    struct float_state *state = memory;
     uint32_t seed = 4;
     for (int i = 0; i < FRAMES * FRAME; i++)
         state->samples[i / FRAME][i % FRAME] = next_float(&seed);
@@ -56,7 +56,7 @@ static void prepare(void *memory)
 }
 
 /* A cascade of biquads. It leaves the frame in the order that the transform needs. */
-static void filter(struct state *state, const float *samples)
+static void filter(struct float_state *state, const float *samples)
 {
     for (int i = 0; i < FRAME; i++) {
         float value = samples[i];
@@ -129,7 +129,7 @@ static double shade(const struct sphere *spheres, struct vector ray)
 
 static uint32_t run(void *memory)
 {
-    struct state *state = memory;
+    struct float_state *state = memory;
     double total = 0;
     for (int i = 0; i < SECTIONS; i++)
         state->sections[i].z1 = state->sections[i].z2 = 0;
@@ -144,4 +144,4 @@ static uint32_t run(void *memory)
     return (uint32_t)total;
 }
 
-const struct bf_workload bf_work_float = {sizeof(struct state), prepare, run};
+const struct bf_workload bf_work_float = {sizeof(struct float_state), prepare, run};

@@ -4,7 +4,7 @@
 
 enum { WORDS = 16384, BYTES = 4 * WORDS, PASSES = 6, BLOCK_WORDS = 16, DOUBLE_ROUNDS = 6 };
 
-struct state {
+struct integer_state {
     uint32_t input[WORDS], output[WORDS];
     uint16_t packed[BYTES];
     uint32_t crc_tables[4][256];
@@ -15,7 +15,7 @@ struct state {
 
 static void prepare(void *memory)
 {
-    struct state *state = memory;
+    struct integer_state *state = memory;
     uint32_t seed = 1;
     for (int i = 0; i < BYTES; i++)
         state->input[i / 4] = state->input[i / 4] << 8 | next_skewed(&seed, 8);
@@ -31,7 +31,7 @@ static void prepare(void *memory)
     }
 }
 
-static uint32_t crc(const struct state *state)
+static uint32_t crc(const struct integer_state *state)
 {
     uint32_t sum = ~0U;
     for (int i = 0; i < WORDS; i++) {
@@ -55,7 +55,7 @@ static inline void quarter_round(uint32_t *x, int a, int b, int c, int d)
     x[b] = rotate(x[b] ^ (x[c] += x[d]), 7);
 }
 
-static void encipher(struct state *state, uint32_t key)
+static void encipher(struct integer_state *state, uint32_t key)
 {
     for (uint32_t start = 0; start < WORDS; start += BLOCK_WORDS) {
         uint32_t x[BLOCK_WORDS];
@@ -77,7 +77,7 @@ static void encipher(struct state *state, uint32_t key)
 }
 
 /* Counts the symbols and packs their codes. Like tuned coders, it stores each time rather than branch. */
-static uint32_t pack(struct state *state)
+static uint32_t pack(struct integer_state *state)
 {
     const uint8_t *symbols = (const uint8_t *)state->input;
     uint32_t pending = 0, pending_bits = 0, length = 0;
@@ -98,7 +98,7 @@ static uint32_t pack(struct state *state)
 
 static uint32_t run(void *memory)
 {
-    struct state *state = memory;
+    struct integer_state *state = memory;
     uint32_t checksum = 0;
     for (int pass = 0; pass < PASSES; pass++) {
         for (int block = 0; block < 2; block++) {
@@ -110,4 +110,4 @@ static uint32_t run(void *memory)
     return checksum;
 }
 
-const struct bf_workload bf_work_integer = {sizeof(struct state), prepare, run};
+const struct bf_workload bf_work_integer = {sizeof(struct integer_state), prepare, run};

@@ -10,7 +10,7 @@ struct row {
     uint32_t fields[FIELDS];
 };
 
-struct state {
+struct memory_state {
     struct row rows[ROWS];
     uint32_t buckets[ROWS];
     uint32_t index[ROWS]; /* ascending */
@@ -42,7 +42,7 @@ static uint32_t bucket_of(uint32_t key)
 
 static void prepare(void *memory)
 {
-    struct state *state = memory;
+    struct memory_state *state = memory;
     uint32_t seed = 6;
     for (uint32_t i = 1; i < ROWS; i++) {
         struct row *row = &state->rows[i];
@@ -65,7 +65,7 @@ static uint32_t digest(const struct row *row)
 }
 
 /* Half of the keys come from the row before, as when a program follows references; the rest could overlap. */
-static uint32_t look_up(struct state *state)
+static uint32_t look_up(struct memory_state *state)
 {
     uint32_t seed = 7, checksum = 0;
     for (uint32_t i = 0; i < LOOK_UPS; i++) {
@@ -81,7 +81,7 @@ static uint32_t look_up(struct state *state)
     return checksum;
 }
 
-static uint32_t search(const struct state *state)
+static uint32_t search(const struct memory_state *state)
 {
     uint32_t seed = 8, checksum = 0;
     for (int i = 0; i < SEARCHES; i++) {
@@ -98,7 +98,7 @@ static uint32_t search(const struct state *state)
     return checksum;
 }
 
-static uint32_t scan(const struct state *state)
+static uint32_t scan(const struct memory_state *state)
 {
     uint32_t checksum = 0;
     for (int i = 0; i < SCANNED; i++)
@@ -109,10 +109,10 @@ static uint32_t scan(const struct state *state)
 
 static uint32_t run(void *memory)
 {
-    struct state *state = memory;
+    struct memory_state *state = memory;
     uint32_t checksum = look_up(state);
     checksum = fold(checksum, search(state));
     return fold(checksum, scan(state));
 }
 
-const struct bf_workload bf_work_memory = {sizeof(struct state), prepare, run};
+const struct bf_workload bf_work_memory = {sizeof(struct memory_state), prepare, run};

@@ -5,7 +5,7 @@
 enum { WIDTH = 320, HEIGHT = 240, BLOCK = 16, REACH = 2 };
 enum { SAMPLES = 4096, TAPS = 64, ORDER = 96, PASSES = 4 };
 
-struct state {
+struct simd_state {
     uint8_t image[HEIGHT][WIDTH], blurred[HEIGHT][WIDTH];
     int16_t samples[SAMPLES + TAPS], taps[TAPS];
     float left[ORDER][ORDER], right[ORDER][ORDER], product[ORDER][ORDER];
@@ -13,7 +13,7 @@ struct state {
 
 static void prepare(void *memory)
 {
-    struct state *state = memory;
+    struct simd_state *state = memory;
     uint32_t seed = 5;
     for (int y = 0; y < HEIGHT; y++)
         for (int x = 0; x < WIDTH; x++)
@@ -29,7 +29,7 @@ static void prepare(void *memory)
     }
 }
 
-static void blur(struct state *state)
+static void blur(struct simd_state *state)
 {
     for (int y = 1; y < HEIGHT - 1; y++) {
         uint16_t column[WIDTH];
@@ -40,7 +40,7 @@ static void blur(struct state *state)
     }
 }
 
-static int block_difference(const struct state *state, int x, int y, int dx, int dy)
+static int block_difference(const struct simd_state *state, int x, int y, int dx, int dy)
 {
     int sum = 0;
     for (int row = y; row < y + BLOCK; row++) {
@@ -52,7 +52,7 @@ static int block_difference(const struct state *state, int x, int y, int dx, int
     return sum;
 }
 
-static int best_difference(const struct state *state, int x, int y)
+static int best_difference(const struct simd_state *state, int x, int y)
 {
     int best = INT32_MAX;
     for (int dy = -REACH; dy <= REACH; dy++) {
@@ -64,7 +64,7 @@ static int best_difference(const struct state *state, int x, int y)
     return best;
 }
 
-static uint32_t correlate(const struct state *state)
+static uint32_t correlate(const struct simd_state *state)
 {
     uint32_t checksum = 0;
     for (int i = 0; i < SAMPLES; i++) {
@@ -76,7 +76,7 @@ static uint32_t correlate(const struct state *state)
     return checksum;
 }
 
-static uint32_t multiply(struct state *state)
+static uint32_t multiply(struct simd_state *state)
 {
     uint32_t checksum = 0;
     for (int i = 0; i < ORDER; i++) {
@@ -92,7 +92,7 @@ static uint32_t multiply(struct state *state)
 
 static uint32_t run(void *memory)
 {
-    struct state *state = memory;
+    struct simd_state *state = memory;
     uint32_t checksum = 0;
     for (int pass = 0; pass < PASSES; pass++) {
         blur(state);
@@ -104,4 +104,4 @@ static uint32_t run(void *memory)
     return checksum;
 }
 
-const struct bf_workload bf_work_simd = {sizeof(struct state), prepare, run};
+const struct bf_workload bf_work_simd = {sizeof(struct simd_state), prepare, run};

@@ -77,8 +77,7 @@ static int run_apt(const char *scratch, const char *arch, const char *const *wor
     return run_tool((const char *const *)argv->pdata, NULL, err);
 }
 
-/* Vendors' sources name other suites or components; they seldom serve ARM, and one that is down would stop the update.
- */
+/* Vendors' sources are left out: they seldom serve ARM, and one that is down would stop the update. */
 char *bf_packages_sources(struct bf_error *err)
 {
     g_autofree char *apt = g_find_program_in_path("apt-get");

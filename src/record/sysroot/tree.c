@@ -51,7 +51,7 @@ void bf_tree_remove(const char *path)
 static int move_into(const char *from, const char *to, struct bf_error *err)
 {
     mode_t moving = file_type(from), present = file_type(to);
-    /* Where both places have a name, one is a link to the other, and the real one must survive. */
+    /* If a name is both in /bin and in /usr/bin, say, one is a link to the other. The real file is kept. */
     if (moving == S_IFLNK && present)
         return unlink(from) == 0 ? 0 : bf_tree_failure(from, err);
     if (present == S_IFLNK && unlink(to) != 0)
