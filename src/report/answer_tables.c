@@ -5,11 +5,11 @@
 struct column {
     const char *title;
     enum bf_align align;
+    bool hidden;
     char *(*cell)(const struct bf_fit *fit); /* gives NULL where the figure is unknown */
     char *(*text)(double figure);            /* with no `cell`: for the double at `offset` in the fit */
     size_t offset;
     const char *legend; /* may be NULL */
-    bool hidden;
 };
 #define FIGURE(member, function) .text = (function), .offset = offsetof(struct bf_fit, member)
 
@@ -118,7 +118,7 @@ static char *cell_text(const struct column *column, const struct bf_fit *fit)
     return column->cell ? column->cell(fit) : if_known(G_STRUCT_MEMBER(double, fit, column->offset), column->text);
 }
 
-/* `columns` ends with a null title. Appends the legends of those that are written to `legend`. */
+/* `columns` ends with a null title. Appends the legends of those that are written to `legend`, if any. */
 static void write_table(const struct column *columns, const GPtrArray *fits, GString *legend, struct bf_page *page)
 {
     struct bf_table *table = bf_table_new();
@@ -131,7 +131,7 @@ static void write_table(const struct column *columns, const GPtrArray *fits, GSt
             continue;
         g_ptr_array_add(kept, (void *)column);
         bf_table_column(table, column->title, column->align);
-        if (column->legend && !strstr(legend->str, column->legend))
+        if (legend && column->legend && !strstr(legend->str, column->legend))
             g_string_append_printf(legend, "%s%s", legend->len ? " " : "", column->legend);
     }
     for (unsigned i = 0; i < fits->len * kept->len; i++) {
@@ -146,7 +146,7 @@ static void write_table(const struct column *columns, const GPtrArray *fits, GSt
 
 /* What the headings and legends depend on. */
 struct survey {
-    const struct bf_estimate *running; /* the first that can run, else the last */
+    const struct bf_estimate *running; /* the first that can run, or NULL */
     bool verdicts, slower_cores, price_of_smaller_model, instances_ram, uncounted;
 };
 
@@ -155,7 +155,7 @@ static struct survey survey_of(const GPtrArray *fits)
     struct survey survey = {0};
     for (unsigned i = 0; i < fits->len; i++) {
         const struct bf_fit *fit = fits->pdata[i];
-        if (!survey.running || survey.running->cannot_run)
+        if (!survey.running && !fit->estimate.cannot_run)
             survey.running = &fit->estimate;
         survey.verdicts |= fit->verdict != BF_VERDICT_NONE;
         survey.slower_cores |= has_slower_cores(fit);
@@ -271,9 +271,9 @@ void bf_report_board_tables(const struct bf_answer *answer, struct bf_page *page
         return write_socs(answer, page);
     struct survey survey = survey_of(answer->shortlist);
     write_times(answer, &survey, page);
-    if (answer->question.requirement.demand != BF_DEMAND_NONE && !survey.running->cannot_run)
+    if (answer->question.requirement.demand != BF_DEMAND_NONE && survey.running)
         write_needs(answer, &survey, page);
-    if (bf_known(survey.running->rhythm.iterations.median_seconds))
+    if (survey.running && bf_known(survey.running->rhythm.iterations.median_seconds))
         write_iterations(answer->shortlist, &survey.running->rhythm.iterations, page);
 }
 
