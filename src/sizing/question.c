@@ -39,10 +39,8 @@ static int check_names(const struct bf_catalog *catalog, const struct bf_filter 
     for (char *const *name = filter->cores; name && *name; name++) {
         if (bf_catalog_find_core(catalog, *name))
             continue;
-        g_autoptr(GString) known = g_string_new(NULL);
-        for (size_t i = 0; i < bf_catalog_core_count(catalog); i++)
-            g_string_append_printf(known, "%s%s", i ? ", " : "", bf_catalog_core(catalog, i)->id);
-        return bf_error_set(err, "there is no core '%s'; --core takes %s", *name, known->str);
+        g_autofree char *known = bf_catalog_core_ids(catalog);
+        return bf_error_set(err, "there is no core '%s'; --core takes %s", *name, known);
     }
     for (char *const *name = filter->socs; name && *name; name++) {
         size_t i = 0;
