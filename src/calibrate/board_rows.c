@@ -82,8 +82,8 @@ static char *default_id(void)
 char *bf_machine_board_id(const char *given, struct bf_error *err)
 {
     g_autofree char *wanted = given ? g_utf8_make_valid(given, -1) : default_id();
-    struct bf_error cause;
-    char *id = bf_own_read_id(wanted, &cause);
+    struct bf_error cause = {"it is empty; give one such as my-board"};
+    char *id = *wanted ? bf_own_read_id(wanted, &cause) : NULL;
     if (!id)
         bf_error_set(err, "--id: %s", cause.message);
     return id;
