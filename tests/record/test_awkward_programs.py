@@ -102,4 +102,5 @@ def test_a_daemon_is_left_running_and_the_profile_says_so(recorder, awkward):
     finally:
         os.kill(int((recorder.folder / "daemon.pid").read_text()), signal.SIGKILL)  # fails if it has gone
     recorder.assert_saw_the_work(profile, 1)
-    assert profile["partial"] and "background-processes" in profile["warning_ids"]
+    warning = "trace-background-processes" if recorder.method == "trace" else "background-processes"
+    assert profile["partial"] and warning in profile["warning_ids"]
