@@ -31,8 +31,8 @@ def test_the_static_build_links_and_records_on_this_machine(boardfit):
     folder = boardfit.folder / "static"
     subprocess.run(["cmake", "-S", ROOT, "-B", folder, "-DBOARDFIT_STATIC=ON", "-DCMAKE_BUILD_TYPE=None"], check=True)
     subprocess.run(["cmake", "--build", folder, "--parallel", "2"], check=True)
-    subprocess.run([folder / "boardfit-static", "record", "--method=time", "-o", folder / "true.bfp", "true"], check=True,
-                   env=boardfit.env)
+    subprocess.run([folder / "boardfit-static", "record", "--method=time", "-o", folder / "true.bfp", "true"],
+                   check=True, env=boardfit.env)
     assert boardfit.json("show", folder / "true.bfp")["exit_status"] == 0
 
 
