@@ -72,9 +72,10 @@ char *bf_sysroot_make(const char *arch, const char *release, char *const *packag
     g_autofree char *root = g_build_filename(parent, name, NULL);
     if (g_file_test(root, G_FILE_TEST_IS_DIR))
         return g_steal_pointer(&root);
-    g_autofree char *source = NULL;
-    if (release && !(request.sources = source = own_source(release, "leave out --release", err)))
+    g_autofree char *source = release ? own_source(release, "leave out --release", err) : NULL;
+    if (release && !source)
         return NULL;
+    request.sources = source;
     return bf_packages_unpack(&request, root, err) == 0 ? g_steal_pointer(&root) : NULL;
 }
 
