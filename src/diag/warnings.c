@@ -90,12 +90,3 @@ const struct bf_warning *bf_warnings_find(const GPtrArray *warnings, enum bf_war
             return bf_warning_at(warnings, i);
     return NULL;
 }
-
-void bf_warn_sentence(GPtrArray *warnings, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *sentence = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    bf_warn(warnings, BF_WARNING_RECORDER_NOTE, sentence);
-}

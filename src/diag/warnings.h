@@ -54,6 +54,3 @@ static inline const struct bf_warning *bf_warning_at(const GPtrArray *warnings, 
 #define bf_warn(warnings, id, ...) bf_warnings_add(warnings, id, (const char *[BF_MAX_DETAILS]){__VA_ARGS__})
 /* A figure as a detail, which lasts until the end of the block. */
 #define BF_DETAIL(format, figure) g_ascii_formatd((char[32]){0}, 32, format, (double)(figure))
-
-/* For callers that have no row yet. */
-void bf_warn_sentence(GPtrArray *warnings, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -168,11 +168,6 @@ static bool was_stopped_on_purpose(const struct bf_profile *profile)
     return !(profile->methods & 1U << BF_METHOD_IMPORT) && !bf_known(profile->figures[BF_FIGURE_EXIT_STATUS]);
 }
 
-static gboolean same_text(gconstpointer a, gconstpointer b)
-{
-    return g_str_equal(((const struct bf_warning *)a)->text, ((const struct bf_warning *)b)->text);
-}
-
 static GPtrArray *common_warnings(const struct bf_answer *answer)
 {
     GPtrArray *warnings = bf_warnings_new();
@@ -180,15 +175,8 @@ static GPtrArray *common_warnings(const struct bf_answer *answer)
         bf_warn(warnings,
                 was_stopped_on_purpose(answer->profile) ? BF_WARNING_PARTIAL_BY_DURATION : BF_WARNING_PARTIAL_PROFILE,
                 NULL);
-    const GPtrArray *of_model = bf_model_warnings(answer->model);
-    for (unsigned i = 0, index; i < answer->profile->warnings->len; i++) {
-        const struct bf_warning *stored = bf_warning_at(answer->profile->warnings, i);
-        /* A profile of format 1 keeps sentences without their ids, and the model may raise one of them again. */
-        if (g_ptr_array_find_with_equal_func((GPtrArray *)of_model, stored, same_text, &index))
-            stored = bf_warning_at(of_model, index);
-        bf_warnings_add(warnings, stored->id, (const char *const *)stored->details);
-    }
-    bf_warnings_extend(warnings, of_model);
+    bf_warnings_extend(warnings, answer->profile->warnings);
+    bf_warnings_extend(warnings, bf_model_warnings(answer->model));
     if (answer->slowest_fit && !bf_known(answer->profile->figures[BF_FIGURE_PEAK_RSS_BYTES]))
         bf_warn(warnings, BF_WARNING_PEAK_MEMORY_UNKNOWN, NULL);
     return warnings;

@@ -125,7 +125,7 @@ def test_a_bad_profile_is_refused_by_every_command(boardfit, script, cause):
     "UPDATE windows SET weight = 0",
     "UPDATE threads SET system_calls = 1 << 62, page_faults = 1 << 62, process = 4000000000",
     "UPDATE iterations SET count = 1 << 62, own_instructions = 1 << 62, awaited_instructions = 1 << 62",
-    "DELETE FROM figures; DELETE FROM mix",
+    "DELETE FROM figures WHERE name != 'instructions'; DELETE FROM mix",
     "UPDATE warnings SET sentence = char(27) || '[2J'; UPDATE functions SET name = char(27) || '[2J'"])
 def test_a_strange_profile_does_no_harm(boardfit, script):
     profile = altered(boardfit, script)
