@@ -3,8 +3,6 @@
 #include "boards/catalog_private.h"
 #include "util/names.h"
 
-enum { KIB = 1024, MIB = 1024 * 1024, MB = 1000 * 1000 };
-
 struct load {
     const struct bf_board_row *row;
     struct bf_origin origin;
@@ -51,11 +49,11 @@ static int load_latency(struct bf_catalog *catalog, const struct load *load, str
             return bf_board_row_refuse(row, BF_COLUMN_LATENCY_SIZES, err,
                                        "the sizes are out of order; list them from small to large");
         if (bf_known(lists[RANDOM][i]))
-            points[count++] = (struct bf_latency_point){lists[SIZES][i] * KIB, lists[RANDOM][i],
+            points[count++] = (struct bf_latency_point){lists[SIZES][i] * BF_KIB, lists[RANDOM][i],
                                                         lengths[DUAL] ? lists[DUAL][i] : BF_UNKNOWN,
                                                         lengths[CHASE] ? lists[CHASE][i] : BF_UNKNOWN};
     }
-    if (count == 0 || points[0].size_bytes > 32 * KIB || points[count - 1].size_bytes < BF_BEYOND_CACHES_BYTES)
+    if (count == 0 || points[0].size_bytes > 32 * BF_KIB || points[count - 1].size_bytes < BF_BEYOND_CACHES_BYTES)
         return bf_board_row_refuse(row, BF_COLUMN_LATENCY_SIZES, err,
                                    "the sizes must reach from 32 or less to 16384 or more");
     struct bf_measured_memory *memory = &cluster->memory;
@@ -105,12 +103,14 @@ int bf_cluster_load(struct bf_catalog *catalog, struct bf_cluster *c, const stru
     c->cores = take(&load, BF_COLUMN_CORES, 1, c->cores, &from[BF_CLUSTER_CORES]);
     c->cores_per_l2 = take(&load, BF_COLUMN_CORES_PER_L2, 1, c->cores_per_l2, &from[BF_CLUSTER_CORES_PER_L2]);
     c->mhz = take(&load, BF_COLUMN_MHZ, 1, c->mhz, &from[BF_CLUSTER_MHZ]);
-    c->l1i_bytes = take(&load, BF_COLUMN_L1I, KIB, c->l1i_bytes, &from[BF_CLUSTER_L1I]);
-    c->l1d_bytes = take(&load, BF_COLUMN_L1D, KIB, c->l1d_bytes, &from[BF_CLUSTER_L1D]);
-    c->l2_bytes = take(&load, BF_COLUMN_L2, KIB, c->l2_bytes, &from[BF_CLUSTER_L2]);
-    c->l3_bytes = take(&load, BF_COLUMN_L3, KIB, c->l3_bytes, &from[BF_CLUSTER_L3]);
-    c->memory.copy_bytes_per_second = take(&load, BF_COLUMN_COPY, MB, c->memory.copy_bytes_per_second, of_bandwidth);
-    c->memory.fill_bytes_per_second = take(&load, BF_COLUMN_FILL, MB, c->memory.fill_bytes_per_second, of_bandwidth);
+    c->l1i_bytes = take(&load, BF_COLUMN_L1I, BF_KIB, c->l1i_bytes, &from[BF_CLUSTER_L1I]);
+    c->l1d_bytes = take(&load, BF_COLUMN_L1D, BF_KIB, c->l1d_bytes, &from[BF_CLUSTER_L1D]);
+    c->l2_bytes = take(&load, BF_COLUMN_L2, BF_KIB, c->l2_bytes, &from[BF_CLUSTER_L2]);
+    c->l3_bytes = take(&load, BF_COLUMN_L3, BF_KIB, c->l3_bytes, &from[BF_CLUSTER_L3]);
+    c->memory.copy_bytes_per_second =
+        take(&load, BF_COLUMN_COPY, BF_MILLION, c->memory.copy_bytes_per_second, of_bandwidth);
+    c->memory.fill_bytes_per_second =
+        take(&load, BF_COLUMN_FILL, BF_MILLION, c->memory.fill_bytes_per_second, of_bandwidth);
     if (c->mhz > BF_MAX_MHZ)
         return bf_board_row_refuse(row, BF_COLUMN_MHZ, err, "no board runs above %d MHz; check the clock", BF_MAX_MHZ);
     if (c->cores > 0 && c->cores_per_l2 > c->cores)
@@ -129,9 +129,9 @@ static void load_ram(const struct load *load, struct bf_board *board)
         return;
     for (size_t i = 0; i < count; i++) {
         size_t place = i;
-        for (; place > 0 && options[place - 1] > sizes_mib[i] * MIB; place--)
+        for (; place > 0 && options[place - 1] > sizes_mib[i] * BF_MIB; place--)
             options[place] = options[place - 1];
-        options[place] = sizes_mib[i] * MIB;
+        options[place] = sizes_mib[i] * BF_MIB;
     }
     board->ram_option_count = count;
     board->origins[BF_BOARD_RAM] = load->origin;

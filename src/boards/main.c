@@ -1,5 +1,5 @@
 /* The build runs this to turn db/ into boardfit.db. */
-#include "boards/load.h"
+#include "boards/build_db.h"
 
 #include <stdio.h>
 

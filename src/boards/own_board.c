@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-enum { KIB = 1024 };
-
 struct build {
     struct bf_catalog *catalog;
     struct bf_board *board;
@@ -20,18 +18,19 @@ static struct bf_origin assumed_from(const struct build *b, const struct bf_boar
     return (struct bf_origin){BF_BASIS_ASSUMED, bf_catalog_keep(b->catalog, g_strconcat("as on ", other->id, NULL))};
 }
 
-/* Mostly in doublings of clock, cores and L2. The same core outweighs all else, and then the same SoC. */
+/* How unlike the user's row a listed cluster is. Another core counts most, then another SoC, and then each doubling
+ * of clock, cores or L2 counts about 1. */
 static double distance(const struct build *b, const struct bf_board_row *row, const struct bf_core *core,
                        const struct bf_cluster *other)
 {
     const double mhz = bf_known_or(bf_board_row_number(row, BF_COLUMN_MHZ), other->mhz);
     const double cores = bf_known_or(bf_board_row_number(row, BF_COLUMN_CORES), other->cores);
-    const double l2 = bf_known_or(bf_board_row_number(row, BF_COLUMN_L2) * KIB, other->l2_bytes);
+    const double l2 = bf_known_or(bf_board_row_number(row, BF_COLUMN_L2) * BF_KIB, other->l2_bytes);
     const double of_core =
         other->core == core ? 0 : 1000 * (1 + fabs(log2(core->dmips_per_mhz / other->core->dmips_per_mhz)));
     const double of_soc = g_str_equal(other->board->soc, b->board->soc) ? 0 : 100;
     return of_core + of_soc + 2 * fabs(log2(mhz / other->mhz)) + fabs(log2(cores / other->cores)) +
-           fabs(log2((l2 + 64 * KIB) / (other->l2_bytes + 64 * KIB))) + (double)other->board->cluster_count;
+           fabs(log2((l2 + 64 * BF_KIB) / (other->l2_bytes + 64 * BF_KIB))) + (double)other->board->cluster_count;
 }
 
 /* The listed cluster that supplies whatever the row leaves out. */
@@ -203,7 +202,7 @@ static void add_host(struct bf_catalog *catalog, const struct bf_own_board *own,
     g_strlcpy(host->cpu, row->cells[BF_COLUMN_NAME] ? row->cells[BF_COLUMN_NAME] : own->id, sizeof host->cpu);
     host->mhz = bf_board_row_number(row, BF_COLUMN_MHZ);
     host->last_level_cache_bytes =
-        fmax(bf_board_row_number(row, BF_COLUMN_L2), bf_board_row_number(row, BF_COLUMN_L3)) * KIB;
+        fmax(bf_board_row_number(row, BF_COLUMN_L2), bf_board_row_number(row, BF_COLUMN_L3)) * BF_KIB;
     for (int work = 0; work < BF_WORK_COUNT; work++)
         host->work_seconds[work] = bf_board_row_number(row, BF_COLUMN_WORK + work);
     g_hash_table_insert(catalog->hosts, (char *)own->id, host);

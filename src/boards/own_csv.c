@@ -162,7 +162,7 @@ static bool take_units(struct csv_reader *r, const struct bf_sheet_row *row)
     return true;
 }
 
-/* 0 if the numbers leave it open, or disagree. In a file of commas, points alone are beyond doubt. */
+/* 0 if the numbers leave it open, or disagree. A comma-separated file with no comma in any number uses points. */
 static char decimal_mark(const struct csv_reader *r)
 {
     if (r->needs_point != r->needs_comma)

@@ -8,14 +8,12 @@
 
 #include <string.h>
 
-enum { KIB = 1024, MB = 1000 * 1000 };
-
 struct reader {
     struct bf_catalog *catalog;
     struct bf_error *err; /* unless the loader fills it, the database was made by another build */
     sqlite3_stmt *query;
     GHashTable *positions; /* from the name of each of the query's columns to its position, counted from 1 */
-    /* Those of its columns that the loader knows, and what they name. */
+    /* The current row's cells, and the core, board and cluster that it names. */
     struct bf_board_row row;
     struct bf_core *core;
     struct bf_board *board;
@@ -189,7 +187,7 @@ static bool read_reading_speed(struct reader *r)
     if (!r->cluster)
         return false;
     struct bf_measured_memory *memory = &r->cluster->memory;
-    const struct bf_read_point point = {figure(r, "size_kib") * KIB, figure(r, "read_mb_s") * MB};
+    const struct bf_read_point point = {figure(r, "size_kib") * BF_KIB, figure(r, "read_mb_s") * BF_MILLION};
     memory->reads = appended(r, memory->reads, &memory->read_count, &point, sizeof point);
     r->cluster->origins[BF_CLUSTER_READS] = origin(r);
     return true;

@@ -19,7 +19,7 @@ struct parse {
 static void end_cell(void *text, size_t length, void *data)
 {
     struct parse *parse = data;
-    /* Of the cells past the limit, one that is filled is enough for the reader to refuse the row. */
+    /* Empty cells past the limit are dropped. One filled cell is kept there, so that the reader refuses the row. */
     if (parse->cells->len > MAX_CELLS || (parse->cells->len == MAX_CELLS && length == 0))
         return;
     char *cell = g_strstrip(g_strndup(length ? text : "", length));

@@ -3,8 +3,6 @@
 #include "calibrate/machine.h"
 #include "util/figure.h"
 
-enum { KIB = 1024, MIB = 1024 * 1024, MILLION = 1000 * 1000 };
-
 static char *text_cell(const char *text)
 {
     return *text ? g_strdup(text) : NULL;
@@ -29,28 +27,28 @@ static void put_description(char **cells, const struct bf_machine *machine, cons
     cells[BF_COLUMN_NAME] = text_cell(machine->name);
     cells[BF_COLUMN_SOC] = text_cell(machine->soc);
     cells[BF_COLUMN_CRYPTO] = bf_known(machine->crypto) ? g_strdup(machine->crypto > 0 ? "yes" : "no") : NULL;
-    cells[BF_COLUMN_RAM] = whole_cell(machine->ram_bytes / MIB);
+    cells[BF_COLUMN_RAM] = whole_cell(machine->ram_bytes / BF_MIB);
     cells[BF_COLUMN_CORE] = g_strdup(c->core.id);
     cells[BF_COLUMN_STANDS_FOR] = text_cell(c->core.stands_for);
     cells[BF_COLUMN_CORES] = whole_cell(c->cores);
-    cells[BF_COLUMN_L1I] = whole_cell(c->l1i_bytes / KIB);
-    cells[BF_COLUMN_L1D] = whole_cell(c->l1d_bytes / KIB);
-    cells[BF_COLUMN_L2] = whole_cell(c->l2_bytes / KIB);
+    cells[BF_COLUMN_L1I] = whole_cell(c->l1i_bytes / BF_KIB);
+    cells[BF_COLUMN_L1D] = whole_cell(c->l1d_bytes / BF_KIB);
+    cells[BF_COLUMN_L2] = whole_cell(c->l2_bytes / BF_KIB);
     cells[BF_COLUMN_CORES_PER_L2] = whole_cell(c->cores_per_l2 > c->cores ? c->cores : c->cores_per_l2);
-    cells[BF_COLUMN_L3] = whole_cell(c->l3_bytes / KIB);
+    cells[BF_COLUMN_L3] = whole_cell(c->l3_bytes / BF_KIB);
 }
 
 static void put_measurements(char **cells, const struct bf_machine_cluster *c)
 {
     cells[BF_COLUMN_MHZ] = whole_cell(c->mhz);
-    cells[BF_COLUMN_COPY] = whole_cell(c->copy_bytes_per_second / MILLION);
-    cells[BF_COLUMN_FILL] = whole_cell(c->fill_bytes_per_second / MILLION);
-    cells[BF_COLUMN_LATENCY_SIZES] = list_cell(c->curve_bytes, c->curve_points, KIB, 0);
+    cells[BF_COLUMN_COPY] = whole_cell(c->copy_bytes_per_second / BF_MILLION);
+    cells[BF_COLUMN_FILL] = whole_cell(c->fill_bytes_per_second / BF_MILLION);
+    cells[BF_COLUMN_LATENCY_SIZES] = list_cell(c->curve_bytes, c->curve_points, BF_KIB, 0);
     cells[BF_COLUMN_RANDOM] = list_cell(c->random_extra_ns, c->curve_points, 1, 1);
     cells[BF_COLUMN_RANDOM_DUAL] = list_cell(c->random_dual_extra_ns, c->curve_points, 1, 1);
     cells[BF_COLUMN_CHASE] = list_cell(c->chase_ns, c->curve_points, 1, 2);
     for (int peak = 0; peak < BF_PEAK_COUNT; peak++)
-        cells[BF_COLUMN_PEAK + peak] = whole_cell(c->peak_per_second[peak] / MILLION);
+        cells[BF_COLUMN_PEAK + peak] = whole_cell(c->peak_per_second[peak] / BF_MILLION);
     for (int work = 0; work < BF_WORK_COUNT; work++)
         cells[BF_COLUMN_WORK + work] = g_strdup_printf("%.7f", c->work_seconds[work]);
     cells[BF_COLUMN_WORK_USERLAND] = g_strdup(bf_arch(BF_ISA_HOST)->userland);

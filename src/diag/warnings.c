@@ -90,3 +90,12 @@ const struct bf_warning *bf_warnings_find(const GPtrArray *warnings, enum bf_war
             return bf_warning_at(warnings, i);
     return NULL;
 }
+
+const char *bf_detail_print(char *buffer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(buffer, BF_DETAIL_BYTES, format, arguments);
+    va_end(arguments);
+    return buffer;
+}

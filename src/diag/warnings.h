@@ -53,4 +53,6 @@ static inline const struct bf_warning *bf_warning_at(const GPtrArray *warnings, 
 /* bf_warn(warnings, BF_WARNING_COMMAND_FAILED, BF_DETAIL("%.0f", status)). Details are names and figures, not prose. */
 #define bf_warn(warnings, id, ...) bf_warnings_add(warnings, id, (const char *[BF_MAX_DETAILS]){__VA_ARGS__})
 /* A figure as a detail, which lasts until the end of the block. */
-#define BF_DETAIL(format, figure) g_ascii_formatd((char[32]){0}, 32, format, (double)(figure))
+#define BF_DETAIL(format, figure) bf_detail_print((char[BF_DETAIL_BYTES]){0}, format, (double)(figure))
+enum { BF_DETAIL_BYTES = 32 };
+const char *bf_detail_print(char *buffer, const char *format, ...) G_GNUC_PRINTF(2, 3);

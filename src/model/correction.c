@@ -60,7 +60,8 @@ static bool differ_only_in_clock(const struct point *a, const struct point *b)
            g_str_equal(a->target.board->id, b->target.board->id);
 }
 
-/* A board that was measured has the same error at any clock, but for a drift that starts from the measured one. */
+/* A board that was measured keeps that spread at any clock. Its error may drift as the clock moves from the measured
+ * one. */
 static struct point point_of(const struct bf_corrector *corrector, const struct bf_estimate *estimate)
 {
     double spread = log(estimate->seconds_high / estimate->seconds) / BF_RANGE_SIGMAS;

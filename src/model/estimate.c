@@ -29,7 +29,7 @@ static const struct {
 };
 static const double clock_spread = 0.10, stand_in_spread = 0.30, calibrated_stand_in_spread = 0.15;
 
-/* What it adds that some of the board's figures are guesses. */
+/* The spread that comes from those of the board's figures that are guesses. */
 static double assumed_spread(const struct bf_estimate *estimate, double cpu_seconds)
 {
     const struct bf_cluster *cluster = estimate->target.cluster;

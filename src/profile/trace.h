@@ -51,7 +51,7 @@ struct bf_segment {
     double arrival_seconds;        /* it ends at least this long after the last such wait did, or the run began */
     uint64_t sleeps;               /* how many its sleep and period stand for */
 };
-/* A period that holds nothing up, and only marks where the next is reckoned from. */
+/* The period of a loop's first tick: too short to delay anything, it only gives the next period its start. */
 #define BF_ANCHOR_SECONDS 1e-12
 
 struct bf_thread {

@@ -114,7 +114,7 @@ void bf_report_gains(const GPtrArray *fits, struct bf_page *page)
         for (int change = 0; change < BF_CHANGE_COUNT; change++) {
             double seconds = fit->explanation->changed_seconds[change];
             if (change == BF_CHANGE_64_BIT && !bf_known(seconds))
-                bf_table_text(table, bf_arch(fit->estimate.userland)->pointer_bytes == 8 ? "has one" : "impossible");
+                bf_table_text(table, fit->explanation->is_64_bit ? "has one" : "impossible");
             else
                 bf_table_take(table, bf_text_percent(1 - seconds / fit->span.seconds));
         }

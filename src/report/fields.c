@@ -131,7 +131,7 @@ static char *joined(const cJSON *array)
     return g_string_free(text, FALSE);
 }
 
-/* Scripts may count columns, so one that the first release did not have comes after all that it had. */
+/* Scripts may count columns, so name here each field that is added to a released format. */
 static bool comes_last(const cJSON *member)
 {
     return g_str_equal(member->string, "warning_ids");

@@ -57,6 +57,7 @@ struct bf_explanation *bf_explanation_new(struct bf_model *model, const struct b
     g_free(parts.thread_seconds);
     for (int change = 0; change < BF_CHANGE_COUNT; change++)
         explanation->changed_seconds[change] = changed_seconds(model, fit, requirement, change);
+    explanation->is_64_bit = bf_arch(fit->estimate.userland)->pointer_bytes == 8;
     return explanation;
 }
 

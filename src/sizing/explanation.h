@@ -19,6 +19,7 @@ struct bf_explanation {
     /* The judged time with a clock a quarter faster, twice the cores, a 64-bit system, or memory twice as fast.
      * Unknown where the board cannot have that, or has it. */
     double changed_seconds[BF_CHANGE_COUNT];
+    bool is_64_bit; /* already */
 };
 
 /* The fit's board must be able to run the program. */

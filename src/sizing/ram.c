@@ -1,12 +1,11 @@
 #include "sizing/ram.h"
 
-#define MIB 0x1p20
 /* Assumed, for a headless system: the kernel and firmware keep a share of RAM, and services take a fixed amount. */
 #define SYSTEM_RAM_SHARE 0.05
-#define SYSTEM_RAM_BYTES (100 * MIB)
+#define SYSTEM_RAM_BYTES (100 * BF_MIB)
 /* A program that fits in this much gets no warning on a board whose RAM is unknown. */
-#define SMALLEST_BOARD_BYTES (256 * MIB)
-#define MIB_DETAIL(bytes) BF_DETAIL("%.0f", (bytes) / MIB)
+#define SMALLEST_BOARD_BYTES (256 * BF_MIB)
+#define MIB_DETAIL(bytes) BF_DETAIL("%.0f", (bytes) / BF_MIB)
 
 static double room_in(double ram_bytes)
 {
@@ -38,8 +37,8 @@ const struct bf_warning *bf_ram_check(struct bf_estimate *estimate, const struct
             return warning;
     }
     g_autofree char *peak = requirement->instances > 1
-                                ? g_strdup_printf("%u x %.0f", requirement->instances, peak_bytes / MIB)
-                                : g_strdup_printf("%.0f", peak_bytes / MIB);
+                                ? g_strdup_printf("%u x %.0f", requirement->instances, peak_bytes / BF_MIB)
+                                : g_strdup_printf("%.0f", peak_bytes / BF_MIB);
     if (board->ram_option_count == 0) {
         if (needed_bytes > room_in(SMALLEST_BOARD_BYTES))
             bf_warn(estimate->warnings, BF_WARNING_BOARD_RAM_UNKNOWN, peak);

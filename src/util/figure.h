@@ -6,6 +6,8 @@
 
 #define BF_UNKNOWN ((double)NAN)
 
+enum { BF_KIB = 1 << 10, BF_MIB = 1 << 20, BF_MILLION = 1000 * 1000 };
+
 static inline bool bf_known(double figure)
 {
     return !isnan(figure);

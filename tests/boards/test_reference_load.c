@@ -1,6 +1,6 @@
 /* The validator of db/: each case spoils a copy of the real files in one way. */
+#include "boards/build_db.h"
 #include "boards/catalog.h"
-#include "boards/load.h"
 #include "unit.h"
 
 #include <glib/gstdio.h>

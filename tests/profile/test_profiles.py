@@ -10,8 +10,9 @@ from conftest import ROOT
 
 FIXTURES = ROOT / "tests" / "fixtures" / "profiles"
 # Among those in the sentences of warnings-v1.tsv.
-DETAILS = ["cycles, branches", "line 12", "1416", "1800", "rockpro64", "3500", "Cortex-A9", "status 3", "it broke; try again",
-           "2.5", "90", "libGL.so", "40%", "cpu_core", "0-3", "/data", "ASan", "/usr/bin/sudo", "aarch64", "{something}"]
+DETAILS = ["cycles, branches", "line 12", "1416", "1800", "rockpro64", "3500", "Cortex-A9", "status 3", "2.5", "90",
+           "it broke; try again", "libGL.so", "40%", "cpu_core", "0-3", "/data", "ASan", "/usr/bin/sudo", "aarch64",
+           "{something}"]
 
 
 def query(profile, sql):
@@ -60,10 +61,12 @@ def test_each_sentence_of_version_1_becomes_its_id_and_loses_no_detail(boardfit)
     stored = [line.split("\t") for line in (FIXTURES / "warnings-v1.tsv").read_text().splitlines()]
     stored.append(["recorder-note", "the command said {something} else"])
     values = ", ".join("('" + sentence.replace("'", "''") + "')" for _, sentence in stored)
-    shown = boardfit.json("show", altered(boardfit, f"DELETE FROM warnings; INSERT INTO warnings (sentence) VALUES {values}"))
+    script = f"DELETE FROM warnings; INSERT INTO warnings (sentence) VALUES {values}"
+    shown = boardfit.json("show", altered(boardfit, script))
     assert shown["warning_ids"] == [name for name, _ in stored]
     for (name, before), after in zip(stored, shown["warnings"]):
-        assert [detail for detail in DETAILS if detail in before and detail not in after] == [] and "?" not in after, name
+        assert [detail for detail in DETAILS if detail in before and detail not in after] == [], name
+        assert "?" not in after, name
 
 
 def test_a_new_profile_stores_the_ids_of_warnings_and_no_english(boardfit):
@@ -138,3 +141,12 @@ def test_a_trace_of_no_architecture_is_not_taken_for_arm(boardfit):
     profile = altered(boardfit, "DELETE FROM figures; DELETE FROM mix; UPDATE run SET isa = NULL")
     assert boardfit.json("show", profile)["isa"] is None
     assert "record the program again" in boardfit("estimate", profile, status=2).stderr
+
+
+def test_a_sentence_of_version_1_that_the_model_raises_again_is_given_once(boardfit):
+    stored = dict(line.split("\t") for line in (FIXTURES / "warnings-v1.tsv").read_text().splitlines())
+    sentence = stored["assumed-host"].replace("'", "''")
+    for more in "", f"INSERT INTO warnings (sentence) VALUES ('{sentence}')":
+        profile = altered(boardfit, f"DELETE FROM host; UPDATE run SET isa = NULL; {more}", "time-v1.bfp")
+        answer = boardfit.json("estimate", profile, "--board", "rock64")
+        assert answer["warning_ids"].count("assumed-host") == 1

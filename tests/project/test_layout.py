@@ -23,7 +23,8 @@ def compilations():
     """For each file of a stage: the folder that it is compiled in, and the command."""
     entries = json.loads(Path(Boardfit(ROOT).path).with_name("compile_commands.json").read_text())
     return {str(Path(entry["file"]).relative_to(SOURCE)): (Path(entry["directory"]), shlex.split(entry["command"]))
-            for entry in entries if re.search(r"-o \S*/bf_\w+\.dir/", entry["command"]) and SOURCE in Path(entry["file"]).parents}
+            for entry in entries
+            if re.search(r"-o \S*/bf_\w+\.dir/", entry["command"]) and SOURCE in Path(entry["file"]).parents}
 
 
 def test_every_folder_is_a_stage_and_the_map_has_them_in_order():
@@ -78,5 +79,5 @@ def test_a_struct_tag_has_one_meaning():
 
 
 def test_every_warning_is_raised_somewhere():
-    rows = set(re.findall(r"^WARNING\((\w+)", (SOURCE / "diag/table.def").read_text(), re.M))
+    rows = set(re.findall(r"^WARNING\(\s*(\w+)", (SOURCE / "diag/table.def").read_text(), re.M))
     assert rows and rows - set(re.findall(r"\bBF_WARNING_(\w+)", "".join(FILES.values()))) == set()

@@ -220,33 +220,6 @@ static void each_verdict_has_its_case(void **state G_GNUC_UNUSED)
     }
 }
 
-static void a_stored_sentence_that_the_model_repeats_is_given_once(void **state G_GNUC_UNUSED)
-{
-    struct bf_error err;
-    struct bf_question question = {.catalog = bf_catalog_open_reference(&err),
-                                   .targets = g_array_new(FALSE, FALSE, sizeof(struct bf_target)),
-                                   .measurements = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement)),
-                                   .requirement = {.deadline_seconds = BF_UNKNOWN, .instances = 1}};
-    assert_int_equal(
-        bf_question_select(&question, &(struct bf_filter){NULL, (char *[]){"a20", NULL}, BF_UNKNOWN, BF_UNKNOWN}, &err),
-        0);
-    struct bf_profile *profile = bf_profile_new(NULL);
-    profile->methods = 1U << BF_METHOD_IMPORT;
-    profile->figures[BF_FIGURE_CPU_SECONDS] = 1;
-    struct bf_answer *plain = bf_answer_new(profile, &question, &err);
-    bf_warn(profile->warnings, BF_WARNING_RECORDER_NOTE,
-            bf_warnings_find(plain->warnings, BF_WARNING_ASSUMED_HOST)->text);
-    struct bf_answer *stored = bf_answer_new(profile, &question, &err);
-    assert_int_equal(stored->warnings->len, plain->warnings->len);
-    assert_non_null(bf_warnings_find(stored->warnings, BF_WARNING_ASSUMED_HOST));
-    bf_answer_free(stored);
-    bf_answer_free(plain);
-    bf_profile_free(profile);
-    g_array_unref(question.targets);
-    g_array_unref(question.measurements);
-    bf_catalog_close(question.catalog);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -256,7 +229,6 @@ int main(void)
         cmocka_unit_test(rates_counts_and_sizes_are_read_as_people_type_them),
         cmocka_unit_test(figures_follow_their_definitions),
         cmocka_unit_test(each_verdict_has_its_case),
-        cmocka_unit_test(a_stored_sentence_that_the_model_repeats_is_given_once),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,6 +1,7 @@
 #include "model/analytic/user_cost.h"
 
-/* The longest mean latency that is believed of arithmetic. What is left over must be waiting that was not counted. */
+/* Arithmetic is taken to wait at most this long for its operands. Any more is put down to misses that were not counted.
+ */
 static const double longest_chain_cycles = 6;
 /* How far programs that never miss differ in cycles for an instruction. */
 static const double usual_variation = 0.15;

@@ -33,7 +33,7 @@ char *bf_capability_of_amd(struct bf_cpuid features, struct bf_cpuid monitoring,
         return g_strdup_printf("AMD version 2, %u general counters", monitoring.ebx & 0xF);
     if (features.ecx & PERF_CTR_EXT_CORE)
         return g_strdup("AMD version 1, 6 general counters");
-    /* No bit stands for the four counters of the oldest cores. */
+    /* The oldest cores have four counters, which no CPUID bit announces. */
     return g_strdup(listed ? "AMD version 1, 4 general counters" : "none: CPUID shows no AMD core counters");
 }
 

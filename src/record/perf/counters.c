@@ -40,7 +40,7 @@ static int open_on_self(const struct bf_pmu *pmu, bool *counts_kernel, int leade
     const struct bf_event_encoding *instructions = &pmu->events[BF_ROLE_INSTRUCTIONS];
     struct perf_event_attr attr = attributes(instructions, *counts_kernel);
     int event = open_event(&attr, THIS_THREAD, leader);
-    if (event >= 0 || leader != CLOSED || !pmu->is_arm || (errno != EINVAL && errno != EOPNOTSUPP))
+    if (event >= 0 || leader != CLOSED || !pmu->is_arm_pmu || (errno != EINVAL && errno != EOPNOTSUPP))
         return event;
     *counts_kernel = true;
     attr = attributes(instructions, true);

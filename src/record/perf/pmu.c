@@ -40,7 +40,7 @@ static void identify_cores(struct bf_pmu *pmu, char **cpuinfo)
         }
         chosen = core;
     }
-    pmu->is_arm = strcmp(chosen.vendor, "arm") == 0;
+    pmu->is_arm_pmu = strcmp(chosen.vendor, "arm") == 0;
     pmu->family = bf_family_of(&chosen, pmu->name);
 }
 
@@ -106,7 +106,7 @@ static uint64_t listed_arm_events(const char *root, const struct bf_pmu *pmu)
 
 static void choose_events(const char *root, struct bf_pmu *pmu, bool hybrid)
 {
-    uint64_t listed = pmu->is_arm ? listed_arm_events(root, pmu) : UINT64_MAX;
+    uint64_t listed = pmu->is_arm_pmu ? listed_arm_events(root, pmu) : UINT64_MAX;
     for (int role = 0; role < BF_ROLE_COUNT; role++) {
         struct bf_event_encoding event = encode(pmu, role, hybrid);
         if (event.type != PERF_TYPE_HARDWARE && event.config < ARM_COMMON_EVENTS && !(listed >> event.config & 1))

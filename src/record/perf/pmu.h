@@ -19,7 +19,7 @@ struct bf_pmu {
     char name[64];  /* in sysfs; empty if none is listed there */
     char cpus[256]; /* as taskset -c takes them; empty for all */
     uint32_t type;
-    bool is_arm;
+    bool is_arm_pmu;
     const struct bf_family *family;
     struct bf_event_encoding events[BF_ROLE_COUNT];
 };

@@ -1,4 +1,4 @@
-/* load.h: from the CSV files of db/ to the reference database. */
+/* build_db.h: from the CSV files of db/ to the reference database. */
 #pragma once
 
 #include "util/error.h"

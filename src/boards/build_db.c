@@ -1,4 +1,4 @@
-#include "boards/load.h"
+#include "boards/build_db.h"
 
 #include "boards/reference.h"
 #include "boards/sheet.h"
