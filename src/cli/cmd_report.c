@@ -34,10 +34,10 @@ const struct bf_command bf_command_show = {
     .run = show,
 };
 
-static int exit_status(const struct bf_arguments *arguments, const struct bf_answer *answer, struct bf_error *err)
+static int exit_status(const struct bf_arguments *arguments, const struct bf_answer *answer)
 {
-    int passes = arguments->flags[BF_OPTION_CHECK] ? bf_answer_check(answer, err) : 1;
-    return passes < 0 ? -1 : passes ? BF_EXIT_DONE : BF_EXIT_DOES_NOT_FIT;
+    bool all_fit = answer->verdict_counts[BF_VERDICT_FITS] == answer->count;
+    return arguments->flags[BF_OPTION_CHECK] && !all_fit ? BF_EXIT_DOES_NOT_FIT : BF_EXIT_DONE;
 }
 
 static int report_answer(const struct bf_arguments *arguments, const struct bf_profile *profile,
@@ -48,7 +48,7 @@ static int report_answer(const struct bf_arguments *arguments, const struct bf_p
     if (!answer)
         return -1;
     bf_report_answer(answer, style, out);
-    int status = exit_status(arguments, answer, err);
+    int status = exit_status(arguments, answer);
     bf_answer_free(answer);
     return status;
 }
@@ -97,7 +97,7 @@ static int compare(const struct bf_arguments *arguments, GString *out, struct bf
     struct bf_comparison *comparison = new ? bf_comparison_new(old, new, &question, err) : NULL;
     if (comparison)
         bf_report_comparison(comparison, &style, out);
-    int status = comparison ? exit_status(arguments, comparison->answers[BF_SIDE_NEW], err) : -1;
+    int status = comparison ? exit_status(arguments, comparison->answers[BF_SIDE_NEW]) : -1;
     bf_comparison_free(comparison);
     bf_profile_free(new);
     bf_profile_free(old);

@@ -42,10 +42,12 @@ static int read_requirement(const struct bf_arguments *arguments, struct bf_requ
 {
     const char *margin = bf_arguments_value(arguments, BF_OPTION_MARGIN);
     const char *instances = bf_arguments_value(arguments, BF_OPTION_INSTANCES);
+    const char *peak = bf_arguments_value(arguments, BF_OPTION_PEAK_MEMORY);
     double copies = 1;
     *requirement = (struct bf_requirement){.items = BF_UNKNOWN};
     if (read_deadline(arguments, requirement, err) < 0 ||
         (margin && bf_parse_percent("--margin", margin, &requirement->margin, err) < 0) ||
+        (peak && bf_parse_ram("--peak-memory", peak, &requirement->peak_bytes, err) < 0) ||
         (instances && bf_parse_count("--instances", instances, BF_MAX_INSTANCES, &copies, err) < 0))
         return -1;
     requirement->instances = (unsigned)copies;

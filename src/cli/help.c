@@ -54,6 +54,8 @@ static const char verdicts_text[] =
     "  fits           the whole range is inside\n"
     "  marginal       the range straddles it: record better evidence, or try the board\n"
     "  too-slow       the whole range is outside\n"
+    "  unknown        a warning forbids fits or too-slow, as after a failed run or for a debug build;\n"
+    "                 the reason gives the command that would settle it\n"
     "  out-of-memory  peak memory does not fit the board's largest RAM option beside the system,\n"
     "                 or a 32-bit address space\n"
     "  cannot-run     the board lacks the --userland, or instructions that the program executed\n"
@@ -69,7 +71,7 @@ static const char status_text[] =
     "boardfit exits with one of these:\n"
     "\n"
     "  0        done\n"
-    "  1        with --check, a named board does not fit\n"
+    "  1        with --check, a named board's verdict is not 'fits'\n"
     "  2        bad usage or input, or a failure of boardfit's own\n"
     "  126      the command cannot be executed\n"
     "  127      the command, or its loader or a library, is missing\n"
@@ -93,8 +95,15 @@ static const char warnings_text[] =
     "\n";
 
 static const char *const effect_texts[BF_EFFECT_COUNT] = {
-    [BF_EFFECT_NOTE] = "it is a note, and leaves the range of an estimate as it is",
+    [BF_EFFECT_NOTE] = "it is a note, and leaves the range and the verdict as they are",
     [BF_EFFECT_WIDENS_RANGE] = "it widens the range of an estimate",
+    [BF_EFFECT_WIDENS_SLOW_END] = "it widens the slow end of the range, on a long run",
+    [BF_EFFECT_FORBIDS_FITS] = "it forbids 'fits', which becomes 'unknown'",
+    [BF_EFFECT_FORBIDS_FITS_OF_RUN] =
+        "against a deadline for the whole run, it forbids 'fits', which becomes 'unknown'",
+    [BF_EFFECT_FORBIDS_TOO_SLOW] = "it forbids 'too-slow', which becomes 'unknown'",
+    [BF_EFFECT_FORBIDS_BOTH] = "it forbids 'fits' and 'too-slow', which become 'unknown'",
+    [BF_EFFECT_RULES_OUT] = "it rules the board out, as 'out-of-memory' or 'cannot-run'",
 };
 
 static int fill_in_toolchains(GString *out, struct bf_error *err)

@@ -20,8 +20,9 @@ enum bf_option {
 #define BF_ESTIMATE_OPTIONS                                                                                            \
     (BF_OPTION(BOARD) | BF_OPTION(CORE) | BF_OPTION(SOC) | BF_OPTION(MIN_RAM) | BF_OPTION(MAX_PRICE) |                 \
      BF_OPTION(USERLAND) | BF_OPTION(SUSTAINED_CLOCK) | BF_OPTION(DEADLINE) | BF_OPTION(REALTIME) | BF_OPTION(RATE) |  \
-     BF_OPTION(ITEMS) | BF_OPTION(MARGIN) | BF_OPTION(INSTANCES) | BF_OPTION(CHECK) | BF_OPTION(EXPLAIN) |             \
-     BF_OPTION(MEASURED) | BF_OPTION(BY) | BF_OPTION(ALL) | BF_OPTION(ANSWER_FORMAT))
+     BF_OPTION(ITEMS) | BF_OPTION(MARGIN) | BF_OPTION(INSTANCES) | BF_OPTION(PEAK_MEMORY) |                            \
+     BF_OPTION(SHOW_ARGUMENTS) | BF_OPTION(CHECK) | BF_OPTION(EXPLAIN) | BF_OPTION(MEASURED) | BF_OPTION(BY) |         \
+     BF_OPTION(ALL) | BF_OPTION(ANSWER_FORMAT))
 
 struct bf_arguments {
     char **values[BF_OPTION_COUNT]; /* each one given, in order; NULL if none */

@@ -4,8 +4,18 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* What a warning does to an estimate. */
-enum bf_effect { BF_EFFECT_NOTE, BF_EFFECT_WIDENS_RANGE, BF_EFFECT_COUNT };
+/* What a warning does. sizing/verdict.c turns a forbidden verdict into `unknown`, with the warning as its reason. */
+enum bf_effect {
+    BF_EFFECT_NOTE,
+    BF_EFFECT_WIDENS_RANGE,        /* by as much as the model finds from the same cause */
+    BF_EFFECT_WIDENS_SLOW_END,     /* on a long run */
+    BF_EFFECT_FORBIDS_FITS,        /* the job may take longer than what was recorded, or not run at all */
+    BF_EFFECT_FORBIDS_FITS_OF_RUN, /* the same, but only against a deadline for the whole run */
+    BF_EFFECT_FORBIDS_TOO_SLOW,    /* the job may be quicker than what was recorded */
+    BF_EFFECT_FORBIDS_BOTH,
+    BF_EFFECT_RULES_OUT, /* it is the reason for `out-of-memory` or `cannot-run` */
+    BF_EFFECT_COUNT
+};
 
 enum bf_warning_id {
 #define WARNING(id, ...) BF_WARNING_##id,

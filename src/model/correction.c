@@ -25,6 +25,9 @@ static const double run_spread = 0.025, stand_in_spread = 0.12;
 static const double clock_spread = 0.1;
 /* The stated spread counts as much as this many measurements, when they show that the model is further off. */
 static const double spread_confidence = 6;
+/* Past this many spreads, an error is not the model's of one board but the program's: the recording stands for less
+ * or more work than the job. Boards are assumed to differ in such an error by the second figure's share of it. */
+static const double most_model_sigmas = 2, program_error_spread = 0.15;
 /* Keeps the equations solvable when a board is measured twice, and then gives the mean. */
 static const double jitter = 1e-9;
 
@@ -39,12 +42,13 @@ struct point {
 struct bf_corrector {
     const double *shares;
     GArray *points;
+    double program_variance; /* beyond that of `shares`, as the measurements show it */
 };
 
 struct bf_corrector *bf_corrector_new(enum bf_evidence_kind kind)
 {
     struct bf_corrector *corrector = g_new(struct bf_corrector, 1);
-    *corrector = (struct bf_corrector){shares[kind], g_array_new(FALSE, FALSE, sizeof(struct point))};
+    *corrector = (struct bf_corrector){shares[kind], g_array_new(FALSE, FALSE, sizeof(struct point)), 0};
     return corrector;
 }
 
@@ -77,13 +81,26 @@ static struct point point_of(const struct bf_corrector *corrector, const struct 
     return point;
 }
 
+static double program_variance(const GArray *points)
+{
+    double error = 0, spread = 0;
+    for (unsigned i = 0; i < points->len; i++) {
+        const struct point *point = &g_array_index(points, struct point, i);
+        error += point->error / points->len;
+        spread += hypot(hypot(point->spread, point->noise), run_spread) / points->len;
+    }
+    return fmax(error * error - pow(most_model_sigmas * spread, 2), 0);
+}
+
 void bf_corrector_add(struct bf_corrector *corrector, const struct bf_estimate *estimate, double seconds, bool exact)
 {
     struct point point = point_of(corrector, estimate);
     point.error = log(seconds / estimate->seconds);
     point.noise = exact ? 0 : stand_in_spread;
-    if (isfinite(point.error))
-        g_array_append_val(corrector->points, point);
+    if (!isfinite(point.error))
+        return;
+    g_array_append_val(corrector->points, point);
+    corrector->program_variance = program_variance(corrector->points);
 }
 
 static double covariance(const struct bf_corrector *corrector, const struct point *a, const struct point *b)
@@ -99,8 +116,9 @@ static double covariance(const struct bf_corrector *corrector, const struct poin
         correlation += same[trait] ? corrector->shares[trait] : 0;
     double shared_drift =
         a->clock_offset * b->clock_offset > 0 ? fmin(fabs(a->clock_offset), fabs(b->clock_offset)) : 0;
-    double of_board = run_spread * run_spread + shared_drift * clock_spread * clock_spread;
-    return correlation * a->spread * b->spread + (same[TRAIT_RUN] ? of_board : 0);
+    double of_board = run_spread * run_spread + shared_drift * clock_spread * clock_spread +
+                      corrector->program_variance * program_error_spread * program_error_spread;
+    return corrector->program_variance + correlation * a->spread * b->spread + (same[TRAIT_RUN] ? of_board : 0);
 }
 
 struct correction {

@@ -9,11 +9,10 @@ const char *const bf_cause_labels[BF_CAUSE_COUNT] = {
     [BF_CAUSE_L3] = "L3 cache",       [BF_CAUSE_MEMORY] = "memory",
     [BF_CAUSE_KERNEL] = "kernel"};
 
-const enum bf_colour bf_verdict_colours[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] = BF_COLOUR_GREEN,
-                                                             [BF_VERDICT_MARGINAL] = BF_COLOUR_YELLOW,
-                                                             [BF_VERDICT_TOO_SLOW] = BF_COLOUR_RED,
-                                                             [BF_VERDICT_OUT_OF_MEMORY] = BF_COLOUR_RED,
-                                                             [BF_VERDICT_CANNOT_RUN] = BF_COLOUR_RED};
+const enum bf_colour bf_verdict_colours[BF_VERDICT_COUNT] = {
+    [BF_VERDICT_FITS] = BF_COLOUR_GREEN,        [BF_VERDICT_MARGINAL] = BF_COLOUR_YELLOW,
+    [BF_VERDICT_UNKNOWN] = BF_COLOUR_YELLOW,    [BF_VERDICT_TOO_SLOW] = BF_COLOUR_RED,
+    [BF_VERDICT_OUT_OF_MEMORY] = BF_COLOUR_RED, [BF_VERDICT_CANNOT_RUN] = BF_COLOUR_RED};
 
 char *bf_report_span(const struct bf_fit *fit)
 {
@@ -114,10 +113,10 @@ static void write_none(const struct bf_answer *answer, struct bf_page *page)
     for (int verdict = BF_VERDICT_MARGINAL; verdict < BF_VERDICT_COUNT; verdict++)
         if (answer->verdict_counts[verdict])
             bf_text_list_add(list, bf_text_count((double)answer->verdict_counts[verdict]), bf_verdict_names[verdict]);
-    bool marginal = answer->verdict_counts[BF_VERDICT_MARGINAL] > 0;
-    bf_page_verdict(page, marginal ? BF_COLOUR_YELLOW : BF_COLOUR_RED, "%s fits%s: %s.",
+    bool undecided = answer->verdict_counts[BF_VERDICT_MARGINAL] + answer->verdict_counts[BF_VERDICT_UNKNOWN] > 0;
+    bf_page_verdict(page, undecided ? BF_COLOUR_YELLOW : BF_COLOUR_RED, "%s fits%s: %s.",
                     answer->question.choice == BF_CHOICE_ALL ? "No board" : "None of these boards",
-                    marginal ? " for certain" : "", list->str);
+                    undecided ? " for certain" : "", list->str);
 }
 
 static void write_extremes(const struct bf_answer *answer, struct bf_page *page)
@@ -146,12 +145,27 @@ void bf_report_failure(const struct bf_profile *profile, const char *which, stru
             which, status);
 }
 
+/* Each cause once, with the command that would settle it. */
+static void write_unknowns(const struct bf_answer *answer, struct bf_page *page)
+{
+    bool written[BF_WARNING_COUNT] = {0};
+    for (unsigned i = 0; i < answer->shortlist->len; i++) {
+        const struct bf_fit *fit = answer->shortlist->pdata[i];
+        if (fit->verdict != BF_VERDICT_UNKNOWN || written[fit->reason->id])
+            continue;
+        written[fit->reason->id] = true;
+        write_reason(fit, page);
+    }
+}
+
 void bf_report_choice(const struct bf_answer *answer, struct bf_page *page)
 {
     bool demand = answer->question.requirement.demand != BF_DEMAND_NONE;
     bool few = gives_reasons(answer);
     for (unsigned i = 0; few && i < answer->shortlist->len; i++)
         write_reason(answer->shortlist->pdata[i], page);
+    if (!few)
+        write_unknowns(answer, page);
     if (answer->count > 1 && answer->slowest_fit)
         write_best(answer, page);
     else if (answer->count > 1 && demand)
@@ -204,7 +218,7 @@ void bf_report_board_warnings(const struct bf_answer *answer, const char *label,
     const struct bf_fit *const *fits = (const struct bf_fit *const *)answer->shortlist->pdata;
     bool reasons_given = after_choice && gives_reasons(answer);
     g_autoptr(GPtrArray) distinct = bf_warnings_new();
-    /* Those of boards that are ruled out come first, so that they are the last to be cut. */
+    /* Those of boards whose verdict they decide come first, so that they are the last to be cut. */
     for (unsigned i = 0; i < answer->shortlist->len; i++)
         if (fits[i]->reason)
             bf_warnings_extend(distinct, fits[i]->estimate.warnings);
@@ -229,7 +243,8 @@ void bf_report_assumptions(const struct bf_answer *answer, struct bf_page *page)
                 answer->question.requirement.demand == BF_DEMAND_NONE
                     ? ""
                     : " A board fits if its whole range is within the time allowed, is too slow if none of it is, "
-                      "and is marginal otherwise. Headroom is the share of the deadline that is left.");
+                      "and is marginal otherwise; it is unknown where a warning forbids one of the first two. Headroom "
+                      "is the share of the deadline that is left.");
     bf_page_say(page, "Among the causes, issue rate is the time that the core needs to start the instructions, and "
                       "dependencies is the time that they wait for each other's results.");
     bf_page_say(page, "Each board is taken to hold the clock shown, to run nothing else, and to have a headless system "

@@ -1,6 +1,8 @@
 #include "sizing/answer.h"
 
+#include "sizing/capacity.h"
 #include "sizing/extensions.h"
+#include "sizing/ram.h"
 
 /* Explaining a board and counting its instances each take several more estimates, so they are done for every board only
  * up to this many, unless the user asks. */
@@ -18,6 +20,20 @@ static char *spec_of(const struct bf_target *target)
     return g_string_free(spec, FALSE);
 }
 
+static GPtrArray *common_warnings(const struct bf_answer *answer)
+{
+    const struct bf_profile *profile = answer->profile;
+    GPtrArray *warnings = bf_warnings_new();
+    bf_warnings_extend(warnings, profile->warnings);
+    /* A stop that the user asked for has a warning of its own. */
+    if (profile->partial && !bf_warnings_find(warnings, BF_WARNING_COMMAND_STOPPED) &&
+        !bf_warnings_find(warnings, BF_WARNING_COMMAND_INTERRUPTED))
+        bf_warn(warnings, BF_WARNING_PARTIAL_PROFILE);
+    bf_warnings_extend(warnings, bf_model_warnings(answer->model));
+    bf_ram_warn(warnings, profile, &answer->question.requirement);
+    return warnings;
+}
+
 static void judge_all(struct bf_answer *answer)
 {
     struct bf_requirement *requirement = &answer->question.requirement;
@@ -26,12 +42,17 @@ static void judge_all(struct bf_answer *answer)
     struct bf_what_if what_if = {.instances = requirement->instances};
     for (size_t i = 0; i < answer->count; i++) {
         const struct bf_target *target = &g_array_index(answer->question.targets, struct bf_target, i);
-        struct bf_estimate estimate = bf_model_what_if(answer->model, target, answer->question.userland, what_if);
-        bf_extensions_check(&extensions, &estimate);
-        answer->fits[i] = bf_fit_judge(estimate, answer->profile, requirement);
-        answer->fits[i].spec = spec_of(target);
-        answer->verdict_counts[answer->fits[i].verdict]++;
-        g_ptr_array_add(answer->ranking, &answer->fits[i]);
+        answer->fits[i].estimate = bf_model_what_if(answer->model, target, answer->question.userland, what_if);
+        bf_extensions_check(&extensions, &answer->fits[i].estimate);
+    }
+    /* Before any what-if, whose warnings are not about the question as it was asked. */
+    answer->warnings = common_warnings(answer);
+    for (struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++) {
+        *fit = bf_fit_judge(fit->estimate, answer->warnings, answer->profile, requirement);
+        bf_fit_find_clock(fit, answer->model, answer->profile, requirement);
+        fit->spec = spec_of(&fit->estimate.target);
+        answer->verdict_counts[fit->verdict]++;
+        g_ptr_array_add(answer->ranking, fit);
     }
 }
 
@@ -162,26 +183,6 @@ static void explain(struct bf_answer *answer)
         bf_answer_explain(answer, (struct bf_fit *)answer->shortlist->pdata[i] - answer->fits);
 }
 
-/* Only --duration leaves a recording with no exit status. */
-static bool was_stopped_on_purpose(const struct bf_profile *profile)
-{
-    return !(profile->methods & 1U << BF_METHOD_IMPORT) && !bf_known(profile->figures[BF_FIGURE_EXIT_STATUS]);
-}
-
-static GPtrArray *common_warnings(const struct bf_answer *answer)
-{
-    GPtrArray *warnings = bf_warnings_new();
-    if (answer->profile->partial)
-        bf_warn(warnings,
-                was_stopped_on_purpose(answer->profile) ? BF_WARNING_PARTIAL_BY_DURATION : BF_WARNING_PARTIAL_PROFILE,
-                NULL);
-    bf_warnings_extend(warnings, answer->profile->warnings);
-    bf_warnings_extend(warnings, bf_model_warnings(answer->model));
-    if (answer->slowest_fit && !bf_known(answer->profile->figures[BF_FIGURE_PEAK_RSS_BYTES]))
-        bf_warn(warnings, BF_WARNING_PEAK_MEMORY_UNKNOWN, NULL);
-    return warnings;
-}
-
 struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct bf_question *question,
                                 struct bf_error *err)
 {
@@ -204,9 +205,7 @@ struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct b
     answer->socs = question->by_soc ? group_by_soc(answer->ranking) : NULL;
     for (int userland = 0; userland < BF_ISA_COUNT; userland++)
         answer->required_mips[userland] = median_required_mips(answer, userland);
-    /* Before the what-ifs, whose warnings are not about the question as it was asked. */
     answer->evidence = bf_model_evidence(model);
-    answer->warnings = common_warnings(answer);
     make_shortlist(answer);
     explain(answer);
     return answer;
@@ -229,16 +228,4 @@ void bf_answer_free(struct bf_answer *answer)
     g_ptr_array_unref(answer->warnings);
     bf_model_free(answer->model);
     g_free(answer);
-}
-
-int bf_answer_check(const struct bf_answer *answer, struct bf_error *err)
-{
-    const struct bf_requirement *requirement = &answer->question.requirement;
-    if (answer->verdict_counts[BF_VERDICT_FITS] < answer->count)
-        return 0;
-    if (answer->profile->partial && requirement->demand == BF_DEMAND_DEADLINE && requirement->scope == BF_SCOPE_RUN)
-        return bf_error_set(err,
-                            "--check cannot pass a deadline for the whole run on a partial profile; record a whole "
-                            "run, or say what the recorded part handled with --rate or --realtime");
-    return 1;
 }

@@ -39,5 +39,3 @@ void bf_answer_free(struct bf_answer *answer); /* accepts NULL */
 
 /* Gives fits[index] its explanation, unless it has one or cannot run. */
 void bf_answer_explain(struct bf_answer *answer, size_t index);
-/* Returns 1 if every board fits, 0 if one does not, and -1 if the profile cannot show that they do. */
-int bf_answer_check(const struct bf_answer *answer, struct bf_error *err);

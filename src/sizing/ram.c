@@ -12,6 +12,12 @@ static double room_in(double ram_bytes)
     return ram_bytes * (1 - SYSTEM_RAM_SHARE) - SYSTEM_RAM_BYTES;
 }
 
+double bf_ram_needed(const struct bf_profile *profile, const struct bf_requirement *requirement)
+{
+    return fmax(profile->figures[BF_FIGURE_PEAK_RSS_BYTES],
+                requirement->peak_bytes > 0 ? requirement->peak_bytes : BF_UNKNOWN);
+}
+
 double bf_ram_option(const struct bf_board *board, double needed_bytes, double min_ram_bytes)
 {
     for (size_t i = 0; i < board->ram_option_count; i++)
@@ -20,12 +26,18 @@ double bf_ram_option(const struct bf_board *board, double needed_bytes, double m
     return BF_UNKNOWN;
 }
 
+void bf_ram_warn(GPtrArray *warnings, const struct bf_profile *profile, const struct bf_requirement *requirement)
+{
+    if (requirement->demand != BF_DEMAND_NONE && !bf_known(bf_ram_needed(profile, requirement)))
+        bf_warn(warnings, BF_WARNING_PEAK_MEMORY_UNKNOWN);
+}
+
 const struct bf_warning *bf_ram_check(struct bf_estimate *estimate, const struct bf_profile *profile,
                                       const struct bf_requirement *requirement, double *ram_bytes)
 {
     const struct bf_board *board = estimate->target.board;
     const struct bf_arch *arch = bf_arch(estimate->userland);
-    double peak_bytes = profile->figures[BF_FIGURE_PEAK_RSS_BYTES], needed_bytes = requirement->instances * peak_bytes;
+    double peak_bytes = bf_ram_needed(profile, requirement), needed_bytes = requirement->instances * peak_bytes;
     if (!bf_known(peak_bytes))
         return NULL;
     if (peak_bytes > arch->address_space_bytes) {
@@ -53,10 +65,10 @@ const struct bf_warning *bf_ram_check(struct bf_estimate *estimate, const struct
     return NULL;
 }
 
-double bf_ram_instances(const struct bf_board *board, const struct bf_profile *profile)
+double bf_ram_instances(const struct bf_board *board, const struct bf_profile *profile,
+                        const struct bf_requirement *requirement)
 {
     if (board->ram_option_count == 0)
         return BF_UNKNOWN;
-    return floor(room_in(board->ram_options_bytes[board->ram_option_count - 1]) /
-                 profile->figures[BF_FIGURE_PEAK_RSS_BYTES]);
+    return floor(room_in(board->ram_options_bytes[board->ram_option_count - 1]) / bf_ram_needed(profile, requirement));
 }

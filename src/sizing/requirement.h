@@ -21,6 +21,7 @@ struct bf_requirement {
     double items;            /* that the run handled; unknown unless a rate is demanded */
     double margin;           /* the fraction of the deadline that is kept in reserve */
     double min_ram_bytes;    /* that the board is to have, whatever the program needs; may be 0 */
+    double peak_bytes;       /* the memory that the user says one copy needs; 0 if not given */
     unsigned instances;      /* copies of the program that run at once, from 1 */
     enum bf_scope scope;     /* follows from the profile: see bf_scope_of */
 };

@@ -3,11 +3,13 @@
 #include "sizing/ram.h"
 
 #define SATURATED_LOAD 0.99
-/* The search for the most instances guesses by proportion this many times, and then bisects, which always ends. */
-enum { PROPORTIONAL_TRIES = 5 };
+/* Both assumed: a bare board takes this long at work to get hot, and may then keep only this share of its speed. */
+#define HEATING_SECONDS 30
+#define THROTTLED_SPEED 0.75
 
 const char *const bf_verdict_names[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] = "fits",
                                                         [BF_VERDICT_MARGINAL] = "marginal",
+                                                        [BF_VERDICT_UNKNOWN] = "unknown",
                                                         [BF_VERDICT_TOO_SLOW] = "too-slow",
                                                         [BF_VERDICT_OUT_OF_MEMORY] = "out-of-memory",
                                                         [BF_VERDICT_CANNOT_RUN] = "cannot-run"};
@@ -21,21 +23,10 @@ static enum bf_verdict verdict_on_time(const struct bf_span *span, double allowe
     return span->seconds_low <= allowed_seconds ? BF_VERDICT_MARGINAL : BF_VERDICT_TOO_SLOW;
 }
 
-/* Neither waiting nor DRAM keeps step with the core's clock. */
-static double required_mhz(const struct bf_fit *fit, double deadline_seconds)
-{
-    double busy_seconds = fit->span.seconds - fit->span.idle_seconds;
-    double memory_seconds =
-        busy_seconds * fit->estimate.cause_seconds[BF_CAUSE_MEMORY] / bf_cpu_seconds(&fit->estimate);
-    double left_seconds = deadline_seconds - fit->span.idle_seconds - memory_seconds;
-    return left_seconds > 0 ? fit->estimate.target.mhz * (busy_seconds - memory_seconds) / left_seconds : BF_UNKNOWN;
-}
-
 static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requirement)
 {
     const struct bf_estimate *estimate = &fit->estimate;
     double deadline_seconds = requirement->deadline_seconds, allowed_seconds = bf_allowed_seconds(requirement);
-    double dmips_per_mhz = estimate->target.cluster->core->dmips_per_mhz;
     fit->span = bf_span_of(estimate, requirement->scope);
     fit->percent_low = 100 * fit->span.seconds_low / allowed_seconds;
     fit->percent_high = 100 * fit->span.seconds_high / allowed_seconds;
@@ -44,9 +35,7 @@ static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requ
     fit->headroom = 1 - fit->span.seconds / deadline_seconds;
     fit->mips = fit->span.seconds > 0 ? fit->span.instructions / fit->span.seconds / 1e6 : BF_UNKNOWN;
     fit->required_mips = fit->span.instructions / deadline_seconds / 1e6;
-    fit->required_mhz = required_mhz(fit, deadline_seconds);
-    fit->dmips = dmips_per_mhz * estimate->target.mhz;
-    fit->required_dmips = dmips_per_mhz * fit->required_mhz;
+    fit->dmips = estimate->target.cluster->core->dmips_per_mhz * estimate->target.mhz;
     fit->realtime_factor =
         requirement->demand == BF_DEMAND_REALTIME ? fit->span.seconds / deadline_seconds : BF_UNKNOWN;
     fit->items_per_second = requirement->items / fit->span.seconds;
@@ -55,16 +44,62 @@ static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requ
 static void warn_of_load(struct bf_estimate *estimate)
 {
     if (bf_known(estimate->rhythm.pacing.period_seconds) && estimate->rhythm.load.worst.busiest_core >= SATURATED_LOAD)
-        bf_warn(estimate->warnings, BF_WARNING_CORE_SATURATED, NULL);
-    if (estimate->target.board->throttles && estimate->target.mhz >= estimate->target.cluster->mhz)
-        bf_warn(estimate->warnings, BF_WARNING_BOARD_THROTTLES, NULL);
+        bf_warn(estimate->warnings, BF_WARNING_CORE_SATURATED);
 }
 
-struct bf_fit bf_fit_judge(struct bf_estimate estimate, const struct bf_profile *profile,
+void bf_verdict_allow_for_heat(struct bf_estimate *estimate, const struct bf_requirement *requirement)
+{
+    if (!estimate->target.board->throttles || estimate->target.mhz < estimate->target.cluster->mhz)
+        return;
+    /* A rate is kept up for good, so a board that is busy for most of it is always hot. */
+    struct bf_span span = bf_span_of(estimate, requirement->scope);
+    bool endless = requirement->demand > BF_DEMAND_DEADLINE || requirement->scope == BF_SCOPE_ITERATION;
+    bool always_hot = endless && span.seconds - span.idle_seconds > requirement->deadline_seconds / 2;
+    double busy_seconds = estimate->seconds_high - bf_idle_seconds(estimate);
+    double hot_seconds = always_hot ? busy_seconds : busy_seconds - HEATING_SECONDS;
+    if (!(hot_seconds > 0))
+        return;
+    bf_warn(estimate->warnings, BF_WARNING_BOARD_THROTTLES);
+    estimate->seconds_high += hot_seconds * (1 / THROTTLED_SPEED - 1);
+    estimate->rhythm.iterations.worst_seconds_high /= THROTTLED_SPEED;
+}
+
+static bool forbids(enum bf_effect effect, enum bf_verdict verdict, const struct bf_requirement *requirement)
+{
+    bool of_whole_run = requirement->demand == BF_DEMAND_DEADLINE && requirement->scope == BF_SCOPE_RUN;
+    if (verdict == BF_VERDICT_FITS)
+        return effect == BF_EFFECT_FORBIDS_FITS || effect == BF_EFFECT_FORBIDS_BOTH ||
+               (effect == BF_EFFECT_FORBIDS_FITS_OF_RUN && of_whole_run);
+    return verdict == BF_VERDICT_TOO_SLOW && (effect == BF_EFFECT_FORBIDS_TOO_SLOW || effect == BF_EFFECT_FORBIDS_BOTH);
+}
+
+/* The first warning that forbids the verdict, or NULL. A cause is raised before its consequences, such as a failure. */
+static const struct bf_warning *objection(const struct bf_fit *fit, const GPtrArray *common, enum bf_verdict verdict,
+                                          const struct bf_requirement *requirement)
+{
+    const GPtrArray *lists[] = {common, fit->estimate.warnings};
+    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
+        for (unsigned i = 0; i < lists[list]->len; i++)
+            if (forbids(bf_warning_table[bf_warning_at(lists[list], i)->id].effect, verdict, requirement))
+                return bf_warning_at(lists[list], i);
+    return NULL;
+}
+
+static void judge_time(struct bf_fit *fit, const GPtrArray *common, const struct bf_requirement *requirement)
+{
+    warn_of_load(&fit->estimate);
+    fit->verdict = verdict_on_time(&fit->span, bf_allowed_seconds(requirement));
+    if ((fit->reason = objection(fit, common, fit->verdict, requirement)))
+        fit->verdict = BF_VERDICT_UNKNOWN;
+}
+
+struct bf_fit bf_fit_judge(struct bf_estimate estimate, const GPtrArray *common, const struct bf_profile *profile,
                            const struct bf_requirement *requirement)
 {
     struct bf_fit fit = {.estimate = estimate};
     fit.rank = fit.max_instances = fit.max_instances_ram_bytes = fit.ram_bytes = BF_UNKNOWN;
+    fit.required_mhz = fit.required_dmips = BF_UNKNOWN;
+    bf_verdict_allow_for_heat(&fit.estimate, requirement);
     derive_figures(&fit, requirement);
     if (estimate.cannot_run) {
         fit.verdict = BF_VERDICT_CANNOT_RUN;
@@ -72,54 +107,9 @@ struct bf_fit bf_fit_judge(struct bf_estimate estimate, const struct bf_profile 
     } else if ((fit.reason = bf_ram_check(&fit.estimate, profile, requirement, &fit.ram_bytes))) {
         fit.verdict = BF_VERDICT_OUT_OF_MEMORY;
     } else {
-        fit.verdict = verdict_on_time(&fit.span, bf_allowed_seconds(requirement));
-        warn_of_load(&fit.estimate);
+        judge_time(&fit, common, requirement);
     }
+    fit.fits_forbidden = objection(&fit, common, BF_VERDICT_FITS, requirement) != NULL;
     fit.needs_larger_model = fit.ram_bytes > estimate.target.board->ram_options_bytes[0];
     return fit;
-}
-
-/* How many times as long the work could take before it no longer fits. */
-static double slack(const struct bf_span *span, double allowed_seconds)
-{
-    return (allowed_seconds - span->idle_seconds) / (span->seconds_high - span->idle_seconds);
-}
-
-static double max_instances(struct bf_model *model, const struct bf_profile *profile, const struct bf_fit *fit,
-                            const struct bf_requirement *requirement)
-{
-    double allowed_seconds = bf_allowed_seconds(requirement);
-    if (!bf_known(allowed_seconds))
-        return BF_UNKNOWN;
-    if (fit->verdict != BF_VERDICT_FITS && (requirement->instances == 1 || fit->estimate.cannot_run))
-        return 0;
-    const struct bf_target *target = &fit->estimate.target;
-    double fitting = fit->verdict == BF_VERDICT_FITS ? requirement->instances : 0;
-    double failing = fitting ? BF_MAX_INSTANCES + 1 : requirement->instances;
-    failing = fmin(failing, bf_ram_instances(target->board, profile) + 1);
-    /* Each try costs an estimate. Once every core is busy, time grows with the copies, so few tries are needed. */
-    unsigned cores = bf_target_cores(target);
-    double guess = MAX(requirement->instances, cores) * slack(&fit->span, allowed_seconds);
-    for (int tries = 0; failing - fitting > 1; tries++) {
-        if (tries >= PROPORTIONAL_TRIES || !isfinite(guess))
-            guess = (fitting + failing) / 2;
-        double instances = fmin(fmax(floor(guess), fitting + 1), failing - 1);
-        struct bf_estimate estimate = bf_model_what_if(model, target, fit->estimate.userland,
-                                                       (struct bf_what_if){.instances = (unsigned)instances});
-        struct bf_span span = bf_span_of(&estimate, requirement->scope);
-        bf_estimate_clear(&estimate);
-        *(span.seconds_high <= allowed_seconds ? &fitting : &failing) = instances;
-        guess = instances * slack(&span, allowed_seconds);
-        if (instances >= cores && span.idle_seconds == 0 && floor(guess) == fitting)
-            break;
-    }
-    return fitting;
-}
-
-void bf_fit_count_instances(struct bf_fit *fit, struct bf_model *model, const struct bf_profile *profile,
-                            const struct bf_requirement *requirement)
-{
-    fit->max_instances = max_instances(model, profile, fit, requirement);
-    double needed_bytes = fit->max_instances * profile->figures[BF_FIGURE_PEAK_RSS_BYTES];
-    fit->max_instances_ram_bytes = bf_ram_option(fit->estimate.target.board, needed_bytes, requirement->min_ram_bytes);
 }

@@ -8,6 +8,7 @@ enum bf_verdict {
     BF_VERDICT_NONE, /* there is no deadline, and nothing stands in the way */
     BF_VERDICT_FITS,
     BF_VERDICT_MARGINAL,
+    BF_VERDICT_UNKNOWN, /* a warning forbids the verdict that its time would give */
     BF_VERDICT_TOO_SLOW,
     BF_VERDICT_OUT_OF_MEMORY,
     BF_VERDICT_CANNOT_RUN,
@@ -30,7 +31,8 @@ struct bf_fit {
     struct bf_estimate estimate;
     struct bf_span span;
     enum bf_verdict verdict;
-    const struct bf_warning *reason;  /* the estimate's warning that rules the board out, whatever its speed; or NULL */
+    const struct bf_warning *reason;  /* the warning that decided the verdict, whatever the time; or NULL */
+    bool fits_forbidden;              /* however fast the board were */
     double percent_low, percent_high; /* the span's range, against the time allowed */
     bool idle_too_long;               /* sleeps and waits alone take more than the time allowed */
     bool mostly_idle;                 /* so waiting is what limits it */
@@ -51,9 +53,9 @@ struct bf_fit {
     struct bf_explanation *explanation;
 };
 
-/* Takes over `estimate`, and adds to its warnings. */
-struct bf_fit bf_fit_judge(struct bf_estimate estimate, const struct bf_profile *profile,
+/* Takes over `estimate`, and adds to its warnings. `common` are those that hold for every board, and must outlive it.
+ */
+struct bf_fit bf_fit_judge(struct bf_estimate estimate, const GPtrArray *common, const struct bf_profile *profile,
                            const struct bf_requirement *requirement);
-/* Finds the most copies, up to BF_MAX_INSTANCES, whose verdict would be `fits`. It takes several more estimates. */
-void bf_fit_count_instances(struct bf_fit *fit, struct bf_model *model, const struct bf_profile *profile,
-                            const struct bf_requirement *requirement);
+/* Widens the slow end of a long run on a board that is known to throttle. bf_fit_judge does this itself. */
+void bf_verdict_allow_for_heat(struct bf_estimate *estimate, const struct bf_requirement *requirement);

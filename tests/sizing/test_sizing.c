@@ -153,9 +153,9 @@ static struct bf_fit judge(struct trial trial, GString *warning_ids)
         .deadline_seconds = trial.deadline_seconds, .margin = trial.margin, .instances = MAX(trial.instances, 1)};
     if (trial.cannot_run)
         bf_warn(estimate.warnings, BF_WARNING_MISSING_EXTENSION, "SVE");
-    struct bf_fit fit = bf_fit_judge(estimate, profile, &requirement);
-    assert_int_equal(fit.reason != NULL,
-                     fit.verdict == BF_VERDICT_CANNOT_RUN || fit.verdict == BF_VERDICT_OUT_OF_MEMORY);
+    struct bf_fit fit = bf_fit_judge(estimate, &(GPtrArray){0}, profile, &requirement);
+    assert_int_equal(fit.reason != NULL, fit.verdict == BF_VERDICT_UNKNOWN || fit.verdict == BF_VERDICT_CANNOT_RUN ||
+                                             fit.verdict == BF_VERDICT_OUT_OF_MEMORY);
     for (unsigned i = 0; warning_ids && i < estimate.warnings->len; i++)
         g_string_append_printf(warning_ids, "%s%s", i ? " " : "",
                                bf_warning_table[bf_warning_at(estimate.warnings, i)->id].name);
@@ -171,10 +171,6 @@ static void figures_follow_their_definitions(void **state G_GNUC_UNUSED)
     assert_near(fit.mips, 1500, 1e-12);
     assert_near(fit.required_mips, 600, 1e-12);
     assert_near(fit.headroom, 0.6, 1e-12);
-    /* The core's 3 s may stretch to 9 s. */
-    assert_near(fit.required_mhz, 1000 / 3.0, 1e-12);
-    assert_near(fit.required_dmips, 2000 / 3.0, 1e-12);
-    assert_false(bf_known(judge((struct trial){.deadline_seconds = 0.9}, NULL).required_mhz));
     assert_near(fit.ram_bytes, 512 * MIB, 1e-12);
     assert_near(judge((struct trial){.deadline_seconds = 10, .peak_mib = 700}, NULL).ram_bytes, 8192 * MIB, 1e-12);
     fit = judge((struct trial){.deadline_seconds = BF_UNKNOWN, .peak_mib = BF_UNKNOWN}, NULL);
@@ -199,7 +195,7 @@ static void each_verdict_has_its_case(void **state G_GNUC_UNUSED)
         {{.deadline_seconds = 10, .peak_mib = 500}, BF_VERDICT_FITS, "needs-more-ram"},
         {{.deadline_seconds = 10, .peak_mib = 8100}, BF_VERDICT_OUT_OF_MEMORY, "out-of-memory"},
         {{.deadline_seconds = BF_UNKNOWN, .peak_mib = 9000}, BF_VERDICT_OUT_OF_MEMORY, "out-of-memory"},
-        {{.deadline_seconds = 10, .peak_mib = 9000, .ram_unknown = true}, BF_VERDICT_FITS, "board-ram-unknown"},
+        {{.deadline_seconds = 10, .peak_mib = 9000, .ram_unknown = true}, BF_VERDICT_UNKNOWN, "board-ram-unknown"},
         {{.deadline_seconds = 10, .peak_mib = 20, .ram_unknown = true}, BF_VERDICT_FITS, ""},
         {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_AARCH64}, BF_VERDICT_FITS, "needs-more-ram"},
         {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM}, BF_VERDICT_OUT_OF_MEMORY, "address-space"},

@@ -131,18 +131,27 @@ struct sample {
     double cycles, executions;
 };
 
-static void sample_window(const struct bf_window *window, const struct bf_op_stream *stream,
-                          const struct bf_pipeline *pipeline, struct sample *samples)
+/* A step that runs in the shadow of an earlier stall adds nothing to the time so far, yet it took its issue slots. So
+ * each step pays for those, and the stalls share what is left of the window. */
+static void sample_window(const struct bf_replay *replay, const struct bf_window *window,
+                          const struct bf_op_stream *stream, double width, struct sample *samples)
 {
-    unsigned last = 0;
-    for (unsigned step = 0; step < stream->steps; last = stream->step_ends[step++]) {
+    const struct bf_step *steps = (const struct bf_step *)window->steps->data;
+    g_autofree double *stalls = g_new0(double, stream->steps + 1);
+    double all_stalls = G_MINDOUBLE, left = 0;
+    for (unsigned step = 0, last = 0; step < stream->steps; last = stream->step_ends[step++]) {
         if (last + 1 < stream->measured_from)
             continue;
-        struct sample *sample = &samples[g_array_index(window->steps, struct bf_step, step).block];
-        sample->cycles +=
-            bf_pipeline_finished(pipeline, stream->step_ends[step]) - bf_pipeline_finished(pipeline, last);
-        sample->executions++;
+        double issue = replay->code.blocks[steps[step].block].target_instructions / width;
+        double beyond = bf_pipeline_finished(replay->pipeline, stream->step_ends[step]) -
+                        bf_pipeline_finished(replay->pipeline, last) - issue;
+        all_stalls += stalls[step] = fmax(beyond, 0);
+        left += beyond;
+        samples[steps[step].block].cycles += issue;
+        samples[steps[step].block].executions++;
     }
+    for (unsigned step = 0; step < stream->steps; step++)
+        samples[steps[step].block].cycles += stalls[step] / all_stalls * fmax(left, 0);
 }
 
 double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster *cluster,
@@ -156,7 +165,7 @@ double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster
         const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
         struct bf_op_stream stream = bf_op_stream_of(window, code, replay->resident_pages);
         bf_pipeline_run(replay->pipeline, &model, &stream);
-        sample_window(window, &stream, replay->pipeline, samples);
+        sample_window(replay, window, &stream, cluster->core->parameters[BF_CORE_WIDTH], samples);
         bf_op_stream_clear(&stream);
     }
     double sampled_cycles = 1, sampled_uops = 1;
