@@ -71,14 +71,14 @@ static int remove_own(const struct request *request, GString *out G_GNUC_UNUSED,
 static const struct action {
     const char *name, *usage;
     unsigned min_operands, max_operands, formats;
-    int (*run)(const struct request *request, GString *out, struct bf_error *err);
     bool sees_own_boards;
+    int (*run)(const struct request *request, GString *out, struct bf_error *err);
 } actions[] = {
-    {"list", "[--format table|csv|json]", 0, 0, FORMAT(TABLE) | FORMAT(CSV) | FORMAT(JSON), list, true},
-    {"show", "ID [--format table|json]", 1, 1, FORMAT(TABLE) | FORMAT(JSON), show, true},
-    {"import", "FILE.csv", 1, 1, FORMAT(TABLE), import, false},
-    {"export", "[ID...]", 0, UINT_MAX, FORMAT(TABLE) | FORMAT(CSV), export, true},
-    {"remove", "ID...", 1, UINT_MAX, FORMAT(TABLE), remove_own, false},
+    {"list", "[--format table|csv|json]", 0, 0, FORMAT(TABLE) | FORMAT(CSV) | FORMAT(JSON), true, list},
+    {"show", "ID [--format table|json]", 1, 1, FORMAT(TABLE) | FORMAT(JSON), true, show},
+    {"import", "FILE.csv", 1, 1, FORMAT(TABLE), false, import},
+    {"export", "[ID...]", 0, UINT_MAX, FORMAT(TABLE) | FORMAT(CSV), true, export},
+    {"remove", "ID...", 1, UINT_MAX, FORMAT(TABLE), false, remove_own},
 };
 
 static const struct action *find_action(const char *name)

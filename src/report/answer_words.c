@@ -138,7 +138,7 @@ static bool gives_reasons(const struct bf_answer *answer)
 void bf_report_failure(const struct bf_profile *profile, const char *which, struct bf_page *page)
 {
     double status = bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
-    if (status != 0)
+    if (status != 0 && !bf_warnings_find(profile->warnings, BF_WARNING_COMMAND_INTERRUPTED))
         bf_page_verdict(
             page, BF_COLOUR_RED,
             "The %s command failed (exit status %.0f), so its times and verdicts may be for only part of the job.",

@@ -43,10 +43,11 @@ def test_every_command_and_topic_has_help_that_fits_the_page(boardfit):
 
 
 def test_help_explains_a_warning_by_its_id(boardfit):
-    words = ["estimate", EARLIER_PROFILE, "--board", "raspberry-pi-3b-plus"]
+    words = ["estimate", EARLIER_PROFILE, "--board", "raspberry-pi-3b-plus", "--realtime", "1ms"]
     [row] = boardfit.json(*words)["estimates"]
     cause, fix = row["warnings"][row["warning_ids"].index("board-throttles")].split("; ")
-    assert re.search(f"Cause: +{cause}\nFix: +{fix}\nEffect: .*note", boardfit("help", "board-throttles").stdout)
+    page = " ".join(boardfit("help", "board-throttles").stdout.split())
+    assert f"Cause: {cause} Fix: {fix} Effect: it widens the slow end" in page
 
 
 @pytest.mark.parametrize("words, cause, fix", [

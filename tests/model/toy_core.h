@@ -53,11 +53,11 @@ static inline struct bf_core toy_core(double window)
                            }};
     const struct {
         enum bf_op op;
-        double latency, late_latency, per_cycle;
         uint16_t pipes;
+        double latency, late_latency, per_cycle;
     } special[] = {
-        {BF_OP_MUL32, 3, 1, 1, 0x10},  {BF_OP_DIV32, 8, 8, 1 / 8.0, 0x20}, {BF_OP_FP_ADD_D, 40, 40, 1, 0x40},
-        {BF_OP_BRANCH, 1, 1, 1, 0x80}, {BF_OP_LOAD, 3, 3, 2, 0x300},
+        {BF_OP_MUL32, 0x10, 3, 1, 1},  {BF_OP_DIV32, 0x20, 8, 8, 1 / 8.0}, {BF_OP_FP_ADD_D, 0x40, 40, 40, 1},
+        {BF_OP_BRANCH, 0x80, 1, 1, 1}, {BF_OP_LOAD, 0x300, 3, 3, 2},
     };
     for (int op = 0; op < BF_OP_COUNT; op++)
         core.timings[op] =

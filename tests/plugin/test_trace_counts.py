@@ -80,14 +80,16 @@ def test_xz_agrees_with_cachegrind_and_writes_the_same_bytes(boardfit, size):
     assert boardfit.json("show", "xz.bfp")["instructions"] == pytest.approx(expected, rel=0.01)
 
 
-@pytest.mark.parametrize("size", [60_000, pytest.param(1_000_000, marks=pytest.mark.long)])
-def test_two_traces_give_the_same_estimates(boardfit, size):
-    """A longer environment moves the stack, and every window, as another shell or user would."""
+@pytest.mark.parametrize("size, error", [(60_000, 0.05), pytest.param(1_000_000, 0.02, marks=pytest.mark.long)])
+def test_two_traces_give_the_same_estimates(boardfit, size, error):
+    """A longer environment moves the stack, and every window, as another shell or user would. That shows the sampling
+    error, which is about 3% for the few windows of a short run."""
     (boardfit.folder / "input").write_bytes(lzma.open(ROOT / "tools/accuracy/inputs/lzma-bench.xz").read(size))
     seconds = []
-    for padding in (0, 40):
+    for padding in (0, 0, 40):
         boardfit("record", "--method", "trace", "-o", "xz.bfp", "--", "xz", "-6", "-T1", "-c", "input", text=False,
                  env={f"PADDING{i}": "x" * i for i in range(padding)})
         answer = boardfit.json("estimate", "xz.bfp", "--board", "cubieboard2", "--board", "raspberry-pi-5")
         seconds.append([estimate["seconds"] for estimate in answer["estimates"]])
     assert seconds[0] == pytest.approx(seconds[1], rel=0.02)
+    assert seconds[0] != seconds[2] and seconds[0] == pytest.approx(seconds[2], rel=error)

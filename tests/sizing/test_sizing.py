@@ -110,8 +110,11 @@ def test_socs_are_compared_by_their_middle_board(boardfit, loops):
 
 def test_a_board_that_throttles_says_so_and_can_be_slowed(boardfit, loops):
     words = [loops[0], "--board", "raspberry-pi-3b-plus"]
-    stock, hot = one(boardfit, *words), one(boardfit, *words, "--sustained-clock", "50%")
-    assert stock["known_to_throttle"] and "board-throttles" in stock["warning_ids"]
+    brief = one(boardfit, *words)
+    assert brief["known_to_throttle"] and "board-throttles" not in brief["warning_ids"]
+    busy = ["--realtime", f"{1.5 * brief['seconds']:.6f}s"]
+    stock, hot = one(boardfit, *words, *busy), one(boardfit, *words, *busy, "--sustained-clock", "50%")
+    assert "board-throttles" in stock["warning_ids"] and stock["seconds_high"] > 1.3 * brief["seconds_high"]
     assert "board-throttles" not in hot["warning_ids"]
     assert hot["mhz"] == 700 and hot["seconds"] == pytest.approx(2 * stock["seconds"], rel=0.05)
     assert [one(boardfit, *words, "--sustained-clock", clock)["mhz"] for clock in ("1.2GHz", "2000")] == [1200, 1400]
@@ -209,9 +212,9 @@ def test_what_is_computed_does_not_depend_on_the_format_or_on_the_rows_shown(boa
 
 def test_check_does_not_pass_a_run_that_was_cut_short(boardfit):
     boardfit.record("sleep", "60", method="time", options=["--duration", "0.2s"])
-    assert "partial" in boardfit("estimate", "run.bfp", "--deadline", "8s", "--check", *PI4, status=2).stderr
+    assert "unknown, since" in boardfit("estimate", "run.bfp", "--deadline", "8s", "--check", *PI4, status=1).stdout
     ids = boardfit.json("estimate", "run.bfp", "--realtime", "8s", "--check", *PI4)["warning_ids"]
-    assert "partial-by-duration" in ids and "partial-profile" not in ids
+    assert "command-stopped" in ids and "partial-profile" not in ids
 
 
 def test_the_report_cannot_reach_the_profile_through_a_linked_folder(boardfit):
