@@ -167,3 +167,8 @@ void bf_name_functions(struct bf_trace *trace, const char *sysroot)
             name_module(&namer, module, range);
     }
 }
+
+void bf_inspect_modules(struct bf_profile *profile, const char *sysroot)
+{
+    bf_name_functions(profile->trace, sysroot);
+}
