@@ -58,6 +58,13 @@ static const struct {
     {{BF_CALL_MPROTECT, UNTIMED}, "mprotect"},
     {{BF_CALL_MADVISE, UNTIMED}, "madvise"},
     {{BF_CALL_BRK, UNTIMED}, "brk"},
+    {{BF_CALL_MLOCK, UNTIMED}, "mlock"},
+    {{BF_CALL_MLOCK2, UNTIMED}, "mlock2"},
+    {{BF_CALL_MUNLOCK, UNTIMED}, "munlock"},
+    {{BF_CALL_MLOCKALL, UNTIMED}, "mlockall"},
+    {{BF_CALL_MUNLOCKALL, UNTIMED}, "munlockall"},
+    {{BF_CALL_SHMAT, UNTIMED}, "shmat"},
+    {{BF_CALL_SHMDT, UNTIMED}, "shmdt"},
 };
 
 static struct bf_call_meaning by_number[NUMBERS];

@@ -172,7 +172,7 @@ struct bf_profile *bf_tracer_record(const struct bf_record_options *options, con
         bf_child_note_end(&result, profile);
         bf_diagnose_gaps(tracing.arena, &result, profile);
         bf_collect(tracing.arena, profile);
-        bf_name_functions(profile->trace, options->sysroot);
+        bf_inspect_modules(profile, options->sysroot);
     }
     bf_launch_clear(&tracing.launch);
     bf_arena_detach(tracing.arena);
