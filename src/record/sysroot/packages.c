@@ -2,6 +2,7 @@
 
 #include "record/sysroot/tree.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -230,7 +231,12 @@ static int build(const struct bf_packages *request, const char *scratch, const c
             return bf_error_set(err, "cannot unpack into %s; check that the disk has room\n%s", staged, err->message);
     if (bf_tree_relocate(staged, err) < 0 || install_alternatives(archives, staged, err) < 0)
         return -1;
-    bf_tree_remove(root);
+    if (bf_tree_seal(staged, err) < 0)
+        return -1;
+    /* Removing takes time, and a kill meanwhile would leave half a tree under the name of a whole one. */
+    g_autofree char *earlier = g_build_filename(scratch, "earlier", NULL);
+    if (rename(root, earlier) != 0 && errno != ENOENT)
+        return bf_tree_failure(root, err);
     return rename(staged, root) == 0 ? 0 : bf_tree_failure(root, err);
 }
 
@@ -245,7 +251,7 @@ int bf_packages_unpack(const struct bf_packages *request, const char *root, stru
         return bf_tree_failure(parent, err);
     request->progress("waiting for another boardfit that is making this folder");
     int status = flock(lock, LOCK_EX) == 0 ? 0 : bf_tree_failure(lock_path, err);
-    if (status == 0 && (request->replace || !g_file_test(root, G_FILE_TEST_IS_DIR))) {
+    if (status == 0 && (request->replace || !bf_tree_is_sealed(root))) {
         bf_tree_remove(scratch); /* what a killed run left */
         status = build(request, scratch, root, err);
         bf_tree_remove(scratch);

@@ -66,11 +66,11 @@ char *bf_sysroot_make(const char *arch, const char *release, char *const *packag
     struct bf_packages request = {.names = packages, .progress = progress};
     if (read_request(arch, release, &request, err) < 0)
         return NULL;
-    g_autofree char *cache = bf_cache_path("sysroots");
+    g_autofree char *cache = bf_cache_path(BF_SYSROOTS);
     g_autofree char *parent = g_canonicalize_filename(cache, NULL);
     g_autofree char *name = folder_name(&request, release);
     g_autofree char *root = g_build_filename(parent, name, NULL);
-    if (g_file_test(root, G_FILE_TEST_IS_DIR))
+    if (bf_tree_is_sealed(root))
         return g_steal_pointer(&root);
     g_autofree char *source = release ? own_source(release, "leave out --release", err) : NULL;
     if (release && !source)

@@ -3,11 +3,13 @@
 #include "util/paths.h"
 
 #include <errno.h>
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
+
+/* The number rises when trees that were made before must be made again. */
+#define SEAL ".boardfit-seal-1"
 
 int bf_tree_failure(const char *path, struct bf_error *err)
 {
@@ -23,6 +25,30 @@ static mode_t file_type(const char *path)
 {
     struct stat status;
     return lstat(path, &status) == 0 ? status.st_mode & S_IFMT : 0;
+}
+
+int bf_tree_seal(const char *root, struct bf_error *err)
+{
+    g_autofree char *seal = g_build_filename(root, SEAL, NULL);
+    return g_file_set_contents(seal, "", 0, NULL) ? 0 : bf_tree_failure(seal, err);
+}
+
+void bf_tree_unseal(const char *root)
+{
+    g_autofree char *seal = g_build_filename(root, SEAL, NULL);
+    unlink(seal);
+}
+
+bool bf_tree_is_sealed(const char *root)
+{
+    g_autofree char *seal = g_build_filename(root, SEAL, NULL);
+    return file_type(seal) == S_IFREG;
+}
+
+bool bf_tree_holds(const char *folder, const char *path)
+{
+    size_t length = g_str_equal(folder, "/") ? 0 : strlen(folder);
+    return g_str_has_prefix(path, folder) && (path[length] == '/' || !path[length]);
 }
 
 static int compare_paths(const void *a, const void *b)
@@ -124,6 +150,5 @@ int bf_tree_link(const char *root, const char *link, const char *target, struct 
     if (!folder || !real_root || file_type(named))
         return 0;
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    bool inside = g_str_has_prefix(path, real_root) && path[strlen(real_root)] == '/';
-    return inside ? link_relatively(real_root, path, target, err) : 0;
+    return bf_tree_holds(real_root, folder) ? link_relatively(real_root, path, target, err) : 0;
 }
