@@ -89,7 +89,8 @@ int bf_recording_style(const struct bf_arguments *arguments, struct bf_style *st
     return bf_arguments_style(arguments, arguments->values[BF_OPTION_REPORT] ? -1 : STDERR_FILENO, style, err);
 }
 
-struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *failure_status, struct bf_error *err)
+struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *failure_status,
+                                     struct bf_error *unsaved, struct bf_error *err)
 {
     const char *output = bf_arguments_value(arguments, BF_OPTION_OUTPUT);
     struct bf_record_options options;
@@ -100,7 +101,9 @@ struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *
     g_autoptr(GPtrArray) notes = options.notes = bf_warnings_new();
     struct bf_profile *profile = bf_record(&options, failure_status, err);
     bf_output_progress_clear();
-    if (profile && output && bf_profile_write(profile, output, err) < 0) {
+    if (profile)
+        bf_profile_mask_secrets(profile);
+    if (profile && output && bf_profile_write(profile, output, unsaved ? unsaved : err) < 0 && !unsaved) {
         *failure_status = BF_EXIT_FAILURE;
         g_clear_pointer(&profile, bf_profile_free);
     }
@@ -133,7 +136,7 @@ static int run(const struct bf_arguments *arguments, GString *out G_GNUC_UNUSED,
     if (bf_recording_style(arguments, &style, err) < 0)
         return -1;
     int status;
-    struct bf_profile *profile = bf_recording_make(arguments, &status, err);
+    struct bf_profile *profile = bf_recording_make(arguments, &status, NULL, err);
     if (!profile)
         return status;
     g_autoptr(GString) report = g_string_new(NULL);
@@ -151,9 +154,10 @@ const struct bf_command bf_command_record = {
     .summary = "run a command and write a profile of it",
     .usage = "[OPTION]... -o FILE -- COMMAND [ARGUMENT]...",
     .details = "Methods: 'trace' runs the command under QEMU and learns the most, 'counters' reads the CPU's event\n"
-               "counters at full speed, and 'time' needs neither. 'auto' traces a program of another architecture;\n"
-               "for a native one it takes the first of counters, trace and time that works here.\n"
-               "If the command fails, the profile is kept, and boardfit exits with the command's status.\n",
+               "counters at full speed, and 'time' needs neither. 'auto' takes the first of trace, counters and time\n"
+               "that works here. With several methods the command runs once for each, on the same standard input.\n"
+               "If the command fails, the profile is kept, and boardfit exits with the command's status. An\n"
+               "earlier, good profile is then kept as FILE.previous.\n",
     .examples = "  boardfit record -o encode.bfp -- ./encode clip.wav\n"
                 "  boardfit record --method counters,trace -o encode.bfp -- ./encode clip.wav\n"
                 "  boardfit record --sysroot /usr/aarch64-linux-gnu --for raspberry-pi-5 -o arm.bfp -- ./encode-arm\n",

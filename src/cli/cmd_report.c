@@ -1,6 +1,7 @@
 /* The commands that report on profiles: show, estimate, compare, and run, which records one first. */
 #include "cli/command.h"
 #include "cli/estimating.h"
+#include "cli/output.h"
 #include "cli/recording.h"
 #include "profile/file.h"
 #include "report/report.h"
@@ -124,14 +125,19 @@ static int run(const struct bf_arguments *arguments, GString *out G_GNUC_UNUSED,
     struct bf_style style;
     struct bf_question question;
     struct bf_profile *profile = NULL;
+    struct bf_error unsaved = {""};
     int status = -1;
     if (bf_estimating_read_question(arguments, &question, err) == 0 && bf_recording_style(arguments, &style, err) == 0)
-        profile = bf_recording_make(arguments, &status, err);
+        profile = bf_recording_make(arguments, &status, &unsaved, err);
     if (profile) {
         g_autoptr(GString) report = g_string_new(NULL);
         int verdict_status = report_answer(arguments, profile, &question, &style, report, err);
         status = verdict_status < 0 ? (int)bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0)
                                     : bf_recording_finish(arguments, profile, report, err);
+        if (*unsaved.message) {
+            bf_output_error(&unsaved);
+            verdict_status = BF_EXIT_FAILURE;
+        }
         /* The command's own failure matters more than any verdict on it. */
         status = status != 0 ? status : verdict_status;
     }

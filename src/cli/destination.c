@@ -1,53 +1,56 @@
 #include "cli/destination.h"
 
+#include "report/recognition.h"
 #include "util/paths.h"
+#include "util/replace.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-static int failure(const char *path, const char *cause, struct bf_error *err)
+static int failure(const char *path, int code, struct bf_error *err)
 {
-    return bf_error_set(err, "cannot write the report to %s: %s; name a file in a writable folder", path, cause);
+    return bf_error_set(err, "cannot write the report to %s: %s; %s", path, g_strerror(code),
+                        code == ENOSPC || code == EDQUOT ? "free some space, or name another file"
+                                                         : "name a file in a writable folder");
 }
 
-/* What a rename would break. /dev/stdout may lead to an ordinary file, but one that the command has written to. */
+/* What is added to, and not replaced. /dev/stdout may lead to an ordinary file, but one that the command has written
+ * to. GitHub Actions gathers a step's summary from all who write to its file. */
 static bool is_stream(const char *path)
 {
-    struct stat status;
-    return stat(path, &status) == 0 &&
-           (!S_ISREG(status.st_mode) || g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, G_REGEX_RAW, 0));
+    const char *summary = g_getenv("GITHUB_STEP_SUMMARY");
+    struct stat status, of_summary;
+    if (stat(path, &status) < 0)
+        return false;
+    return !S_ISREG(status.st_mode) || g_regex_match_simple("^/(dev/(std|fd/)|proc/)", path, G_REGEX_RAW, 0) ||
+           (summary && stat(summary, &of_summary) == 0 && of_summary.st_dev == status.st_dev &&
+            of_summary.st_ino == status.st_ino);
 }
 
-static bool is_binary(const char *path)
+static bool holds_something_else(const char *path)
 {
-    enum { SAMPLE_BYTES = 4096 };
+    if (!g_file_test(path, G_FILE_TEST_EXISTS))
+        return false;
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
-    size_t size = file ? MIN(g_mapped_file_get_length(file), SAMPLE_BYTES) : 0;
-    return size > 0 && memchr(g_mapped_file_get_contents(file), 0, size);
+    size_t size = file ? g_mapped_file_get_length(file) : 0;
+    return !file || (size > 0 && !bf_report_is_own(g_mapped_file_get_contents(file), size));
 }
 
 int bf_destination_check(const char *path, struct bf_error *err)
 {
     if (!*path || g_str_has_suffix(path, "/") || g_file_test(path, G_FILE_TEST_IS_DIR))
-        return failure(path, g_strerror(EISDIR), err);
+        return failure(path, EISDIR, err);
     if (access(path, W_OK) != 0 && errno != ENOENT)
-        return failure(path, g_strerror(errno), err);
+        return failure(path, errno, err);
     if (is_stream(path))
         return 0;
-    if (is_binary(path))
-        return bf_error_set(err, "%s exists and is not text, so it is no earlier report; name another file", path);
-    g_autofree char *real = bf_real_path(path);
-    g_autofree char *probe = g_strconcat(real, ".XXXXXX", NULL);
-    int descriptor = g_mkstemp(probe);
-    if (descriptor < 0)
-        return failure(path, g_strerror(errno), err);
-    close(descriptor);
-    unlink(probe);
-    return 0;
+    if (holds_something_else(path))
+        return bf_error_set(err, "%s exists and is not a report that boardfit wrote; name another file, or remove it",
+                            path);
+    int code = bf_replace_file(path, NULL, BF_READERS_AS_BEFORE);
+    return code ? failure(path, code, err) : 0;
 }
 
 static bool put(const GString *text, FILE *stream)
@@ -59,20 +62,31 @@ static int append(const char *path, const GString *text, struct bf_error *err)
 {
     FILE *stream = fopen(path, "ae");
     if (!stream)
-        return failure(path, g_strerror(errno), err);
+        return failure(path, errno, err);
     bool written = put(text, stream);
-    return fclose(stream) == 0 && written ? 0 : failure(path, g_strerror(errno), err);
+    return fclose(stream) == 0 && written ? 0 : failure(path, errno, err);
+}
+
+static int write_file(const char *path, const GString *text, struct bf_error *err)
+{
+    if (is_stream(path))
+        return append(path, text, err);
+    /* The recorded command may have written there meanwhile. */
+    if (bf_destination_check(path, err) < 0)
+        return -1;
+    g_autoptr(GBytes) contents = g_bytes_new_static(text->str, text->len);
+    int code = bf_replace_file(path, contents, BF_READERS_AS_BEFORE);
+    return code ? failure(path, code, err) : 0;
 }
 
 int bf_destination_write(const char *path, const GString *text, struct bf_error *err)
 {
     if (!path)
-        return put(text, stderr) ? 0 : failure("standard error", g_strerror(errno), err);
-    if (is_stream(path))
-        return append(path, text, err);
-    g_autofree char *real = bf_real_path(path);
-    g_autoptr(GError) cause = NULL;
-    return g_file_set_contents(real, text->str, (gssize)text->len, &cause) ? 0 : failure(path, cause->message, err);
+        return put(text, stderr) ? 0 : failure("standard error", errno, err);
+    if (write_file(path, text, err) == 0)
+        return 0;
+    put(text, stderr);
+    return -1;
 }
 
 bool bf_destination_is_same(const char *first, const char *second)

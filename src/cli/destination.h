@@ -5,9 +5,10 @@
 
 #include <stdbool.h>
 
-/* Fails if bf_destination_write would, or would replace a program or other binary file. Changes nothing. */
+/* Fails if bf_destination_write would. It replaces only boardfit's own text. Changes nothing. */
 int bf_destination_check(const char *path, struct bf_error *err);
-/* Replaces an ordinary file whole or not at all. A null `path` is standard error. */
+/* Replaces an ordinary file whole or not at all, and keeps its mode. A null `path` is standard error, which also gets
+ * the text if the file cannot, so that a long run is not wasted. */
 int bf_destination_write(const char *path, const GString *text, struct bf_error *err);
 /* Whether two paths name one ordinary file, which need not exist yet. */
 bool bf_destination_is_same(const char *first, const char *second);

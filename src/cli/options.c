@@ -88,8 +88,10 @@ int bf_arguments_style(const struct bf_arguments *arguments, int descriptor, str
     int format = name ? bf_name_index(format_names, format_count(option), name) : BF_FORMAT_TABLE;
     if (format < 0)
         return bf_error_set(err, "there is no format '%s'; --format takes %s", name, known);
-    *style = (struct bf_style){
-        .format = format, .colour = bf_output_takes_colour(descriptor), .all = arguments->flags[BF_OPTION_ALL]};
+    *style = (struct bf_style){.format = format,
+                               .colour = bf_output_takes_colour(descriptor),
+                               .all = arguments->flags[BF_OPTION_ALL],
+                               .show_arguments = arguments->flags[BF_OPTION_SHOW_ARGUMENTS]};
     return 0;
 }
 

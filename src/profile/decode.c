@@ -1,3 +1,4 @@
+#include "profile/checksum.h"
 #include "profile/column.h"
 #include "profile/image.h"
 #include "profile/migrate.h"
@@ -163,9 +164,14 @@ static char *text_or_null(struct bf_reader *reader, int column)
     return *text ? g_strdup(text) : NULL;
 }
 
+static unsigned read_features(struct bf_reader *reader, int column)
+{
+    return bf_reader_integer(reader, column, UINT32_MAX) & ((1U << BF_FEATURE_COUNT) - 1);
+}
+
 static void read_functions(struct bf_reader *reader, GArray *functions)
 {
-    bf_reader_select(reader, "module, start, bytes, name, source, dispatch", "functions", NULL, BF_MAX_FUNCTIONS);
+    bf_reader_select(reader, "*", "functions", NULL, BF_MAX_FUNCTIONS);
     while (bf_reader_next(reader)) {
         struct bf_function function = {.module = bf_reader_integer(reader, 0, UINT32_MAX),
                                        .offset = bf_reader_integer(reader, 1, INT64_MAX),
@@ -173,6 +179,8 @@ static void read_functions(struct bf_reader *reader, GArray *functions)
                                        .name = text_or_null(reader, 3),
                                        .source = text_or_null(reader, 4),
                                        .dispatch = bf_reader_integer(reader, 5, BF_DISPATCH_COUNT - 1)};
+        if (reader->version > 1)
+            function.fallback_for = read_features(reader, 6);
         g_array_append_val(functions, function);
     }
 }
@@ -197,7 +205,7 @@ static struct bf_trace *read_trace(struct bf_reader *reader)
     if (!bf_reader_next(reader))
         return NULL;
     struct bf_trace *trace = bf_trace_new();
-    trace->features = bf_reader_integer(reader, 0, UINT32_MAX) & ((1U << BF_FEATURE_COUNT) - 1);
+    trace->features = read_features(reader, 0);
     read_blocks(reader, trace, bf_reader_integer(reader, 1, INT64_MAX));
     read_strings(reader, "path", "modules", BF_MAX_STRINGS, trace->modules);
     read_functions(reader, trace->functions);
@@ -217,10 +225,12 @@ static struct bf_profile *read_profile(struct bf_reader *reader)
     read_figures(reader, "figures", bf_figure_names, BF_FIGURE_COUNT, profile->figures);
     read_figures(reader, "mix", bf_mix_names, BF_MIX_COUNT, profile->mix);
     read_host(reader, &profile->host);
-    if (reader->version == 1)
+    if (reader->version == 1) {
         bf_migrate_warnings(reader, profile->warnings);
-    else
+        bf_profile_mask_secrets(profile);
+    } else {
         read_warnings(reader, profile->warnings);
+    }
     profile->trace = read_trace(reader);
 
     const char *fault = reader->fault ? NULL : bf_format_fault(profile);
@@ -270,6 +280,11 @@ static int check_header(GBytes *image, const char *name, struct bf_error *err)
             "%s is a profile of version %u, and this boardfit reads up to version %d; upgrade boardfit, "
             "or record again with this one",
             name, version, BF_FORMAT_VERSION);
+    /* Version 1 has other tables, so a later file cannot pass for one. */
+    if (version > 1 && !bf_checksum_holds(header, size))
+        return bf_error_set(
+            err, "%s is damaged or was edited: its checksum does not match; copy it again, or record a new profile",
+            name);
     return (int)version;
 }
 

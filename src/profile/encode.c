@@ -1,3 +1,4 @@
+#include "profile/checksum.h"
 #include "profile/column.h"
 #include "profile/image.h"
 
@@ -186,12 +187,13 @@ static void write_windows(struct writer *writer, const struct bf_trace *trace)
 static void write_functions(struct writer *writer, const GArray *functions)
 {
     limit(writer, "functions", functions->len, BF_MAX_FUNCTIONS);
-    sqlite3_stmt *row = start_table(writer, "functions", "?1, ?2, ?3, ?5, ?6, ?4");
+    sqlite3_stmt *row = start_table(writer, "functions", "?1, ?2, ?3, ?5, ?6, ?4, ?7");
     for (unsigned i = 0; i < functions->len; i++) {
         const struct bf_function *function = &g_array_index(functions, struct bf_function, i);
         bind_integers(row, (uint64_t[]){function->module, function->offset, function->bytes, function->dispatch}, 4);
         sqlite3_bind_text(row, 5, function->name, -1, SQLITE_STATIC);
         sqlite3_bind_text(row, 6, function->source, -1, SQLITE_STATIC);
+        sqlite3_bind_int64(row, 7, function->fallback_for);
         end_row(writer);
     }
 }
@@ -223,13 +225,15 @@ static void write_trace(struct writer *writer, const struct bf_trace *trace)
 
 static void write_profile(struct writer *writer, const struct bf_profile *profile)
 {
-    g_autofree char *header = g_strdup_printf("PRAGMA page_size = 1024; BEGIN; PRAGMA application_id = %d; "
+    g_autofree char *header = g_strdup_printf("PRAGMA page_size = %d; BEGIN; PRAGMA application_id = %d; "
                                               "PRAGMA user_version = %d",
-                                              BF_FORMAT_APPLICATION_ID, BF_FORMAT_VERSION);
+                                              BF_FORMAT_PAGE_BYTES, BF_FORMAT_APPLICATION_ID, BF_FORMAT_VERSION);
     execute(writer, header);
     for (const struct bf_format_table *table = bf_format_tables; table->statement; table++)
         if (bf_format_has(BF_FORMAT_VERSION, table))
             execute(writer, table->statement);
+    sqlite3_bind_zeroblob(start_table(writer, "checksum", "?"), 1, BF_CHECKSUM_BYTES);
+    end_row(writer);
     write_run(writer, profile);
     write_strings(writer, "command", profile->command, g_strv_length(profile->command), BF_MAX_STRINGS);
     write_figures(writer, profile);
@@ -257,8 +261,10 @@ GBytes *bf_profile_encode(const struct bf_profile *profile, const char *name, st
     void *bytes = writer.status == SQLITE_OK ? sqlite3_serialize(writer.db, "main", &size, 0) : NULL;
     sqlite3_close(writer.db);
     limit(&writer, "bytes", size, BF_MAX_FILE_BYTES);
-    if (bytes && !writer.overflow)
+    if (bytes && !writer.overflow) {
+        bf_checksum_seal(bytes, size);
         return g_bytes_new_with_free_func(bytes, size, sqlite3_free, bytes);
+    }
 
     sqlite3_free(bytes);
     if (writer.overflow)

@@ -2,12 +2,10 @@
 
 #include "profile/format.h"
 #include "profile/image.h"
-#include "util/paths.h"
+#include "util/replace.h"
 
 #include <errno.h>
 #include <fcntl.h>
-#include <signal.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -22,61 +20,6 @@ static int cannot_write(const char *path, int code, struct bf_error *err)
     return bf_error_set(err, "cannot write %s: %s; %s", path, g_strerror(code), fix);
 }
 
-/* Like the next two, returns 0 or an errno. Closes `descriptor`. */
-static int write_and_close(int descriptor, GBytes *image, bool to_disk)
-{
-    size_t left = 0;
-    const char *bytes = image ? g_bytes_get_data(image, &left) : NULL;
-    ssize_t written = 0;
-    while (left && (written = TEMP_FAILURE_RETRY(write(descriptor, bytes, left))) > 0) {
-        bytes += written;
-        left -= written;
-    }
-    int code = written < 0 || (image && to_disk && fsync(descriptor) < 0) ? errno : left ? EIO : 0;
-    return close(descriptor) < 0 && !code ? errno : code;
-}
-
-/* The temporary file's name is short, since the target's may already be as long as names can be. */
-static int replace(const char *path, const struct stat *old, GBytes *image)
-{
-    g_autofree char *target = bf_real_path(path);
-    g_autofree char *folder = g_path_get_dirname(target);
-    g_autofree char *temporary = g_build_filename(folder, ".boardfit-XXXXXX", NULL);
-    /* A signal waits until the temporary file has gone. */
-    sigset_t all, old_mask;
-    sigfillset(&all);
-    sigprocmask(SIG_BLOCK, &all, &old_mask);
-    int descriptor = g_mkstemp_full(temporary, O_WRONLY | O_CLOEXEC, old ? old->st_mode & ACCESSPERMS : DEFFILEMODE);
-    int code = descriptor < 0 ? errno : write_and_close(descriptor, image, true);
-    if (!code && image && rename(temporary, target) < 0)
-        code = errno;
-    if (descriptor >= 0 && (code || !image))
-        unlink(temporary);
-    sigprocmask(SIG_SETMASK, &old_mask, NULL);
-    return code;
-}
-
-/* With no image, goes through the steps and leaves nothing. */
-static int store(const char *path, GBytes *image)
-{
-    struct stat old;
-    if (stat(path, &old) < 0)
-        return errno == ENOENT && *path ? replace(path, NULL, image) : errno;
-    if (S_ISDIR(old.st_mode))
-        return EISDIR;
-    if (S_ISSOCK(old.st_mode))
-        return ENXIO;
-    if (access(path, W_OK) < 0)
-        return errno;
-    if (S_ISREG(old.st_mode))
-        return replace(path, &old, image);
-    /* A device or pipe is written in place, and not opened sooner: that would end the pipe. */
-    if (!image)
-        return 0;
-    int descriptor = open(path, O_WRONLY | O_CLOEXEC | O_NOCTTY);
-    return descriptor < 0 ? errno : write_and_close(descriptor, image, false);
-}
-
 static bool holds_something_else(const char *path)
 {
     if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
@@ -88,22 +31,91 @@ static bool holds_something_else(const char *path)
 
 int bf_profile_check_writable(const char *path, struct bf_error *err)
 {
-    int code = store(path, NULL);
+    int code = bf_replace_file(path, NULL, BF_READERS_OWNER_ONLY);
     if (!code && holds_something_else(path))
         return bf_error_set(err, "%s exists and is not a boardfit profile; give -o another file, or remove it", path);
     return code ? cannot_write(path, code, err) : 0;
 }
 
-int bf_profile_write(const struct bf_profile *profile, const char *path, struct bf_error *err)
+/* What it would cost to lose a profile, least first. */
+enum worth { WORTH_NOTHING, WORTH_PART, WORTH_WHOLE };
+
+static enum worth worth_of(const struct bf_profile *profile)
 {
-    g_autoptr(GBytes) image = bf_profile_encode(profile, path, err);
-    if (!image)
-        return -1;
-    int code = store(path, image);
-    return code ? cannot_write(path, code, err) : 0;
+    const GPtrArray *warnings = profile->warnings;
+    if (bf_warnings_find(warnings, BF_WARNING_SKIP_TOO_LONG))
+        return WORTH_NOTHING;
+    if (bf_warnings_find(warnings, BF_WARNING_COMMAND_INTERRUPTED) ||
+        bf_warnings_find(warnings, BF_WARNING_LATER_RUN_FAILED))
+        return WORTH_PART;
+    if (profile->figures[BF_FIGURE_EXIT_STATUS] > 0)
+        return WORTH_NOTHING;
+    return profile->partial && !bf_warnings_find(warnings, BF_WARNING_COMMAND_STOPPED) ? WORTH_PART : WORTH_WHOLE;
 }
 
-/* Returns 0 or an errno. A pipe tells its size only by being read. */
+static enum worth worth_of_file(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) < 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return WORTH_NOTHING;
+    struct bf_profile *profile = bf_profile_read(path, &(struct bf_error){""});
+    /* One that cannot be read here may be a later release's. */
+    enum worth worth = profile ? worth_of(profile) : WORTH_PART;
+    bf_profile_free(profile);
+    return worth;
+}
+
+static bool may_give_way(const char *path, enum worth worth)
+{
+    struct stat status;
+    return lstat(path, &status) < 0 || (S_ISREG(status.st_mode) && access(path, W_OK) == 0 &&
+                                        !holds_something_else(path) && worth_of_file(path) <= worth);
+}
+
+/* Copies a profile that is worth keeping to PATH.previous, or to PATH.previous.2 and so on where that is something
+ * better or no profile. Sets `kept` to the file that has the earlier profile, if one does. */
+static int keep_earlier(const char *path, char **kept, struct bf_error *err)
+{
+    enum worth worth = worth_of_file(path);
+    g_autofree char *name = g_strconcat(path, ".previous", NULL);
+    if (worth == WORTH_NOTHING) {
+        *kept = worth_of_file(name) == WORTH_WHOLE ? g_steal_pointer(&name) : NULL;
+        return 0;
+    }
+    for (unsigned number = 2; !may_give_way(name, worth); number++) {
+        g_free(name);
+        name = g_strdup_printf("%s.previous.%u", path, number);
+    }
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_autoptr(GBytes) image = file ? g_mapped_file_get_bytes(file) : NULL;
+    int code = image ? bf_replace_file(name, image, BF_READERS_OWNER_ONLY) : EIO;
+    if (code)
+        return bf_error_set(err,
+                            "the run failed or was cut short, and %s cannot be written (%s), so %s keeps the earlier "
+                            "profile; give -o another file for the new one",
+                            name, g_strerror(code), path);
+    *kept = g_steal_pointer(&name);
+    return 0;
+}
+
+int bf_profile_write(struct bf_profile *profile, const char *path, struct bf_error *err)
+{
+    bf_profile_mask_secrets(profile);
+    g_autoptr(GBytes) image = bf_profile_encode(profile, path, err);
+    g_autofree char *kept = NULL;
+    /* The recorded command may have written there meanwhile. */
+    if (!image || bf_profile_check_writable(path, err) < 0 ||
+        (worth_of(profile) < WORTH_WHOLE && keep_earlier(path, &kept, err) < 0))
+        return -1;
+    int code = bf_replace_file(path, image, BF_READERS_OWNER_ONLY);
+    if (code)
+        return cannot_write(path, code, err);
+    if (kept)
+        bf_warn(profile->warnings, BF_WARNING_EARLIER_PROFILE_KEPT, kept);
+    return 0;
+}
+
+/* Returns 0 or an errno. A pipe may never end, so reading stops as soon as it is plainly no profile. */
 static int read_all(int descriptor, GByteArray *contents)
 {
     struct stat status;
@@ -115,7 +127,7 @@ static int read_all(int descriptor, GByteArray *contents)
         ssize_t got = TEMP_FAILURE_RETRY(read(descriptor, contents->data + before, READ_BYTES));
         int code = got < 0 ? errno : 0;
         g_byte_array_set_size(contents, before + MAX(got, 0));
-        if (got <= 0)
+        if (got <= 0 || !bf_profile_starts_with(contents->data, contents->len))
             return code;
     }
     return EFBIG;

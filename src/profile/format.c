@@ -1,6 +1,7 @@
 #include "profile/format.h"
 
 const struct bf_format_table bf_format_tables[] = {
+    {.statement = "CREATE TABLE checksum (sha256 BLOB)", .since = 2}, /* first, which fixes its place in the file */
     {.statement = "CREATE TABLE run (recorder TEXT, methods TEXT, isa TEXT, partial INTEGER, counts_kernel INTEGER, "
                   "host_cpu TEXT, host_board TEXT)"},
     {.statement = "CREATE TABLE command (id INTEGER PRIMARY KEY, argument TEXT)"},
@@ -14,7 +15,11 @@ const struct bf_format_table bf_format_tables[] = {
     {.statement = "CREATE TABLE trace (features INTEGER, blocks INTEGER)"},
     {.statement = "CREATE TABLE modules (id INTEGER PRIMARY KEY, path TEXT)"},
     {.statement = "CREATE TABLE functions (module INTEGER, start INTEGER, bytes INTEGER, name TEXT, source TEXT, "
-                  "dispatch INTEGER)"},
+                  "dispatch INTEGER)",
+     .until = 1},
+    {.statement = "CREATE TABLE functions (module INTEGER, start INTEGER, bytes INTEGER, name TEXT, source TEXT, "
+                  "dispatch INTEGER, fallback_for INTEGER)",
+     .since = 2},
     {.statement =
          "CREATE TABLE threads (id INTEGER PRIMARY KEY, process INTEGER, instructions INTEGER, system_calls INTEGER, "
          "kernel_bytes INTEGER, page_faults INTEGER, spawns INTEGER, counts INTEGER, segments INTEGER)"},

@@ -1,9 +1,10 @@
-/* format.h: what the writer and the reader of a profile agree on. See docs/profile-format.md. */
+/* format.h: what the writer and the reader of a profile agree on. See docs/internals/profile-format.md. */
 #pragma once
 
 #include "profile/profile.h"
 
 enum { BF_FORMAT_APPLICATION_ID = 0x62666974 /* "bfit" */, BF_FORMAT_VERSION = 2 };
+enum { BF_FORMAT_PAGE_BYTES = 1024, BF_CHECKSUM_BYTES = 32 };
 
 enum {
     BF_MAX_FILE_BYTES = 256 << 20,

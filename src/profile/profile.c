@@ -1,6 +1,7 @@
 #include "profile/profile.h"
 
 #include "diag/warnings.h"
+#include "util/secrets.h"
 
 const char *const bf_method_names[BF_METHOD_COUNT] = {[BF_METHOD_COUNTERS] = "counters",
                                                       [BF_METHOD_TRACE] = "trace",
@@ -26,6 +27,13 @@ const char *const bf_figure_names[BF_FIGURE_COUNT] = {
     [BF_FIGURE_THREADS] = "threads",
     [BF_FIGURE_UNKNOWN_INSTRUCTIONS] = "unknown_instructions",
     [BF_FIGURE_EXIT_STATUS] = "exit_status",
+    [BF_FIGURE_PEAK_MEMORY_BYTES] = "peak_memory_bytes",
+    [BF_FIGURE_MAPPED_BYTES] = "mapped_bytes",
+    [BF_FIGURE_RESERVED_BYTES] = "reserved_bytes",
+    [BF_FIGURE_MEMORY_FILLS] = "memory_fills",
+    [BF_FIGURE_CRYPTO_SHARE] = "crypto_share",
+    [BF_FIGURE_GROWTH_64_BIT] = "growth_64_bit",
+    [BF_FIGURE_GROWTH_32_BIT] = "growth_32_bit",
 };
 
 struct bf_profile *bf_profile_new(char *const *command)
@@ -49,6 +57,23 @@ void bf_profile_free(struct bf_profile *profile)
     bf_trace_free(profile->trace);
     g_ptr_array_unref(profile->warnings);
     g_free(profile);
+}
+
+void bf_profile_mask_secrets(struct bf_profile *profile)
+{
+    g_auto(GStrv) command = profile->command;
+    profile->command = bf_secrets_mask(command);
+    g_autoptr(GPtrArray) warnings = g_steal_pointer(&profile->warnings);
+    profile->warnings = bf_warnings_new();
+    for (unsigned i = 0; i < warnings->len; i++) {
+        const struct bf_warning *warning = bf_warning_at(warnings, i);
+        g_autoptr(GPtrArray) details = g_ptr_array_new_with_free_func(g_free);
+        for (unsigned blank = 0; blank < BF_MAX_DETAILS; blank++) {
+            g_autofree char **masked = bf_secrets_mask((char *[]){warning->details[blank], NULL});
+            g_ptr_array_add(details, masked[0]);
+        }
+        bf_warnings_add(profile->warnings, warning->id, (const char *const *)details->pdata);
+    }
 }
 
 /* The kernel splits CPU time by sampling at each tick, so a short run may show none in user mode. */

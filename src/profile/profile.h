@@ -33,6 +33,13 @@ enum bf_figure {
     BF_FIGURE_THREADS,
     BF_FIGURE_UNKNOWN_INSTRUCTIONS, /* executed, but not recognised by the decoder */
     BF_FIGURE_EXIT_STATUS,          /* 128 + N for signal N */
+    BF_FIGURE_PEAK_MEMORY_BYTES,    /* the peak without pages of files that the kernel may drop */
+    BF_FIGURE_MAPPED_BYTES,         /* the most address space that one process could access */
+    BF_FIGURE_RESERVED_BYTES,       /* the same, with what it only reserved */
+    BF_FIGURE_MEMORY_FILLS,         /* lines read from DRAM, with the prefetches that most counts of misses leave out */
+    BF_FIGURE_CRYPTO_SHARE,         /* of a native run's samples, in code with AES or SHA instructions */
+    BF_FIGURE_GROWTH_64_BIT,        /* micro-ops on a 64-bit board for each sampled instruction */
+    BF_FIGURE_GROWTH_32_BIT,        /* the same on a 32-bit board */
     BF_FIGURE_COUNT
 };
 /* The names in a profile and in JSON. */
@@ -54,6 +61,9 @@ struct bf_profile {
 /* Starts with every figure unknown. Copies `command`, which may be NULL. */
 struct bf_profile *bf_profile_new(char *const *command);
 void bf_profile_free(struct bf_profile *profile); /* accepts NULL */
+
+/* In the command, and in the details of the warnings. */
+void bf_profile_mask_secrets(struct bf_profile *profile);
 
 /* The share of the CPU time, and of any counts that include the kernel's, that is the program's own; 1 if unknown. */
 double bf_profile_user_share(const struct bf_profile *profile);

@@ -31,6 +31,7 @@ struct bf_function {
     char *name;   /* demangled; NULL where the file is stripped */
     char *source; /* "file.c:12", or NULL */
     enum bf_dispatch dispatch;
+    unsigned fallback_for; /* features that the run lacked, whose code seems to replace this where a CPU has them */
 };
 
 struct bf_block_count {

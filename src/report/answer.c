@@ -53,7 +53,7 @@ static void write_load(const struct bf_answer *answer, struct bf_page *page)
 void bf_layout_answer_as_document(const struct bf_answer *answer, struct bf_page *page)
 {
     const GPtrArray *explained = answer->explained;
-    g_autofree char *command = bf_report_command(answer->profile);
+    g_autofree char *command = bf_report_command(answer->profile, bf_page_shows_arguments(page));
     bf_page_title(page, "ARM boards for %s", command);
     bf_report_failure(answer->profile, "recorded", page);
     bf_report_choice(answer, page);

@@ -1,5 +1,6 @@
 /* What the estimates rest on, in words. */
 #include "report/answer_parts.h"
+#include "util/secrets.h"
 
 enum { LONGEST_COMMAND = 200 };
 
@@ -74,27 +75,30 @@ char *bf_report_evidence_text(const struct bf_answer *answer)
     return g_string_free(text, FALSE);
 }
 
-static char *trace_command(const struct bf_profile *profile)
+static char *trace_command(const struct bf_profile *profile, bool with_arguments)
 {
     g_autofree char *words = bf_text_command(profile->command);
     /* An import has the command only as the tool printed it, without its quotes. */
     bool usable = !(profile->methods & 1U << BF_METHOD_IMPORT) && *words && strlen(words) < LONGEST_COMMAND;
+    usable = usable && (with_arguments || !profile->command[1]);
     for (char **word = profile->command; *word; word++)
         usable = usable && !g_regex_match_simple("[^ -~]", *word, G_REGEX_RAW, 0);
-    return g_strconcat("boardfit run --method trace -- ", usable ? words : "COMMAND", NULL);
+    const char *remark = usable && strstr(words, BF_MASK) ? " # " BF_MASK " masks a secret: put it back first" : "";
+    return g_strconcat("boardfit run --method trace -- ", usable ? words : "COMMAND", remark, NULL);
 }
 
-char *bf_report_next_step(const struct bf_answer *answer)
+char *bf_report_next_step(const struct bf_answer *answer, bool with_arguments)
 {
     static const char *const commands[] = {[BF_NEXT_CROSS_BUILD] = "boardfit help cross",
                                            [BF_NEXT_MEASURE] = "boardfit estimate PROFILE --measured BOARD=TIME"};
-    return answer->evidence.next == BF_NEXT_TRACE ? trace_command(answer->profile)
+    return answer->evidence.next == BF_NEXT_TRACE ? trace_command(answer->profile, with_arguments)
                                                   : g_strdup(commands[answer->evidence.next]);
 }
 
 void bf_report_evidence(const struct bf_answer *answer, struct bf_page *page)
 {
-    g_autofree char *evidence = bf_report_evidence_text(answer), *next_step = bf_report_next_step(answer);
+    g_autofree char *evidence = bf_report_evidence_text(answer);
+    g_autofree char *next_step = bf_report_next_step(answer, bf_page_shows_arguments(page));
     bf_page_say(page, "The estimate rests on %s.", evidence);
     if (next_step)
         bf_page_labelled(page, "For a narrower range: ", next_step);

@@ -28,7 +28,8 @@ void bf_report_assumptions(const struct bf_answer *answer, struct bf_page *page)
 
 /* answer_evidence.c */
 char *bf_report_evidence_text(const struct bf_answer *answer); /* completes "The estimate rests on ..." */
-char *bf_report_next_step(const struct bf_answer *answer);     /* the command that would narrow it most, or NULL */
+/* The command that would narrow it most, or NULL. */
+char *bf_report_next_step(const struct bf_answer *answer, bool with_arguments);
 void bf_report_evidence(const struct bf_answer *answer, struct bf_page *page);
 
 /* answer_tables.c */

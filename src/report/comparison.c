@@ -12,12 +12,44 @@ static char *change_text(double ratio)
     return g_strconcat(fabs(ratio - 1) >= 0.0005 ? (ratio > 1 ? "+" : "-") : "", percent, NULL);
 }
 
+static char *function_change_text(const struct bf_function_change *function)
+{
+    double old = function->seconds[BF_SIDE_OLD], new = function->seconds[BF_SIDE_NEW];
+    if (old == 0 || new == 0)
+        return g_strdup(old == 0 ? "added" : "gone");
+    if (bf_known(function->ratio))
+        return change_text(function->ratio);
+    g_autofree char *difference = bf_text_seconds(fabs(new - old));
+    return g_strconcat(new < old ? "-" : "+", difference, NULL);
+}
+
+/* Each cause once for each side, with the command that would settle it. */
+static void write_unknowns(const struct bf_comparison *comparison, struct bf_page *page)
+{
+    if (comparison->undecided)
+        bf_page_verdict(page, BF_COLOUR_YELLOW, "Boards whose old or new verdict is unknown: %u.",
+                        comparison->undecided);
+    for (int side = 0; side < BF_SIDE_COUNT; side++) {
+        bool written[BF_WARNING_COUNT] = {0};
+        for (size_t i = 0; i < comparison->count; i++) {
+            const struct bf_fit *fit = comparison->boards[i].fits[side];
+            if (fit->verdict != BF_VERDICT_UNKNOWN || written[fit->reason->id])
+                continue;
+            written[fit->reason->id] = true;
+            bf_page_verdict(page, BF_COLOUR_YELLOW, "On %s the %s is unknown, since %s.", fit->spec,
+                            bf_side_names[side], fit->reason->text);
+        }
+    }
+}
+
 static void write_headline(const struct bf_comparison *comparison, struct bf_page *page)
 {
     for (int side = 0; side < BF_SIDE_COUNT; side++)
         bf_report_failure(comparison->answers[side]->profile, bf_side_names[side], page);
     g_autofree char *from = change_text(comparison->least_ratio), *to = change_text(comparison->most_ratio);
-    enum bf_colour colour = comparison->slower ? BF_COLOUR_RED : comparison->faster ? BF_COLOUR_GREEN : BF_COLOUR_NONE;
+    enum bf_colour colour = comparison->slower                             ? BF_COLOUR_RED
+                            : comparison->faster && !comparison->undecided ? BF_COLOUR_GREEN
+                                                                           : BF_COLOUR_NONE;
     if (!bf_known(comparison->least_ratio))
         bf_page_verdict(page, BF_COLOUR_RED, "No board runs both, so there are no times to compare.");
     else if (g_str_equal(from, to))
@@ -29,6 +61,7 @@ static void write_headline(const struct bf_comparison *comparison, struct bf_pag
         bf_page_verdict(page, comparison->lost ? BF_COLOUR_RED : BF_COLOUR_GREEN,
                         "Boards that fit only the new: %u. Boards that fit only the old: %u.", comparison->gained,
                         comparison->lost);
+    write_unknowns(comparison, page);
 }
 
 static void write_boards(const struct bf_comparison *comparison, struct bf_page *page)
@@ -73,7 +106,7 @@ static void write_functions(const struct bf_board_change *board, struct bf_page 
             break;
         bf_table_take(table, old > 0 ? bf_text_seconds(old) : g_strdup(""));
         bf_table_take(table, new > 0 ? bf_text_seconds(new) : g_strdup(""));
-        bf_table_take(table, old == 0 ? g_strdup("added") : new == 0 ? g_strdup("gone") : change_text(new / old));
+        bf_table_take(table, function_change_text(function));
         char *name = g_strdup(function->name);
         bf_table_take(table, page->writer->is_document ? name : bf_text_shortened(name, NAME_COLUMNS));
     }
@@ -103,7 +136,8 @@ void bf_layout_comparison(const struct bf_comparison *comparison, struct bf_page
     if (page->writer->is_document)
         write_headline(comparison, page);
     for (int side = 0; side < BF_SIDE_COUNT; side++) {
-        g_autofree char *program = bf_report_headline(comparison->answers[side]->profile);
+        g_autofree char *program =
+            bf_report_headline(comparison->answers[side]->profile, bf_page_shows_arguments(page));
         bf_page_labelled(page, side == BF_SIDE_OLD ? "old: " : "new: ", program);
     }
     bf_report_requirement(new, page);

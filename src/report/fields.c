@@ -2,6 +2,7 @@
 
 #include "report/answer_parts.h"
 #include "report/profile.h"
+#include "util/names.h"
 
 void bf_fields_of_profile(cJSON *row, const struct bf_profile *profile)
 {
@@ -134,7 +135,8 @@ static char *joined(const cJSON *array)
 /* Scripts may count columns, so name here each field that is added to a released format. */
 static bool comes_last(const cJSON *member)
 {
-    return g_str_equal(member->string, "warning_ids");
+    return g_str_equal(member->string, "warning_ids") ||
+           bf_name_index(bf_figure_names, BF_FIGURE_COUNT, member->string) > BF_FIGURE_EXIT_STATUS;
 }
 
 /* Adds the titles if there is a `prefix` for them, and else the cells. */

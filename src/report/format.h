@@ -19,5 +19,6 @@ enum { BF_BASIC_FORMAT_COUNT = BF_FORMAT_JSON + 1 };
 struct bf_style {
     enum bf_format format;
     bool colour;
-    bool all; /* a table leaves no rows out */
+    bool all;            /* a table leaves no rows out */
+    bool show_arguments; /* even in a document */
 };

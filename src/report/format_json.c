@@ -66,7 +66,7 @@ static void add_summary(cJSON *document, const struct bf_answer *answer)
     bf_json_text(document, "judged", bf_scope_names[requirement->scope]);
     bf_json_text(document, "slowest_that_fits", answer->slowest_fit ? answer->slowest_fit->spec : NULL);
     bf_json_text(document, "cheapest_that_fits", answer->cheapest_fit ? answer->cheapest_fit->spec : NULL);
-    g_autofree char *description = bf_report_evidence_text(answer), *next_step = bf_report_next_step(answer);
+    g_autofree char *description = bf_report_evidence_text(answer), *next_step = bf_report_next_step(answer, true);
     cJSON *evidence = bf_json_object(document, "evidence");
     bf_json_text(evidence, "id", answer->evidence.id);
     bf_json_text(evidence, "description", description);

@@ -41,6 +41,12 @@ struct bf_writer {
     void (*load_chart)(const struct bf_fit *fit, GString *out);
 };
 
+/* A document gets passed around, and not every secret in a command's arguments can be recognised. */
+static inline bool bf_page_shows_arguments(const struct bf_page *page)
+{
+    return !page->writer->is_document || page->style.show_arguments;
+}
+
 void bf_page_write(struct bf_page *page, enum bf_paragraph kind, enum bf_colour colour, const char *format, ...)
     G_GNUC_PRINTF(4, 5);
 #define bf_page_title(page, ...) bf_page_write(page, BF_PARAGRAPH_TITLE, BF_COLOUR_NONE, __VA_ARGS__)

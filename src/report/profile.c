@@ -10,6 +10,7 @@ static char *whole_number(double figure)
     return bf_text_number(round(figure), 1);
 }
 
+/* A figure with no row here is only for programs. */
 static const struct {
     const char *label;
     char *(*text)(double);
@@ -32,6 +33,10 @@ static const struct {
     [BF_FIGURE_THREADS] = {"threads", whole_number},
     [BF_FIGURE_UNKNOWN_INSTRUCTIONS] = {"unrecognised instructions", whole_number},
     [BF_FIGURE_EXIT_STATUS] = {"exit status", whole_number},
+    [BF_FIGURE_PEAK_MEMORY_BYTES] = {"peak memory without files", bf_text_bytes},
+    [BF_FIGURE_MAPPED_BYTES] = {"address space", bf_text_bytes},
+    [BF_FIGURE_RESERVED_BYTES] = {"address space reserved", bf_text_bytes},
+    [BF_FIGURE_MEMORY_FILLS] = {"lines read from memory", whole_number},
 };
 
 static const char *const mix_labels[BF_MIX_COUNT] = {
@@ -39,9 +44,11 @@ static const char *const mix_labels[BF_MIX_COUNT] = {
     [BF_MIX_INTEGER] = "integer", [BF_MIX_FLOAT] = "floating point", [BF_MIX_SIMD] = "SIMD",
     [BF_MIX_CRYPTO] = "crypto"};
 
-static char *command_text(const struct bf_profile *profile)
+static char *command_text(const struct bf_profile *profile, bool with_arguments)
 {
-    return profile->command[0] ? bf_text_command(profile->command) : g_strdup("An unnamed command");
+    if (!profile->command[0])
+        return g_strdup("An unnamed command");
+    return bf_text_command(with_arguments ? profile->command : (char *[]){profile->command[0], NULL});
 }
 
 char *bf_report_methods(const struct bf_profile *profile)
@@ -92,28 +99,28 @@ static char *totals_text(const struct bf_profile *profile)
     return g_string_free(list, FALSE);
 }
 
-char *bf_report_command(const struct bf_profile *profile)
+char *bf_report_command(const struct bf_profile *profile, bool with_arguments)
 {
-    return bf_text_shortened(command_text(profile), LONGEST_SUMMARY_COMMAND);
+    return bf_text_shortened(command_text(profile, with_arguments), LONGEST_SUMMARY_COMMAND);
 }
 
-static char *heading_text(const struct bf_profile *profile)
+static char *heading_text(const struct bf_profile *profile, bool with_arguments)
 {
-    g_autofree char *command = bf_report_command(profile), *methods = bf_report_methods(profile);
+    g_autofree char *command = bf_report_command(profile, with_arguments), *methods = bf_report_methods(profile);
     const char *isa = profile->isa ? bf_arch(profile->isa)->name : NULL;
     return g_strdup_printf("%s (%s%s%s%s):", command, isa ? isa : "", isa ? ", " : "", methods,
                            profile->partial ? ", partial" : "");
 }
 
-char *bf_report_headline(const struct bf_profile *profile)
+char *bf_report_headline(const struct bf_profile *profile, bool with_arguments)
 {
-    g_autofree char *heading = heading_text(profile), *totals = totals_text(profile);
+    g_autofree char *heading = heading_text(profile, with_arguments), *totals = totals_text(profile);
     return g_strjoin(" ", heading, totals, NULL);
 }
 
 void bf_report_profile_summary(const struct bf_profile *profile, GString *out)
 {
-    g_autofree char *heading = heading_text(profile), *totals = totals_text(profile);
+    g_autofree char *heading = heading_text(profile, true), *totals = totals_text(profile);
     if (bf_text_width(heading) + 1 + strlen(totals) <= BF_PAGE_COLUMNS) {
         g_string_append_printf(out, "%s %s\n", heading, totals);
     } else {
@@ -143,7 +150,7 @@ static void write_field(const char *label, char *text, GString *out)
 static void write_totals(const struct bf_profile *profile, GString *out)
 {
     const char *isa = profile->isa ? bf_arch(profile->isa)->name : NULL;
-    write_field("command", command_text(profile), out);
+    write_field("command", command_text(profile, true), out);
     write_field("method", bf_report_methods(profile), out);
     write_field("instruction set", g_strdup(isa ? isa : "n/a"), out);
     if (profile->partial)
@@ -151,8 +158,8 @@ static void write_totals(const struct bf_profile *profile, GString *out)
     if (profile->host.board[0] || profile->host.cpu[0])
         write_field("machine", g_strdup(profile->host.board[0] ? profile->host.board : profile->host.cpu), out);
     for (int figure = 0; figure < BF_FIGURE_COUNT; figure++)
-        write_field(figures[figure].label ? figures[figure].label : bf_figure_names[figure],
-                    (figures[figure].text ? figures[figure].text : bf_text_exact)(profile->figures[figure]), out);
+        if (figures[figure].label)
+            write_field(figures[figure].label, figures[figure].text(profile->figures[figure]), out);
 }
 
 static void write_mix_table(const struct bf_profile *profile, struct bf_page *page)
@@ -175,7 +182,7 @@ static void write_mix_table(const struct bf_profile *profile, struct bf_page *pa
 
 void bf_report_profile_section(const struct bf_profile *profile, struct bf_page *page)
 {
-    g_autofree char *headline = bf_report_headline(profile);
+    g_autofree char *headline = bf_report_headline(profile, bf_page_shows_arguments(page));
     bf_page_say(page, "%s.", headline);
     write_mix_table(profile, page);
 }

@@ -1,6 +1,8 @@
 #include "sizing/comparison.h"
 
 #define NOTABLE_CHANGE 0.01
+/* Few samples fall in a function with less of the time than this, so its own time is rough. */
+#define LEAST_BASE_SHARE 0.01
 
 const char *const bf_side_names[BF_SIDE_COUNT] = {[BF_SIDE_OLD] = "old", [BF_SIDE_NEW] = "new"};
 
@@ -61,6 +63,12 @@ static GArray *match_functions(const struct bf_fit *const *fits)
             g_array_index(changes, struct bf_function_change, GPOINTER_TO_UINT(index)).seconds[side] += time->seconds;
         }
     }
+    for (unsigned i = 0; i < changes->len; i++) {
+        struct bf_function_change *change = &g_array_index(changes, struct bf_function_change, i);
+        double old = change->seconds[BF_SIDE_OLD], new = change->seconds[BF_SIDE_NEW];
+        double whole = fmax(fits[BF_SIDE_OLD]->estimate.user_seconds, fits[BF_SIDE_NEW]->estimate.user_seconds);
+        change->ratio = old > LEAST_BASE_SHARE * whole ? new / old : BF_UNKNOWN;
+    }
     g_array_sort(changes, largest_change_first);
     return changes;
 }
@@ -77,8 +85,21 @@ static void compare_board(struct bf_comparison *comparison, size_t index)
     board->functions = match_functions(board->fits);
     comparison->least_ratio = fmin(comparison->least_ratio, board->ratio);
     comparison->most_ratio = fmax(comparison->most_ratio, board->ratio);
+    if (old->verdict == BF_VERDICT_UNKNOWN || new->verdict == BF_VERDICT_UNKNOWN) {
+        comparison->undecided++;
+        return;
+    }
     comparison->gained += new->verdict == BF_VERDICT_FITS && old->verdict != BF_VERDICT_FITS;
     comparison->lost += old->verdict == BF_VERDICT_FITS && new->verdict != BF_VERDICT_FITS;
+}
+
+/* The program's own name may change between builds. An import has lost its quotes, so words are compared joined. */
+static bool arguments_differ(const struct bf_profile *old, const struct bf_profile *new)
+{
+    if (!old->command[0] || !new->command[0])
+        return false;
+    g_autofree char *of_old = g_strjoinv(" ", old->command + 1), *of_new = g_strjoinv(" ", new->command + 1);
+    return !g_str_equal(of_old, of_new);
 }
 
 struct bf_comparison *bf_comparison_new(const struct bf_profile *old, const struct bf_profile *new,
@@ -110,6 +131,8 @@ struct bf_comparison *bf_comparison_new(const struct bf_profile *old, const stru
     comparison->slower = comparison->least_ratio > 1 + NOTABLE_CHANGE;
     comparison->faster = comparison->most_ratio < 1 - NOTABLE_CHANGE;
     comparison->unlike_evidence = !g_str_equal(evidence->id, answers[BF_SIDE_NEW]->evidence.id);
+    if (arguments_differ(old, new))
+        bf_warn(answers[BF_SIDE_NEW]->warnings, BF_WARNING_ARGUMENTS_DIFFER);
     return comparison;
 fail:
     bf_comparison_free(comparison);

@@ -9,6 +9,7 @@ extern const char *const bf_side_names[BF_SIDE_COUNT];
 struct bf_function_change {
     char *name;
     double seconds[BF_SIDE_COUNT]; /* 0 on a side that did not run it */
+    double ratio; /* of new to old; unknown if the old time is too small a part of the whole to divide by */
 };
 
 struct bf_board_change {
@@ -25,6 +26,7 @@ struct bf_comparison {
     double least_ratio, most_ratio; /* unknown if no board runs both */
     bool slower, faster;            /* on every board, by more than 1% */
     unsigned gained, lost;          /* boards that fit only the new, and only the old */
+    unsigned undecided;             /* boards whose verdict is unknown on either side; they are in neither count */
     bool unlike_evidence;           /* so a change may come from that alone */
 };
 

@@ -1,13 +1,14 @@
 /* Any file's bytes give a message, or a profile that can be shown and estimated. */
 #include "answering.h"
 #include "boards/sql.h"
+#include "profile/checksum.h"
 #include "profile/image.h"
 #include "report/report.h"
 
 #include <string.h>
 #include <zstd.h>
 
-enum { LARGEST_COLUMN_BYTES = 1 << 24, RAW_ONE_IN = 8 };
+enum { LARGEST_COLUMN_BYTES = 1 << 24, RAW_ONE_IN = 8, VERSION_LOW_BYTE = 63 };
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
@@ -89,7 +90,11 @@ size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t max_size, unsi
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
-    g_autoptr(GBytes) image = g_bytes_new(data, size);
+    uint8_t *bytes = g_memdup2(data, size);
+    /* Or no mutation would get past the checksum. Version 1 has data in that place. */
+    if (size > VERSION_LOW_BYTE && bytes[VERSION_LOW_BYTE] > 1)
+        bf_checksum_seal(bytes, size);
+    g_autoptr(GBytes) image = g_bytes_new_take(bytes, size);
     struct bf_error err = {""};
     struct bf_profile *profile = bf_profile_decode(image, "input", &err);
     g_assert(profile || *err.message);

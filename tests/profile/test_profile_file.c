@@ -1,4 +1,5 @@
 #include "diag/warnings.h"
+#include "profile/checksum.h"
 #include "profile/file.h"
 #include "profile/format.h"
 #include "profile/image.h"
@@ -114,6 +115,10 @@ static void write_altered(const char *path, const char *sql)
     assert_int_equal(sqlite3_open(path, &db), SQLITE_OK);
     assert_int_equal(sqlite3_exec(db, sql, NULL, NULL, NULL), SQLITE_OK);
     sqlite3_close(db);
+    size_t size;
+    g_autofree uint8_t *image = g_bytes_unref_to_data(contents(path), &size);
+    bf_checksum_seal(image, size);
+    assert_true(g_file_set_contents_full(path, (char *)image, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL));
 }
 
 /* Removes the files of the current folder, and counts them. */
@@ -204,11 +209,11 @@ static void odd_names_are_just_names(void **state G_GNUC_UNUSED)
     assert_int_equal(empty_folder(), G_N_ELEMENTS(names));
 }
 
-static void links_pipes_and_modes_survive_a_write(void **state G_GNUC_UNUSED)
+static void links_and_pipes_survive_a_write_and_a_file_becomes_private(void **state G_GNUC_UNUSED)
 {
     assert_int_equal(symlink("target.bfp", "link.bfp"), 0);
     write_sample("link.bfp");
-    assert_int_equal(chmod("target.bfp", 0600), 0);
+    assert_int_equal(chmod("target.bfp", 0664), 0);
     write_sample("link.bfp");
     assert_true(g_file_test("link.bfp", G_FILE_TEST_IS_SYMLINK));
     struct stat status;
@@ -235,8 +240,9 @@ static void an_unwritable_path_is_found_beforehand(void **state G_GNUC_UNUSED)
 
 static void a_failed_write_keeps_the_old_file(void **state G_GNUC_UNUSED)
 {
-    assert_true(g_file_set_contents("a.bfp", "old", -1, NULL));
+    assert_true(g_file_set_contents("a.bfp", "SQL", -1, NULL));
     struct bf_profile *profile = sample();
+    profile->partial = false;
     struct rlimit before;
     getrlimit(RLIMIT_FSIZE, &before);
     signal(SIGXFSZ, SIG_IGN);
@@ -254,6 +260,7 @@ static void other_files_are_refused_by_cause(void **state G_GNUC_UNUSED)
 {
     assert_refused("missing.bfp", "No such file");
     assert_refused(".", "directory");
+    assert_refused("/dev/zero", "not a boardfit profile");
     assert_true(g_file_set_contents("a.bfp", "1,234 instructions\n", -1, NULL));
     assert_refused("a.bfp", "not a boardfit profile");
     assert_int_equal(truncate("a.bfp", BF_MAX_FILE_BYTES + 1), 0);
@@ -280,6 +287,7 @@ static void altered_profiles_are_refused_by_cause(void **state G_GNUC_UNUSED)
         {"PRAGMA user_version = 3", "upgrade boardfit"},
         {"DROP TABLE mix; CREATE VIEW mix AS SELECT 'load' AS name, 1.0 AS value", "missing or altered"},
         {"CREATE TRIGGER t AFTER INSERT ON mix BEGIN SELECT 1; END", "trigger"},
+        {"PRAGMA user_version = 1", "missing or altered"},
         {"DROP TABLE functions", "missing or altered"},
         {"DELETE FROM columns WHERE field = 'sleeps'", "segments.sleeps"},
         {"DELETE FROM run", "no method"},
@@ -352,6 +360,7 @@ static void random_damage_is_refused_or_harmless(void **state G_GNUC_UNUSED)
         uint8_t *bytes = g_memdup2(g_bytes_get_data(whole, NULL), size);
         for (int hits = 1 + round % 8; hits; hits--)
             bytes[g_rand_int_range(random, 0, size)] = g_rand_int(random);
+        bf_checksum_seal(bytes, size);
         g_autoptr(GBytes) damaged = g_bytes_new_take(bytes, size);
         struct bf_error err;
         struct bf_profile *profile = bf_profile_decode(damaged, "a.bfp", &err);
@@ -364,19 +373,40 @@ static void random_damage_is_refused_or_harmless(void **state G_GNUC_UNUSED)
     assert_in_range(refusals, 300, 999);
 }
 
+/* Every bit of the header, where the version is, and of the checksum; elsewhere one in every 13th byte. */
+static void no_flipped_bit_passes(void **state G_GNUC_UNUSED)
+{
+    write_sample("a.bfp");
+    size_t size;
+    g_autofree uint8_t *bytes = g_bytes_unref_to_data(contents("a.bfp"), &size);
+    g_autoptr(GBytes) image = g_bytes_new_static(bytes, size);
+    for (size_t bit = 0; bit < 8 * size; bit++) {
+        size_t byte = bit / 8;
+        if (byte >= 100 && (byte < 2016 || byte >= 2048) && bit % 105)
+            continue;
+        bytes[byte] ^= 1 << bit % 8;
+        assert_null(bf_profile_decode(image, "a.bfp", &(struct bf_error){""}));
+        bytes[byte] ^= 1 << bit % 8;
+    }
+    struct bf_profile *mended = bf_profile_decode(image, "a.bfp", &(struct bf_error){""});
+    assert_non_null(mended);
+    bf_profile_free(mended);
+}
+
 int main(void)
 {
 #define IN_FOLDER(test) cmocka_unit_test_setup_teardown(test, enter_folder, leave_folder)
     const struct CMUnitTest tests[] = {
         IN_FOLDER(a_profile_comes_back_whole),
         IN_FOLDER(odd_names_are_just_names),
-        IN_FOLDER(links_pipes_and_modes_survive_a_write),
+        IN_FOLDER(links_and_pipes_survive_a_write_and_a_file_becomes_private),
         IN_FOLDER(an_unwritable_path_is_found_beforehand),
         IN_FOLDER(a_failed_write_keeps_the_old_file),
         IN_FOLDER(other_files_are_refused_by_cause),
         IN_FOLDER(altered_profiles_are_refused_by_cause),
         IN_FOLDER(endless_work_is_a_fault),
         IN_FOLDER(additions_of_a_later_release_are_passed_over),
+        IN_FOLDER(no_flipped_bit_passes),
         IN_FOLDER(random_damage_is_refused_or_harmless),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -7,6 +7,7 @@ from contextlib import closing
 import pytest
 
 from conftest import ROOT
+from profile_files import seal
 
 FIXTURES = ROOT / "tests" / "fixtures" / "profiles"
 # Among those in the sentences of warnings-v1.tsv.
@@ -107,6 +108,8 @@ def altered(boardfit, script, fixture="trace-v1.bfp"):
     profile.write_bytes((FIXTURES / fixture).read_bytes())
     with closing(sqlite3.connect(profile)) as database:
         database.executescript(script)
+    if "-v1" not in fixture:
+        seal(profile)
     return profile
 
 

@@ -29,7 +29,7 @@ static int record(const struct bf_arguments *arguments, GString *out G_GNUC_UNUS
     if (!output)
         return bf_error_set(err, "record needs a file for the profile; give -o FILE.bfp");
     int status;
-    struct bf_profile *profile = bf_recording_make(arguments, &status, err);
+    struct bf_profile *profile = bf_recording_make(arguments, &status, NULL, err);
     if (!profile)
         return status;
     g_autoptr(GString) report = g_string_new(NULL);
