@@ -27,12 +27,14 @@
 #define LIKE_A_KEY NO_SETTING "(?=['\"]?(?:[\\w+/-]{16}|(?=[a-z_-]{0,16}\\d)[\\w+/!@#$%-]{6}))"
 #define NAMED(link) NAME_START "(?:" PLAIN_NAME link "|" VAGUE_NAME link NO_SETTING "|" KEY_NAME link LIKE_A_KEY ")"
 
-/* A shell's variable names a secret without giving it away. */
-#define SECRET "(?!\"?\\$\\{?(?-i:[A-Z_]+)\\}?" VALUE_END ")\\K"
+/* A shell's variable names a secret without giving it away, and a mask is not masked again. */
+#define SECRET "(?!(?:\"?\\$\\{?(?-i:[A-Z_]+)\\}?|\\Q" BF_MASK "\\E)" VALUE_END ")\\K"
 #define QUOTED "'[^']{0,4096}+'|\"(?:\\\\.|[^\"\\\\]){0,512}+\"|\\\\\"[^\"]{0,4096}+\""
 #define UNQUOTED "(?:[^\\s\\0&;|'\"\\\\]++|\\\\[^\\0]|[&;|](?![\\w .%-]{1,40}=|[&|\\s\\0])|['\"](?=\\w))++"
 /* The rest of the argument if the value starts one, and else a word as a shell or a URL would end it. */
 #define VALUE SECRET "(?:" QUOTED "|" WORD_START "[^\\0]++|" UNQUOTED ")"
+#define USER_OPTION "(?:-u|--(?:proxy-)?user)"
+#define USER "(?!\\d+:\\d+" VALUE_END ")[\\w.@\\\\-]{1,256}+[:%]"
 #define OPTION_OF(programs, option) "\\b(?:" programs ")(?=" GAP ")[^;|\\n]{0,1024}?" GAP "(?-i:" option ")" VALUE
 
 static const char *const patterns[] = {
@@ -53,7 +55,9 @@ static const char *const patterns[] = {
     "://[^\\s\\0/:]{0,256}+:\\K(?:[^\\s\\0/]{1,512}(?=@)|(?!\\d+[/?])[^\\s\\0@]{1,512}+(?=@))",
     "(?<![^\\s\\0'\"=])(?!mailto:)[\\w.-]{1,64}+:\\K[^\\s\\0/=]{1,512}(?=@(?!sha256:)(?:[a-z\\[]|\\d+\\.))",
     "://\\K[\\w-]{20,512}+(?=@)",
-    "(?<!" SOLID ")(?:-u|--(?:proxy-)?user)[=\\s\\0]?+['\"]?[\\w.@\\\\-]{1,256}+[:%](?!\\d+" VALUE_END ")" VALUE,
+    WORD_START USER_OPTION "[=\\0]?+" USER SECRET "[^\\0]++",
+    "(?<!" SOLID ")" USER_OPTION "[= ]?+(['\"])" USER SECRET "(?:(?!\\1)[^\\0]){1,512}+",
+    "(?<!" SOLID ")" USER_OPTION "[=\\s\\0]?+['\"]?" USER VALUE,
     /* Letters that mean a password only to some programs. */
     OPTION_OF("mysql\\w*|mariadb[\\w-]*|7z[az]?|rar|unrar", "-p(?=" SOLID ")"),
     OPTION_OF("sshpass|mongo\\w*|login", "-p" GAP "?+"),

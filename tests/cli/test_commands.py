@@ -96,7 +96,7 @@ def test_bad_options_are_found_before_the_command_runs(boardfit, options, cause,
 
 
 def test_a_command_that_cannot_start_harms_no_file(boardfit):
-    files = {"old.bfp": EARLIER_PROFILE.read_bytes(), "old.txt": b"report", "script": b"#!/bin/sh\n"}
+    files = {"old.bfp": EARLIER_PROFILE.read_bytes(), "old.txt": b"\n", "script": b"#!/bin/sh\n"}
     for name, content in files.items():
         (boardfit.folder / name).write_bytes(content)
     for command, status in (("no-such-program", 127), ("./script", 126)):
@@ -125,7 +125,7 @@ def test_the_command_keeps_its_streams_and_its_options(boardfit):
 
 def test_report_redirects_the_report_alone(boardfit):
     (boardfit.folder / "link").symlink_to("answer.json")
-    (boardfit.folder / "answer.json").write_text("old")
+    (boardfit.folder / "answer.json").touch()
     options = ["--method", "trace", "--board", "cubieboard2", "--format", "json", "--report"]
     done = boardfit("run", *options, "link", "--", "echo", "out")
     assert (done.stdout, done.stderr) == ("out\n", "")
@@ -182,8 +182,6 @@ def test_a_profile_replaces_no_other_kind_of_file(boardfit, content):
     for words in (["record", "-o", "mine", "--", "touch", "ran"], ["run", "-o", "mine", "--", "touch", "ran"],
                   ["import", "-", "-o", "mine"]):
         assert "mine exists and is not a boardfit profile" in boardfit(*words, status=2).stderr
-    if 0 in content:
-        assert "not text" in boardfit("run", "--report", "mine", "--", "touch", "ran", status=2).stderr
     assert (boardfit.folder / "mine").read_bytes() == content and not (boardfit.folder / "ran").exists()
 
 

@@ -31,6 +31,7 @@ static const char *const lines[] = {
     "app|Server=db;Password=^a&b^;User Id=me|host=db password=^abc^ port=1",
     "curl|-H|Authorization:|Bearer|^abc^|http://h/",
     "app|--password|^'a^|^b'^|input",
+    "sh|-c|curl -u 'me:^a b^' --user me:^1234^ http://h/",
     "mysql|-u|me|-p^abc^|db",
     "sshpass|-p|^abc^|ssh|-p|22|host",
     "mosquitto_pub|-p|1883|-P|^abc^",
