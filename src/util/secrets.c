@@ -35,7 +35,7 @@
 #define VALUE SECRET "(?:" QUOTED "|" WORD_START "[^\\0]++|" UNQUOTED ")"
 #define USER_OPTION "(?:-u|--(?:proxy-)?user)"
 #define USER "(?!\\d+:\\d+" VALUE_END ")[\\w.@\\\\-]{1,256}+[:%]"
-#define OPTION_OF(programs, option) "\\b(?:" programs ")(?=" GAP ")[^;|\\n]{0,1024}?" GAP "(?-i:" option ")" VALUE
+#define OPTION_OF(programs, option) "\\b(?:" programs ")(?=" GAP ")(?>[^;|\\n]{0,1024}?" GAP "(?-i:" option "))" VALUE
 
 static const char *const patterns[] = {
     /* NAME=VALUE as a whole argument, unless that is a shell's script; in quotes; and anywhere else. */
