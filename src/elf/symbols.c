@@ -176,6 +176,39 @@ struct bf_symbol bf_symbols_function_at(const struct bf_symbols *symbols, uint64
     return offset - found.offset < found.bytes ? found : (struct bf_symbol){0};
 }
 
+/* The set of the indexes of the dynamic symbols that relocations name. */
+static GHashTable *relocated_symbols(Elf *elf)
+{
+    GHashTable *indexes = g_hash_table_new(NULL, NULL);
+    for (struct bf_elf_section section = {0}; bf_elf_next_section(elf, &section);) {
+        GElf_Rela with_addend;
+        GElf_Rel without;
+        for (int i = 0; section.header.sh_type == SHT_RELA && gelf_getrela(section.data, i, &with_addend); i++)
+            g_hash_table_add(indexes, GUINT_TO_POINTER(GELF_R_SYM(with_addend.r_info)));
+        for (int i = 0; section.header.sh_type == SHT_REL && gelf_getrel(section.data, i, &without); i++)
+            g_hash_table_add(indexes, GUINT_TO_POINTER(GELF_R_SYM(without.r_info)));
+    }
+    return indexes;
+}
+
+GHashTable *bf_symbols_entry_points(const struct bf_symbols *symbols)
+{
+    g_autoptr(GHashTable) relocated = relocated_symbols(symbols->elf);
+    GHashTable *entries = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
+    for (struct bf_elf_section section = {0}; bf_elf_next_section(symbols->elf, &section);) {
+        GElf_Sym entry;
+        const char *name;
+        for (int i = 0;
+             section.header.sh_type == SHT_DYNSYM && (name = bf_elf_symbol(symbols->elf, &section, i, &entry)); i++) {
+            uint64_t offset = entry.st_value & ~(uint64_t)symbols->arch->has_thumb;
+            if (entry.st_info == GELF_ST_INFO(STB_GLOBAL, STT_FUNC) && entry.st_shndx != SHN_UNDEF &&
+                !g_hash_table_contains(relocated, GUINT_TO_POINTER(i)) && translate(symbols, &offset, false))
+                g_hash_table_insert(entries, g_memdup2(&offset, sizeof offset), (char *)name);
+        }
+    }
+    return entries;
+}
+
 char *bf_symbols_source_at(struct bf_symbols *symbols, uint64_t offset)
 {
     uint64_t address = offset;

@@ -31,5 +31,8 @@ void bf_symbols_close(struct bf_symbols *symbols); /* accepts NULL */
 
 /* The function that holds `offset`, with its length filled in; the length is 0 if there is none. */
 struct bf_symbol bf_symbols_function_at(const struct bf_symbols *symbols, uint64_t offset);
+/* The names of the functions that a library exports and never refers to itself, as it does to a constructor, so that
+ * only other files call them. Keys are pointers to their offsets. Free it with g_hash_table_unref. */
+GHashTable *bf_symbols_entry_points(const struct bf_symbols *symbols);
 /* "file.c:12", or NULL without debug information. Free it with g_free. */
 char *bf_symbols_source_at(struct bf_symbols *symbols, uint64_t offset);

@@ -1,5 +1,7 @@
 #include "record/run_check.h"
 
+#include "record/accelerator.h"
+
 /* Loading a small program takes a million instructions or so, and CPU time is counted in ticks of up to 10 ms. */
 static const double short_instructions = 10e6, short_seconds = 0.03;
 /* Start-up runs much code a few times, where work runs a little code often. An interpreter's start-up repeats each of
@@ -78,29 +80,7 @@ void bf_run_check(struct bf_profile *profile)
     warn_of_storage(profile);
 }
 
-/* Each lists how the path of a device starts, or the name of a library. */
-static const struct {
-    enum bf_warning_id warning;
-    const char *const *prefixes;
-} accelerators[] = {
-    {BF_WARNING_USES_GPU,
-     (const char *const[]){"/dev/dri/", "/dev/nvidia", "/dev/kfd", "/dev/mali", "/dev/dxg", "libcuda", "libcublas",
-                           "libcudnn", "libOpenCL.", "libvulkan.", "libamdhip", "libGL.", "libGLESv", "libEGL.",
-                           "libOpenGL.", "libmali", NULL}},
-    {BF_WARNING_USES_NPU,
-     (const char *const[]){"/dev/accel/", "/dev/rknpu", "/dev/apex_", "/dev/hailo", "/dev/galcore", "librknn",
-                           "libedgetpu.", "libhailort.", "libtim-vx.", "libQnnHtp", NULL}},
-    {BF_WARNING_USES_CODEC, (const char *const[]){"/dev/video", "/dev/mpp_service", "/dev/cedar_dev", "libva.",
-                                                  "libva-", "libvdpau.", "libnvcuvid.", "libnvidia-encode.", "libmfx.",
-                                                  "libvpl.", "librockchip_mpp.", "libmmal", "libv4l2.", NULL}},
-};
-
 void bf_run_check_accelerator(GPtrArray *warnings, const char *path)
 {
-    g_autofree char *name = g_path_get_basename(path);
-    for (size_t i = 0; i < G_N_ELEMENTS(accelerators); i++)
-        for (const char *const *prefix = accelerators[i].prefixes; *prefix; prefix++)
-            if (**prefix == '/' ? g_str_has_prefix(path, *prefix)
-                                : g_str_has_prefix(name, *prefix) && strstr(name, ".so"))
-                bf_warn(warnings, accelerators[i].warning, *prefix);
+    bf_accelerator_check_device(warnings, path);
 }

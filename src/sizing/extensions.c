@@ -3,70 +3,124 @@
 #include "profile/tally.h"
 #include "sizing/functions.h"
 
+/* Other code matters if it may change the run's time by this share, which is about what a range allows for. */
+#define NOTABLE_CHANGE 0.15
+
+/* Assumed: how many times longer code that is built around a feature may take without it. */
+static double slowdown_without(enum bf_feature feature)
+{
+    static const double slowdowns[BF_FEATURE_COUNT] = {
+        [BF_FEATURE_CRYPTO] = 20, [BF_FEATURE_CRC32] = 10, [BF_FEATURE_DIVIDE] = 10, [BF_FEATURE_ARMV9] = 5,
+        [BF_FEATURE_DOTPROD] = 4, [BF_FEATURE_FP16] = 4,   [BF_FEATURE_LSE] = 1.5,   [BF_FEATURE_RCPC] = 1.5};
+    return slowdowns[feature] ? slowdowns[feature] : 2;
+}
+
 /* Code in a file that asks about the CPU may have been chosen for a feature, unless the recording hid that feature.
  * Code made at run time is always made for the CPU at hand. */
-static bool may_be_dispatched(const struct bf_trace *trace, const struct bf_block *block, enum bf_feature feature)
+static bool may_be_dispatched(const struct bf_trace *trace, const struct bf_block *block,
+                              const struct bf_function *function, enum bf_feature feature)
 {
-    uint32_t function = bf_trace_function_of(trace, block);
     enum bf_dispatch dispatch = block->module == BF_NONE ? BF_DISPATCH_CHOSEN : BF_DISPATCH_UNSURE;
-    if (function != BF_NONE)
-        dispatch = g_array_index(trace->functions, struct bf_function, function).dispatch;
+    if (function)
+        dispatch = function->dispatch;
     return dispatch == BF_DISPATCH_CHOSEN || (dispatch == BF_DISPATCH_UNSURE && trace->features >> feature & 1);
+}
+
+static void add_use(struct bf_feature_use *use, const struct bf_block *block, double instructions)
+{
+    use->share += instructions;
+    if (!use->block || instructions > use->block_instructions) {
+        use->block = block;
+        use->block_instructions = instructions;
+    }
 }
 
 struct bf_extensions bf_extensions_of(const struct bf_profile *profile)
 {
     struct bf_extensions extensions = {.profile = profile};
     const struct bf_trace *trace = profile->trace;
-    if (!trace || !(bf_isa_targets() & BF_ISA_BIT(profile->isa)))
+    if (!trace)
         return extensions;
     g_autofree double *executions = bf_trace_block_executions(trace);
+    double all = 0;
     for (unsigned i = 0; i < trace->blocks->len; i++) {
         const struct bf_block *block = &g_array_index(trace->blocks, struct bf_block, i);
-        unsigned features = block->code.isa == profile->isa ? bf_code_summarize(&block->code).features : 0;
-        for (int feature = 0; features >> feature; feature++) {
-            if (!(features >> feature & 1))
-                continue;
-            struct bf_feature_use *use =
-                (may_be_dispatched(trace, block, feature) ? extensions.dispatched : extensions.needed) + feature;
-            if (!use->block || executions[i] > use->executions)
-                *use = (struct bf_feature_use){block, executions[i]};
+        uint32_t index = bf_trace_function_of(trace, block);
+        const struct bf_function *function =
+            index == BF_NONE ? NULL : &g_array_index(trace->functions, struct bf_function, index);
+        struct bf_code_summary summary = bf_code_summarize(&block->code);
+        unsigned used = block->code.isa == profile->isa ? summary.features : 0;
+        double instructions = executions[i] * summary.instructions;
+        all += instructions;
+        for (int feature = 0; feature < BF_FEATURE_COUNT; feature++) {
+            if (used >> feature & 1)
+                add_use(may_be_dispatched(trace, block, function, feature) ? &extensions.dispatched[feature]
+                                                                           : &extensions.needed[feature],
+                        block, instructions);
+            if (function && function->fallback_for >> feature & 1)
+                add_use(&extensions.replaced[feature], block, instructions);
         }
+    }
+    for (int feature = 0; feature < BF_FEATURE_COUNT; feature++) {
+        extensions.needed[feature].share /= all;
+        extensions.dispatched[feature].share /= all;
+        extensions.replaced[feature].share /= all;
     }
     return extensions;
 }
 
-/* "SVE, used in memcpy (libc.so.6)" for each of `uses` that the board lacks, or NULL. */
-static char *list_lacking(const struct bf_trace *trace, const struct bf_feature_use *uses, const struct bf_board *board)
+/* The rows all take the same details, or the first two of them. */
+static void warn(const struct bf_trace *trace, struct bf_estimate *estimate, enum bf_warning_id id,
+                 enum bf_feature feature, const struct bf_feature_use *use)
 {
-    GString *list = g_string_new(NULL);
+    struct bf_place place = bf_place_of(trace, use->block);
+    g_autofree char *name =
+        place.function && place.file ? g_strdup_printf("%s (%s)", place.function, place.file) : bf_place_name(&place);
+    if (id == BF_WARNING_MISSING_EXTENSION)
+        bf_warn(estimate->warnings, id, bf_feature_descriptions[feature], name);
+    else
+        bf_warn(estimate->warnings, id, bf_feature_descriptions[feature], name,
+                BF_DETAIL("%.0f", ceil(100 * use->share - 1e-9)), estimate->target.board->id);
+}
+
+static void check_lacking(const struct bf_extensions *extensions, struct bf_estimate *estimate)
+{
+    const struct bf_trace *trace = extensions->profile->trace;
+    unsigned lacking = ~estimate->target.board->features;
     for (int feature = 0; feature < BF_FEATURE_COUNT; feature++) {
-        if (!uses[feature].block || board->features >> feature & 1)
+        if (!(lacking >> feature & 1) || !extensions->needed[feature].block)
             continue;
-        struct bf_place place = bf_place_of(trace, uses[feature].block);
-        g_autofree char *name = bf_place_name(&place);
-        g_string_append_printf(list, "%s%s, used in %s", list->len ? ", and " : "", bf_feature_descriptions[feature],
-                               name);
-        if (place.function && place.file)
-            g_string_append_printf(list, " (%s)", place.file);
+        if (!estimate->cannot_run) {
+            bf_estimate_clear(estimate);
+            *estimate = bf_estimate_unknown(&estimate->target, estimate->userland);
+            estimate->cannot_run = true;
+        }
+        warn(trace, estimate, BF_WARNING_MISSING_EXTENSION, feature, &extensions->needed[feature]);
     }
-    return g_string_free(list, list->len == 0);
+    for (int feature = 0; feature < BF_FEATURE_COUNT && !estimate->cannot_run; feature++) {
+        const struct bf_feature_use *use = &extensions->dispatched[feature];
+        if (lacking >> feature & 1 && use->share * (slowdown_without(feature) - 1) > NOTABLE_CHANGE)
+            warn(trace, estimate, BF_WARNING_RUNTIME_DISPATCH, feature, use);
+    }
+}
+
+static void check_unused(const struct bf_extensions *extensions, struct bf_estimate *estimate)
+{
+    const struct bf_trace *trace = extensions->profile->trace;
+    for (int feature = 0; feature < BF_FEATURE_COUNT; feature++) {
+        const struct bf_feature_use *use = &extensions->replaced[feature];
+        if (estimate->target.board->features >> feature & 1 &&
+            use->share * (1 - 1 / slowdown_without(feature)) > NOTABLE_CHANGE)
+            warn(trace, estimate,
+                 trace->features >> feature & 1 ? BF_WARNING_FEATURE_NOT_EMULATED : BF_WARNING_HIDDEN_FEATURE, feature,
+                 use);
+    }
 }
 
 void bf_extensions_check(const struct bf_extensions *extensions, struct bf_estimate *estimate)
 {
-    const struct bf_profile *profile = extensions->profile;
-    const struct bf_board *board = estimate->target.board;
-    if (estimate->cannot_run || estimate->userland != profile->isa)
-        return;
-    g_autofree char *needed = list_lacking(profile->trace, extensions->needed, board);
-    g_autofree char *dispatched = list_lacking(profile->trace, extensions->dispatched, board);
-    if (needed) {
-        bf_estimate_clear(estimate);
-        *estimate = bf_estimate_unknown(&estimate->target, estimate->userland);
-        estimate->cannot_run = true;
-        bf_warn(estimate->warnings, BF_WARNING_MISSING_EXTENSION, needed);
-    } else if (dispatched) {
-        bf_warn(estimate->warnings, BF_WARNING_RUNTIME_DISPATCH, dispatched, board->id);
-    }
+    if (!estimate->cannot_run && estimate->userland == extensions->profile->isa)
+        check_lacking(extensions, estimate);
+    if (!estimate->cannot_run)
+        check_unused(extensions, estimate);
 }

@@ -1,6 +1,7 @@
 """Warnings about recordings that would mislead, each from a real run and beside one that deserves none."""
 
 import os
+import shutil
 import subprocess
 import sys
 
@@ -19,6 +20,12 @@ def warnings(boardfit, *command, method="time"):
     return by_id(boardfit.json("show", boardfit.record(*command, method=method)))
 
 
+def verdicts(boardfit):
+    """Of the last recording, against a loose deadline and a tight one."""
+    return [boardfit.json("estimate", "run.bfp", "--board", "raspberry-pi-4b", "--deadline", deadline)
+            ["estimates"][0]["verdict"] for deadline in ("1h", "1us")]
+
+
 def linked(folder, *flags):
     subprocess.run([COMPILERS[HOST_ISA], PROGRAMS / "chores.c", *flags, "-o", folder / "chores"], check=True)
     return folder / "chores"
@@ -32,8 +39,10 @@ def test_a_sound_recording_has_no_warning(boardfit, build, method, millions):
 @pytest.mark.parametrize("isa", COMPILERS)
 def test_a_trace_shows_an_unoptimised_build(boardfit, build, isa):
     assert "unoptimised-build" in warnings(boardfit, build("chores.c", isa, "-O0"), "work", 1, method="trace")
+    assert verdicts(boardfit) == ["fits", "unknown"]
     optimised = build("chores.c", isa, "-fno-omit-frame-pointer")
     assert "unoptimised-build" not in warnings(boardfit, optimised, "work", 1, method="trace")
+    assert verdicts(boardfit) == ["fits", "too-slow"]
 
 
 def test_the_file_shows_an_unoptimised_build_even_stripped_or_static(boardfit, build, tmp_path):
@@ -46,7 +55,22 @@ def test_the_file_shows_an_unoptimised_build_even_stripped_or_static(boardfit, b
                                                  ("-fsanitize=undefined", "sanitizer-build", "UBSan"),
                                                  ("--coverage", "coverage-build", "coverage")])
 def test_an_instrumented_build_is_named(boardfit, tmp_path, flag, warning, name):
-    assert name in warnings(boardfit, linked(tmp_path, "-O2", flag))[warning]
+    assert name in warnings(boardfit, linked(tmp_path, "-O2", "-s", flag))[warning]
+    assert verdicts(boardfit) == ["fits", "unknown"]
+
+
+def test_a_trace_finds_an_instrumented_child(boardfit, tmp_path):
+    program = linked(tmp_path, "-O2", "--coverage")
+    assert "coverage-build" in warnings(boardfit, "sh", "-c", f"{program} work 1", method="trace")
+
+
+@pytest.mark.long
+@pytest.mark.skipif(not shutil.which("rustc"), reason="needs rustc")
+@pytest.mark.parametrize("level", ["0", "3", "z"])
+def test_only_a_debug_build_of_rust_is_unoptimised(boardfit, tmp_path, level):
+    source = 'fn main() { println!("{}", (0..1000000u64).map(std::hint::black_box).sum::<u64>()); }'
+    subprocess.run(["rustc", f"-Copt-level={level}", "-o", tmp_path / "sums", "-"], input=source, text=True, check=True)
+    assert ("unoptimised-build" in warnings(boardfit, tmp_path / "sums", method="trace")) == (level == "0")
 
 
 @pytest.mark.parametrize("method", ["time", "trace"])
@@ -60,14 +84,6 @@ def test_short_waiting_and_writing_runs(boardfit, build, method):
 @pytest.mark.long
 def test_an_interpreter_that_only_starts(boardfit):
     assert "mostly-start-up" in warnings(boardfit, sys.executable, "-I", "-c", "import re", method="trace")
-
-
-@pytest.mark.parametrize("library, hardware", [("OpenCL", "gpu"), ("rknnrt", "npu"), ("va", "codec")])
-def test_a_program_that_links_an_accelerator(boardfit, tmp_path, library, hardware):
-    subprocess.run([COMPILERS[HOST_ISA], "-shared", "-xc", "/dev/null", "-o", tmp_path / f"lib{library}.so"],
-                   check=True)
-    program = linked(tmp_path, "-O2", f"-L{tmp_path}", f"-Wl,-rpath,{tmp_path},--no-as-needed", f"-l{library}")
-    assert f"uses-{hardware}" in warnings(boardfit, program)
 
 
 def test_queueing_for_a_busy_core_is_not_taken_for_waiting(boardfit, build):

@@ -81,18 +81,48 @@ def test_the_missing_extension_is_named(boardfit, isa, instruction, name, lackin
 @pytest.mark.parametrize("link", ["static", "dynamic-stripped", *(
     pytest.param(link, marks=pytest.mark.long) for link in ("dynamic", "static-stripped"))])
 @pytest.mark.parametrize("flags", [["-DOUTLINE_ATOMIC"], ["-DIFUNC", AES], ["-DASKS_FIRST", AES]], ids=lambda f: f[0])
-def test_code_chosen_at_run_time_only_warns(boardfit, flags, link):
+def test_a_little_code_chosen_at_run_time_changes_no_verdict(boardfit, flags, link):
     profile = record_extension(boardfit, *flags, link=link, options=["--for", "radxa-orion-o6"])
     [row] = estimates(boardfit, profile, "raspberry-pi-4b", "--deadline", "1s")
-    assert row["verdict"] != "cannot-run" and row["seconds"] > 0
-    warning = row["warnings"][row["warning_ids"].index("runtime-dispatch")]
-    assert ("crypto" if AES in flags else "LSE") in warning and "--for raspberry-pi-4b" in warning
+    assert (row["verdict"], row["warnings"]) == ("fits", [])
 
 
-def test_recording_for_the_board_ends_the_warning(boardfit):
-    profile = record_extension(boardfit, "-DASKS_FIRST", AES, options=["--for", "raspberry-pi-4b"])
-    [row] = estimates(boardfit, profile, "raspberry-pi-4b")
-    assert row["verdict"] is None and "runtime-dispatch" not in row["warning_ids"]
+def test_much_code_chosen_for_a_feature_that_the_board_lacks_forbids_fits(boardfit, build):
+    profile = boardfit.record(build("chooses.c", "aarch64", "-DAES"), "choose", options=["--for", "raspberry-pi-5"])
+    lacking, able = estimates(boardfit, profile, "raspberry-pi-4b raspberry-pi-5", "--deadline", "1s")
+    assert (lacking["verdict"], reason_id(lacking), able["verdict"]) == ("unknown", "runtime-dispatch", "fits")
+    assert "with_feature" in lacking["reason"] and "--for raspberry-pi-4b" in lacking["reason"]
+    assert estimates(boardfit, profile, "raspberry-pi-4b", "--deadline", "1us")[0]["verdict"] == "too-slow"
+
+
+@pytest.mark.parametrize("isa, flags, name", [
+    ("aarch64", ["-DAES"], "crypto"), ("aarch64", ["-DAES", "-s"], "crypto"), ("aarch64", ["-DDOT"], "dot product"),
+    ("aarch64", ["-DHALF"], "FP16"), ("arm", ["-DAES"], "crypto"), ("x86_64", ["-DAES", "-s"], "crypto")])
+def test_a_fallback_that_the_board_would_not_choose_forbids_too_slow(boardfit, build, isa, flags, name):
+    profile = boardfit.record(build("chooses.c", isa, *flags), "choose", options=["--for", "raspberry-pi-4b"])
+    lacking, able = estimates(boardfit, profile, "raspberry-pi-4b raspberry-pi-5", "--deadline", "1us")
+    assert (lacking["verdict"], able["verdict"], reason_id(able)) == ("too-slow", "unknown", "hidden-feature")
+    assert name in able["reason"] and "'boardfit record --for raspberry-pi-5 " in able["reason"]
+    assert estimates(boardfit, profile, "raspberry-pi-5", "--deadline", "1s")[0]["verdict"] == "fits"
+
+
+@pytest.mark.parametrize("isa", ["aarch64", "x86_64"])
+@pytest.mark.parametrize("board, work", [("raspberry-pi-5", "choose"), ("raspberry-pi-4b", "other")])
+def test_the_feature_shown_or_time_spent_elsewhere_leaves_too_slow(boardfit, build, isa, board, work):
+    profile = boardfit.record(build("chooses.c", isa, "-DAES"), work, options=["--for", board])
+    assert estimates(boardfit, profile, "raspberry-pi-5", "--deadline", "1us")[0]["verdict"] == "too-slow"
+
+
+def test_a_fallback_for_what_the_emulator_lacks_asks_for_the_arm_build(boardfit, build):
+    profile = boardfit.record(build("chooses.c", "x86_64", "-DSHA"), "without")
+    [row] = estimates(boardfit, profile, "raspberry-pi-5", "--deadline", "1us")
+    assert (row["verdict"], reason_id(row)) == ("unknown", "feature-not-emulated")
+
+
+def test_recording_for_the_board_settles_it(boardfit, build):
+    profile = boardfit.record(build("chooses.c", "aarch64", "-DAES"), "choose", options=["--for", "raspberry-pi-4b"])
+    [row] = estimates(boardfit, profile, "raspberry-pi-4b", "--deadline", "1s")
+    assert (row["verdict"], row["warnings"]) == ("fits", [])
 
 
 @pytest.mark.long

@@ -1,23 +1,29 @@
 #include "record/qemu/functions.h"
 
+#include "elf/build.h"
 #include "profile/format.h"
 #include "profile/tally.h"
+#include "record/accelerator.h"
 #include "record/qemu/dispatch.h"
+#include "record/qemu/fallback.h"
 
 #include <stdlib.h>
 
 enum { LONGEST_NAME_BYTES = 500, LONGEST_SYMBOL_BYTES = 4096, LONGEST_GAP_BYTES = 256 };
 /* Reading a file's debug information is slow, so only a function with this share of the run gets a source. */
 #define SOURCE_SHARE 0.002
+/* How a file was built matters if it has this share of the run. */
+#define BUILD_SHARE 0.1
 
 /* From the C++ runtime, whose header is not for C. */
 char *demangle(const char *name, char *buffer, size_t *length, int *status) __asm__("__cxa_demangle");
 
 struct namer {
+    struct bf_profile *profile;
     struct bf_trace *trace;
     const char *sysroot;
     double *executions; /* by block */
-    double hot_bytes;   /* of code executed */
+    double executed_bytes;
     size_t text_bytes;
 };
 
@@ -117,7 +123,7 @@ static struct bf_symbol guess_function(const struct bf_trace *trace, const struc
     return (struct bf_symbol){.offset = first->offset, .bytes = last->offset - first->offset + 1};
 }
 
-static void name_module(struct namer *namer, uint32_t module, struct block_range range)
+static void inspect_module(struct namer *namer, uint32_t module, struct block_range range)
 {
     struct bf_trace *trace = namer->trace;
     const char *path = trace->modules->pdata[module];
@@ -125,17 +131,24 @@ static void name_module(struct namer *namer, uint32_t module, struct block_range
     g_autoptr(GHashTable) called = call_targets(trace, range);
     enum bf_isa isa = block_at(trace, *range.first)->code.isa;
     enum bf_dispatch dispatch = bf_arch(isa)->is_target ? bf_dispatch_of_file(symbols, path) : BF_DISPATCH_UNSURE;
+    g_autoptr(GArray) hot_functions = g_array_new(FALSE, FALSE, sizeof(struct bf_ran_function));
+    double module_bytes = 0;
     while (range.first < range.end && trace->functions->len < BF_MAX_FUNCTIONS) {
         struct bf_symbol symbol = {0};
         if (symbols)
             symbol = bf_symbols_function_at(symbols, block_at(trace, *range.first)->offset);
         if (!symbol.bytes)
             symbol = guess_function(trace, symbols, called, range);
+        struct bf_ran_function ran = {.function = trace->functions->len, .first = range.first};
         double executed_bytes = 0;
         for (; range.first < range.end && block_at(trace, *range.first)->offset - symbol.offset < symbol.bytes;
              range.first++)
             executed_bytes += namer->executions[*range.first] * block_at(trace, *range.first)->code.size;
-        bool hot = symbols && executed_bytes >= namer->hot_bytes;
+        bool hot = symbols && executed_bytes >= SOURCE_SHARE * namer->executed_bytes;
+        module_bytes += executed_bytes;
+        ran.end = range.first;
+        if (hot)
+            g_array_append_val(hot_functions, ran);
         g_autofree char *source = hot ? bf_symbols_source_at(symbols, symbol.offset) : NULL;
         struct bf_function function = {.module = module,
                                        .offset = symbol.offset,
@@ -145,18 +158,24 @@ static void name_module(struct namer *namer, uint32_t module, struct block_range
                                        .dispatch = bf_dispatch_of_function(dispatch, isa, symbol.name)};
         g_array_append_val(trace->functions, function);
     }
+    if (symbols && dispatch != BF_DISPATCH_FIXED)
+        bf_mark_fallbacks(trace, symbols, hot_functions, namer->executions);
+    if (symbols && module_bytes >= BUILD_SHARE * namer->executed_bytes)
+        bf_build_warn_of_marks(symbols->elf, namer->profile->warnings);
+    bf_accelerator_check_calls(namer->profile, module, symbols);
     bf_symbols_close(symbols);
 }
 
-void bf_name_functions(struct bf_trace *trace, const char *sysroot)
+void bf_inspect_modules(struct bf_profile *profile, const char *sysroot)
 {
+    struct bf_trace *trace = profile->trace;
     unsigned count = trace->blocks->len;
     g_autofree double *executions = bf_trace_block_executions(trace);
     g_autofree uint32_t *order = g_new(uint32_t, count + 1);
-    struct namer namer = {.trace = trace, .sysroot = sysroot, .executions = executions};
+    struct namer namer = {.profile = profile, .trace = trace, .sysroot = sysroot, .executions = executions};
     for (unsigned i = 0; i < count; i++) {
         order[i] = i;
-        namer.hot_bytes += SOURCE_SHARE * executions[i] * block_at(trace, i)->code.size;
+        namer.executed_bytes += executions[i] * block_at(trace, i)->code.size;
     }
     g_qsort_with_data(order, (int)count, sizeof *order, by_place, trace);
     for (struct block_range range = {order, order}; range.first < order + count; range.first = range.end) {
@@ -164,11 +183,6 @@ void bf_name_functions(struct bf_trace *trace, const char *sysroot)
         while (range.end < order + count && block_at(trace, *range.end)->module == module)
             range.end++;
         if (module != BF_NONE)
-            name_module(&namer, module, range);
+            inspect_module(&namer, module, range);
     }
-}
-
-void bf_inspect_modules(struct bf_profile *profile, const char *sysroot)
-{
-    bf_name_functions(profile->trace, sysroot);
 }

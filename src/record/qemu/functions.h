@@ -3,6 +3,6 @@
 
 #include "profile/profile.h"
 
-/* Fills trace->functions. `sysroot` may be NULL. Code whose file is gone or has changed gets an offset but no name. */
-void bf_name_functions(struct bf_trace *trace, const char *sysroot);
+/* Fills the trace's functions, and warns of what their files show: an instrumented build, or calls to an accelerator.
+ * `sysroot` may be NULL. Code whose file is gone or has changed gets an offset but no name. */
 void bf_inspect_modules(struct bf_profile *profile, const char *sysroot);
