@@ -5,18 +5,19 @@
 #pragma once
 
 #include "plugin/syscalls.h"
-#include "profile/shared/timeline.h"
+#include "profile/shared/records.h"
 
 struct bf_memory;
 
-struct bf_memory *bf_memory_new(const struct bf_guest *guest, struct bf_hub *hub, struct bf_usage_record *usage);
+struct bf_memory *bf_memory_new(const struct bf_guest *guest, struct bf_arena *arena,
+                                struct bf_process_record *process);
 /* Finds the program, its loader and its stack from the address of the auxiliary vector. */
 void bf_memory_add_image(struct bf_memory *memory, uint64_t vector);
 /* In the child, which has a record of its own. */
-void bf_memory_fork(struct bf_memory *memory, struct bf_usage_record *usage);
-/* To be held across a fork. */
-void bf_memory_lock(struct bf_memory *memory);
-void bf_memory_unlock(struct bf_memory *memory);
+void bf_memory_fork(struct bf_memory *memory, struct bf_process_record *process);
+/* The second is for both processes. */
+void bf_memory_before_fork(struct bf_memory *memory);
+void bf_memory_after_fork(struct bf_memory *memory);
 
 /* Brings the records up to date if the process has grown, or if `certainly`. */
 void bf_memory_sample(struct bf_memory *memory, bool certainly);

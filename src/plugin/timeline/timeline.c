@@ -18,12 +18,12 @@ static struct bf_memory *memory_to_fork;
 
 static void before_fork(void)
 {
-    bf_memory_lock(memory_to_fork);
+    bf_memory_before_fork(memory_to_fork);
 }
 
 static void after_fork(void)
 {
-    bf_memory_unlock(memory_to_fork);
+    bf_memory_after_fork(memory_to_fork);
 }
 
 struct bf_timeline *bf_timeline_new(struct bf_arena *arena, const struct bf_guest *guest,
@@ -35,7 +35,7 @@ struct bf_timeline *bf_timeline_new(struct bf_arena *arena, const struct bf_gues
                                      .hub = &run->hub,
                                      .guest = guest,
                                      .process = process,
-                                     .memory = bf_memory_new(guest, &run->hub, &process->usage),
+                                     .memory = bf_memory_new(guest, arena, process),
                                      .anonymous_device = bf_anonymous_device()};
     /* A program that has outlived boardfit has an arena of its own. */
     if (!run->hub.start_time)
@@ -154,7 +154,7 @@ void bf_strand_fork(struct bf_strand *strand, struct bf_process_record *process,
     memset(timeline->watched, 0, sizeof timeline->watched);
     strand->pacer = (struct bf_pacer){0};
     process->usage.phase = timeline->hub->phase;
-    bf_memory_fork(timeline->memory, &process->usage);
+    bf_memory_fork(timeline->memory, process);
     begin(strand, thread, bf_hub_lock(timeline->hub));
     bf_hub_unlock(timeline->hub);
 }

@@ -49,7 +49,7 @@ struct bf_usage_record {
     bool ended_itself; /* and was not killed */
 };
 
-enum { BF_PIPE_HISTORY = 64, BF_PIPES = 509, BF_FUTEXES = 4093, BF_TASKS = 8191 };
+enum { BF_PIPE_HISTORY = 64, BF_PIPES = 509, BF_FUTEXES = 4093, BF_TASKS = 8191, BF_SHARED_MEMORIES = 64 };
 
 /* The latest reads of a pipe, or its latest writes. */
 struct bf_pipe_end {
@@ -78,6 +78,12 @@ struct bf_hub {
     uint32_t working;
     int64_t idle_since, idle_time; /* the program is idle while no thread works */
     uint64_t own_bytes, peak_bytes;
+    uint64_t peak_kept_bytes;                      /* without the pages of files that the kernel may drop */
+    _Atomic uint64_t mapped_bytes, reserved_bytes; /* the most in one process: that it could access, and in all */
+    struct bf_shared_memory {
+        uint64_t object, bytes;
+        bf_ref user; /* the process that measured it */
+    } shared[BF_SHARED_MEMORIES];
     uint64_t outside_writes;
     struct bf_moment last_stop;    /* a thread ended, or began to wait for another */
     struct bf_moment last_message; /* a thread wrote to a socket or an eventfd */

@@ -186,6 +186,9 @@ void bf_collect_timeline(struct bf_arena *arena, const GPtrArray *records, struc
     if (run->hub.peak_bytes > 0) {
         profile->figures[BF_FIGURE_PAGE_FAULTS] = faults;
         profile->figures[BF_FIGURE_PEAK_RSS_BYTES] = (double)run->hub.peak_bytes;
+        profile->figures[BF_FIGURE_PEAK_MEMORY_BYTES] = (double)run->hub.peak_kept_bytes;
+        profile->figures[BF_FIGURE_MAPPED_BYTES] = (double)run->hub.mapped_bytes;
+        profile->figures[BF_FIGURE_RESERVED_BYTES] = (double)run->hub.reserved_bytes;
     }
     collect_iterations(&c, profile->trace->iterations);
     warn_of_overruns(&c, profile);
