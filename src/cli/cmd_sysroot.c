@@ -21,7 +21,7 @@ const struct bf_command bf_command_sysroot = {
     .name = "sysroot",
     .summary = "unpack Debian's ARM build of a program, without root",
     .usage = "[--release CODENAME] ARCH PACKAGE...",
-    .details = "Downloads the packages and all that they need from this system's Debian sources, unpacks them in\n"
+    .details = "Downloads the packages and all that they need from this system's distribution, unpacks them in\n"
                "the cache, and prints the folder. ARCH is arm64, armhf or amd64. The same request gets the same\n"
                "folder again, with no download; delete the folder to get newer packages.\n",
     .examples = "  root=$(boardfit sysroot arm64 jq)\n"
@@ -57,7 +57,8 @@ const struct bf_command bf_command_setup = {
     .usage = "[MIRROR]",
     .details = "Tracing needs a QEMU with plugins, and those of Debian 13 and Ubuntu 25.10 have none. This unpacks\n"
                "Debian 12's among your boardfit data, where it is used whenever the one on PATH will not do.\n"
-               "It comes from this system's Debian mirror. On Ubuntu, give the address of one as MIRROR.\n",
+               "It comes from this system's Debian mirror, or on Ubuntu from the one that python-apt names.\n"
+               "MIRROR is the address of another.\n",
     .examples = "  boardfit setup\n",
     .max_operands = 1,
     .run = run_setup,

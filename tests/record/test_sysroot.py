@@ -3,7 +3,10 @@
 import hashlib
 import os
 import shutil
+import signal
+import struct
 import subprocess
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -140,3 +143,63 @@ def test_without_apt_it_says_what_to_do(boardfit, archive):
 def test_an_unwritable_cache_is_named(boardfit, archive):
     done = boardfit("sysroot", "arm64", "tool", env={"XDG_CACHE_HOME": str(archive / "tool.deb")}, status=2)
     assert "XDG_CACHE_HOME" in done.stderr
+
+
+def test_a_tree_of_the_last_release_is_made_again(boardfit, archive):
+    old = Path(boardfit.env["XDG_CACHE_HOME"]) / "boardfit/sysroots/arm64_tool"
+    (old / "usr/bin").mkdir(parents=True)
+    (old / "usr/bin/tool").write_text("spoilt")
+    assert make(boardfit, "tool") == old and (old / "usr/bin/tool").read_text() == "the tool"
+
+
+def is_running(pid):
+    try:
+        return Path(f"/proc/{pid}/stat").read_text().split()[2] != "Z"
+    except OSError:
+        return False
+
+
+def soon(condition):
+    deadline = time.monotonic() + 30
+    while not condition() and time.monotonic() < deadline:
+        time.sleep(0.01)
+    return condition()
+
+
+@pytest.mark.parametrize("words, tool, kill", [
+    (["sysroot", "arm64", "tool"], "dpkg-deb", os.kill), (["setup"], "apt-get", os.killpg)])
+def test_a_killed_run_leaves_no_tool_running_and_no_tree(boardfit, archive, words, tool, kill):
+    stand_in, pids = boardfit.folder / "bin" / tool, boardfit.folder / "pids"
+    stand_in.parent.mkdir()
+    stand_in.write_text(f"#!/bin/sh\ntrap '' TERM\nsleep 60 &\necho $$ $! > {pids}.new\nmv {pids}.new {pids}\nwait\n")
+    stand_in.chmod(0o755)
+    with subprocess.Popen([boardfit.path, *words], start_new_session=True,
+                          env={**boardfit.env, "PATH": f"{stand_in.parent}:/usr/bin:/bin"}) as run:
+        assert soon(pids.exists)
+        kill(run.pid, signal.SIGKILL)
+    assert soon(lambda: not any(map(is_running, pids.read_text().split())))
+    assert not list(boardfit.folder.glob("*/boardfit/sysroots/arm64*")) + list(boardfit.folder.glob("*/boardfit/qemu"))
+
+
+def test_python_gets_byte_code_that_fits_its_files(boardfit, archive):
+    name, tag, magic = subprocess.check_output(["/usr/bin/python3", "-c", """if True:
+        import importlib.util, sys
+        print("python%d.%d" % sys.version_info[:2], sys.implementation.cache_tag, importlib.util.MAGIC_NUMBER.hex())
+        """], text=True).split()
+    modules = [f"usr/lib/{name}/os.py", "usr/lib/python3/dist-packages/sums/all.py", "usr/share/snake/private.py"]
+    files = {**dict.fromkeys(modules, "x = 1\n"), "usr/share/snake/wrong.py": "print 1\n"}
+    (archive / "dists/stable/main/binary-arm64/Packages").write_text(pack(archive, "snake", "", files))
+    boardfit.env.update(PYTHONPYCACHEPREFIX=str(boardfit.folder), PYTHONOPTIMIZE="1", SOURCE_DATE_EPOCH="1")
+    root = make(boardfit, "snake")
+    for source in (root / module for module in modules):
+        header = (source.parent / f"__pycache__/{source.stem}.{tag}.pyc").read_bytes()[:16]
+        assert header == bytes.fromhex(magic) + struct.pack("<III", 0, int(source.stat().st_mtime), 6)  # PEP 552
+    assert (root / f"usr/local/lib/{name}/dist-packages").is_dir()
+
+
+@pytest.mark.long
+def test_the_python_of_another_release_compiles_nothing_when_it_runs(boardfit):
+    root = boardfit("sysroot", "--release", "trixie", "armhf", "python3").stdout.strip()
+    log = boardfit("record", "--sysroot", root, "-o", "run.bfp", "--", "/usr/bin/python3", "-v", "-c", "import json")
+    loaded = [line for line in log.stderr.splitlines() if line.startswith("# code object from")]
+    assert len(loaded) > 10 and all(line.endswith(".cpython-313.pyc'") for line in loaded)

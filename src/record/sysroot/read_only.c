@@ -122,11 +122,11 @@ void bf_read_only_landlock(const struct bf_path_rules *rules)
     long version = syscall(SYS_landlock_create_ruleset, NULL, 0, LANDLOCK_CREATE_RULESET_VERSION);
     if (version < LANDLOCK_WITH_REFER)
         return;
-    __u64 access = LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE |
-                   LANDLOCK_ACCESS_FS_MAKE_CHAR | LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG |
-                   LANDLOCK_ACCESS_FS_MAKE_SOCK | LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_BLOCK |
-                   LANDLOCK_ACCESS_FS_MAKE_SYM | ACCESS_REFER |
-                   (version >= LANDLOCK_WITH_TRUNCATE ? ACCESS_TRUNCATE : 0);
+    __u64 removal = LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_REMOVE_FILE;
+    __u64 access = removal | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_MAKE_CHAR |
+                   LANDLOCK_ACCESS_FS_MAKE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG | LANDLOCK_ACCESS_FS_MAKE_SOCK |
+                   LANDLOCK_ACCESS_FS_MAKE_FIFO | LANDLOCK_ACCESS_FS_MAKE_BLOCK | LANDLOCK_ACCESS_FS_MAKE_SYM |
+                   ACCESS_REFER | (version >= LANDLOCK_WITH_TRUNCATE ? ACCESS_TRUNCATE : 0);
     struct landlock_ruleset_attr handled = {.handled_access_fs = access};
     int ruleset = (int)syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0);
     if (ruleset < 0)
@@ -134,7 +134,9 @@ void bf_read_only_landlock(const struct bf_path_rules *rules)
     allow_the_rest(ruleset, (char[]){"/"}, access, rules);
     g_autoptr(GList) writable = g_hash_table_get_keys(rules->writable);
     for (const GList *item = writable; item; item = item->next)
-        allow(ruleset, item->data, access);
+        /* The rights pass down to any read-only folder below, whose files can at least be kept from removal. */
+        allow(ruleset, item->data,
+              g_hash_table_find(rules->read_only, is_within, item->data) ? access & ~removal : access);
     if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0)
         syscall(SYS_landlock_restrict_self, ruleset, 0);
     close(ruleset);

@@ -2,11 +2,16 @@
 
 #include "arch/arch.h"
 #include "record/sysroot/packages.h"
+#include "record/sysroot/python.h"
+#include "record/sysroot/sources.h"
 #include "record/sysroot/tree.h"
 #include "util/paths.h"
 
+#include <sys/stat.h>
+
 /* Debian 12, whose QEMU has plugins. */
 #define QEMU_RELEASE "bookworm"
+#define RELEASE_BEFORE "bullseye"
 enum { LONGEST_FOLDER_NAME = 80, HASH_DIGITS = 16 };
 
 /* The same for the same packages in any order. No package has an underscore in its name. */
@@ -29,22 +34,6 @@ static char *folder_name(const struct bf_packages *request, const char *release)
     return g_string_free(name, FALSE);
 }
 
-/* The line of sources.list for `release` on the system's own Debian mirror. */
-static char *own_source(const char *release, const char *fix, struct bf_error *err)
-{
-    g_autofree char *sources = bf_packages_sources(err);
-    if (!sources)
-        return NULL;
-    g_autoptr(GRegex) pattern = g_regex_new("^deb (\\S+) [a-z]+ main$", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    if (!g_regex_match(pattern, sources, 0, &match) || strstr(sources, " universe\n")) {
-        bf_error_set(err, "this system's packages do not come from Debian; %s", fix);
-        return NULL;
-    }
-    g_autofree char *mirror = g_match_info_fetch(match, 1);
-    return g_strdup_printf("deb %s %s main\n", mirror, release);
-}
-
 static int read_request(const char *arch, const char *release, struct bf_packages *request, struct bf_error *err)
 {
     enum bf_isa isa = bf_isa_named(arch);
@@ -63,7 +52,8 @@ static int read_request(const char *arch, const char *release, struct bf_package
 char *bf_sysroot_make(const char *arch, const char *release, char *const *packages, void (*progress)(const char *step),
                       struct bf_error *err)
 {
-    struct bf_packages request = {.names = packages, .progress = progress};
+    struct bf_packages request = {
+        .names = packages, .release = release, .progress = progress, .finish = bf_python_install};
     if (read_request(arch, release, &request, err) < 0)
         return NULL;
     g_autofree char *cache = bf_cache_path(BF_SYSROOTS);
@@ -72,15 +62,14 @@ char *bf_sysroot_make(const char *arch, const char *release, char *const *packag
     g_autofree char *root = g_build_filename(parent, name, NULL);
     if (bf_tree_is_sealed(root))
         return g_steal_pointer(&root);
-    g_autofree char *source = release ? own_source(release, "leave out --release", err) : NULL;
-    if (release && !source)
-        return NULL;
-    request.sources = source;
-    return bf_packages_unpack(&request, root, err) == 0 ? g_steal_pointer(&root) : NULL;
+    g_autoptr(GPtrArray) sources = bf_sources_read(request.arch, err);
+    request.sources = sources;
+    return sources && bf_packages_unpack(&request, root, err) == 0 ? g_steal_pointer(&root) : NULL;
 }
 
 /* Leaves the emulators that boardfit uses, and their libraries. */
-static void prune(const char *root)
+static int prune(const struct bf_packages *request G_GNUC_UNUSED, const char *root, const char *scratch G_GNUC_UNUSED,
+                 struct bf_error *err G_GNUC_UNUSED)
 {
     g_autofree char *programs = g_build_filename(root, "usr/bin", NULL),
                     *share = g_build_filename(root, "usr/share", NULL);
@@ -91,37 +80,82 @@ static void prune(const char *root)
             bf_tree_remove(paths->pdata[i]);
     }
     bf_tree_remove(share);
+    return 0;
 }
 
-/* Another distribution does not trust Debian's keys, but does package them. */
-static char *source_with_keys(const char *mirror, struct bf_packages request, const char *keys, struct bf_error *err)
+static int unpack_from(const char *mirror, const char *keys, struct bf_packages request, const char *root,
+                       struct bf_error *err)
 {
-    if (!g_regex_match_simple("^[a-z+]+:/[^\\s#]*\\z", mirror, G_REGEX_RAW, 0)) {
-        bf_error_set(err, "'%s' is not a mirror's address; give it as sources.list has it, from http:// on", mirror);
-        return NULL;
+    g_autofree char *options = g_strdup_printf("signed-by: %s/usr/share/keyrings/debian-archive-keyring.gpg\n", keys);
+    g_autoptr(GPtrArray) sources = bf_sources_new();
+    bf_sources_add(sources, (struct bf_source){(char *)mirror, (char *)request.release, "main", options, true});
+    request.sources = sources;
+    return bf_packages_unpack(&request, root, err);
+}
+
+/* Another distribution does not trust Debian's keys, but does package them. Where that package is older than the keys
+ * in use, as in Ubuntu 22.04, it still vouches for the release before, whose package has them. */
+static int unpack_with_keys(const char *mirror, const struct bf_packages *request, const char *root,
+                            struct bf_error *err)
+{
+    if (!g_regex_match_simple("^[a-z+]+:/[^\\s#]*\\z", mirror, G_REGEX_RAW, 0))
+        return bf_error_set(err, "'%s' is not a mirror's address; give it as sources.list has it, from http:// on",
+                            mirror);
+    /* apt takes a space in a keyring's path for the end of it, and the path of the user's data may have one. */
+    g_autofree char *folder = g_dir_make_tmp("boardfit-keys-XXXXXX", NULL);
+    if (!folder || chmod(folder, 0755) != 0) /* root's apt reads keys as another user */
+        return bf_error_set(err, "cannot write in %s; set TMPDIR to a writable folder", g_get_tmp_dir());
+    g_autofree char *keys = g_build_filename(folder, "own", NULL), *newer = g_build_filename(folder, "newer", NULL);
+    struct bf_packages keyring = {.arch = request->arch,
+                                  .names = (char *[]){"debian-archive-keyring", NULL},
+                                  .sources = request->sources,
+                                  .progress = request->progress};
+    int status = bf_packages_unpack(&keyring, keys, err);
+    if (status == 0 && (status = unpack_from(mirror, keys, *request, root, err)) < 0) {
+        struct bf_error ignored;
+        keyring.release = RELEASE_BEFORE;
+        if (unpack_from(mirror, keys, keyring, newer, &ignored) == 0)
+            status = unpack_from(mirror, newer, *request, root, err);
     }
-    request.names = (char *[]){"debian-archive-keyring", NULL};
-    if (bf_packages_unpack(&request, keys, err) < 0)
-        return NULL;
-    g_autofree char *path = g_uri_escape_string(keys, "/", FALSE);
-    return g_strdup_printf(
-        "deb [signed-by=%s/usr/share/keyrings/debian-archive-keyring.gpg] %s " QEMU_RELEASE " main\n", path, mirror);
+    bf_tree_remove(folder);
+    return status;
+}
+
+/* Only Ubuntu has a universe. */
+static bool takes_from_ubuntu(const GPtrArray *sources)
+{
+    for (unsigned i = 0; i < sources->len; i++) {
+        const struct bf_source *source = sources->pdata[i];
+        if (strstr(source->components, "universe") && bf_suite_is_own(source->suite))
+            return true;
+    }
+    return bf_system_is("ubuntu");
+}
+
+static int unpack_qemu(const char *mirror, const struct bf_packages *request, const char *root, struct bf_error *err)
+{
+    static const char fix[] = "run 'boardfit setup MIRROR' with the address of a Debian mirror";
+    if (mirror)
+        return unpack_with_keys(mirror, request, root, err);
+    g_autofree char *on_record = bf_system_is("ubuntu") ? bf_address_on_record("Debian") : NULL;
+    if (!on_record && takes_from_ubuntu(request->sources))
+        return bf_error_set(err, "this system's packages do not come from Debian; %s", fix);
+    if ((on_record ? unpack_with_keys(on_record, request, root, err) : bf_packages_unpack(request, root, err)) == 0)
+        return 0;
+    return bf_error_set(err, "cannot fetch Debian 12's QEMU; mend what follows, or %s that has it\n%s", fix,
+                        err->message);
 }
 
 char *bf_sysroot_fetch_qemu(const char *mirror, void (*progress)(const char *step), struct bf_error *err)
 {
     g_autofree char *given = bf_data_path(BF_OWN_QEMU), *root = g_canonicalize_filename(given, NULL);
-    g_autofree char *keys = g_strconcat(root, "-keys", NULL);
-    struct bf_packages request = {.arch = bf_arch(BF_ISA_HOST)->userland, .progress = progress, .replace = true};
-    g_autofree char *source =
-        mirror ? source_with_keys(mirror, request, keys, err)
-               : own_source(QEMU_RELEASE, "run 'boardfit setup MIRROR' with the address of a Debian mirror", err);
-    request.sources = source;
-    request.names = (char *[]){"qemu-user", NULL};
-    int status = source ? bf_packages_unpack(&request, root, err) : -1;
-    bf_tree_remove(keys);
-    if (status < 0)
-        return NULL;
-    prune(root);
-    return g_steal_pointer(&root);
+    g_autoptr(GPtrArray) sources = bf_sources_read(bf_arch(BF_ISA_HOST)->userland, err);
+    struct bf_packages request = {.arch = bf_arch(BF_ISA_HOST)->userland,
+                                  .names = (char *[]){"qemu-user", NULL},
+                                  .sources = sources,
+                                  .release = QEMU_RELEASE,
+                                  .replace = true,
+                                  .progress = progress,
+                                  .finish = prune};
+    return sources && unpack_qemu(mirror, &request, root, err) == 0 ? g_steal_pointer(&root) : NULL;
 }
