@@ -17,7 +17,7 @@ static const double least_mixing = 0.08, most_branches = 0.22, least_multiplies 
 
 /* Micro-ops executed. */
 struct work {
-    double all, mixing, wide_mixing, branches, multiplies, floats;
+    double all, mixing, scalar_mixing, wide_mixing, branches, multiplies, floats;
     unsigned kinds;
 };
 
@@ -51,6 +51,7 @@ static void add_work(struct work *work, const struct bf_code *code, double times
         const struct bf_uop *uop = &g_array_index(uops, struct bf_uop, i);
         work->all += times;
         work->mixing += times * mixes_bits(uop->op);
+        work->scalar_mixing += times * (mixes_bits(uop->op) && !bf_op_is_vector(uop->op));
         work->wide_mixing += times * (mixes_bits(uop->op) && uop->hints & BF_HINT_WIDE);
         work->branches += times * (uop->op == BF_OP_BRANCH);
         work->multiplies += times * multiplies_integers(uop->op);
@@ -66,7 +67,7 @@ static unsigned kinds_that_could_do(const struct work *work)
     if (work->mixing >= least_mixing * work->all && work->branches <= most_branches * work->all) {
         kinds |= 1U << AES | 1U << CARRYLESS_MULTIPLY | 1U << CRC;
         /* The extension has only the hashes of 32-bit words. */
-        kinds |= work->wide_mixing < 0.75 * work->mixing ? 1U << SHA : 0;
+        kinds |= work->wide_mixing <= 0.75 * work->scalar_mixing ? 1U << SHA : 0;
     }
     kinds |= work->multiplies >= least_multiplies * work->all ? 1U << DOT_PRODUCT : 0;
     return kinds | (work->floats >= least_floats * work->all ? 1U << HALF_FLOAT : 0);
