@@ -71,6 +71,9 @@ struct bf_hwcaps {
 #define BF_DECODING(object) (&(object))
 #endif
 
+/* What the last instruction of some code is. A trap is undefined on purpose, as that of __builtin_trap may be. */
+enum bf_ending { BF_ENDING_OTHER, BF_ENDING_SYSTEM_CALL, BF_ENDING_TRAP };
+
 /* All that boardfit knows of one architecture. Each is in the row.c of its folder. */
 struct bf_arch {
     const char *name;         /* in profiles and JSON, and QEMU's: "x86_64" */
@@ -88,13 +91,15 @@ struct bf_arch {
     const char *atomics_prefix;  /* of the compiler's atomic routines, which choose their code by the CPU; or NULL */
     const char *atomics_flag;    /* the variable by which they choose */
 
-    uint32_t syscall_abi;    /* AUDIT_ARCH_*, by which libseccomp knows its system calls */
-    const char *qemu_cpu;    /* for QEMU's -cpu */
-    unsigned qemu_cpu_lacks; /* a program that is to have one of these features gets `qemu_full_cpu` instead */
+    uint32_t syscall_abi;         /* AUDIT_ARCH_*, by which libseccomp knows its system calls */
+    unsigned stat64_inode_offset; /* of st_ino in struct stat64, if it has one */
+    const char *qemu_cpu;         /* for QEMU's -cpu */
+    unsigned qemu_cpu_lacks;      /* a program that is to have one of these features gets `qemu_full_cpu` instead */
     const char *qemu_full_cpu;
     unsigned default_features;    /* those that a traced program is told of, without --for */
     struct bf_hwcaps base_hwcaps; /* shown on every core; none if features are not hidden by these bits */
     struct bf_hwcaps feature_hwcaps[BF_FEATURE_COUNT];
+    const char *platform_before_armv8; /* AT_PLATFORM on such a core, or NULL */
 
     const struct bf_decoder *decoder;
     const struct bf_target_isa *target; /* NULL unless `is_target` */
@@ -104,6 +109,11 @@ struct bf_arch {
     uint32_t zero_line_mask, zero_line_bits;
     /* Code that spends more than this share of its bytes on reloads (see below) is taken to be unoptimised. */
     double unoptimised_reload_share;
+
+    /* These two take code of any size. */
+    enum bf_ending (*ending)(const uint8_t *code, size_t size, bool thumb);
+    /* If it is one string instruction that repeats, the accesses of each repeat; else 0. NULL if there are none. */
+    unsigned (*repeat_accesses)(const uint8_t *code, size_t size);
 
     /* Patterns in `size` bytes of code, which are at least four. */
     /* The number of the mark of boardfit.h that they start with. Anything else gives a number too large for a mark. */

@@ -56,8 +56,8 @@ const struct bf_command bf_command_doctor = {
     .name = "doctor",
     .summary = "say which methods work here, and what mends the others",
     .usage = "[--format FORMAT]",
-    .details = "Tries the hardware counters and describes the PMU, then looks for each QEMU, for apt and for the\n"
-               "cross compilers. It changes nothing, and exits with 0 whatever it finds.\n",
+    .details = "Tries the hardware counters and describes the PMU, tries each QEMU with the plugin, and looks for\n"
+               "apt and the cross compilers. It changes nothing, and exits with 0 whatever it finds.\n",
     .examples = "  boardfit doctor\n",
     .options = BF_OPTION(FORMAT),
     .run = run,

@@ -78,3 +78,24 @@ char *bf_resolve_in_root(const char *root, const char *path)
     close(file);
     return real;
 }
+
+static unsigned isa_in_root(const char *root, const char *path)
+{
+    g_autofree char *real = bf_resolve_in_root(root, path);
+    g_autoptr(Elf) elf = real ? bf_elf_open(real) : NULL;
+    return elf ? BF_ISA_BIT(bf_elf_isa(elf)) & BF_ISA_ALL : 0;
+}
+
+unsigned bf_root_isas(const char *root)
+{
+    unsigned isas = isa_in_root(root, "/bin/sh");
+    for (const char *const *folder = (const char *const[]){"/lib", "/lib64", "/usr/lib", NULL}; *folder; folder++) {
+        g_autofree char *real = bf_resolve_in_root(root, *folder);
+        g_autoptr(GDir) entries = real ? g_dir_open(real, 0, NULL) : NULL;
+        for (const char *name; entries && (name = g_dir_read_name(entries));) {
+            g_autofree char *path = g_build_filename(*folder, name, NULL);
+            isas |= g_str_has_prefix(name, "ld-") ? isa_in_root(root, path) : 0;
+        }
+    }
+    return isas;
+}

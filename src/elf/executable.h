@@ -31,3 +31,5 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(bf_executable, bf_executable_clear)
 /* The real path that `path` leads to if `root` is taken for "/", absolute links included. NULL, with errno set, if it
  * leads nowhere. It needs Linux 5.6. */
 char *bf_resolve_in_root(const char *root, const char *path);
+/* The set of architectures that a root file system has a loader or a shell for. */
+unsigned bf_root_isas(const char *root);

@@ -3,8 +3,10 @@
 #include "plugin/workarounds/workarounds.h"
 
 #include <pthread.h>
+#include <unistd.h>
 
 enum { STARTUP_BLOCKS = 64, STARTUP_TRIES = 256 };
+enum { INTERFACE_OF_QEMU_10 = 4 };
 
 static struct bf_live_process process;
 static unsigned startup_blocks_left = STARTUP_BLOCKS;
@@ -16,6 +18,14 @@ static _Thread_local struct bf_live_thread *current __attribute__((tls_model("in
  * of the time that one which goes through `current` does. */
 static struct bf_live_thread first_thread;
 static _Thread_local struct bf_system_call current_call;
+static bool repeats_within_blocks;
+/* The string instruction that the thread is repeating. */
+struct repeat {
+    bf_block_handle alone; /* a block of just that instruction */
+    uint32_t index;        /* in the block that it ends */
+    unsigned accesses;     /* of each repeat */
+};
+static _Thread_local unsigned repeat_accesses __attribute__((tls_model("initial-exec")));
 
 __attribute__((noinline)) static void enter_block(unsigned cpu, bf_block_handle block)
 {
@@ -74,6 +84,40 @@ static void on_zero_line(G_GNUC_UNUSED unsigned cpu, void *instruction)
         bf_live_thread_touch(current, address);
 }
 
+static void on_repeat_start(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED void *data)
+{
+    repeat_accesses = 0;
+}
+
+static void on_repeat_access(unsigned cpu, uint32_t kind, uint64_t address, void *data)
+{
+    const struct repeat *repeat = data;
+    bool is_first = repeat_accesses < repeat->accesses;
+    if (!is_first && repeat_accesses % repeat->accesses == 0)
+        on_block(cpu, (void *)repeat->alone);
+    repeat_accesses++;
+    on_access(cpu, kind, address, GUINT_TO_POINTER(is_first ? repeat->index : 0));
+}
+
+/* QEMU 7.2 enters a block for each repeat of a string instruction, and 10 runs up to 65,536 within one. There, the
+ * accesses show where each begins. False for any other instruction. */
+static bool watch_repeats(struct qemu_instruction *instruction, size_t index)
+{
+    const struct bf_arch *arch = bf_arch(process.guest.isa);
+    struct bf_code code = {process.guest.isa, false, qemu_plugin_insn_size(instruction),
+                           qemu_plugin_insn_haddr(instruction)};
+    unsigned accesses = arch->repeat_accesses && code.bytes ? arch->repeat_accesses(code.bytes, code.size) : 0;
+    if (accesses == 0)
+        return false;
+    struct repeat *repeat = g_new(struct repeat, 1); /* QEMU never says when it has done with a block */
+    *repeat = (struct repeat){
+        bf_live_block_handle(bf_blocks_add(process.blocks, qemu_plugin_insn_vaddr(instruction), &code, 1)), index,
+        accesses};
+    qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_repeat_start, QEMU_NO_REGISTERS, NULL);
+    qemu_plugin_register_vcpu_mem_cb(instruction, on_repeat_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES, repeat);
+    return true;
+}
+
 static void on_mark(G_GNUC_UNUSED unsigned cpu, void *data)
 {
     if (current != &no_thread)
@@ -99,9 +143,10 @@ static void on_early_access(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED uint32_t k
     }
 }
 
-static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
+static void on_translation(struct qemu_block *block)
 {
     bf_qemu_restore_ignored_signals();
+    bf_qemu_watch_bus_errors(&process.record);
     const struct bf_arch *arch = bf_arch(process.guest.isa);
     struct bf_code code;
     size_t count = bf_qemu_block_code(block, process.guest.isa, &code);
@@ -118,7 +163,7 @@ static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
                                                  GSIZE_TO_POINTER(i * BF_MARK_NONE + mark));
         if (arch->zero_line_mask && (bf_code_word(code.bytes + offset) & arch->zero_line_mask) == arch->zero_line_bits)
             qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_zero_line, QEMU_NO_REGISTERS, GSIZE_TO_POINTER(i));
-        else
+        else if (!repeats_within_blocks || i + 1 < count || !watch_repeats(instruction, i))
             qemu_plugin_register_vcpu_mem_cb(instruction, on_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES,
                                              GSIZE_TO_POINTER(i));
         if (startup_blocks_left > 0)
@@ -131,15 +176,13 @@ static void on_translation(G_GNUC_UNUSED uint64_t id, struct qemu_block *block)
         (void *)bf_live_block_handle(bf_blocks_add(process.blocks, address, &code, count)));
 }
 
-static void on_call(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu, int64_t number, uint64_t a, uint64_t b,
-                    uint64_t c, uint64_t d, uint64_t e, uint64_t f, G_GNUC_UNUSED uint64_t g, G_GNUC_UNUSED uint64_t h)
+static void on_call(const struct bf_system_call *call)
 {
-    current_call = (struct bf_system_call){number, {a, b, c, d, e, f}};
+    current_call = *call;
     bf_live_process_call(&process, current, &current_call);
 }
 
-static void on_return(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED int64_t number,
-                      int64_t result)
+static void on_return(int64_t result)
 {
     bf_live_process_return(&process, current, &current_call, result);
 }
@@ -149,7 +192,7 @@ static void on_fork_in_child(void)
     process.forked = true;
 }
 
-static void on_thread_exit(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu)
+static void on_thread_exit(void)
 {
     if (current == &no_thread)
         return;
@@ -159,23 +202,26 @@ static void on_thread_exit(G_GNUC_UNUSED uint64_t id, G_GNUC_UNUSED unsigned cpu
     current = &no_thread;
 }
 
-static void on_process_exit(uint64_t id, G_GNUC_UNUSED void *data)
+/* Tells boardfit that this QEMU has taken the plugin, made the CPU, loaded a program and shown the plugin its code. */
+static void answer_probe(struct qemu_block *block)
 {
-    on_thread_exit(id, 0);
+    bool sees_code = qemu_plugin_tb_n_insns(block) > 0 && qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(block, 0));
+    _exit(sees_code && write(STDOUT_FILENO, BF_PROBE_ANSWER, strlen(BF_PROBE_ANSWER)) > 0 ? 0 : 1);
 }
 
 int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv)
 {
     struct bf_plugin_arguments arguments;
     enum bf_isa isa = bf_isa_named(info->target_name);
+    if (isa && argc > 0 && g_str_equal(argv[0], BF_PROBE_ARGUMENT)) {
+        bf_qemu_register(id, (struct bf_qemu_callbacks){answer_probe, on_call, on_return, on_thread_exit});
+        return 0;
+    }
     if (!isa || !bf_launch_parse(argc, argv, &arguments) || !bf_live_process_start(&process, isa, &arguments))
         return -1;
     bf_qemu_note_ignored_signals();
     pthread_atfork(NULL, NULL, on_fork_in_child);
-    qemu_plugin_register_vcpu_tb_trans_cb(id, on_translation);
-    qemu_plugin_register_vcpu_syscall_cb(id, on_call);
-    qemu_plugin_register_vcpu_syscall_ret_cb(id, on_return);
-    qemu_plugin_register_vcpu_exit_cb(id, on_thread_exit);
-    qemu_plugin_register_atexit_cb(id, on_process_exit, NULL);
+    repeats_within_blocks = info->version >= INTERFACE_OF_QEMU_10;
+    bf_qemu_register(id, (struct bf_qemu_callbacks){on_translation, on_call, on_return, on_thread_exit});
     return 0;
 }

@@ -1,6 +1,9 @@
 #include "plugin/process.h"
 
+#include "plugin/image.h"
+#include "plugin/incidents.h"
 #include "plugin/sampling/hash.h"
+#include "plugin/workarounds/folders.h"
 
 #include <elf.h>
 #include <fcntl.h>
@@ -32,6 +35,8 @@ bool bf_live_process_start(struct bf_live_process *process, enum bf_isa isa,
         .arena = arena, .run = bf_arena_root(arena), .guest.isa = isa, .blocks = bf_blocks_new(arena)};
     start_record(process, (struct bf_process_record){.execed_by = arguments->execed_by, .program = arguments->program});
     bf_system_calls_init(isa);
+    bf_incidents_init(arena);
+    bf_qemu_folders_init();
     process->timeline = bf_timeline_new(arena, &process->guest, process->record);
     return true;
 }
@@ -50,10 +55,16 @@ void bf_live_process_hide_features(struct bf_live_process *process, uint64_t aux
         }
     }
     uint64_t size = arch->pointer_bytes;
-    for (uint64_t type; (type = bf_guest_word(guest, auxv)) != AT_NULL; auxv += 2 * size)
-        if (type == AT_HWCAP || type == AT_HWCAP2)
-            bf_guest_set_word(guest, auxv + size,
-                              bf_guest_word(guest, auxv + size) & (type == AT_HWCAP ? shown.first : shown.second));
+    bool before_armv8 = arch->platform_before_armv8 && !(process->run->features[guest->isa] & BF_FEATURE(ARMV8));
+    for (uint64_t type; (type = bf_guest_word(guest, auxv)) != AT_NULL; auxv += 2 * size) {
+        uint64_t value = bf_guest_word(guest, auxv + size);
+        if (type == AT_HWCAP || type == AT_HWCAP2) {
+            bf_guest_set_word(guest, auxv + size, value & (type == AT_HWCAP ? shown.first : shown.second));
+        } else if (type == AT_PLATFORM && before_armv8) {
+            char *platform = bf_guest_pointer(guest, value);
+            g_strlcpy(platform, arch->platform_before_armv8, strlen(platform) + 1);
+        }
+    }
 }
 
 static uint64_t next_seed(struct bf_live_process *process)
@@ -101,19 +112,6 @@ void bf_live_process_mark(struct bf_live_process *process, struct bf_live_thread
     follow_region(process, thread);
 }
 
-/* The file that an exec names, by a path that will still lead to it once QEMU has been started again. */
-static char *file_to_run(const struct bf_live_process *process, int folder, const char *name)
-{
-    g_autofree char *own = g_strdup_printf("/proc/%d/exe", getpid());
-    if (g_str_equal(name, "/proc/self/exe") || g_str_equal(name, own))
-        return g_strdup(bf_arena_string(process->arena, process->record->program));
-    g_autofree char *path = folder == AT_FDCWD || g_path_is_absolute(name)
-                                ? g_strdup(name)
-                                : g_strdup_printf("/proc/self/fd/%d%s%s", folder, *name ? "/" : "", name);
-    bool by_descriptor = g_str_has_prefix(path, "/proc/self/fd/") || g_str_has_prefix(path, "/dev/fd/");
-    return by_descriptor ? realpath(path, NULL) : bf_launch_locate(process->arena, path);
-}
-
 /* Under QEMU such a program, sudo for one, would lack the rights that it was installed with. */
 static bool changes_identity(const char *program)
 {
@@ -125,14 +123,14 @@ static bool changes_identity(const char *program)
 static void exec(struct bf_live_process *process, struct bf_live_thread *thread, int folder, const uint64_t *arguments)
 {
     g_autofree char *name = bf_guest_read_string(&process->guest, arguments[0]);
-    g_autofree char *path = name ? file_to_run(process, folder, name) : NULL;
+    g_auto(bf_image) image = bf_image_find(process->arena, process->record, folder, name ? name : "");
     process->record->next_program = bf_arena_intern_string(process->arena, name);
     g_auto(GStrv) argv = bf_guest_read_strings(&process->guest, arguments[1]);
     g_auto(GStrv) environment = bf_guest_read_strings(&process->guest, arguments[2]);
-    if (!path || !argv || !environment)
+    if (!name || !image.path || !argv || !environment)
         return;
     struct bf_launch launch =
-        bf_launch_plan(process->arena, path, argv, environment, bf_arena_ref(process->arena, thread->record));
+        bf_launch_plan(process->arena, image.path, argv, environment, bf_arena_ref(process->arena, thread->record));
     bool runs_natively = launch.executable.isa == BF_ISA_HOST &&
                          (launch.lacks_loader || process->run->collected || changes_identity(launch.program));
     if (launch.argv && !runs_natively) {
@@ -173,6 +171,8 @@ void bf_live_process_return(struct bf_live_process *process, struct bf_live_thre
         process->forked = false;
         begin_child(process, thread);
     }
+    bf_qemu_narrow_results(&process->guest, call, result);
+    bf_incidents_note_return(&process->guest, call, result);
     follow_region(process, thread);
     bf_strand_return(thread->strand, call, result);
 }

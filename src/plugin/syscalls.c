@@ -68,19 +68,30 @@ static const struct {
 };
 
 static struct bf_call_meaning by_number[NUMBERS];
+static uint32_t abi;
 
 void bf_system_calls_init(enum bf_isa isa)
 {
+    abi = bf_arch(isa)->syscall_abi;
     memset(by_number, 0, sizeof by_number);
     for (size_t i = 0; i < G_N_ELEMENTS(calls); i++) {
         g_auto(GStrv) names = g_strsplit(calls[i].names, " ", -1);
         for (char **name = names; *name; name++) {
-            /* It is negative for a call that the architecture lacks. */
-            int number = seccomp_syscall_resolve_name_arch(bf_arch(isa)->syscall_abi, *name);
+            int number = bf_call_number(*name);
             if (number >= 0 && number < NUMBERS)
                 by_number[number] = calls[i].meaning;
         }
     }
+}
+
+int bf_call_number(const char *name)
+{
+    return seccomp_syscall_resolve_name_arch(abi, name);
+}
+
+char *bf_call_name(int64_t number)
+{
+    return number >= 0 && number < NUMBERS ? seccomp_syscall_resolve_num_arch(abi, (int)number) : NULL;
 }
 
 struct bf_call_meaning bf_call_meaning_of(int64_t number)

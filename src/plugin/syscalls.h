@@ -58,6 +58,8 @@ struct bf_call_meaning {
 
 /* Learns the architecture's numbers. Until then every call is plain. */
 void bf_system_calls_init(enum bf_isa isa);
+int bf_call_number(const char *name); /* negative if the architecture lacks it */
+char *bf_call_name(int64_t number);   /* NULL if it has none; free it with g_free */
 struct bf_call_meaning bf_call_meaning_of(int64_t number);
 /* The call's time in nanoseconds. Negative if it has none, or that cannot be read. */
 int64_t bf_call_time(const struct bf_guest *guest, const struct bf_system_call *call, struct bf_call_meaning meaning);

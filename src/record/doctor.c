@@ -4,7 +4,6 @@
 #include "record/perf/counters.h"
 #include "record/qemu/tracer.h"
 #include "util/kernel_file.h"
-#include "util/paths.h"
 
 static void clear_finding(void *element)
 {
@@ -39,8 +38,7 @@ static void examine_counters(GArray *findings)
 static void examine_trace(GArray *findings, enum bf_isa isa)
 {
     struct bf_error err;
-    g_autofree char *plugin = bf_support_path("boardfit-plugin.so", &err);
-    g_autofree char *qemu = plugin ? bf_tracer_find_qemu(isa, &err) : NULL;
+    g_autofree char *qemu = bf_tracer_find_qemu(isa, &err);
     add(findings, "trace", isa, qemu, qemu ? qemu : err.message);
 }
 

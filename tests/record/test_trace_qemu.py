@@ -24,7 +24,7 @@ def pluginless(boardfit):
     folder = boardfit.folder / "pluginless"
     folder.mkdir()
     for isa in COMPILERS:
-        (folder / f"qemu-{isa}").write_text("#!/bin/sh\necho 'usage: qemu [options] program'\n")
+        (folder / f"qemu-{isa}").write_text("#!/bin/sh\necho \"qemu: unknown option 'plugin'\" >&2\nexit 1\n")
         (folder / f"qemu-{isa}").chmod(0o755)
     boardfit.env["PATH"] = f"{folder}:/usr/bin:/bin"
 
@@ -61,6 +61,21 @@ def test_setup_mends_a_qemu_without_plugins(boardfit, build, pluginless, mirror)
     shutil.rmtree(mirror / "dists")
     assert "cannot fetch" in boardfit("setup", status=2).stderr
     assert all(finding["works"] for finding in tracing(boardfit).values())
+
+
+def test_a_qemu_that_refuses_the_plugin_or_the_cpu_is_passed_over_and_doctor_says_why(boardfit, build):
+    def stand_in(name, change):
+        """The real QEMU, with one of its arguments changed. Its help still lists -plugin."""
+        (boardfit.folder / name).write_text(f'#!/bin/bash\nexec /usr/bin/qemu-aarch64 "${{@/{change}}}"\n')
+        (boardfit.folder / name).chmod(0o755)
+
+    boardfit.env["PATH"] = f"{boardfit.folder}:/usr/bin:/bin"
+    stand_in("qemu-execve-aarch64", "plugin.so/plugin.none")
+    assert tracing(boardfit)["aarch64"]["detail"] == "/usr/bin/qemu-aarch64"
+    boardfit.record(build("known_loop.S", "aarch64", "-nostdlib", "-DTURNS=1000000"))
+    stand_in("qemu-aarch64", "neoverse-n1/later-core")
+    finding = tracing(boardfit)["aarch64"]
+    assert not finding["works"] and "later-core" in finding["detail"] and "'boardfit setup'" in finding["detail"]
 
 
 def test_setup_asks_for_a_mirror_on_another_distribution(boardfit, mirror):

@@ -34,6 +34,15 @@ static unsigned count_branches_to(const uint8_t *code, size_t size, uint64_t tar
     return branches;
 }
 
+/* SVC, or UDF. */
+static enum bf_ending ending(const uint8_t *code, size_t size, G_GNUC_UNUSED bool thumb)
+{
+    uint32_t word = size < 4 ? UINT32_MAX : bf_code_word(code + size - 4);
+    if ((word & 0xffe0001f) == 0xd4000001)
+        return BF_ENDING_SYSTEM_CALL;
+    return word >> 16 == 0 ? BF_ENDING_TRAP : BF_ENDING_OTHER;
+}
+
 const struct bf_arch bf_aarch64_row = {
     .name = "aarch64",
     .userland = "arm64",
@@ -76,6 +85,7 @@ const struct bf_arch bf_aarch64_row = {
     .zero_line_bits = 0xd50b7420,
     /* Optimised programs reach 5.6%, and the example programs at -O0 spend 8% to 29%. */
     .unoptimised_reload_share = 0.075,
+    .ending = ending,
     .mark_number = mark_number,
     .reload_bytes = reload_bytes,
     .call_target = call_target,

@@ -40,6 +40,24 @@ static bool call_target(const uint8_t *code, size_t size, bool thumb, uint64_t e
     return first >> 11 == 0x1e && second >> 14 == 3;
 }
 
+/* SVC, or UDF. */
+static enum bf_ending ending(const uint8_t *code, size_t size, bool thumb)
+{
+    /* Only a walk from the start tells a narrow Thumb instruction from the second half of a wide one. */
+    size_t last = 0;
+    for (size_t at = 0; at + 2 <= size; at += thumb && code[at + 1] < 0xe8 ? 2 : 4)
+        last = at;
+    if (size - last == 2)
+        return code[last + 1] == 0xdf   ? BF_ENDING_SYSTEM_CALL
+               : code[last + 1] == 0xde ? BF_ENDING_TRAP
+                                        : BF_ENDING_OTHER;
+    uint32_t word = size - last == 4 ? bf_code_word(code + last) : 0;
+    if (!thumb && (word >> 24 & 0xf) == 0xf)
+        return BF_ENDING_SYSTEM_CALL;
+    bool traps = thumb ? (word & 0xf000fff0) == 0xa000f7f0 : (word & 0xfff000f0) == 0xe7f000f0;
+    return traps ? BF_ENDING_TRAP : BF_ENDING_OTHER;
+}
+
 const struct bf_arch bf_arm_row = {
     .name = "arm",
     .userland = "armhf",
@@ -54,6 +72,7 @@ const struct bf_arch bf_arm_row = {
     .ifunc_relocation = R_ARM_IRELATIVE,
 
     .syscall_abi = AUDIT_ARCH_ARM,
+    .stat64_inode_offset = 96,
     .qemu_cpu = "max",
     .default_features = BF_FEATURE(DIVIDE) | BF_FEATURE(FMA), /* a Cortex-A7 */
     /* From Linux's asm/hwcap.h. */
@@ -65,11 +84,13 @@ const struct bf_arch bf_arm_row = {
                        [BF_FEATURE_ARMV9] = {BF_BITS(25, 27), 0},
                        [BF_FEATURE_CRYPTO] = {0, BF_BITS(0, 3)},
                        [BF_FEATURE_CRC32] = {0, BF_BIT(4)}},
+    .platform_before_armv8 = "v7l",
 
     .instruction_alignment = 4,
     .has_thumb = true,
     /* Optimised programs stay under 2.5%, and the example programs at -O0 spend 8% to 29%. */
     .unoptimised_reload_share = 0.06,
+    .ending = ending,
     .mark_number = mark_number,
     .reload_bytes = reload_bytes,
     .call_target = call_target,

@@ -24,6 +24,31 @@ static bool call_target(const uint8_t *code, size_t size, G_GNUC_UNUSED bool thu
     return size >= 5 && code[size - 5] == 0xe8;
 }
 
+/* SYSCALL; or UD2, or UD1, whose operands some versions of QEMU read. */
+static enum bf_ending ending(const uint8_t *code, size_t size, G_GNUC_UNUSED bool thumb)
+{
+    if (size < 2)
+        return BF_ENDING_OTHER;
+    if (memcmp(code + size - 2, "\x0f\x05", 2) == 0)
+        return BF_ENDING_SYSTEM_CALL;
+    size_t tail = MIN(size, 4);
+    bool traps = memcmp(code + size - 2, "\x0f\x0b", 2) == 0 || memmem(code + size - tail, tail, "\x0f\xb9", 2);
+    return traps ? BF_ENDING_TRAP : BF_ENDING_OTHER;
+}
+
+/* REP or REPNE among the prefixes of MOVS or CMPS, which make two accesses, or of STOS, LODS or SCAS. */
+static unsigned repeat_accesses(const uint8_t *code, size_t size)
+{
+    bool repeats = false;
+    for (size_t i = 0; i + 1 < size; i++) {
+        if (code[i] >> 4 != 4 && !memchr("\xf2\xf3\x66\x67\x26\x2e\x36\x3e\x64\x65", code[i], 10))
+            return 0;
+        repeats |= code[i] == 0xf2 || code[i] == 0xf3;
+    }
+    uint8_t opcode = repeats ? code[size - 1] : 0;
+    return opcode >= 0xa4 && opcode <= 0xa7 ? 2 : opcode >= 0xaa && opcode <= 0xaf;
+}
+
 const struct bf_arch bf_x86_64_row = {
     .name = "x86_64",
     .userland = "amd64",
@@ -39,7 +64,7 @@ const struct bf_arch bf_x86_64_row = {
 
     .syscall_abi = AUDIT_ARCH_X86_64,
     /* Told of fast string instructions, a C library copies with `rep movsb`, which QEMU runs a byte at a time. */
-    .qemu_cpu = "max,erms=off,fsrm=off,aes=off,vaes=off,pclmulqdq=off,vpclmulqdq=off",
+    .qemu_cpu = "max,erms=off,fsrm=off,aes=off,vaes=off,pclmulqdq=off,vpclmulqdq=off,sha-ni=off",
     .qemu_cpu_lacks = BF_FEATURE(CRYPTO),
     .qemu_full_cpu = "max,erms=off,fsrm=off",
     .default_features = BF_FEATURE(CRYPTO),
@@ -47,6 +72,8 @@ const struct bf_arch bf_x86_64_row = {
     .instruction_alignment = 1,
     /* Optimised programs stay under 2.5%, and the example programs at -O0 spend 8% to 29%. */
     .unoptimised_reload_share = 0.05,
+    .ending = ending,
+    .repeat_accesses = repeat_accesses,
     .mark_number = mark_number,
     .reload_bytes = reload_bytes,
     .call_target = call_target,

@@ -1,4 +1,4 @@
-/* qemu_api.h: the part of QEMU's plugin interface that versions 7.2 to 10 share. Debian packages no header. */
+/* qemu_api.h: the part of QEMU's plugin interface that versions 7.2 to 11.1 share. Debian packages no header. */
 #pragma once
 
 #include <stdbool.h>
@@ -9,6 +9,7 @@
 
 struct qemu_info {
     const char *target_name;
+    int oldest_version, version; /* of the interface */
 };
 struct qemu_block;
 struct qemu_instruction;
@@ -16,17 +17,17 @@ enum { QEMU_NO_REGISTERS = 0, QEMU_READS_AND_WRITES = 3 };
 
 typedef void qemu_exec_fn(unsigned cpu, void *data);
 typedef void qemu_access_fn(unsigned cpu, uint32_t kind, uint64_t address, void *data);
-typedef void qemu_call_fn(uint64_t id, unsigned cpu, int64_t number, uint64_t, uint64_t, uint64_t, uint64_t, uint64_t,
-                          uint64_t, uint64_t, uint64_t);
-typedef void qemu_return_fn(uint64_t id, unsigned cpu, int64_t number, int64_t result);
+typedef void qemu_any_fn(void); /* stands for a type that depends on the version: see interface.c */
 
 QEMU_EXPORT int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv);
 
-void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, void (*callback)(uint64_t id, struct qemu_block *block));
-void qemu_plugin_register_vcpu_exit_cb(uint64_t id, void (*callback)(uint64_t id, unsigned cpu));
-void qemu_plugin_register_atexit_cb(uint64_t id, void (*callback)(uint64_t id, void *data), void *data);
-void qemu_plugin_register_vcpu_syscall_cb(uint64_t id, qemu_call_fn *callback);
-void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t id, qemu_return_fn *callback);
+/* Before version 11.1 only the last of these takes `data`. The others never look at that register. */
+void qemu_plugin_register_vcpu_tb_trans_cb(uint64_t id, qemu_any_fn *callback, void *data);
+void qemu_plugin_register_vcpu_exit_cb(uint64_t id, qemu_any_fn *callback, void *data);
+void qemu_plugin_register_vcpu_syscall_cb(uint64_t id, qemu_any_fn *callback, void *data);
+void qemu_plugin_register_vcpu_syscall_ret_cb(uint64_t id, qemu_any_fn *callback, void *data);
+void qemu_plugin_register_atexit_cb(uint64_t id, qemu_any_fn *callback, void *data);
+
 void qemu_plugin_register_vcpu_tb_exec_cb(struct qemu_block *block, qemu_exec_fn *callback, int registers, void *data);
 void qemu_plugin_register_vcpu_insn_exec_cb(struct qemu_instruction *instruction, qemu_exec_fn *callback, int registers,
                                             void *data);

@@ -2,21 +2,11 @@
 
 #include "profile/shared/launch.h"
 
-#include <dlfcn.h>
 #include <elf.h>
 #include <signal.h>
 #include <unistd.h>
 
 enum { SEARCH_WORDS = 1 << 19 };
-
-QEMU_EXPORT int qemu_plugin_version = 1;
-
-/* QEMU 7.2 refuses a version above 1, and QEMU 9, which brought this function, one below 2. */
-__attribute__((constructor)) static void choose_version(void)
-{
-    if (dlsym(RTLD_DEFAULT, "qemu_plugin_num_vcpus"))
-        qemu_plugin_version = 2;
-}
 
 /* Not those of faults, which QEMU must catch. */
 static const int signals[] = {SIGHUP, SIGINT, SIGQUIT, SIGPIPE, SIGALRM, SIGTERM, SIGUSR1, SIGUSR2, SIGXFSZ};

@@ -2,8 +2,18 @@
 #pragma once
 
 #include "arch/decode.h"
-#include "plugin/guest.h"
+#include "plugin/syscalls.h"
 #include "plugin/workarounds/qemu_api.h"
+#include "profile/shared/records.h"
+
+/* Version 11.1 changed the arguments of these callbacks. Each is called by the thread concerned. */
+struct bf_qemu_callbacks {
+    void (*translation)(struct qemu_block *block);
+    void (*call)(const struct bf_system_call *call);
+    void (*result)(int64_t result);
+    void (*thread_exit)(void); /* also when the process exits */
+};
+void bf_qemu_register(uint64_t id, struct bf_qemu_callbacks given);
 
 /* No version says whether a block is Thumb, and 7.2 gives a wrong extent at the end of a page. Sets `code`, and returns
  * how many of the listed instructions will run: 0 for a block that has no code. */
@@ -21,3 +31,7 @@ uint64_t bf_qemu_find_auxv(const struct bf_guest *guest, uint64_t address);
 /* Makes the environment before `auxv` what the program's parent gave: no variable is disguised (see launch.h), and
  * their order, which versions before 8.1 reverse, is that of QEMU's own. */
 void bf_qemu_restore_environment(const struct bf_guest *guest, uint64_t auxv);
+
+/* No version says why a program got SIGBUS. QEMU makes up the one for an unaligned access, while any other comes from
+ * the host, and this notes those in `*record`. Call it once QEMU has set its handlers; later calls do nothing. */
+void bf_qemu_watch_bus_errors(struct bf_process_record *const *record);

@@ -74,20 +74,26 @@ static const char *choose_cpu(const struct bf_run_record *run, const struct bf_l
     return features & arch->qemu_cpu_lacks ? arch->qemu_full_cpu : arch->qemu_cpu;
 }
 
-static char *plugin_option(struct bf_arena *arena, const char *program, bf_ref execed_by)
+char *bf_launch_plugin_option(const char *plugin, unsigned interface, const char *argument)
 {
-    const struct bf_run_record *run = bf_arena_root(arena);
-    GString *option = g_string_new(bf_arena_string(arena, run->plugin));
+    GString *option = g_string_new(plugin);
     g_string_replace(option, ",", ",,", 0);
     g_string_prepend(option, "file=");
-    g_string_append_printf(option, "," PLUGIN_ARGUMENT, bf_arena_id(arena), bf_arena_intern_string(arena, program),
-                           execed_by);
+    g_string_append_printf(option, ",%s%s", argument, interface ? BF_LATER_INTERFACE_ARGUMENT : "");
     return g_string_free(option, FALSE);
+}
+
+static char *plugin_option(struct bf_arena *arena, enum bf_isa isa, const char *program, bf_ref execed_by)
+{
+    const struct bf_run_record *run = bf_arena_root(arena);
+    g_autofree char *argument =
+        g_strdup_printf(PLUGIN_ARGUMENT, bf_arena_id(arena), bf_arena_intern_string(arena, program), execed_by);
+    return bf_launch_plugin_option(bf_arena_string(arena, run->plugin), run->interface[isa], argument);
 }
 
 bool bf_launch_parse(int argc, char **argv, struct bf_plugin_arguments *arguments)
 {
-    return argc == 1 &&
+    return argc >= 1 &&
            sscanf(argv[0], PLUGIN_ARGUMENT, &arguments->arena_id, &arguments->program, &arguments->execed_by) == 3;
 }
 
@@ -111,7 +117,7 @@ struct bf_launch bf_launch_plan(struct bf_arena *arena, const char *path, char *
     g_autofree char *folder = g_get_current_dir();
     g_autofree char *program =
         g_path_is_absolute(launch.program) ? g_strdup(launch.program) : g_build_filename(folder, launch.program, NULL);
-    g_autofree char *plugin = plugin_option(arena, program, execed_by);
+    g_autofree char *plugin = plugin_option(arena, launch.executable.isa, program, execed_by);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     for (; launch.qemu_words < BF_QEMU_WORDS && qemu[launch.qemu_words]; launch.qemu_words++)
         g_strv_builder_add(command, bf_arena_string(arena, qemu[launch.qemu_words]));

@@ -24,6 +24,15 @@ char *bf_launch_locate(struct bf_arena *arena, const char *path);
 /* The plan disguises each variable, such as LD_PRELOAD, that would act on QEMU itself. This restores one in place. */
 void bf_launch_undisguise(char *variable);
 
+/* The version of the plugin interface that QEMU 11.1 requires. The last of the plugin's arguments asks for it. */
+#define BF_LATER_INTERFACE 7
+#define BF_LATER_INTERFACE_ARGUMENT ",interface=" G_STRINGIFY(BF_LATER_INTERFACE)
+/* Given this argument, the plugin only prints the answer, and exits before the program's first instruction. */
+#define BF_PROBE_ARGUMENT "probe=on"
+#define BF_PROBE_ANSWER "the plugin works"
+/* The value of QEMU's -plugin. Free it with g_free. */
+char *bf_launch_plugin_option(const char *plugin, unsigned interface, const char *argument);
+
 /* The arguments that the plan gives the plugin. */
 struct bf_plugin_arguments {
     int arena_id;

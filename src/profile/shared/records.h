@@ -5,19 +5,21 @@
 #include "profile/shared/arena.h"
 #include "profile/shared/timeline.h"
 
-enum { BF_QEMU_WORDS = 4 };
+enum { BF_QEMU_WORDS = 4, BF_NOTED_NAMES = 64 };
 
 /* The arena's root. References to strings are interned. */
 struct bf_run_record {
     bf_ref plugin;
     bf_ref qemu[BF_ISA_COUNT][BF_QEMU_WORDS + 1]; /* the words that start each, up to a 0 */
+    unsigned interface[BF_ISA_COUNT]; /* BF_LATER_INTERFACE, or 0 for one that the plugin can tell by itself */
     bf_ref sysroot;
     bf_ref prefix;                   /* the sysroot as QEMU is given it */
     unsigned features[BF_ISA_COUNT]; /* what a program is told of */
     _Atomic bool collected;          /* boardfit is no longer listening */
     _Atomic uint64_t instructions;   /* so far, roughly */
     _Atomic uint32_t threads_started;
-    _Atomic bf_ref processes, threads;
+    _Atomic bf_ref processes, threads, deaths;
+    _Atomic bf_ref refused_calls[BF_NOTED_NAMES], devices[BF_NOTED_NAMES]; /* names and paths, up to a 0 */
     struct bf_hub hub;
 };
 
@@ -28,7 +30,14 @@ struct bf_process_record {
     bf_ref program;
     bf_ref next_program; /* set while an exec is under way, and for good if it succeeds */
     int32_t pid;
+    bool had_host_bus_error; /* a SIGBUS that was sent, or that came of a mapped file */
     struct bf_usage_record usage;
+};
+
+/* A process that its traced parent saw die of SIGILL or SIGBUS. */
+struct bf_death_record {
+    bf_ref next;
+    int32_t pid, signal;
 };
 
 struct bf_thread_record {

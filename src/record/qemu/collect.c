@@ -1,6 +1,7 @@
 #include "record/qemu/collect.h"
 
 #include "diag/warnings.h"
+#include "elf/executable.h"
 #include "plugin/timeline/region.h"
 #include "profile/tally.h"
 #include "record/qemu/timeline.h"
@@ -237,8 +238,21 @@ static enum bf_isa main_isa(const struct bf_tally *by_isa)
     return best == BF_ISA_UNKNOWN ? BF_ISA_HOST : best;
 }
 
+/* A sysroot says which build the user means to record. The shell and the tools of a script may still be the host's. */
+static void check_sysroot(const char *sysroot, const struct bf_tally *by_isa, struct bf_profile *profile)
+{
+    const double script_instructions = 100e6;
+    double host = by_isa[BF_ISA_HOST].instructions, other = by_isa[profile->isa].instructions;
+    if (!sysroot || (profile->isa != BF_ISA_HOST && host < MAX(other, script_instructions)))
+        return;
+    unsigned isas = bf_root_isas(sysroot);
+    if (isas && !(isas & BF_ISA_BIT(BF_ISA_HOST)))
+        bf_warn(profile->warnings, BF_WARNING_HOST_PROGRAM_IN_SYSROOT, bf_arch(bf_isa_widest(isas))->userland,
+                bf_arch(BF_ISA_HOST)->display_name);
+}
+
 /* Chooses the profile's architecture, and counts the instructions and mix of the code in it. */
-static void add_totals(struct bf_profile *profile)
+static void add_totals(const char *sysroot, struct bf_profile *profile)
 {
     struct bf_tally by_isa[BF_ISA_COUNT] = {0};
     double all = 0;
@@ -262,6 +276,7 @@ static void add_totals(struct bf_profile *profile)
         profile->figures[BF_FIGURE_IO_BYTES] +=
             (double)g_array_index(profile->trace->threads, struct bf_thread, i).kernel_bytes;
 
+    check_sysroot(sysroot, by_isa, profile);
     if (own->unknown > 0)
         bf_warn(profile->warnings, BF_WARNING_UNKNOWN_INSTRUCTIONS, BF_DETAIL("%.0f", own->unknown),
                 BF_DETAIL("%.0f", own->instructions));
@@ -291,6 +306,6 @@ void bf_collect(struct bf_arena *arena, struct bf_profile *profile)
     profile->figures[BF_FIGURE_THREADS] = MAX(started - execs, profile->figures[BF_FIGURE_PROCESSES]);
     bf_collect_timeline(arena, thread_records, profile);
     collect_windows(&c);
-    add_totals(profile);
+    add_totals(bf_arena_string(arena, run->sysroot), profile);
     profile->trace->features = run->features[profile->isa];
 }

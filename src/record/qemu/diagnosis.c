@@ -1,8 +1,9 @@
 #include "record/qemu/diagnosis.h"
 
 #include "diag/warnings.h"
+#include "record/qemu/faults.h"
+#include "record/run_check.h"
 
-#include <signal.h>
 #include <string.h>
 
 int bf_diagnose_loader(const struct bf_launch *launch, const char *sysroot, struct bf_error *err)
@@ -74,10 +75,22 @@ static void note_lost_programs(struct bf_arena *arena, struct bf_profile *profil
     }
 }
 
-void bf_diagnose_gaps(struct bf_arena *arena, const struct bf_child_result *result, struct bf_profile *profile)
+void bf_diagnose_causes(struct bf_arena *arena, const struct bf_child_result *result, struct bf_profile *profile)
 {
-    if (result->exit_status == 128 + SIGILL)
-        bf_warn(profile->warnings, BF_WARNING_ILLEGAL_INSTRUCTION, NULL);
+    const struct bf_run_record *run = bf_arena_root(arena);
+    bf_diagnose_faults(arena, result, profile->warnings);
+    for (int i = 0; i < BF_NOTED_NAMES; i++) {
+        const char *call = bf_arena_string(arena, run->refused_calls[i]);
+        const char *device = bf_arena_string(arena, run->devices[i]);
+        if (call)
+            bf_warn(profile->warnings, BF_WARNING_REFUSED_CALL, call);
+        if (device)
+            bf_run_check_accelerator(profile->warnings, device);
+    }
+}
+
+void bf_diagnose_gaps(struct bf_arena *arena, struct bf_profile *profile)
+{
     note_lost_programs(arena, profile);
     if (bf_arena_users(arena) > 1) {
         profile->partial = true;

@@ -4,6 +4,7 @@
 #include "plugin/timeline/region.h"
 #include "record/qemu/collect.h"
 #include "record/qemu/diagnosis.h"
+#include "record/qemu/emulator.h"
 #include "record/qemu/functions.h"
 #include "record/qemu/link_farm.h"
 #include "util/paths.h"
@@ -11,60 +12,10 @@
 #include <string.h>
 #include <unistd.h>
 
-/* The system's libraries come first, since the plugin was built against them. The loader expands both variables. */
-#define OWN_LIBRARY_PATH "/usr/$LIB:/$LIB:$ORIGIN/../$LIB"
-
-static char *own_folder(void)
-{
-    g_autofree char *folder = bf_data_path(BF_OWN_QEMU "/usr/bin");
-    return g_canonicalize_filename(folder, NULL);
-}
-
-/* The words that start the QEMU at `path`, BF_QEMU_WORDS at most. Free them with g_strfreev. */
-static char **qemu_command(const char *path)
-{
-    g_autofree char *own = own_folder(), *folder = g_path_get_dirname(path);
-    g_auto(bf_executable) qemu = g_str_equal(folder, own) ? bf_executable_read(path) : (struct bf_executable){0};
-    const char *direct[] = {path, NULL}, *loaded[] = {qemu.interpreter, "--library-path", OWN_LIBRARY_PATH, path, NULL};
-    return g_strdupv((char **)(qemu.interpreter ? loaded : direct));
-}
-
-static bool takes_plugins(const char *qemu)
-{
-    g_auto(GStrv) command = qemu_command(qemu);
-    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_addv(words, (const char **)command);
-    g_strv_builder_add(words, "-h");
-    g_auto(GStrv) argv = g_strv_builder_end(words);
-    g_autofree char *help = NULL;
-    return g_spawn_sync(NULL, argv, (char *[]){NULL}, G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, &help, NULL, NULL,
-                        NULL) &&
-           strstr(help, "-plugin");
-}
-
 char *bf_tracer_find_qemu(enum bf_isa isa, struct bf_error *err)
 {
-    g_autofree char *name = g_strconcat("qemu-", bf_arch(isa)->name, NULL), *folder = own_folder();
-    g_autofree char *conda_name = g_strconcat("qemu-execve-", bf_arch(isa)->name, NULL);
-    g_autofree char *found = g_find_program_in_path(name), *conda = g_find_program_in_path(conda_name);
-    g_autofree char *own = g_build_filename(folder, name, NULL);
-    if (conda && takes_plugins(conda))
-        return g_canonicalize_filename(conda, NULL);
-    if (found && takes_plugins(found))
-        return g_canonicalize_filename(found, NULL);
-    if (takes_plugins(own))
-        return g_steal_pointer(&own);
-    if (g_file_test(own, G_FILE_TEST_EXISTS))
-        bf_error_set(err, "%s does not run on this system; run 'boardfit setup' to fetch it again", own);
-    else if (found)
-        bf_error_set(err,
-                     "%s was built without plugins, so it cannot trace; 'boardfit setup' fetches one that has "
-                     "them, without root",
-                     found);
-    else
-        bf_error_set(err, "tracing needs %s, which is not on PATH; 'boardfit setup' fetches qemu-user, without root",
-                     name);
-    return NULL;
+    const struct bf_emulator *emulator = bf_emulator_find(isa, err);
+    return emulator ? g_strdup(emulator->path) : NULL;
 }
 
 struct tracing {
@@ -87,10 +38,10 @@ static int describe_run(struct tracing *tracing, struct bf_error *err)
     BF_FOR_EACH_ISA (isa) {
         /* The command may go on to run programs of any kind, but needs only its own QEMU to start. */
         struct bf_error ignored;
-        g_autofree char *qemu = bf_tracer_find_qemu(isa, &ignored);
-        g_auto(GStrv) words = qemu ? qemu_command(qemu) : NULL;
-        for (int i = 0; words && words[i]; i++)
-            run->qemu[isa][i] = bf_arena_intern_string(tracing->arena, words[i]);
+        const struct bf_emulator *emulator = bf_emulator_find(isa, &ignored);
+        for (int i = 0; emulator && emulator->command[i]; i++)
+            run->qemu[isa][i] = bf_arena_intern_string(tracing->arena, emulator->command[i]);
+        run->interface[isa] = emulator ? emulator->interface : 0;
         run->features[isa] = options->for_board ? options->features : bf_arch(isa)->default_features;
     }
     return 0;
@@ -169,8 +120,9 @@ struct bf_profile *bf_tracer_record(const struct bf_record_options *options, con
     if (plan(&tracing, program, failure_status, err) == 0 && run_qemu(&tracing, &result, failure_status, err) == 0) {
         profile = bf_profile_new(options->command);
         profile->methods = 1U << BF_METHOD_TRACE;
+        bf_diagnose_causes(tracing.arena, &result, profile);
         bf_child_note_end(&result, profile);
-        bf_diagnose_gaps(tracing.arena, &result, profile);
+        bf_diagnose_gaps(tracing.arena, profile);
         bf_collect(tracing.arena, profile);
         bf_inspect_modules(profile, options->sysroot);
     }
