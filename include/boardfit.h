@@ -16,7 +16,8 @@
 #ifndef BOARDFIT_H
 #define BOARDFIT_H
 
-/* The region. A run has one, in all its threads and processes. Either mark may be left out. */
+/* A region, in all the run's threads and processes. Regions add up, and may nest or overlap. The first beginning and
+ * the last end may be left out. */
 #define BOARDFIT_BEGIN() BOARDFIT_MARK(0)
 #define BOARDFIT_END() BOARDFIT_MARK(1)
 

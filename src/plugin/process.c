@@ -89,13 +89,20 @@ void bf_live_process_end_thread(struct bf_live_process *process, struct bf_live_
 
 static void follow_region(struct bf_live_process *process, struct bf_live_thread *thread)
 {
-    if (!bf_strand_is_outdated(thread->strand))
+    if (!bf_strand_notices_turn(thread->strand))
         return;
-    /* What came before a region must not thin the region's windows. */
-    if (process->run->hub.phase == BF_PHASE_AFTER)
-        bf_live_thread_flush(thread);
-    bf_live_thread_restart(thread, process->record, next_seed(process));
-    bf_strand_carry_on(thread->strand, thread);
+    enum bf_phase phase = process->run->hub.phase;
+    if (phase == BF_PHASE_AFTER) {
+        bf_live_thread_pause(thread);
+        bf_strand_pause(thread->strand);
+        return;
+    }
+    bf_live_thread_resume(thread);
+    if (thread->record->track.phase != phase) {
+        bf_live_thread_restart(thread, process->record, next_seed(process));
+        bf_strand_carry_on(thread->strand, thread);
+    }
+    bf_strand_resume(thread->strand);
 }
 
 void bf_live_process_tick(struct bf_live_process *process, struct bf_live_thread *thread)

@@ -15,7 +15,9 @@ static const struct {
     {{BF_CALL_WRITE, UNTIMED}, "write writev pwrite64 pwritev pwritev2 send sendto sendmsg sendfile sendfile64"},
     {{BF_CALL_WAIT, UNTIMED},
      "accept accept4 ioctl flock msgrcv semop semtimedop semtimedop_time64 mq_timedreceive mq_timedreceive_time64 "
-     "recvmmsg recvmmsg_time64 io_getevents"},
+     "msgsnd mq_timedsend mq_timedsend_time64 recvmmsg recvmmsg_time64 io_getevents"},
+    {{BF_CALL_SEND_MANY, UNTIMED}, "sendmmsg"},
+    {{BF_CALL_FCNTL, UNTIMED}, "fcntl fcntl64"},
     {{BF_CALL_CONNECT, UNTIMED}, "connect"},
     {{BF_CALL_POLL, BF_TIME_MILLISECONDS, 2}, "poll"},
     {{BF_CALL_POLL, BF_TIME_TIMESPEC, 2}, "ppoll"},

@@ -13,6 +13,8 @@ enum bf_call_kind {
     BF_CALL_COPY, /* returns the bytes that it moved, and never waits */
     BF_CALL_READ,
     BF_CALL_WRITE,
+    BF_CALL_SEND_MANY, /* returns the messages that it wrote */
+    BF_CALL_FCNTL,
     BF_CALL_WAIT, /* for whatever the arguments name */
     BF_CALL_CONNECT,
     BF_CALL_POLL,

@@ -8,6 +8,8 @@
 /* A warm-up before each window trains the predictors and the reuse distances of pages and code. Its last, detailed part
  * also trains the prefetch detectors. */
 enum { WARM_UP_INSTRUCTIONS = 6000, DETAILED_INSTRUCTIONS = 1500 };
+/* How often a paused thread looks whether a region has begun. */
+enum { PAUSE_INSTRUCTIONS = 50000 };
 enum { LARGE_TABLE_BITS = 20, SMALL_TABLE_BITS = 17, LINES_PER_EPOCH = 64 };
 
 /* Keeps only the windows that the thread would have had at its present level of placement.h. */
@@ -68,11 +70,13 @@ void bf_live_thread_clear(struct bf_live_thread *thread)
     bf_observer_free(thread->observer);
     bf_reuse_clear(&thread->lines);
     g_free(thread->executions);
+    g_free(thread->set_aside.executions);
     *thread = (struct bf_live_thread){0};
 }
 
 void bf_live_thread_restart(struct bf_live_thread *thread, struct bf_process_record *process, uint64_t seed)
 {
+    bf_live_thread_resume(thread);
     g_clear_pointer(&thread->executions, g_free);
     thread->block_capacity = 0;
     g_ptr_array_set_size(thread->windows, 0);
@@ -102,12 +106,45 @@ static void close_window(struct bf_live_thread *thread)
     plan_window(thread, thread->due + 1);
 }
 
+static void set_paused(struct bf_live_thread *thread, bool paused)
+{
+    if (thread->paused == paused)
+        return;
+    struct bf_counting next = thread->set_aside;
+    thread->set_aside =
+        (struct bf_counting){thread->instructions, thread->observe_from, thread->executions, thread->block_capacity};
+    thread->instructions = next.instructions;
+    thread->observe_from = next.observe_from;
+    thread->executions = next.executions;
+    thread->block_capacity = next.block_capacity;
+    bf_live_thread_drain(thread);
+    thread->observing = thread->detailed = false;
+    thread->tick_from = 0;
+    thread->paused = paused;
+}
+
+void bf_live_thread_pause(struct bf_live_thread *thread)
+{
+    /* An open window goes on in the next region. But there may be none, and the thread needs one window at least. */
+    if (!thread->paused && thread->in_window && thread->windows->len == 0)
+        close_window(thread);
+    set_paused(thread, true);
+}
+
+void bf_live_thread_resume(struct bf_live_thread *thread)
+{
+    set_paused(thread, false);
+}
+
 void bf_live_thread_flush(struct bf_live_thread *thread)
 {
+    bool paused = thread->paused;
+    set_paused(thread, false);
     if (thread->in_window)
         close_window(thread);
     else
         plan_window(thread, thread->due);
+    set_paused(thread, paused);
 }
 
 static void add_count(struct bf_live_thread *thread, const struct bf_live_block *block)
@@ -149,8 +186,23 @@ void bf_live_thread_observe(struct bf_live_thread *thread, const struct bf_touch
     bf_observer_access(thread->observer, touch);
 }
 
+static void enter_unmeasured(struct bf_live_thread *thread, const struct bf_live_block *block)
+{
+    if (block->index >= thread->block_capacity) {
+        uint32_t capacity = 2 * block->index + 64;
+        thread->executions = g_renew(uint64_t *, thread->executions, capacity);
+        while (thread->block_capacity < capacity)
+            thread->executions[thread->block_capacity++] = &thread->unmeasured;
+    }
+    thread->observe_from = thread->instructions + PAUSE_INSTRUCTIONS;
+}
+
 void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *block)
 {
+    if (thread->paused) {
+        enter_unmeasured(thread, block);
+        return;
+    }
     bool first = block->index >= thread->block_capacity || !thread->executions[block->index];
     if (first)
         add_count(thread, block);

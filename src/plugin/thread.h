@@ -36,6 +36,14 @@ struct bf_live_thread {
     GPtrArray *windows, *spare_windows;
     struct bf_strand *strand;
     uint64_t tick_from; /* where the strand is next told that the thread is computing */
+
+    /* Between regions, the first four fields change places with these, and every block counts in `unmeasured`. */
+    bool paused;
+    struct bf_counting {
+        uint64_t instructions, observe_from, **executions;
+        uint32_t block_capacity;
+    } set_aside;
+    uint64_t unmeasured;
 };
 
 /* Adds a thread to `process`. Without `large_table` it remembers fewer lines. The first of a run has seed 0. */
@@ -44,6 +52,10 @@ void bf_live_thread_init(struct bf_live_thread *thread, struct bf_arena *arena, 
 void bf_live_thread_clear(struct bf_live_thread *thread);
 /* In the child of a fork: starts a new record, but stays as warm as the parent was. */
 void bf_live_thread_restart(struct bf_live_thread *thread, struct bf_process_record *process, uint64_t seed);
+/* From the one to the other nothing is counted or sampled, though the caches follow what it touches. Each does nothing
+ * if the thread is so already. */
+void bf_live_thread_pause(struct bf_live_thread *thread);
+void bf_live_thread_resume(struct bf_live_thread *thread);
 /* Stores what it still holds, because it may be about to end. */
 void bf_live_thread_flush(struct bf_live_thread *thread);
 

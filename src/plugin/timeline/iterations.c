@@ -50,14 +50,14 @@ static void mark_iteration(struct bf_strand *strand, bool begins, unsigned offse
 void bf_strand_mark(struct bf_strand *strand, enum bf_mark mark, unsigned offset)
 {
     struct bf_run_record *run = bf_arena_root(strand->timeline->arena);
-    if (mark == BF_MARK_BEGIN && run->hub.phase == BF_PHASE_AFTER) {
-        run->hub.began_again |= run->hub.ended_by_mark;
-    } else if (mark == BF_MARK_BEGIN && !run->hub.skips) {
-        bf_region_begin(run);
-    } else if (mark == BF_MARK_END && (run->hub.began || !run->hub.skips)) {
-        mark_iteration(strand, false, offset);
-        strand->track.record->exited = true;
-        bf_region_end(run, true);
+    if (mark == BF_MARK_BEGIN) {
+        bf_region_mark_begin(run);
+    } else if (mark == BF_MARK_END) {
+        if (run->hub.open_marks <= 1)
+            mark_iteration(strand, false, offset);
+        strand->track.record->ends_region = true;
+        const struct bf_moment now = bf_track_now(&strand->track, bf_host_time());
+        bf_region_mark_end(run, &now);
     } else if (mark == BF_MARK_ITERATION_BEGIN || mark == BF_MARK_ITERATION_END) {
         mark_iteration(strand, mark == BF_MARK_ITERATION_BEGIN, offset);
     }

@@ -1,11 +1,16 @@
-/* region.h: which part of a run is measured. A thread starts a new record when it finds that the phase has changed. */
+/* region.h: which parts of a run are measured. A thread starts a new record when it finds that the first region has
+ * begun, and pauses that record between regions. */
 #pragma once
 
 #include "profile/shared/records.h"
 
-/* Each does nothing if the run is already that far. Either boardfit or the program may call them. */
+/* For --skip and --duration. Each does nothing if the run is already that far, and no region follows this end. */
 void bf_region_begin(struct bf_run_record *run);
 void bf_region_end(struct bf_run_record *run, bool by_mark);
+
+/* For the program. Marks nest, across all its threads: a region lasts until every beginning has had its end. */
+void bf_region_mark_begin(struct bf_run_record *run);
+void bf_region_mark_end(struct bf_run_record *run, const struct bf_moment *moment);
 
 /* The phase whose records make the profile. */
 static inline enum bf_phase bf_region_measured(const struct bf_run_record *run)

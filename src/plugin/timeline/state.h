@@ -19,6 +19,7 @@ struct bf_timeline {
     struct bf_moment last_clone;
     const struct bf_track *watched[BF_WATCHED_THREADS]; /* whose progress others can see */
     uint64_t ended_instructions;                        /* of threads that are no more */
+    uint64_t faults_at_turn;                            /* the host's, when the process last changed its phase */
     int64_t signal_interval, timer_intervals[BF_TIMER_DESCRIPTORS];
 };
 
@@ -68,6 +69,7 @@ struct bf_strand {
     struct bf_timeline *timeline;
     struct bf_track track;
     enum bf_phase phase;
+    uint32_t turns; /* the hub's, when the thread last looked */
     struct bf_lap lap;
     struct bf_pacer pacer;
     struct bf_call_meaning meaning; /* of the call that is under way */

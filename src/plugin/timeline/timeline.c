@@ -40,6 +40,8 @@ struct bf_timeline *bf_timeline_new(struct bf_arena *arena, const struct bf_gues
     /* A program that has outlived boardfit has an arena of its own. */
     if (!run->hub.start_time)
         bf_hub_init(&run->hub);
+    if (!run->hub.command_pid)
+        run->hub.command_pid = process->pid;
     process->usage.phase = run->hub.phase;
     memory_to_fork = timeline->memory;
     pthread_atfork(before_fork, after_fork, after_fork);
@@ -67,7 +69,7 @@ static void sample(struct bf_strand *strand, int64_t now, bool certainly)
     bf_memory_sample(strand->timeline->memory, certainly);
 }
 
-/* Like the next four, needs the hub's lock. */
+/* Like the next five, needs the hub's lock. */
 static struct bf_task *claim_task(struct bf_hub *hub, int32_t id)
 {
     struct bf_task *task = &hub->tasks[(uint32_t)id % BF_TASKS];
@@ -99,6 +101,17 @@ static struct bf_moment birth_of(struct bf_timeline *timeline, struct bf_task *t
     return before->track.latest;
 }
 
+/* Nothing from before the region's beginning may be reckoned from. */
+static void start_afresh(struct bf_strand *strand)
+{
+    const struct bf_hub *hub = strand->timeline->hub;
+    strand->lap.open = false;
+    strand->pending = (struct bf_pending){0};
+    strand->arrival = (struct bf_arrival){hub->start_time, hub->turns > 0 ? hub->outside_writes : 0, 0};
+    strand->earlier_faults = host_faults() - strand->track.record->host_faults;
+    bf_pacer_restart(&strand->pacer);
+}
+
 static void start_track(struct bf_strand *strand, const struct bf_live_thread *thread, int64_t now)
 {
     struct bf_hub *hub = strand->timeline->hub;
@@ -106,11 +119,7 @@ static void start_track(struct bf_strand *strand, const struct bf_live_thread *t
     bf_track_now(&strand->track, now);
     claim_task(hub, thread->record->tid)->thread = strand->track.thread;
     strand->track.record->phase = strand->phase = hub->phase;
-    strand->lap.open = false;
-    strand->pending = (struct bf_pending){0};
-    strand->arrival = (struct bf_arrival){hub->start_time, hub->began ? hub->outside_writes : 0, 0};
-    strand->earlier_faults = host_faults();
-    bf_pacer_restart(&strand->pacer);
+    start_afresh(strand);
 }
 
 static void begin(struct bf_strand *strand, const struct bf_live_thread *thread, int64_t now)
@@ -153,28 +162,69 @@ void bf_strand_fork(struct bf_strand *strand, struct bf_process_record *process,
     timeline->signal_interval = 0;
     memset(timeline->watched, 0, sizeof timeline->watched);
     strand->pacer = (struct bf_pacer){0};
+    strand->turns = 0;
     process->usage.phase = timeline->hub->phase;
     bf_memory_fork(timeline->memory, process);
     begin(strand, thread, bf_hub_lock(timeline->hub));
     bf_hub_unlock(timeline->hub);
 }
 
-bool bf_strand_is_outdated(const struct bf_strand *strand)
+/* Gives the page faults so far to the phase that is over. Finding them is slow, and needless if the host had none. */
+static void close_phase(struct bf_timeline *timeline)
 {
-    return strand->phase != strand->timeline->hub->phase;
+    struct bf_usage_record *usage = &timeline->process->usage;
+    if (usage->phase == timeline->hub->phase)
+        return;
+    struct rusage host;
+    getrusage(RUSAGE_SELF, &host);
+    uint64_t faults = host.ru_minflt + host.ru_majflt;
+    bf_memory_sample(timeline->memory, faults != timeline->faults_at_turn);
+    bf_hub_lock(timeline->hub);
+    timeline->faults_at_turn = faults;
+    usage->faults_during[usage->phase] += (int64_t)(usage->page_faults - usage->faults_before);
+    usage->faults_before = usage->page_faults;
+    usage->phase = timeline->hub->phase;
+    bf_hub_unlock(timeline->hub);
+}
+
+bool bf_strand_notices_turn(struct bf_strand *strand)
+{
+    uint32_t turns = strand->timeline->hub->turns;
+    if (strand->turns == turns)
+        return false;
+    strand->turns = turns;
+    strand->track.record->host_faults = host_faults() - strand->earlier_faults;
+    close_phase(strand->timeline);
+    return true;
 }
 
 void bf_strand_carry_on(struct bf_strand *strand, const struct bf_live_thread *thread)
 {
-    struct bf_timeline *timeline = strand->timeline;
-    struct bf_usage_record *usage = &timeline->process->usage;
-    strand->track.record->host_faults = host_faults() - strand->earlier_faults;
-    bf_memory_sample(timeline->memory, usage->phase != timeline->hub->phase);
-    start_track(strand, thread, bf_hub_lock(timeline->hub));
+    start_track(strand, thread, bf_hub_lock(strand->timeline->hub));
     strand->track.record->continues = true;
-    while (usage->phase < strand->phase)
-        usage->faults_before[++usage->phase] = usage->page_faults;
-    bf_hub_unlock(timeline->hub);
+    bf_hub_unlock(strand->timeline->hub);
+}
+
+void bf_strand_pause(struct bf_strand *strand)
+{
+    int64_t now = bf_hub_lock(strand->timeline->hub);
+    bf_waits_flush(strand);
+    bf_track_pause(&strand->track, now);
+    strand->phase = BF_PHASE_AFTER;
+    bf_hub_unlock(strand->timeline->hub);
+}
+
+/* Regions follow one another, whichever threads do their work. */
+void bf_strand_resume(struct bf_strand *strand)
+{
+    struct bf_hub *hub = strand->timeline->hub;
+    bf_hub_lock(hub);
+    bf_track_resume(&strand->track);
+    strand->phase = strand->track.record->phase;
+    strand->last_tick_time = 0;
+    start_afresh(strand);
+    bf_track_depend(&strand->track, &hub->region_end);
+    bf_hub_unlock(hub);
 }
 
 /* The thread ends, and with it perhaps its process. An exec may yet fail. */
@@ -193,16 +243,28 @@ static void end(struct bf_strand *strand)
     struct bf_moment last = bf_track_now(&strand->track, now);
     if (kind != BF_CALL_EXEC) {
         hub->last_stop = last;
-        strand->track.record->exited = true;
+        bf_track_exit(&strand->track);
         bf_hub_set_working(hub, usage, usage->working - 1, now);
     }
     if (kind == BF_CALL_EXIT_GROUP) {
         claim_task(hub, timeline->process->pid)->thread = strand->track.thread;
         bf_hub_retire(hub, usage, now);
         usage->ended_itself = true;
+        hub->command_ended |= timeline->process->pid == hub->command_pid;
         hub->spawn_time = now;
     }
     bf_hub_unlock(hub);
+}
+
+static clockid_t clock_of(const struct bf_strand *strand, const struct bf_system_call *call)
+{
+    return strand->meaning.time_form == BF_TIME_TIMEVAL ? CLOCK_REALTIME : (clockid_t)call->arguments[0];
+}
+
+/* The clocks of other threads and processes have negative ids. */
+static bool counts_cpu_time(clockid_t clock)
+{
+    return clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID;
 }
 
 void bf_strand_call(struct bf_strand *strand, const struct bf_system_call *call)
@@ -210,8 +272,8 @@ void bf_strand_call(struct bf_strand *strand, const struct bf_system_call *call)
     struct bf_timeline *timeline = strand->timeline;
     strand->meaning = bf_call_meaning_of(call->number);
     enum bf_call_kind kind = strand->meaning.kind;
-    /* On a board, the clock is read without entering the kernel. */
-    if (kind == BF_CALL_CLOCK)
+    /* On a board, the time of day is read without entering the kernel. */
+    if (kind == BF_CALL_CLOCK && !counts_cpu_time(clock_of(strand, call)))
         return;
     strand->track.record->system_calls++;
     strand->called = bf_track_now(&strand->track, bf_host_time());
@@ -258,13 +320,22 @@ static void add_pipe(struct bf_timeline *timeline, uint64_t address)
 
 static void read_clock(struct bf_strand *strand, const struct bf_system_call *call)
 {
-    clockid_t clock = strand->meaning.time_form == BF_TIME_TIMEVAL ? CLOCK_REALTIME : (clockid_t)call->arguments[0];
-    if (clock < 0 || clock == CLOCK_PROCESS_CPUTIME_ID || clock == CLOCK_THREAD_CPUTIME_ID)
+    if (counts_cpu_time(clock_of(strand, call)))
         return;
     uint64_t step = bf_pacer_read_clock(&strand->pacer, bf_call_time(strand->timeline->guest, call, strand->meaning),
                                         *strand->track.position);
     strand->track.record->sleepless_steps += step > 0;
     strand->track.record->sleepless_instructions += step;
+}
+
+/* A struct mmsghdr is seven words of header, and then the length that was sent. */
+static uint64_t bytes_sent(const struct bf_guest *guest, uint64_t headers, int64_t count)
+{
+    uint64_t word = bf_guest_word_bytes(guest), bytes = 0;
+    uint32_t length;
+    for (int64_t i = 0; i < count && bf_guest_read(guest, headers + (8 * i + 7) * word, &length, sizeof length); i++)
+        bytes += length;
+    return bytes;
 }
 
 void bf_strand_return(struct bf_strand *strand, const struct bf_system_call *call, int64_t result)
@@ -280,6 +351,8 @@ void bf_strand_return(struct bf_strand *strand, const struct bf_system_call *cal
         add_child(strand, call, (int32_t)result);
     else if ((kind == BF_CALL_COPY || kind == BF_CALL_READ || kind == BF_CALL_WRITE) && result > 0)
         strand->track.record->kernel_bytes += result;
+    else if (kind == BF_CALL_SEND_MANY && result > 0)
+        strand->track.record->kernel_bytes += bytes_sent(timeline->guest, call->arguments[1], result);
     else if (kind == BF_CALL_PIPE && result == 0)
         add_pipe(timeline, call->arguments[0]);
     else if (kind == BF_CALL_CLOCK && result == 0)
@@ -300,5 +373,5 @@ uint64_t bf_strand_tick(struct bf_strand *strand)
     bf_track_now(&strand->track, now);
     bf_hub_unlock(hub);
     sample(strand, now, false);
-    return *strand->track.position + TICK_INSTRUCTIONS;
+    return bf_track_is_paused(&strand->track) ? 0 : *strand->track.position + TICK_INSTRUCTIONS;
 }

@@ -22,9 +22,13 @@ void bf_strand_fork(struct bf_strand *strand, struct bf_process_record *process,
 
 /* `offset` is how far into the thread's next block the mark is. */
 void bf_strand_mark(struct bf_strand *strand, enum bf_mark mark, unsigned offset);
-/* Whether the region has begun or ended since the thread's record began. If so, give it a new one and carry on. */
-bool bf_strand_is_outdated(const struct bf_strand *strand);
+/* Whether a region has begun or ended since the last call. */
+bool bf_strand_notices_turn(struct bf_strand *strand);
+/* Once `thread` has a new record for the region. */
 void bf_strand_carry_on(struct bf_strand *strand, const struct bf_live_thread *thread);
+/* After its thread has done the same. */
+void bf_strand_pause(struct bf_strand *strand);
+void bf_strand_resume(struct bf_strand *strand);
 
 void bf_strand_call(struct bf_strand *strand, const struct bf_system_call *call);
 void bf_strand_return(struct bf_strand *strand, const struct bf_system_call *call, int64_t result);

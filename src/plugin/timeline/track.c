@@ -34,6 +34,33 @@ void bf_track_start(struct bf_track *track, struct bf_arena *arena, struct bf_th
     track->record->length = 1;
 }
 
+void bf_track_pause(struct bf_track *track, int64_t time)
+{
+    if (bf_track_is_paused(track))
+        return;
+    bf_track_now(track, time);
+    track->doubt.open = false;
+    track->record->paused = true;
+    track->pause =
+        (struct bf_track_pause){.record = track->record, .position = track->position, .standstill = *track->position};
+    track->record = &track->pause.unmeasured;
+    track->position = &track->pause.standstill;
+}
+
+void bf_track_resume(struct bf_track *track)
+{
+    if (!bf_track_is_paused(track))
+        return;
+    track->record = g_steal_pointer(&track->pause.record);
+    track->position = track->pause.position;
+    track->record->paused = false;
+}
+
+void bf_track_exit(struct bf_track *track)
+{
+    (bf_track_is_paused(track) ? track->pause.record : track->record)->exited = true;
+}
+
 struct bf_moment bf_track_now(struct bf_track *track, int64_t time)
 {
     return track->record->latest =
@@ -119,7 +146,7 @@ void bf_track_signal(struct bf_track *track)
 
 void bf_track_depend(struct bf_track *track, const struct bf_moment *moment)
 {
-    if (!is_of_another(track, moment))
+    if (!is_of_another(track, moment) || bf_track_is_paused(track))
         return;
     track->dealings++;
     if (track->doubt.open && track->doubt.timed_out && !has_worked(track))
@@ -130,6 +157,8 @@ void bf_track_depend(struct bf_track *track, const struct bf_moment *moment)
 
 void bf_track_sleep(struct bf_track *track, const struct bf_nap *nap)
 {
+    if (bf_track_is_paused(track))
+        return;
     struct bf_doubt *doubt = &track->doubt;
     bool is_periodic = nap->sleep_seconds == 0;
     bf_track_settle(track, &nap->last_stop, false);
@@ -152,12 +181,16 @@ void bf_track_sleep(struct bf_track *track, const struct bf_nap *nap)
 
 void bf_track_anchor(struct bf_track *track, uint64_t position)
 {
+    if (bf_track_is_paused(track))
+        return;
     last(track)->segment.period_seconds = BF_ANCHOR_SECONDS;
     cut(track, MAX(position, track->open_position));
 }
 
 void bf_track_wait_outside(struct bf_track *track, double outside_seconds, double arrival_seconds)
 {
+    if (bf_track_is_paused(track))
+        return;
     last(track)->segment.outside_seconds = outside_seconds;
     last(track)->segment.arrival_seconds = arrival_seconds;
     cut(track, *track->position);

@@ -23,6 +23,12 @@ struct bf_track {
         int64_t last_start_time, last_end_time;
         struct bf_moment stop; /* of another thread, during the last sleep */
     } doubt;
+    /* While paused, the thread seems to stand still, and `record` and `position` point in here. */
+    struct bf_track_pause {
+        struct bf_track_record *record, unmeasured;
+        const uint64_t *position;
+        uint64_t standstill;
+    } pause;
 };
 
 /* A sleep that has ended. */
@@ -36,6 +42,15 @@ struct bf_nap {
 
 void bf_track_start(struct bf_track *track, struct bf_arena *arena, struct bf_thread_record *thread,
                     const uint64_t *position);
+/* Nothing that the thread does from the one to the other is kept. Each does nothing if the track is so already. */
+void bf_track_pause(struct bf_track *track, int64_t time);
+void bf_track_resume(struct bf_track *track);
+static inline bool bf_track_is_paused(const struct bf_track *track)
+{
+    return track->pause.record != NULL;
+}
+void bf_track_exit(struct bf_track *track);
+
 /* Also publishes it as the record's latest. */
 struct bf_moment bf_track_now(struct bf_track *track, int64_t time);
 

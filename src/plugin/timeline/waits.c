@@ -5,6 +5,7 @@
 #include "plugin/timeline/pipes.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -15,6 +16,8 @@ enum { CONTENDED = 2 };
 /* A mutex that is freed within this many of its holder's instructions was held up only by the host's scheduler. */
 enum { BRIEF_HOLD_INSTRUCTIONS = 20000 };
 enum { EXPLAIN_INSTRUCTIONS = 300000 }; /* between a poll and the call that shows what it was for */
+/* F_SETLKW64, which a 64-bit host's headers lack. */
+enum { SETLKW_ON_32_BITS = 14 };
 /* Starting or ending a process can take the emulator this long. */
 static const int64_t spawn_delay = 50000000;
 static const double nanosecond = 1e-9;
@@ -74,7 +77,7 @@ static void nap(struct bf_strand *strand, const struct ending *ending, struct bf
     bf_track_sleep(&strand->track, &(struct bf_nap){.sleep_seconds = (double)intent.sleep * nanosecond,
                                                     .period_seconds = period,
                                                     .timed_out = timed_out,
-                                                    .covered = slept && others_worked,
+                                                    .covered = (slept && others_worked) || hub->command_ended,
                                                     .start_time = strand->wait.start_time,
                                                     .end_time = ending->time,
                                                     .last_stop = hub->last_stop});
@@ -226,15 +229,34 @@ static int futex_command(const struct bf_system_call *call)
     return (int)call->arguments[1] & FUTEX_CMD_MASK;
 }
 
+static bool is_priority_lock(const struct bf_system_call *call)
+{
+    return futex_command(call) == FUTEX_LOCK_PI || futex_command(call) == FUTEX_LOCK_PI2;
+}
+
 static bool is_futex_wait(const struct bf_system_call *call)
 {
     int command = futex_command(call);
-    return command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || command == FUTEX_LOCK_PI;
+    return command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET || command == FUTEX_WAIT_REQUEUE_PI ||
+           is_priority_lock(call);
 }
 
 static bool is_mutex_wait(const struct bf_system_call *call)
 {
-    return (uint32_t)call->arguments[2] == CONTENDED || futex_command(call) == FUTEX_LOCK_PI;
+    return (uint32_t)call->arguments[2] == CONTENDED || is_priority_lock(call);
+}
+
+/* FUTEX_LOCK_PI is older than the flag, and always takes the time of day. */
+static clockid_t futex_clock(const struct bf_system_call *call)
+{
+    bool is_real = (call->arguments[1] & FUTEX_CLOCK_REALTIME) || futex_command(call) == FUTEX_LOCK_PI;
+    return is_real ? CLOCK_REALTIME : CLOCK_MONOTONIC;
+}
+
+static bool waits_for_file_lock(const struct bf_system_call *call)
+{
+    int command = (int)call->arguments[1];
+    return command == F_SETLKW || command == SETLKW_ON_32_BITS || command == F_OFD_SETLKW;
 }
 
 /* A futex that processes share is found only if it has the same address in each, as after a fork. */
@@ -305,17 +327,22 @@ static bool describe_wait(struct bf_strand *strand, const struct bf_system_call 
     switch (strand->meaning.kind) {
     case BF_CALL_READ:
     case BF_CALL_WRITE:
+    case BF_CALL_SEND_MANY:
         bf_identify_file(strand, call->arguments[0]);
         return wait->file != BF_FILE_STORED;
     case BF_CALL_FUTEX:
         if (!is_futex_wait(call))
             return false;
         if (futex_command(call) != FUTEX_WAIT)
-            wait->now = clock_time(call->arguments[1] & FUTEX_CLOCK_REALTIME ? CLOCK_REALTIME : CLOCK_MONOTONIC);
+            wait->now = clock_time(futex_clock(call));
         break;
     case BF_CALL_CLOCK_SLEEP:
         if (call->arguments[1] & TIMER_ABSTIME)
             wait->now = clock_time((clockid_t)call->arguments[0]);
+        break;
+    case BF_CALL_FCNTL:
+        if (!waits_for_file_lock(call))
+            return false;
         break;
     case BF_CALL_WAIT:
     case BF_CALL_CONNECT:
@@ -352,7 +379,7 @@ static void announce(struct bf_strand *strand, const struct bf_system_call *call
         bf_pipe_begin(&bf_pipe_add(hub, wait->inode)->writes, &strand->called);
     } else if (kind == BF_CALL_READ && wait->file == BF_FILE_PIPE && (pipe = bf_pipe_find(hub, wait->inode))) {
         bf_pipe_begin(&pipe->reads, &strand->called);
-    } else if (kind == BF_CALL_WRITE && wait->file != BF_FILE_DEVICE) {
+    } else if ((kind == BF_CALL_WRITE || kind == BF_CALL_SEND_MANY) && wait->file != BF_FILE_DEVICE) {
         hub->last_message = strand->called;
     } else if (kind == BF_CALL_CONNECT) {
         hub->outside_writes++;
@@ -387,6 +414,7 @@ static void end_wait(struct bf_strand *strand, const struct bf_system_call *call
         end_read(strand, call, ending);
         break;
     case BF_CALL_WRITE:
+    case BF_CALL_SEND_MANY:
         end_write(strand, ending);
         break;
     case BF_CALL_FUTEX:

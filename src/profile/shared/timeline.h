@@ -20,7 +20,7 @@ struct bf_segment_record {
     double covered_seconds;    /* how much of its sleep and period passed while other threads worked */
 };
 
-/* Before the region, in it, and after it. A run without one stays at its start. */
+/* Before the first region, in one, and after one. A run without any stays at its start. */
 enum bf_phase { BF_PHASE_START, BF_PHASE_REGION, BF_PHASE_AFTER };
 
 struct bf_track_record {
@@ -33,14 +33,17 @@ struct bf_track_record {
     uint32_t deadlines, missed_deadlines;
     uint64_t sleepless_steps, sleepless_instructions; /* even steps from one reading of the clock to the next */
     uint8_t phase;
-    bool continues; /* a record of an earlier phase */
+    bool continues;   /* a record of an earlier phase */
+    bool paused;      /* the region has ended, and the thread has been in no later one */
+    bool ends_region; /* the thread has marked an end */
     bool exited;
 };
 
 /* Of one program in one process. */
 struct bf_usage_record {
     uint64_t page_faults;
-    uint64_t faults_before[BF_PHASE_AFTER + 1]; /* known up to `phase` */
+    uint64_t faults_before;                    /* `phase` last began */
+    int64_t faults_during[BF_PHASE_AFTER + 1]; /* until then */
     uint8_t phase;
     uint64_t own_bytes;  /* resident now, and not shared with a file or a parent */
     uint64_t file_bytes; /* resident now */
@@ -71,9 +74,15 @@ struct bf_iteration_record {
 struct bf_hub {
     pthread_mutex_t lock;
     _Atomic uint8_t phase;
-    bool skips; /* boardfit begins the region, and no mark does */
-    bool began, ended_by_mark, began_again;
-    int64_t start_time; /* of the run, and then of its region */
+    bool skips;             /* boardfit begins the region, and no mark does */
+    _Atomic uint32_t turns; /* how often the phase has changed */
+    bool began, ended_by_mark;
+    bool closed;                 /* boardfit has ended the last region */
+    uint64_t open_marks;         /* beginnings that no end has matched */
+    struct bf_moment region_end; /* the latest that was marked */
+    int32_t command_pid;
+    bool command_ended; /* whatever still runs was left behind */
+    int64_t start_time; /* of the run, and then of its latest region */
     int64_t spawn_time; /* when a process last started or ended, which takes the emulator a while */
     uint32_t working;
     int64_t idle_since, idle_time; /* the program is idle while no thread works */

@@ -62,6 +62,19 @@ static struct bf_segment adopt(const struct timeline_collector *c, struct bf_seg
     return segment;
 }
 
+/* A thread that lives until another ends its process, the region or the command sleeps for as long as the others take
+ * under the emulator. */
+static bool outlived_the_work(const struct timeline_collector *c, const struct bf_thread_record *record)
+{
+    const struct bf_process_record *process = bf_arena_at(c->arena, record->process, sizeof *process);
+    const struct bf_track_record *track = &record->track;
+    if (track->ends_region || (track->exited && !track->paused))
+        return false;
+    if (c->hub->phase == BF_PHASE_AFTER || track->paused)
+        return c->hub->ended_by_mark;
+    return process->usage.ended_itself || (c->hub->command_ended && !process->usage.exited);
+}
+
 static void collect_segments(const struct timeline_collector *c, const struct bf_thread_record *record, uint32_t most,
                              struct bf_thread *thread)
 {
@@ -71,10 +84,7 @@ static void collect_segments(const struct timeline_collector *c, const struct bf
         length = 0;
     g_autofree struct bf_segment_record *segments =
         length ? g_memdup2(stored, length * sizeof *segments) : g_new0(struct bf_segment_record, ++length);
-    /* A thread that lives until another ends its process or the region sleeps for as long as the others take under the
-     * emulator. */
-    bool was_cut_off = !record->track.exited &&
-                       (c->hub->phase == BF_PHASE_AFTER ? c->hub->ended_by_mark : usage_of(c, record)->ended_itself);
+    bool was_cut_off = outlived_the_work(c, record);
     uint64_t left = thread->instructions;
     for (uint32_t i = 0; i < length; i++) {
         uint64_t *instructions = &segments[i].segment.instructions;
@@ -92,10 +102,8 @@ static void collect_segments(const struct timeline_collector *c, const struct bf
 
 static double faults_in(const struct bf_usage_record *usage, enum bf_phase phase)
 {
-    if (usage->phase < phase)
-        return 0;
-    uint64_t end = usage->phase > phase ? usage->faults_before[phase + 1] : usage->page_faults;
-    return fmax((double)end - (double)usage->faults_before[phase], 0);
+    double latest = usage->phase == phase ? (double)usage->page_faults - (double)usage->faults_before : 0;
+    return fmax((double)usage->faults_during[phase] + latest, 0);
 }
 
 /* The kernel says which thread faults, but not whether it was the program or the emulator. Returns the sum. */
@@ -162,8 +170,6 @@ static void describe_region(const struct bf_hub *hub, GPtrArray *warnings)
         bf_warn(warnings, BF_WARNING_START_SKIPPED, NULL);
     else if (hub->began || hub->ended_by_mark)
         bf_warn(warnings, BF_WARNING_MARKED_REGION, NULL);
-    if (hub->began_again)
-        bf_warn(warnings, BF_WARNING_REGION_REPEATED, NULL);
 }
 
 void bf_collect_timeline(struct bf_arena *arena, const GPtrArray *records, struct bf_profile *profile)
