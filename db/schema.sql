@@ -63,6 +63,15 @@ CREATE TABLE core_stand_ins (
     UNIQUE (midr_implementer, midr_part)
 ) STRICT;
 
+-- For a core with an unlisted part number, `calibrate` takes the first row whose feature it has, or else the last.
+CREATE TABLE core_guesses (
+    line INTEGER PRIMARY KEY,
+    cpuinfo_feature TEXT UNIQUE CHECK (cpuinfo_feature NOT GLOB '*[^a-z0-9]*'),
+    core TEXT NOT NULL REFERENCES cores (core),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL CHECK (source NOT GLOB '*;*')
+) STRICT;
+
 CREATE TABLE socs (
     line INTEGER PRIMARY KEY,
     soc TEXT NOT NULL UNIQUE CHECK (soc NOT GLOB '*[^a-z0-9-]*'),
@@ -216,6 +225,9 @@ CREATE TEMP VIEW board_cores AS SELECT DISTINCT boards.line, board, core, memory
 CREATE TEMP VIEW problems (file, line, message) AS
 SELECT 'cores', line, core || ' is based on itself, directly or not; clear one based_on'
 FROM cores JOIN ancestors USING (core) WHERE ancestor = core AND depth > 0
+UNION ALL
+SELECT 'core_guesses', line, 'the last row is for any other core; leave its cpuinfo_feature empty, and no other'
+FROM core_guesses WHERE (cpuinfo_feature IS NULL) != (line = (SELECT max(line) FROM core_guesses))
 UNION ALL
 SELECT 'core_stand_ins', line, 'cores.csv models this part; remove the row'
 FROM core_stand_ins WHERE midr_implementer = '0x41' AND midr_part IN (SELECT midr_part FROM cores)

@@ -9,7 +9,8 @@ set_target_properties(bf_calibrate PROPERTIES SOURCES "${sources}")
 # The part numbers of the modelled cores and of those that they stand in for, compiled in so that the static build needs
 # no database. Arm (0x41) makes all the modelled ones.
 set(db ${PROJECT_SOURCE_DIR}/db)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${db}/cores.csv ${db}/core_stand_ins.csv)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${db}/cores.csv ${db}/core_stand_ins.csv
+                                                               ${db}/core_guesses.csv)
 file(STRINGS ${db}/cores.csv cores REGEX "^[^,]+,[^,]+,0x")
 list(TRANSFORM cores REPLACE "^([^,]+),[^,]+,(0x[0-9a-f]+),.*" "{0x41, \\2, \"\\1\", \"\"},\n")
 file(STRINGS ${db}/core_stand_ins.csv stand_ins REGEX "^0x")
@@ -18,6 +19,11 @@ list(APPEND cores ${stand_ins})
 list(FILTER cores INCLUDE REGEX "^{0x") # a semicolon in a source splits its line
 list(JOIN cores "" cores)
 file(CONFIGURE OUTPUT core_parts.inc CONTENT "${cores}")
+file(STRINGS ${db}/core_guesses.csv guesses)
+list(POP_FRONT guesses)
+list(TRANSFORM guesses REPLACE "^([^,]*),([^,]+),.*" "{\"\\1\", \"\\2\"},\n")
+list(JOIN guesses "" guesses)
+file(CONFIGURE OUTPUT core_guesses.inc CONTENT "${guesses}")
 target_include_directories(bf_calibrate PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
 
 set(loop_options -O2 -fno-sanitize=all -ffp-contract=fast)

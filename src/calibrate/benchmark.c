@@ -16,7 +16,7 @@
 #define PEAK_SECONDS 0.2
 #define BANDWIDTH_SECONDS 0.6
 #define LATENCY_SECONDS 0.06
-enum { LEAST_REPEATS = 3, TINY_LOG2 = 10, SMALLEST_LOG2 = 14, NEEDED_LOG2 = 24 };
+enum { ATTEMPTS = 3, LEAST_REPEATS = 3, TINY_LOG2 = 10, SMALLEST_LOG2 = 14, NEEDED_LOG2 = 24 };
 enum { LARGEST_LOG2 = SMALLEST_LOG2 + BF_CURVE_POINTS - 1 };
 
 static double best_seconds(bf_loop *loop, struct bf_buffer *buffer, double budget_seconds)
@@ -144,12 +144,6 @@ static int map_buffer(struct bf_buffer *buffer, struct bf_error *err)
     return 0;
 }
 
-static gboolean may_use(unsigned cpu)
-{
-    cpu_set_t allowed;
-    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && cpu < CPU_SETSIZE && CPU_ISSET(cpu, &allowed);
-}
-
 static void drop_forbidden(GArray *clusters, GPtrArray *warnings)
 {
     for (unsigned i = clusters->len; i-- > 0;) {
@@ -159,6 +153,22 @@ static void drop_forbidden(GArray *clusters, GPtrArray *warnings)
         bf_warn(warnings, BF_WARNING_CORES_NOT_ALLOWED, cluster->core.id);
         g_array_remove_index(clusters, i);
     }
+}
+
+/* False if every attempt was disturbed. The last one's causes are then added to the warnings. */
+static bool take_step(size_t step, struct bf_buffer *buffer, struct bf_machine_cluster *cluster, GPtrArray *warnings)
+{
+    g_autoptr(GPtrArray) causes = bf_warnings_new();
+    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+        g_ptr_array_set_size(causes, 0);
+        const struct bf_conditions before = bf_conditions_now("", cluster->cpu);
+        steps[step].measure(buffer, cluster);
+        const struct bf_conditions after = bf_conditions_now("", cluster->cpu);
+        if (!bf_conditions_disturbed(&before, &after, cluster, causes))
+            return true;
+    }
+    bf_warnings_extend(warnings, causes);
+    return false;
 }
 
 static int measure_clusters(GArray *clusters, struct bf_buffer *buffer, void (*progress)(const char *step),
@@ -172,16 +182,20 @@ static int measure_clusters(GArray *clusters, struct bf_buffer *buffer, void (*p
         if (sched_setaffinity(0, sizeof one, &one) != 0)
             return bf_error_set(err, "cannot stay on CPU %d: %s; keep it online, and calibrate again", cluster->cpu,
                                 g_strerror(errno));
-        const struct bf_conditions before = bf_conditions_now("", cluster->cpu);
+        cluster->final_mhz = BF_UNKNOWN;
         for (size_t step = 0; step < G_N_ELEMENTS(steps); step++) {
             g_autofree char *text =
                 g_strdup_printf("[%zu/%zu] %s: %s", i * G_N_ELEMENTS(steps) + step + 1,
                                 clusters->len * G_N_ELEMENTS(steps), cluster->core.id, steps[step].name);
             progress(text);
-            steps[step].measure(buffer, cluster);
+            if (!take_step(step, buffer, cluster, warnings))
+                return bf_error_set(err,
+                                    "the measurement was disturbed %d times in a row, so nothing was written; mend "
+                                    "what the warning names, and calibrate again",
+                                    ATTEMPTS);
         }
-        const struct bf_conditions after = bf_conditions_now("", cluster->cpu);
-        bf_conditions_warn(&before, &after, cluster, warnings);
+        const struct bf_conditions now = bf_conditions_now("", cluster->cpu);
+        bf_conditions_note_clock(&now, cluster, warnings);
     }
     return 0;
 }
@@ -196,7 +210,7 @@ static int faster_first(const void *left, const void *right)
 int bf_machine_measure(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
                        struct bf_error *err)
 {
-    *machine = bf_machine_describe("", may_use);
+    *machine = bf_machine_describe("", bf_may_use_cpu);
     drop_forbidden(machine->clusters, warnings);
     cpu_set_t allowed;
     if (machine->clusters->len == 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)

@@ -1,6 +1,6 @@
 #include "calibrate/calibrate.h"
 
-#include "calibrate/machine.h"
+#include "calibrate/conditions.h"
 #include "calibrate/work/work.h"
 #include "diag/warnings.h"
 #include "util/figure.h"
@@ -96,16 +96,64 @@ static void save(const char *path, const char *identity, const struct bf_host *h
         bf_warn(warnings, BF_WARNING_CALIBRATION_NOT_SAVED, folder, error ? error->message : g_strerror(errno));
 }
 
+struct bf_confinement bf_confine_to_one_kind(void)
+{
+    struct bf_confinement confinement = {0};
+    struct bf_machine machine = bf_machine_describe("", bf_may_use_cpu);
+    const struct bf_machine_cluster *best = bf_machine_best_of_kinds(&machine);
+    if (best && sched_getaffinity(0, sizeof confinement.before, &confinement.before) == 0 &&
+        sched_setaffinity(0, sizeof best->usable, &best->usable) == 0)
+        confinement.kind = 1 + (int)(best - &g_array_index(machine.clusters, struct bf_machine_cluster, 0));
+    bf_machine_clear(&machine);
+    return confinement;
+}
+
+void bf_confinement_end(const struct bf_confinement *confinement)
+{
+    if (confinement->kind)
+        sched_setaffinity(0, sizeof confinement->before, &confinement->before);
+}
+
+/* Returns whether anything disturbed it. */
+static bool calibrate_afresh(struct bf_host *host, GPtrArray *causes)
+{
+    const unsigned cpu = sched_getcpu();
+    const struct bf_conditions before = bf_conditions_now("", cpu);
+    bf_calibrate_speed(host);
+    const struct bf_conditions after = bf_conditions_now("", cpu);
+    const struct bf_machine_cluster core = {
+        .core.id = host->cpu, .rated_mhz = after.rated_mhz, .mhz = host->mhz, .final_mhz = BF_UNKNOWN};
+    return bf_conditions_disturbed(&before, &after, &core, causes);
+}
+
+static struct bf_host recall_or_calibrate(GPtrArray *causes, GPtrArray *warnings)
+{
+    const struct bf_confinement confinement = bf_confine_to_one_kind();
+    struct bf_host host = bf_host_unknown();
+    g_autofree char *machine = bf_machine_identify("", &host);
+    g_autofree char *identity =
+        confinement.kind ? g_strdup_printf("%s kind %d", machine, confinement.kind) : g_strdup(machine);
+    g_autofree char *path = bf_data_path(FILE_NAME);
+    if (!load(path, identity, &host) && !calibrate_afresh(&host, causes))
+        save(path, identity, &host, warnings);
+    bf_confinement_end(&confinement);
+    return host;
+}
+
 struct bf_host bf_calibrate_host(GPtrArray *warnings)
 {
-    struct bf_host host = bf_host_unknown();
-    g_autofree char *identity = bf_machine_identify("", &host);
-    g_autofree char *path = bf_data_path(FILE_NAME);
-    if (!load(path, identity, &host)) {
-        bf_calibrate_speed(&host);
-        save(path, identity, &host, warnings);
-    }
+    g_autoptr(GPtrArray) causes = bf_warnings_new();
+    const struct bf_host host = recall_or_calibrate(causes, warnings);
+    /* The best of many short repeats escapes most of what other programs do, but not a slow clock. */
+    if (causes->len > (bf_warnings_find(causes, BF_WARNING_MACHINE_BUSY) ? 1U : 0U))
+        bf_warn(warnings, BF_WARNING_CALIBRATION_DISTURBED);
     return host;
+}
+
+struct bf_host bf_calibrate_host_for_run(GPtrArray *warnings)
+{
+    g_autoptr(GPtrArray) causes = bf_warnings_new();
+    return recall_or_calibrate(causes, warnings);
 }
 
 /* Other load slows these about as much as it does most programs, and the other kinds more. */

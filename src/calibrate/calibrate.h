@@ -4,9 +4,22 @@
 #include "profile/host.h"
 
 #include <glib.h>
+#include <sched.h>
+#include <stdbool.h>
 
-/* Takes about a second the first time, and again if the CPU changes. Warns if the result cannot be kept. */
+struct bf_confinement {
+    int kind; /* of core, as its place among the machine's, from 1; 0 where all are alike */
+    cpu_set_t before;
+};
+/* Where the cores are of several kinds, keeps this thread, and what it starts, to the fastest that it may use. */
+struct bf_confinement bf_confine_to_one_kind(void);
+void bf_confinement_end(const struct bf_confinement *confinement);
+
+/* Of the fastest kind of core. Takes about a second, unless an earlier result was kept; one that was disturbed never
+ * is. Warns if it cannot be written, or if the clock is held down. */
 struct bf_host bf_calibrate_host(GPtrArray *warnings);
+/* The same for a run that is about to start, and so has the same clock. */
+struct bf_host bf_calibrate_host_for_run(GPtrArray *warnings);
 
 /* How many times slower than `host`'s calibration this machine is just now, as when another program shares the core or
  * the clock is held down. Takes about a fiftieth of a second on a desktop. */

@@ -63,6 +63,7 @@ struct bf_conditions bf_conditions_now(const char *root, unsigned cpu)
         .wall_seconds = (double)g_get_monotonic_time() / G_USEC_PER_SEC,
         .own_seconds = bf_thread_seconds(),
         .busy_seconds = busy_seconds(root),
+        .rated_mhz = bf_kernel_number(BF_CPU_FOLDER "/cpufreq/cpuinfo_max_freq", root, cpu) / 1000,
         .limit_mhz = bf_kernel_number(BF_CPU_FOLDER "/cpufreq/scaling_max_freq", root, cpu) / 1000,
         .throttle_count = bf_kernel_number(BF_CPU_FOLDER "/thermal_throttle/core_throttle_count", root, cpu),
         .cooling = is_cooling(root) || pi_flags & PI_TOO_HOT,
@@ -71,30 +72,33 @@ struct bf_conditions bf_conditions_now(const char *root, unsigned cpu)
     return now;
 }
 
-static void warn_of_clock(const struct bf_conditions *before, const struct bf_conditions *after,
-                          const struct bf_machine_cluster *cluster, GPtrArray *warnings)
-{
-    const char *mhz = BF_DETAIL("%.0f", cluster->mhz), *rated_mhz = BF_DETAIL("%.0f", cluster->rated_mhz);
-    if (before->under_voltage || after->under_voltage)
-        bf_warn(warnings, BF_WARNING_UNDER_VOLTAGE);
-    else if (before->cooling || after->cooling || after->throttle_count > before->throttle_count)
-        bf_warn(warnings, BF_WARNING_THERMAL_THROTTLING);
-    else if (cluster->final_mhz < SLOWED * cluster->mhz)
-        bf_warn(warnings, BF_WARNING_CLOCK_FELL, cluster->core.id, mhz, BF_DETAIL("%.0f", cluster->final_mhz));
-    else if (after->limit_mhz < SLOWED * cluster->rated_mhz)
-        bf_warn(warnings, BF_WARNING_CLOCK_LIMITED, cluster->core.id, BF_DETAIL("%.0f", after->limit_mhz), rated_mhz);
-    else if (cluster->mhz < SLOWED * cluster->rated_mhz && !*after->governor)
-        bf_warn(warnings, BF_WARNING_CLOCK_BELOW_RATED, cluster->core.id, mhz, rated_mhz);
-}
-
-void bf_conditions_warn(const struct bf_conditions *before, const struct bf_conditions *after,
-                        const struct bf_machine_cluster *cluster, GPtrArray *warnings)
+bool bf_conditions_disturbed(const struct bf_conditions *before, const struct bf_conditions *after,
+                             const struct bf_machine_cluster *cluster, GPtrArray *causes)
 {
     const double wall = after->wall_seconds - before->wall_seconds, own = after->own_seconds - before->own_seconds;
     const double others = after->busy_seconds - before->busy_seconds - own;
+    g_autoptr(GPtrArray) found = bf_warnings_new();
     if (others > BUSY_CORES * wall || own < OWN_SHARE * wall)
-        bf_warn(warnings, BF_WARNING_MACHINE_BUSY);
-    if (*after->governor)
-        bf_warn(warnings, BF_WARNING_POWERSAVE_GOVERNOR, after->governor);
-    warn_of_clock(before, after, cluster, warnings);
+        bf_warn(found, BF_WARNING_MACHINE_BUSY);
+    if (*after->governor && !(cluster->mhz >= SLOWED * cluster->rated_mhz))
+        bf_warn(found, BF_WARNING_POWERSAVE_GOVERNOR, after->governor);
+    if (before->under_voltage || after->under_voltage)
+        bf_warn(found, BF_WARNING_UNDER_VOLTAGE);
+    else if (before->cooling || after->cooling || after->throttle_count > before->throttle_count)
+        bf_warn(found, BF_WARNING_THERMAL_THROTTLING);
+    else if (cluster->final_mhz < SLOWED * cluster->mhz)
+        bf_warn(found, BF_WARNING_CLOCK_FELL, cluster->core.id, BF_DETAIL("%.0f", cluster->mhz),
+                BF_DETAIL("%.0f", cluster->final_mhz));
+    bf_warnings_extend(causes, found);
+    return found->len > 0;
+}
+
+void bf_conditions_note_clock(const struct bf_conditions *now, const struct bf_machine_cluster *cluster,
+                              GPtrArray *warnings)
+{
+    const char *rated_mhz = BF_DETAIL("%.0f", cluster->rated_mhz);
+    if (now->limit_mhz < SLOWED * cluster->rated_mhz)
+        bf_warn(warnings, BF_WARNING_CLOCK_LIMITED, cluster->core.id, BF_DETAIL("%.0f", now->limit_mhz), rated_mhz);
+    else if (cluster->mhz < SLOWED * cluster->rated_mhz)
+        bf_warn(warnings, BF_WARNING_CLOCK_BELOW_RATED, cluster->core.id, BF_DETAIL("%.0f", cluster->mhz), rated_mhz);
 }

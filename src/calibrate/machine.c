@@ -15,6 +15,13 @@ static const struct {
 #include "core_parts.inc"
 };
 
+/* And these from db/core_guesses.csv, in its order. */
+static const struct {
+    const char *feature, *id;
+} guesses[] = {
+#include "core_guesses.inc"
+};
+
 /* 1 or 0, or unknown if the text has no ARM "Features" line. */
 static double has_feature(const char *cpuinfo, const char *feature)
 {
@@ -26,11 +33,13 @@ static double has_feature(const char *cpuinfo, const char *feature)
 /* The commonest core with the same features, so that it runs the same programs. */
 static const char *guess_by_features(const char *entry, bool is_64_bit)
 {
-    if (has_feature(entry, "atomics") == 1)
-        return "cortex-a76";
-    if (bf_known_or(has_feature(entry, "crc32"), is_64_bit) != 0)
-        return "cortex-a53";
-    return has_feature(entry, "idiva") == 0 ? "cortex-a9" : "cortex-a7";
+    /* Where no features are listed, those that nearly every core for this program has. */
+    if (!bf_known(has_feature(entry, "")))
+        entry = is_64_bit ? "Features : crc32" : "Features : idiva";
+    size_t row = 0;
+    while (row + 1 < G_N_ELEMENTS(guesses) && has_feature(entry, guesses[row].feature) != 1)
+        row++;
+    return guesses[row].id;
 }
 
 struct bf_core_name bf_core_name_of(const char *cpuinfo_entry)
@@ -131,6 +140,8 @@ static void add_cpu(const char *root, unsigned cpu, bool usable, const struct bf
     struct bf_machine_cluster *cluster = cluster_of(clusters, name);
     const double rated_mhz = bf_kernel_number(BF_CPU_FOLDER "/cpufreq/cpuinfo_max_freq", root, cpu) / 1000;
     cluster->cores++;
+    if (usable)
+        CPU_SET(cpu, &cluster->usable);
     /* Among equals the last is taken, because the first serves most interrupts. */
     if (!usable || rated_mhz < cluster->rated_mhz)
         return;
@@ -189,6 +200,23 @@ struct bf_machine bf_machine_describe(const char *root, gboolean (*may_use)(unsi
     describe_soc(root, &machine);
     add_cpus(root, cpuinfo ? cpuinfo : "", may_use, machine.clusters);
     return machine;
+}
+
+gboolean bf_may_use_cpu(unsigned cpu)
+{
+    cpu_set_t allowed;
+    return sched_getaffinity(0, sizeof allowed, &allowed) == 0 && cpu < CPU_SETSIZE && CPU_ISSET(cpu, &allowed);
+}
+
+const struct bf_machine_cluster *bf_machine_best_of_kinds(const struct bf_machine *machine)
+{
+    const struct bf_machine_cluster *best = NULL;
+    for (unsigned i = 0; machine->clusters->len > 1 && i < machine->clusters->len; i++) {
+        const struct bf_machine_cluster *cluster = &g_array_index(machine->clusters, struct bf_machine_cluster, i);
+        if (cluster->cpu >= 0 && (!best || cluster->rated_mhz > best->rated_mhz))
+            best = cluster;
+    }
+    return best;
 }
 
 void bf_machine_clear(struct bf_machine *machine)

@@ -5,6 +5,7 @@
 #include "util/error.h"
 
 #include <glib.h>
+#include <sched.h>
 
 /* A format for the root and the number of a CPU. */
 #define BF_CPU_FOLDER "%s/sys/devices/system/cpu/cpu%u"
@@ -22,7 +23,8 @@ struct bf_core_name bf_core_name_of(const char *cpuinfo_entry);
 struct bf_machine_cluster {
     struct bf_core_name core;
     unsigned cores;
-    int cpu; /* the fastest that this process may run on, or -1 */
+    int cpu;          /* the fastest that this process may run on, or -1 */
+    cpu_set_t usable; /* all that it may run on */
     double rated_mhz;
     double l1i_bytes, l1d_bytes, l2_bytes, cores_per_l2, l3_bytes;
 
@@ -44,12 +46,17 @@ struct bf_machine {
 
 /* Measures nothing. `root` holds proc/ and sys/, and is "" for this machine. `may_use` tells which CPUs are allowed. */
 struct bf_machine bf_machine_describe(const char *root, gboolean (*may_use)(unsigned cpu));
+/* Whether this process may run on that CPU. */
+gboolean bf_may_use_cpu(unsigned cpu);
+/* The usable cluster with the highest clock, or NULL unless the machine has several kinds of core. */
+const struct bf_machine_cluster *bf_machine_best_of_kinds(const struct bf_machine *machine);
 void bf_machine_clear(struct bf_machine *machine);
 /* Fills in `cpu` and `last_level_cache_bytes`. Returns a text that differs for another model of CPU; free it with
  * g_free. */
 char *bf_machine_identify(const char *root, struct bf_host *host);
 
 /* Describes this machine and benchmarks it, in about eight seconds for each cluster. `progress` is told of each step.
+ * A step that is disturbed is repeated, and fails if that does not help, with the cause among the warnings.
  * Clusters come out fastest first, less any that this process may not run on. Clear `machine` even after a failure. */
 int bf_machine_measure(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,
                        struct bf_error *err);

@@ -48,7 +48,8 @@ const struct bf_command bf_command_calibrate = {
     .usage = "[--id ID] [-o FILE.csv]",
     .details = "Identifies the cores, and for each kind measures the clock, memory latency and bandwidth, and\n"
                "integer, floating-point and SIMD throughput. It takes under a minute and needs no root; stop other\n"
-               "programs first. The CSV, which goes to standard output without -o, is for 'boardfit boards import'.\n"
+               "programs first, since it fails rather than measure a machine that is busy, hot or saving power.\n"
+               "The CSV, which goes to standard output without -o, is for 'boardfit boards import'.\n"
                "tools/static, in boardfit's source, builds one file that does this on any armhf or arm64 board.\n",
     .examples = "  boardfit calibrate --id desk -o desk.csv\n"
                 "  boardfit boards import desk.csv\n",

@@ -1,5 +1,7 @@
 #include "record/child.h"
 
+#include "record/leftovers.h"
+
 #include <errno.h>
 #include <math.h>
 #include <signal.h>
@@ -18,7 +20,12 @@
 #define GRACE_SECONDS 3.0
 /* A process that is stuck in the kernel outlasts even SIGKILL. */
 #define KILL_SECONDS 2.0
-enum { PAUSE_MICROSECONDS = 5000 };
+/* What the command leaves behind is idle once it has rested for this long. It may first have to start up, within these
+ * limits. */
+#define REST_SECONDS 0.25
+#define SETTLING_SECONDS 4.0
+#define SETTLING_CPU_SECONDS 0.5
+enum { PAUSE_MICROSECONDS = 5000, SURVEY_MICROSECONDS = 25000 };
 
 struct signal_state {
     sigset_t awaited;
@@ -104,14 +111,15 @@ static bool take_pending(const struct signal_state *signals)
 
 /* Waits for a byte on `channel`, then becomes the command. A failed exec sends its errno back. */
 static G_NORETURN void become_command(const char *path, char *const *argv, int channel,
-                                      const struct signal_state *signals)
+                                      const struct bf_child_hooks *hooks, const struct signal_state *signals)
 {
     char go;
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     if (TEMP_FAILURE_RETRY(read(channel, &go, 1)) != 1)
         _exit(BF_STATUS_FAILURE);
     restore_signals(signals);
-    execv(path, argv);
+    if (!hooks->in_child || hooks->in_child(hooks->context))
+        execv(path, argv);
     int cause = errno;
     send(channel, &cause, sizeof cause, MSG_NOSIGNAL);
     _exit(BF_STATUS_CANNOT_RUN);
@@ -213,6 +221,36 @@ static void end_orphans(double grace_seconds)
     }
 }
 
+static double cpu_seconds(const struct rusage *usage)
+{
+    return (double)(usage->ru_utime.tv_sec + usage->ru_stime.tv_sec) +
+           (double)(usage->ru_utime.tv_usec + usage->ru_stime.tv_usec) / G_USEC_PER_SEC;
+}
+
+/* Waits for what the command has left behind to end or to rest, so that its work is in the recording too. */
+static void let_leftovers_settle(struct bf_child_result *result)
+{
+    struct bf_leftovers left = bf_leftovers_survey();
+    const gint64 start = g_get_monotonic_time();
+    const double first_cpu = cpu_seconds(&result->usage) + cpu_seconds(&left.usage);
+    double cpu = 0, seconds = 0, active_seconds = 0;
+    while (left.count > 0 && seconds - active_seconds < REST_SECONDS && seconds < SETTLING_SECONDS &&
+           cpu < SETTLING_CPU_SECONDS) {
+        g_usleep(SURVEY_MICROSECONDS);
+        reap(0, result);
+        left = bf_leftovers_survey();
+        double cpu_now = cpu_seconds(&result->usage) + cpu_seconds(&left.usage) - first_cpu;
+        seconds = seconds_since(start);
+        if (left.active || cpu_now > cpu)
+            active_seconds = seconds;
+        cpu = fmax(cpu, cpu_now);
+    }
+    if (left.mid_job || seconds - active_seconds < REST_SECONDS)
+        result->left_working = left.count;
+    result->elapsed_seconds += fmin(cpu, active_seconds);
+    add_usage(&result->usage, &left.usage);
+}
+
 static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, const struct signal_state *signals,
                   struct bf_child_result *result)
 {
@@ -239,11 +277,12 @@ static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, c
     }
     result->elapsed_seconds = seconds_since(start);
     result->interrupted |= take_pending(signals);
-    if (result->interrupted || result->signalled || result->stopped) {
+    if (result->interrupted || result->signalled || result->stopped)
         end_orphans(was_abandoned ? 0 : GRACE_SECONDS);
-        result->interrupted |= take_pending(signals);
-    }
-    was_interrupted |= result->interrupted;
+    else
+        let_leftovers_settle(result);
+    /* A request that comes this late did not stop the command, and excuses no failure. */
+    was_interrupted |= take_pending(signals) || result->interrupted;
 }
 
 /* Takes a held child to its end. On failure the caller must still reap it. */
@@ -276,7 +315,7 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
     pid_t pid = fork();
     if (pid == 0) {
         close(channel[0]);
-        become_command(path, argv, channel[1], &signals);
+        become_command(path, argv, channel[1], hooks, &signals);
     }
     int status = 0;
     if (pid < 0)
@@ -298,11 +337,15 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
 
 void bf_child_note_end(const struct bf_child_result *result, struct bf_profile *profile)
 {
-    profile->partial |= result->signalled || result->interrupted || result->stopped;
+    profile->partial |= result->signalled || result->interrupted || result->stopped || result->left_working > 0;
     /* The status of a command that was stopped on purpose says nothing about it. */
     profile->figures[BF_FIGURE_EXIT_STATUS] = result->stopped ? BF_UNKNOWN : result->exit_status;
     if (result->stopped)
         bf_warn(profile->warnings, BF_WARNING_COMMAND_STOPPED);
+    else if (result->interrupted)
+        bf_warn(profile->warnings, BF_WARNING_COMMAND_INTERRUPTED);
+    else if (result->left_working > 0)
+        bf_warn(profile->warnings, BF_WARNING_BACKGROUND_PROCESSES, BF_DETAIL("%.0f", result->left_working));
 }
 
 bool bf_child_was_interrupted(void)

@@ -9,6 +9,8 @@
 struct bf_child_hooks {
     /* Runs in the parent while the child is held before its exec. If it fails, the command never starts. */
     int (*before_exec)(pid_t pid, void *context, struct bf_error *err);
+    /* Runs in the child, just before its exec. If it returns false, with errno set, the command never starts. */
+    bool (*in_child)(void *context);
     /* Runs about 20 times a second while the child lives, and more often at first. */
     void (*tick)(pid_t pid, double elapsed_seconds, void *context);
     void *context;
@@ -18,10 +20,11 @@ struct bf_child_hooks {
 struct bf_child_result {
     int exit_status; /* 128 + N for signal N */
     bool signalled;
-    bool interrupted; /* boardfit was asked to stop, whatever the child made of that */
-    bool stopped;     /* at its `stop_seconds` */
+    bool interrupted;      /* boardfit was asked to stop, whatever the child made of that */
+    bool stopped;          /* at its `stop_seconds` */
+    unsigned left_working; /* the processes that it left behind, unless they were all idle */
     double elapsed_seconds;
-    struct rusage usage; /* with that of the descendants that ended before it */
+    struct rusage usage; /* with that of all its descendants so far */
 };
 
 /* Lets boardfit clear up even after SIGKILL, which no process can catch. Forks, and returns in the new process, which
@@ -29,12 +32,12 @@ struct bf_child_result {
  * worker does. Call it before any thread starts. */
 void bf_child_fork_guard(void);
 
-/* Runs `path` to its end. Either hook may be NULL. Ctrl-C and SIGTERM end the child, not boardfit; what a child
+/* Runs `path` to its end. Any hook may be NULL. Ctrl-C and SIGTERM end the child, not boardfit; what a child
  * that was cut short leaves behind is ended too. On failure sets `failure_status` as bf_record does. */
 int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,
                  struct bf_child_result *result, int *failure_status, struct bf_error *err);
 
-/* Stores how the run ended: its exit status, and whether it is partial. */
+/* Stores how the run ended: its exit status, whether it is partial, and why. */
 void bf_child_note_end(const struct bf_child_result *result, struct bf_profile *profile);
 
 /* Whether boardfit has been asked to stop during any run so far. */

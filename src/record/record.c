@@ -6,10 +6,9 @@
 #include "record/qemu/tracer.h"
 #include "record/run_check.h"
 #include "record/rusage/native.h"
+#include "record/stdin_replay.h"
 
 #include <stdlib.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define METHOD(name) (1U << BF_METHOD_##name)
 
@@ -19,8 +18,10 @@ static const enum bf_method running_order[] = {BF_METHOD_COUNTERS, BF_METHOD_TIM
 struct recording {
     struct bf_record_options options; /* with the methods that were chosen, and the sysroot's real path */
     struct bf_program program;
-    struct bf_counters *counters; /* if that is among the methods */
+    struct bf_counters *counters;   /* if that is among the methods */
+    struct bf_stdin_replay *replay; /* if there are several */
     GPtrArray *warnings;
+    double failure; /* the exit status of the first run that failed unasked, or 0 */
 };
 
 static bool is_foreign(const struct bf_program *program)
@@ -69,27 +70,17 @@ static int check_named(const struct bf_record_options *options, const struct bf_
     return options->methods & METHOD(TRACE) ? check_trace(program, err) : 0;
 }
 
-static unsigned choose_for_native(const struct bf_record_options *options, const struct bf_program *program,
-                                  struct bf_counters **counters)
+/* For a program that cannot be traced here. */
+static unsigned fall_back(const struct bf_record_options *options, const struct bf_program *program,
+                          struct bf_counters **counters)
 {
     struct bf_error ignored;
-    if (options->for_board && check_trace(program, &ignored) == 0) {
-        bf_warn(options->notes, BF_WARNING_METHOD_FOR_BOARD);
-        return METHOD(TRACE);
-    }
-    if ((*counters = bf_counters_new(&ignored))) {
-        bf_warn(options->notes, BF_WARNING_METHOD_COUNTERS);
-        return METHOD(COUNTERS);
-    }
-    if (check_trace(program, &ignored) == 0) {
-        bf_warn(options->notes, BF_WARNING_METHOD_NO_COUNTERS);
-        return METHOD(TRACE);
-    }
+    enum bf_method method = (*counters = bf_counters_new(&ignored)) ? BF_METHOD_COUNTERS : BF_METHOD_TIME;
     if (program->isa == BF_ISA_UNKNOWN)
-        bf_warn(options->notes, BF_WARNING_METHOD_UNTRACEABLE, program->path);
+        bf_warn(options->notes, BF_WARNING_METHOD_UNTRACEABLE, bf_method_names[method], program->path);
     else
-        bf_warn(options->notes, BF_WARNING_METHOD_NO_QEMU, bf_arch(program->isa)->name);
-    return METHOD(TIME);
+        bf_warn(options->notes, BF_WARNING_METHOD_NO_QEMU, bf_method_names[method], bf_arch(program->isa)->name);
+    return 1U << method;
 }
 
 /* The set that the options name, or else the best that works here. 0 if one cannot work. Opens `counters` if needed. */
@@ -98,65 +89,69 @@ static unsigned choose_methods(const struct bf_record_options *options, const st
 {
     if (options->methods)
         return check_named(options, program, counters, err) == 0 ? options->methods : 0;
-    if (is_foreign(program))
-        bf_warn(options->notes, BF_WARNING_METHOD_OTHER_ARCHITECTURE);
-    else if (options->sysroot || options->skip_seconds > 0)
-        bf_warn(options->notes, BF_WARNING_METHOD_FOR_OPTION, options->sysroot ? "--sysroot" : "--skip");
-    else
-        return choose_for_native(options, program, counters);
-    return check_trace(program, err) == 0 ? METHOD(TRACE) : 0;
+    if (check_trace(program, err) == 0)
+        return METHOD(TRACE);
+    bool needs_trace = is_foreign(program) || options->sysroot || options->skip_seconds > 0;
+    return needs_trace ? 0 : fall_back(options, program, counters);
 }
 
-static struct bf_profile *run_once(enum bf_method method, const struct recording *recording, int *failure_status,
-                                   struct bf_error *err)
+static struct bf_profile *run_natively(const struct recording *recording, struct bf_counters *counters,
+                                       int *failure_status, struct bf_error *err)
 {
-    if (method == BF_METHOD_TRACE)
-        return bf_tracer_record(&recording->options, &recording->program, failure_status, err);
+    /* A time is scaled by the calibration, so on a hybrid CPU both must come from one kind of core. */
+    struct bf_confinement confinement = counters ? (struct bf_confinement){0} : bf_confine_to_one_kind();
     /* Before the run, so that a Ctrl-C during calibration loses nothing. */
-    struct bf_host host = bf_calibrate_host(recording->warnings);
-    struct bf_counters *counters = method == BF_METHOD_COUNTERS ? recording->counters : NULL;
+    struct bf_host host = bf_calibrate_host_for_run(recording->warnings);
     double slowdown = counters ? 1 : bf_calibrate_slowdown(&host);
     struct bf_profile *profile =
         bf_native_record(&recording->options, &recording->program, counters, failure_status, err);
-    if (!profile)
-        return NULL;
     /* A time is scaled by the speed that the machine had around the run. The smaller of the two slowdowns is taken:
      * after an idle spell the clock may still be rising during the first probe, and other load slows a probe more than
      * it does most programs. */
-    if (!counters)
+    if (profile && !counters)
         slowdown = fmin(slowdown, bf_calibrate_slowdown(&host));
+    bf_confinement_end(&confinement);
     for (int work = 0; work < BF_WORK_COUNT; work++)
         host.work_seconds[work] *= slowdown;
-    profile->host = host;
+    if (profile)
+        profile->host = host;
     return profile;
 }
 
-/* Gives the next run the input that the first had, where that is possible. */
-static void rewind_input(off_t start, GPtrArray *warnings)
+static struct bf_profile *run_once(enum bf_method method, struct recording *recording, int *failure_status,
+                                   struct bf_error *err)
 {
-    struct stat input;
-    if (start >= 0)
-        lseek(STDIN_FILENO, start, SEEK_SET);
-    else if (fstat(STDIN_FILENO, &input) == 0 && S_ISFIFO(input.st_mode))
-        bf_warn(warnings, BF_WARNING_STDIN_PIPE);
+    if (recording->replay && bf_stdin_replay_start(recording->replay, err) < 0)
+        return NULL;
+    struct bf_profile *profile =
+        method == BF_METHOD_TRACE
+            ? bf_tracer_record(&recording->options, &recording->program, failure_status, err)
+            : run_natively(recording, method == BF_METHOD_COUNTERS ? recording->counters : NULL, failure_status, err);
+    if (recording->replay)
+        bf_stdin_replay_stop(recording->replay);
+    if (profile && recording->failure == 0 && !bf_warnings_find(profile->warnings, BF_WARNING_COMMAND_INTERRUPTED))
+        recording->failure = bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
+    return profile;
 }
 
 /* A later run that cannot be made does not cost the earlier ones. */
-static struct bf_profile *run_each(const struct recording *recording, int *failure_status, struct bf_error *err)
+static struct bf_profile *run_each(struct recording *recording, int *failure_status, struct bf_error *err)
 {
     struct bf_profile *profile = NULL;
-    off_t input_start = lseek(STDIN_FILENO, 0, SEEK_CUR);
+    unsigned methods = recording->options.methods;
+    *failure_status = BF_STATUS_FAILURE;
+    if (__builtin_popcount(methods) > 1 && !(recording->replay = bf_stdin_replay_new(err)))
+        return NULL;
     for (size_t i = 0; i < G_N_ELEMENTS(running_order); i++) {
         enum bf_method method = running_order[i];
-        if (!(recording->options.methods & 1U << method))
+        if (!(methods & 1U << method))
             continue;
         if (!profile) {
             if (!(profile = run_once(method, recording, failure_status, err)))
                 return NULL;
         } else if (bf_child_was_interrupted()) {
             bf_warn(recording->warnings, BF_WARNING_LATER_RUN_SKIPPED, bf_method_names[method]);
-        } else {
-            rewind_input(input_start, recording->warnings);
+        } else if (bf_stdin_replay_check(recording->replay, bf_method_names[method], recording->warnings)) {
             struct bf_profile *next = run_once(method, recording, failure_status, err);
             if (next)
                 bf_profile_merge(profile, next);
@@ -204,9 +199,8 @@ static void add_warnings(const struct recording *recording, struct bf_profile *p
     if (recording->options.for_board && recording->options.methods != METHOD(TRACE))
         bf_warn(profile->warnings, BF_WARNING_FEATURES_NOT_HIDDEN);
     bf_warnings_extend(profile->warnings, recording->warnings);
-    double status = bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
-    if (status != 0)
-        bf_warn(profile->warnings, BF_WARNING_COMMAND_FAILED, BF_DETAIL("%.0f", status));
+    if (recording->failure != 0)
+        bf_warn(profile->warnings, BF_WARNING_COMMAND_FAILED, BF_DETAIL("%.0f", recording->failure));
 }
 
 struct bf_profile *bf_record(const struct bf_record_options *options, int *failure_status, struct bf_error *err)
@@ -227,6 +221,7 @@ struct bf_profile *bf_record(const struct bf_record_options *options, int *failu
         g_clear_pointer(&profile, bf_profile_free);
     if (profile)
         add_warnings(&recording, profile);
+    bf_stdin_replay_free(recording.replay);
     bf_counters_free(recording.counters);
     bf_program_clear(&recording.program);
     return profile;

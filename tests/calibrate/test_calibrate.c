@@ -84,11 +84,14 @@ static void big_and_little_cores_are_told_apart(void **state)
     assert_true(little->cores == 2 && little->cpu == 1 && !bf_known(little->l2_bytes));
     assert_true(big->cores == 2 && big->cpu == 4 && big->rated_mhz == 2016 && !*big->core.stands_for);
     assert_true(big->l1i_bytes == 48 * 1024 && big->l2_bytes == 0x1p20 && big->cores_per_l2 == 2);
+    assert_ptr_equal(bf_machine_best_of_kinds(&machine), big);
+    assert_true(CPU_COUNT(&big->usable) == 2 && CPU_ISSET(4, &big->usable) && CPU_ISSET(5, &big->usable));
     assert_true(!bf_known(big->l1d_bytes) && !bf_known(big->l3_bytes));
     bf_machine_clear(&machine);
 
     machine = bf_machine_describe(root, first_cpu);
     assert_true(cluster(&machine, 0)->cpu == 0 && cluster(&machine, 0)->cores == 2 && cluster(&machine, 1)->cpu == -1);
+    assert_ptr_equal(bf_machine_best_of_kinds(&machine), cluster(&machine, 0));
     bf_machine_clear(&machine);
 }
 
@@ -137,6 +140,9 @@ static void another_core_gets_a_stand_in_and_keeps_its_name(void **state G_GNUC_
     name = bf_core_name_of(ARMV8(0, 0x48, 0xd08));
     assert_string_equal(name.id, "cortex-a53");
     assert_string_equal(name.stands_for, "part 0xd08 of maker 0x48");
+    assert_string_equal(bf_core_name_of("Features : crc32 atomics\nCPU implementer : 0x61\n").id, "cortex-a76");
+    assert_string_equal(bf_core_name_of("Features : neon idiva\nCPU implementer : 0x56\n").id, "cortex-a7");
+    assert_string_equal(bf_core_name_of("Features : neon\nCPU implementer : 0x56\n").id, "cortex-a9");
 }
 
 /* Ten seconds in which this process had a core to itself, and others used a twentieth of one. */
@@ -151,7 +157,10 @@ static char *warnings_for(const char *root, double mhz, double final_mhz, double
     const struct bf_machine_cluster a53 = {
         .core.id = "cortex-a53", .rated_mhz = 1400, .mhz = mhz, .final_mhz = final_mhz};
     g_autoptr(GPtrArray) warnings = bf_warnings_new();
-    bf_conditions_warn(&before, &after, &a53, warnings);
+    const bool disturbed = bf_conditions_disturbed(&before, &after, &a53, warnings);
+    assert_int_equal(disturbed, warnings->len > 0);
+    if (!disturbed)
+        bf_conditions_note_clock(&after, &a53, warnings);
     GString *found = g_string_new(NULL);
     for (unsigned i = 0; i < warnings->len; i++) {
         const struct bf_warning *warning = bf_warning_at(warnings, i);
@@ -181,8 +190,9 @@ static void a_power_saving_governor_is_warned_of(void **state)
     expect(warnings_for(*state, 1398, 1395, 10, NULL), "");
     put(*state, CPU "0/cpufreq/scaling_governor", "powersave\n");
     expect(warnings_for(*state, 600, 600, 10, NULL), "powersave-governor powersave");
-    put(*state, CPU "0/cpufreq/scaling_driver", "intel_pstate\n");
     expect(warnings_for(*state, 1398, 1395, 10, NULL), "");
+    put(*state, CPU "0/cpufreq/scaling_driver", "intel_pstate\n");
+    expect(warnings_for(*state, 1200, 1200, 10, NULL), "clock-below-rated cortex-a53 1200 1400");
 }
 
 static void each_sign_of_throttling_is_warned_of(void **state)

@@ -1,5 +1,6 @@
 """Threads, waiting and memory, from real recordings of programs whose shape in time is known."""
 
+import fcntl
 import os
 import signal
 import sqlite3
@@ -176,6 +177,31 @@ def test_system_calls_and_their_bytes_are_counted(trace):
     assert total(profile, "kernel_bytes") == pytest.approx(4 * MIB, abs=100)
 
 
+def test_only_a_clock_of_cpu_time_enters_the_kernel(trace):
+    assert total(trace("cpu_clocks"), "system_calls") == pytest.approx(1000, abs=30)
+
+
+@pytest.mark.parametrize("isa", ["aarch64", "arm"])
+def test_many_messages_in_one_call_count_by_their_bytes(trace, isa):
+    assert total(trace("many_messages", isa=isa), "kernel_bytes") == pytest.approx(3000, abs=100)
+
+
+@pytest.mark.parametrize("command", [6, 13, 11], ids=["LOCK_PI", "LOCK_PI2", "WAIT_REQUEUE_PI"])
+def test_a_priority_inheriting_futex_waits_until_its_deadline(boardfit, trace, command):
+    assert estimate(boardfit, trace("priority_timeout", command))["seconds"] == pytest.approx(CYCLES * PERIOD, rel=0.1)
+
+
+@pytest.mark.parametrize("isa", ["arm", long("aarch64")])
+def test_waiting_for_a_file_lock_takes_time(boardfit, build, isa):
+    with open(boardfit.folder / "lock", "w") as lock:
+        fcntl.lockf(lock, fcntl.LOCK_EX)
+        with start(boardfit, build("timeline.c", isa), "file_lock"):
+            await_file(boardfit.folder / "ready")
+            time.sleep(0.5)
+            fcntl.lockf(lock, fcntl.LOCK_UN)
+    assert estimate(boardfit, "run.bfp")["outside_seconds"] > 0.3
+
+
 @pytest.mark.parametrize("isa, flags", [("aarch64", ()), ("x86_64", ()), ("arm", ()), long("arm", ("-marm",))])
 def test_only_the_region_is_measured(boardfit, build, isa, flags):
     program = build("timeline.c", isa, *flags)
@@ -193,8 +219,29 @@ def test_a_region_takes_in_other_threads(boardfit, trace):
     assert found["load"]["board"] > 0.85
 
 
-def test_a_region_in_a_loop_gets_advice(boardfit, trace):
-    assert "region-repeated" in warning_ids(boardfit, trace("regions_in_a_loop"))
+@pytest.mark.parametrize("case, number, units, parallelism", [
+    ("regions_in_a_loop", 1, 3 * 2, 1), ("regions_in_turn", 1, 4 * 2, 1), ("brief_regions", 0, 2, 1),
+    ("overlapping_regions", 2, 4 * 2, 4), ("pool_regions", 1, 5 * 4, 4)])
+def test_regions_add_up(boardfit, trace, case, number, units, parallelism):
+    unit = estimate(boardfit, trace("region"))
+    found = estimate(boardfit, trace(case, number))
+    assert found["instructions"] == pytest.approx(units * unit["instructions"] / 2, rel=0.03)
+    assert found["seconds"] == pytest.approx(units * unit["seconds"] / 2 / parallelism, rel=0.15)
+
+
+def test_the_kernels_work_and_the_sleeps_of_regions_add_up(boardfit, trace):
+    profile = trace("mixed_regions")
+    assert total(profile, "system_calls") == 10 * 50
+    assert boardfit.json("show", profile)["page_faults"] * 4096 / MIB == pytest.approx(10, rel=0.25)
+    found = estimate(boardfit, profile)
+    assert found["seconds"] - found["user_seconds"] - found["system_seconds"] == pytest.approx(10 * PERIOD, rel=0.01)
+
+
+def test_a_script_that_leaves_out_the_first_beginning_adds_up_too(boardfit, build):
+    work = f"{build('timeline.c')} worker 20"
+    script = f"{work}; [ -r /boardfit/end ]; {work}; [ -r /boardfit/begin ]; {work}"
+    twice, once = (estimate(boardfit, boardfit.record("sh", "-c", each)) for each in (script, work))
+    assert twice["user_seconds"] == pytest.approx(2 * once["user_seconds"], rel=0.1)
 
 
 def test_iterations_give_median_p99_and_worst(boardfit, trace):
@@ -255,3 +302,5 @@ def test_skip_needs_a_trace_and_something_to_be_left(boardfit, trace):
     refused = boardfit("record", "--method", "time", "--skip", "1s", "-o", "run.bfp", "--", "touch", "ran", status=2)
     assert "--method trace" in refused.stderr and not (boardfit.folder / "ran").exists()
     assert "skip-too-long" in warning_ids(boardfit, trace("worker", options=["--skip", "10m"]))
+    answer = boardfit.json("estimate", "run.bfp", "--board", FOUR_CORES, "--deadline", "1000s")
+    assert answer["estimates"][0]["verdict"] == "unknown"

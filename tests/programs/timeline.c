@@ -3,6 +3,8 @@
 #define _GNU_SOURCE 1
 #include "../../include/boardfit.h"
 
+#include <fcntl.h>
+#include <linux/futex.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -13,6 +15,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
+#include <sys/syscall.h>
 #include <sys/time.h>
 #include <sys/timerfd.h>
 #include <sys/wait.h>
@@ -340,6 +343,130 @@ static void regions_in_a_loop(void)
         region();
 }
 
+static char *touch(void);
+
+/* Each pass has a unit of work, a sleep, 1 MiB of page faults and 50 system calls inside its region, and as much
+ * outside. */
+static void mixed_regions(void)
+{
+    number = 1;
+    for (int i = 0; i < 20; i++) {
+        if (i % 2)
+            BOARDFIT_BEGIN();
+        worker();
+        usleep(period / 1000);
+        touch();
+        for (int call = 0; call < 48; call++)
+            syscall(SYS_getppid);
+        if (i % 2)
+            BOARDFIT_END();
+    }
+}
+
+static void regions_in_turn(void)
+{
+    for (int i = 0; i < 4; i++) {
+        started = 0;
+        start(region);
+        join();
+    }
+}
+
+static void overlapping_region(void)
+{
+    BOARDFIT_BEGIN();
+    pthread_barrier_wait(&barrier);
+    worker();
+    BOARDFIT_END();
+}
+
+static void overlapping_regions(void)
+{
+    four_of(overlapping_region);
+}
+
+static void serve_rounds(void)
+{
+    for (int i = 0; i < 10; i++) {
+        pthread_barrier_wait(&barrier);
+        worker();
+        pthread_barrier_wait(&barrier);
+    }
+}
+
+/* Every other round of a pool of four threads is a region. */
+static void pool_regions(void)
+{
+    pthread_barrier_init(&barrier, NULL, 5);
+    for (int i = 0; i < 4; i++)
+        start(serve_rounds);
+    for (int i = 0; i < 10; i++) {
+        if (i % 2)
+            BOARDFIT_BEGIN();
+        pthread_barrier_wait(&barrier);
+        pthread_barrier_wait(&barrier);
+        if (i % 2)
+            BOARDFIT_END();
+    }
+    join();
+}
+
+static void brief_regions(void)
+{
+    for (int i = 0; i < 2000; i++) {
+        BOARDFIT_BEGIN();
+        work(0.001);
+        BOARDFIT_END();
+        work(0.003);
+    }
+}
+
+static void cpu_clocks(void)
+{
+    struct timespec time;
+    for (int i = 0; i < 1000; i++) {
+        clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+        clock_gettime(CLOCK_MONOTONIC, &time);
+    }
+}
+
+static void many_messages(void)
+{
+    static char text[1000];
+    struct iovec part = {text, sizeof text};
+    struct mmsghdr message = {.msg_hdr = {.msg_iov = &part, .msg_iovlen = 1}}, messages[] = {message, message, message};
+    if (socketpair(AF_UNIX, SOCK_DGRAM, 0, forward) < 0 || sendmmsg(forward[0], messages, 3, 0) != 3)
+        exit(1);
+}
+
+static void file_lock(void)
+{
+    int file = open("lock", O_RDWR);
+    fclose(fopen("ready", "w"));
+    if (fcntl(file, F_SETLKW, &(struct flock){.l_type = F_WRLCK}) < 0)
+        exit(1);
+}
+
+static int priority_lock;
+
+/* The futex's command is `number`. */
+static void await_priority_lock(void)
+{
+    struct timespec deadline;
+    int waited = 0;
+    clock_gettime(number == FUTEX_LOCK_PI ? CLOCK_REALTIME : CLOCK_MONOTONIC, &deadline);
+    deadline = spec(deadline.tv_sec * 1000000000LL + deadline.tv_nsec + CYCLES * period);
+    syscall(SYS_futex, number == FUTEX_WAIT_REQUEUE_PI ? &waited : &priority_lock, number, 0, &deadline, &priority_lock,
+            0);
+}
+
+static void priority_timeout(void)
+{
+    priority_lock = gettid();
+    start(await_priority_lock);
+    join();
+}
+
 /* Of 200 iterations, one does ten times the work of most, and two do four times. */
 static void iterations(void)
 {
@@ -471,6 +598,15 @@ int main(int argc, char **argv)
                  CASE(region),
                  CASE(threaded_region),
                  CASE(regions_in_a_loop),
+                 CASE(mixed_regions),
+                 CASE(regions_in_turn),
+                 CASE(overlapping_regions),
+                 CASE(pool_regions),
+                 CASE(brief_regions),
+                 CASE(cpu_clocks),
+                 CASE(many_messages),
+                 CASE(file_lock),
+                 CASE(priority_timeout),
                  CASE(iterations),
                  CASE(parallel_iterations),
                  CASE(service),

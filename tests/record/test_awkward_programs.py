@@ -95,12 +95,11 @@ def test_a_program_reads_its_terminal(recorder):
     os.close(terminal)
 
 
-def test_a_daemon_is_left_running_and_the_profile_says_so(recorder, awkward):
+def test_an_idle_daemon_is_left_running(recorder, awkward):
     process = recorder.start(awkward, "work", 30, "daemon")
     try:
         profile = recorder.finish(process)
     finally:
         os.kill(int((recorder.folder / "daemon.pid").read_text()), signal.SIGKILL)  # fails if it has gone
     recorder.assert_saw_the_work(profile, 1)
-    warning = "trace-background-processes" if recorder.method == "trace" else "background-processes"
-    assert profile["partial"] and warning in profile["warning_ids"]
+    assert_whole(profile)

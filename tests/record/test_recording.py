@@ -37,15 +37,15 @@ def reported(boardfit, *command, env):
     return json.loads(done.stderr)
 
 
-def test_auto_takes_counters_where_there_is_a_pmu(calibrated, pmu, awkward):
-    profile = reported(calibrated, awkward, "work", 20, env=pmu)
-    assert profile["method"] == "counters" and "method-counters" in profile["warning_ids"]
-    assert profile["instructions"] > 0 and profile["cycles"] > 0 and profile["cpu_seconds"] >= 0.019
+def test_auto_traces_without_remark_even_where_there_is_a_pmu(calibrated, pmu, awkward):
+    profile = reported(calibrated, awkward, env=pmu)
+    assert profile["method"] == "trace" and not [name for name in profile["warning_ids"] if name.startswith("method-")]
 
 
-def test_auto_falls_back_and_says_why(calibrated, no_pmu, no_tools, awkward):
-    traced = reported(calibrated, awkward, env=no_pmu)
-    assert traced["method"] == "trace" and "method-no-counters" in traced["warning_ids"]
+def test_auto_falls_back_and_says_why(calibrated, pmu, no_pmu, no_tools, awkward):
+    counted = reported(calibrated, awkward, "work", 20, env={**pmu, **no_tools})
+    assert counted["method"] == "counters" and "method-no-qemu" in counted["warning_ids"]
+    assert counted["instructions"] > 0 and counted["cycles"] > 0 and counted["cpu_seconds"] >= 0.019
     timed = reported(calibrated, awkward, env={**no_pmu, **no_tools})
     assert timed["method"] == "time" and "method-no-qemu" in timed["warning_ids"]
 
@@ -74,8 +74,6 @@ def test_two_methods_run_the_command_twice_on_the_same_input(calibrated, pmu):
         both = record(calibrated, "counters,trace", "cat", stdin=typed, env=pmu)
     assert both["output"] == "line\nline\n" and both["method"] == "counters,trace"
     assert both["cycles"] > 0 and both["cpu_seconds"] > 0 and both["mix"]["integer"] > 0
-    piped = record(calibrated, "time,trace", "cat", input="line\n")
-    assert piped["output"] == "line\n" and "stdin-pipe" in piped["warning_ids"]
 
 
 def test_time_gives_times_and_leaves_counts_unknown(calibrated, awkward):
@@ -100,13 +98,13 @@ def test_threads_are_found_without_perf_event_open(calibrated, no_pmu, awkward):
     assert (profile["processes"], profile["threads"]) == (3, 3)
 
 
-def test_the_calibration_is_kept_and_a_damaged_one_is_made_again(calibrated):
+def test_the_calibration_is_kept_and_a_damaged_one_is_made_again(calibrated, mock_machine):
     kept = calibrated.folder / "data" / "boardfit" / "host.ini"
     first = kept.read_text()
     record(calibrated, "time", "true")
     assert kept.read_text() == first
     kept.write_text(first[:len(first) // 2])
-    record(calibrated, "time", "true")
+    record(calibrated, "time", "true", env=mock_machine())
     assert kept.read_text().count("=") == first.count("=")
 
 

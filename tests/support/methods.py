@@ -89,11 +89,37 @@ class Recorder:
         return [pid for process in self.started for pid in members_of(process.pid)]
 
 
+def preloaded(name, folder):
+    """The environment that loads tests/programs/NAME.c into boardfit."""
+    subprocess.run(["gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", Path(__file__).parents[1] / "programs" / f"{name}.c",
+                    "-o", folder / f"{name}.so"], check=True)
+    return {"LD_PRELOAD": str(folder / f"{name}.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+
+
 @pytest.fixture(scope="session")
-def calibration(tmp_path_factory, boardfit_in):
+def mock_machine(tmp_path_factory):
+    """mock_machine(FILES) is the environment of an idle machine that has those, by path, in its /proc and /sys."""
+    library = preloaded("mock_machine", tmp_path_factory.mktemp("machine"))
+    steady = {"proc/stat": ""}
+    for cpu in range(os.cpu_count()):
+        steady[f"sys/devices/system/cpu/cpu{cpu}/cpufreq/scaling_governor"] = "performance"
+        steady[f"sys/devices/system/cpu/cpu{cpu}/thermal_throttle/core_throttle_count"] = "0"
+
+    def environment(files=None):
+        root = tmp_path_factory.mktemp("root")
+        for path, text in {**steady, **(files or {})}.items():
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_text(text)
+        return {**library, "MOCK_MACHINE": str(root)}
+
+    return environment
+
+
+@pytest.fixture(scope="session")
+def calibration(tmp_path_factory, boardfit_in, mock_machine):
     """Made once, since it takes a second."""
     boardfit = boardfit_in(tmp_path_factory.mktemp("calibration"))
-    boardfit.record("true", method="time")
+    boardfit("record", "--method", "time", "-o", "run.bfp", "--", "true", env=mock_machine())
     return boardfit.folder / "data"
 
 
@@ -107,10 +133,7 @@ def calibrated(boardfit, calibration):
 @pytest.fixture(scope="session")
 def mock_pmu(tmp_path_factory):
     """The environment that gives boardfit the PMU of tests/programs/mock_pmu.c."""
-    library = tmp_path_factory.mktemp("pmu") / "mock_pmu.so"
-    subprocess.run(["gcc", "-D_GNU_SOURCE", "-shared", "-fPIC", Path(__file__).parents[1] / "programs" / "mock_pmu.c",
-                    "-o", library], check=True)
-    return {"LD_PRELOAD": str(library), "ASAN_OPTIONS": "verify_asan_link_order=0"}
+    return preloaded("mock_pmu", tmp_path_factory.mktemp("pmu"))
 
 
 @pytest.fixture(scope="session")

@@ -158,6 +158,9 @@ static void collect_window(struct collector *c, const struct bf_window_record *r
     uint32_t steps = record->steps, accesses = record->accesses;
     if (steps > BF_WINDOW_INSTRUCTIONS || accesses > BF_WINDOW_ACCESSES)
         return;
+    /* A process that was left running has gone on since its counts were read. */
+    if (record->position >= g_array_index(c->trace->threads, struct bf_thread, choice->thread).instructions)
+        return;
     struct bf_window *window = bf_trace_add_window(c->trace);
     window->thread = choice->thread;
     window->position = record->position;

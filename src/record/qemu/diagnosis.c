@@ -92,10 +92,6 @@ void bf_diagnose_causes(struct bf_arena *arena, const struct bf_child_result *re
 void bf_diagnose_gaps(struct bf_arena *arena, struct bf_profile *profile)
 {
     note_lost_programs(arena, profile);
-    if (bf_arena_users(arena) > 1) {
-        profile->partial = true;
-        bf_warn(profile->warnings, BF_WARNING_TRACE_BACKGROUND_PROCESSES, NULL);
-    }
     if (bf_arena_overflowed(arena)) {
         profile->partial = true;
         bf_warn(profile->warnings, BF_WARNING_TRACE_FULL, NULL);

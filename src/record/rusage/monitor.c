@@ -2,6 +2,7 @@
 
 #include "record/run_check.h"
 #include "record/rusage/fork_events.h"
+#include "record/rusage/memory_watch.h"
 #include "util/kernel_file.h"
 
 #include <stdlib.h>
@@ -24,6 +25,7 @@ struct bf_monitor {
     GHashTable *alive;      /* a set of process ids */
     GHashTable *schedstats; /* thread id to struct schedstat, as last seen */
     GPtrArray *warnings;
+    struct bf_memory_watch memory;
     unsigned processes, threads;
     bool missed_some; /* so both counts are lower bounds */
     double peak_bytes;
@@ -144,6 +146,7 @@ static void poll_processes(struct bf_monitor *monitor)
         scan(monitor, &monitor->next_memory_scan, add_pss, &sum_bytes);
     if (sum_bytes > 0)
         monitor->peak_bytes = fmax(monitor->peak_bytes, sum_bytes);
+    bf_memory_watch_poll(&monitor->memory, monitor->alive);
 }
 
 static void read_schedstat(struct bf_monitor *monitor, const char *folder, const char *thread)
@@ -213,12 +216,9 @@ void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, s
     if (reported_bytes > monitor->inherited_bytes + EXEC_SLACK_BYTES || !bf_known(monitor->peak_bytes))
         monitor->peak_bytes = fmax(monitor->peak_bytes, reported_bytes);
     figures[BF_FIGURE_PEAK_RSS_BYTES] = monitor->peak_bytes;
+    bf_memory_watch_finish(&monitor->memory, profile);
 
     bf_warnings_extend(profile->warnings, monitor->warnings);
     if (monitor->missed_some)
         bf_warn(profile->warnings, BF_WARNING_THREADS_MISSED);
-    unsigned left_running = g_hash_table_size(monitor->alive);
-    profile->partial |= left_running > 0;
-    if (left_running)
-        bf_warn(profile->warnings, BF_WARNING_BACKGROUND_PROCESSES, BF_DETAIL("%.0f", left_running));
 }
