@@ -7,6 +7,7 @@
 struct bf_candidate {
     struct bf_profile *profile; /* NULL until a report starts */
     unsigned line;              /* where it starts */
+    bool peak_unit_is_unsure;   /* BSD gives KiB where macOS gives bytes, which is how it was read */
     unsigned unreadable_line;   /* the first whose number is malformed or ambiguous, or 0 */
 };
 

@@ -3,6 +3,10 @@
 #include <string.h>
 
 #define MIX(class) (BF_QUANTITY_MIX + BF_MIX_##class)
+/* No row can have these names. */
+#define L1_MISSES_FROM_RATE "L1 misses from their rate"
+#define LAST_LEVEL_MISSES_FROM_RATE "last-level misses from their rate"
+#define LOADS_FROM_RATE "loads from the rate of misses"
 
 const struct bf_perf_event bf_perf_events[] = {
     {"instructions", BF_FIGURE_INSTRUCTIONS, BF_EVENT_HARDWARE, NULL},
@@ -29,18 +33,25 @@ const struct bf_perf_event bf_perf_events[] = {
     {"l1d_cache_refill", BF_FIGURE_L1D_MISSES, BF_EVENT_HARDWARE, "ARM"},
     {"mem_load_retired.l1_miss", BF_FIGURE_L1D_MISSES, BF_EVENT_HARDWARE, "x86"},
     {"l1d.replacement", BF_FIGURE_L1D_MISSES, BF_EVENT_HARDWARE, "x86"},
+    {"ls_any_fills_from_sys.all", BF_FIGURE_L1D_MISSES, BF_EVENT_HARDWARE, "x86"},
+    {L1_MISSES_FROM_RATE, BF_FIGURE_L1D_MISSES, BF_EVENT_HARDWARE, NULL},
+    /* On x86, these leave out the lines that a prefetcher brought in time. */
     {"LLC-load-misses", BF_FIGURE_LAST_LEVEL_MISSES, BF_EVENT_HARDWARE, NULL},
     {"ll_cache_miss_rd", BF_FIGURE_LAST_LEVEL_MISSES, BF_EVENT_HARDWARE, "ARM"},
     {"l3d_cache_refill", BF_FIGURE_LAST_LEVEL_MISSES, BF_EVENT_HARDWARE, "ARM"},
     {"l2d_cache_refill", BF_FIGURE_LAST_LEVEL_MISSES, BF_EVENT_HARDWARE, "ARM"},
     {"mem_load_retired.l3_miss", BF_FIGURE_LAST_LEVEL_MISSES, BF_EVENT_HARDWARE, "x86"},
-    {"longest_lat_cache.miss", BF_FIGURE_LAST_LEVEL_MISSES, BF_EVENT_HARDWARE, "x86"},
+    {"ls_any_fills_from_sys.dram_io_all", BF_FIGURE_LAST_LEVEL_MISSES, BF_EVENT_HARDWARE, "x86"},
+    {LAST_LEVEL_MISSES_FROM_RATE, BF_FIGURE_LAST_LEVEL_MISSES, BF_EVENT_HARDWARE, NULL},
+    {"LLC-loads", BF_QUANTITY_LAST_LEVEL_LOADS, BF_EVENT_HARDWARE, NULL},
+    {"longest_lat_cache.miss", BF_FIGURE_MEMORY_FILLS, BF_EVENT_HARDWARE, "x86"},
     {"cache-misses", BF_FIGURE_L1D_MISSES, BF_EVENT_FAMILY_MEANING, "ARM"},
     {"ld_retired", MIX(LOAD), BF_EVENT_HARDWARE, "ARM"},
     {"ld_spec", MIX(LOAD), BF_EVENT_SPECULATIVE, "ARM"},
     {"mem_inst_retired.all_loads", MIX(LOAD), BF_EVENT_HARDWARE, "x86"},
     {"ls_dispatch.ld_dispatch", MIX(LOAD), BF_EVENT_HARDWARE, "x86"},
     {"L1-dcache-loads", MIX(LOAD), BF_EVENT_HARDWARE, NULL},
+    {LOADS_FROM_RATE, MIX(LOAD), BF_EVENT_HARDWARE, NULL},
     {"st_retired", MIX(STORE), BF_EVENT_HARDWARE, "ARM"},
     {"st_spec", MIX(STORE), BF_EVENT_SPECULATIVE, "ARM"},
     {"mem_inst_retired.all_stores", MIX(STORE), BF_EVENT_HARDWARE, "x86"},
@@ -59,6 +70,10 @@ const struct bf_perf_event bf_perf_events[] = {
     {"fp_arith_inst_retired.128b_packed_double", MIX(SIMD), BF_EVENT_PART, "x86"},
     {"fp_arith_inst_retired.256b_packed_single", MIX(SIMD), BF_EVENT_PART, "x86"},
     {"fp_arith_inst_retired.256b_packed_double", MIX(SIMD), BF_EVENT_PART, "x86"},
+    {"fp_arith_inst_retired.512b_packed_single", MIX(SIMD), BF_EVENT_PART, "x86"},
+    {"fp_arith_inst_retired.512b_packed_double", MIX(SIMD), BF_EVENT_PART, "x86"},
+    {"sse_avx_ops_retired.sse_avx_aes", MIX(CRYPTO), BF_EVENT_PART, "x86"},
+    {"sse_avx_ops_retired.sse_avx_sha", MIX(CRYPTO), BF_EVENT_PART, "x86"},
     {"crypto_spec", MIX(CRYPTO), BF_EVENT_SPECULATIVE, "ARM"},
     {"page-faults", BF_FIGURE_PAGE_FAULTS, BF_EVENT_SOFTWARE, NULL},
     {"faults", BF_FIGURE_PAGE_FAULTS, BF_EVENT_SOFTWARE, NULL},
@@ -98,6 +113,22 @@ static int find_event(const char *text)
         if (!name[same] && (!text[same] || strchr(":/", text[same])))
             return event;
     }
+    return -1;
+}
+
+int bf_event_implied_by(int event, int *exponent)
+{
+    static const struct {
+        const char *printed, *implied;
+        int exponent;
+    } pairs[] = {{"LLC-loads", LAST_LEVEL_MISSES_FROM_RATE, 1},
+                 {"L1-dcache-loads", L1_MISSES_FROM_RATE, 1},
+                 {"L1-dcache-load-misses", LOADS_FROM_RATE, -1}};
+    for (size_t i = 0; i < G_N_ELEMENTS(pairs); i++)
+        if (g_str_equal(bf_perf_events[event].name, pairs[i].printed)) {
+            *exponent = pairs[i].exponent;
+            return find_event(pairs[i].implied);
+        }
     return -1;
 }
 

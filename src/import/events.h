@@ -8,6 +8,7 @@ enum {
     BF_QUANTITY_MIX = BF_FIGURE_COUNT, /* plus an enum bf_mix */
     BF_QUANTITY_SPECULATED = BF_QUANTITY_MIX + BF_MIX_COUNT,
     BF_QUANTITY_CPU_CLOCK,
+    BF_QUANTITY_LAST_LEVEL_LOADS,
     BF_QUANTITY_COUNT
 };
 
@@ -29,7 +30,7 @@ struct bf_perf_event {
 };
 
 /* Of the events for one quantity, the best comes first. */
-enum { BF_MAX_PERF_EVENTS = 64 };
+enum { BF_MAX_PERF_EVENTS = 96 };
 extern const struct bf_perf_event bf_perf_events[];
 extern const int bf_perf_event_count;
 
@@ -44,5 +45,8 @@ struct bf_event_name {
 
 /* Reads "cycles", "cycles:u" or "cpu_core/cycles/u". False for an event of no use, or one counted outside the cores. */
 bool bf_event_name_read(const char *text, struct bf_event_name *name);
+/* perf prints one event of a pair, and the rate of misses among loads. Gives the event that stands for the other one,
+ * or -1. The first event's count times the rate to the power `exponent` is the other's. */
+int bf_event_implied_by(int event, int *exponent);
 /* Whether the event is given as a number, as in "r08" and "cpu/event=0xc0/". */
 bool bf_event_name_is_raw(const char *text);

@@ -16,7 +16,8 @@ struct perf_report {
     struct bf_candidate candidate;
     struct bf_perf_totals *totals;
     enum perf_header header;
-    bool per_process, labelled;
+    enum bf_perf_target target;
+    bool labelled;
     bool surely_perf; /* it is not just program output that looks like rows */
     bool has_rows, ended;
     unsigned intervals;
@@ -74,7 +75,7 @@ static void finish_report(struct perf_reader *reader)
     struct perf_report *report = &reader->report;
     struct bf_candidate *candidate = &report->candidate;
     double *figures = candidate->profile->figures;
-    bf_perf_totals_finish(report->totals, report->per_process, candidate);
+    bf_perf_totals_finish(report->totals, report->target, candidate);
     if (report->clock.line)
         check_clock(report);
     if ((report->header != NO_HEADER && !report->ended) ||
@@ -170,14 +171,16 @@ static void read_target(struct perf_report *report, const char *target)
 {
     const char *end = strrchr(target, '\'');
     if (g_str_has_prefix(target, "'system wide'") || g_str_has_prefix(target, "'CPU(s) ")) {
-        bf_candidate_warn(&report->candidate, BF_WARNING_PERF_SYSTEM_WIDE);
+        report->target = BF_PERF_TARGET_MACHINE;
+        if (target[1] == 'C')
+            bf_candidate_warn(&report->candidate, BF_WARNING_PERF_SOME_CPUS);
     } else if (g_str_has_prefix(target, "process id") || g_str_has_prefix(target, "thread id")) {
         bf_candidate_warn(&report->candidate, BF_WARNING_PERF_ATTACHED);
-        report->per_process = true;
+        report->target = BF_PERF_TARGET_PROCESS;
     } else if (*target == '\'') {
         g_autofree char *command = g_strndup(target + 1, end > target ? (size_t)(end - target - 1) : strlen(target));
         bf_candidate_set_command(&report->candidate, command);
-        report->per_process = true;
+        report->target = BF_PERF_TARGET_PROCESS;
     }
 }
 
@@ -196,7 +199,7 @@ static bool read_header(struct perf_reader *reader, const struct bf_line *line)
         open_report(reader, line->number);
         report->header = header;
         report->surely_perf = header != JMH_HEADER;
-        report->per_process = header != PERF_HEADER;
+        report->target = header == PERF_HEADER ? BF_PERF_TARGET_UNKNOWN : BF_PERF_TARGET_PROCESS;
         if (header == JMH_HEADER)
             bf_candidate_warn(&report->candidate, BF_WARNING_JMH_WHOLE_JVM);
         if (reader->after_signal)
@@ -235,9 +238,8 @@ static void read_row(struct perf_reader *reader, const struct bf_line *line)
     struct perf_report *report = &reader->report;
     bool under_header = report->header != NO_HEADER && !report->ended;
     struct bf_perf_row row;
-    enum bf_perf_row_kind kind = bf_perf_row_read(
-        line->text, under_header && report->labelled,
-        under_header && bf_candidate_has_warning(&report->candidate, BF_WARNING_PERF_SYSTEM_WIDE), &row);
+    enum bf_perf_row_kind kind = bf_perf_row_read(line->text, under_header && report->labelled,
+                                                  under_header && report->target == BF_PERF_TARGET_MACHINE, &row);
     if (kind == BF_KNOWN_ROW) {
         reader->pending = row;
         reader->pending.line = line->number;

@@ -31,7 +31,11 @@ static const char csv_tail[] = "^(?=(?| ?([,;|:])|( )))(?:" SAME_SEPARATOR "(?<c
                                "(?<share>\\d{1,3}+(?:[.,]\\d\\d?\\b)?)";
 static const char share_remark[] = "[(\\[](?:scaled from)? ?(?<share>" BF_DECIMAL_PATTERN ") ?% ?[)\\]]";
 static const char cpus_remark[] = "# ?(?<cpus>" BF_DECIMAL_PATTERN ") CPUs";
+#define MISS_RATE "% ?(?:l1d|llc)_miss_rate"
+static const char rate_remark[] =
+    "^(?:.{0,300}?#|" SEPARATOR ") ?(?<rate>" BF_DECIMAL_PATTERN ")" SEPARATOR "?" MISS_RATE;
 static const char json_decimal_comma[] = "\" ?: ?-?\\d++\\K,(?=\\d)";
+static const char json_rate_unit[] = "^" MISS_RATE;
 static const char json_nan[] = "\" ?: ?\\K-?(?:nan|inf)\\b";
 static const char malformed_text[] =
     "^(?:[^#]{0,120}?(?:[\\d>;*`.]|\\d ?[kMGB]) (?:msec )?)?" KEY_EVENT "(?![ ,][a-z]|: )";
@@ -84,8 +88,21 @@ static enum bf_perf_row_kind read_count(const char *event, const char *value, co
     return BF_KNOWN_ROW;
 }
 
+static void read_miss_rate(const char *remarks, struct bf_perf_row *row)
+{
+    g_autoptr(GMatchInfo) rate = strchr(remarks, '%') ? bf_regex_match(rate_remark, remarks) : NULL;
+    row->miss_rate = bf_known_or(row->miss_rate, decimal_group(rate, "rate") / 100);
+}
+
+static void set_cgroup(const char *name, struct bf_perf_row *row)
+{
+    g_strlcpy(row->cgroup, name ? name : "", sizeof row->cgroup);
+    g_strlcat(row->place, row->cgroup, sizeof row->place);
+}
+
 void bf_perf_row_read_remarks(const char *remarks, struct bf_perf_row *row)
 {
+    read_miss_rate(remarks, row);
     g_autoptr(GMatchInfo) share = strchr(remarks, '%') ? bf_regex_match(share_remark, remarks) : NULL;
     g_autoptr(GMatchInfo) cpus = strstr(remarks, "CPUs") ? bf_regex_match(cpus_remark, remarks) : NULL;
     row->share = bf_known_or(row->share, decimal_group(share, "share") / 100);
@@ -100,7 +117,10 @@ static bool read_rest(const char *rest, bool system_wide, struct bf_perf_row *ro
         g_autofree char *cgroup = bf_regex_group(tail, "cgroup"), *ran = bf_regex_group(tail, "ran");
         if (cgroup && *rest == ' ')
             return false;
-        g_strlcat(row->place, cgroup ? cgroup : "", sizeof row->place);
+        set_cgroup(cgroup, row);
+        int end = 0;
+        g_match_info_fetch_pos(tail, 0, NULL, &end);
+        read_miss_rate(rest + end, row);
         row->run_seconds = bf_import_count(ran) / 1e9;
         row->share = decimal_group(tail, "share") / 100;
         return true;
@@ -108,10 +128,10 @@ static bool read_rest(const char *rest, bool system_wide, struct bf_perf_row *ro
     bf_perf_row_read_remarks(rest, row);
     rest += strspn(rest, " ,;|:");
     row->surely_perf |= *rest == '#';
-    if (!g_ascii_isalpha(*rest) && *rest != '/')
+    if (!g_ascii_isalpha(*rest) && *rest != '/' && !(system_wide && g_ascii_isdigit(*rest)))
         return true;
     g_autofree char *cgroup = g_strndup(rest, strcspn(rest, " "));
-    g_strlcat(row->place, cgroup, sizeof row->place);
+    set_cgroup(cgroup, row);
     return system_wide;
 }
 
@@ -160,16 +180,19 @@ static double json_number(const cJSON *object, const char *key)
 
 static enum bf_perf_row_kind read_json(const char *line, struct bf_perf_row *row)
 {
-    static const char *const places[] = {"thread",  "cgroup", "cpu",    "core", "cache",
-                                         "cluster", "die",    "socket", "node"};
+    static const char *const places[] = {"thread", "cpu", "core", "cache", "cluster", "die", "socket", "node"};
     cJSON *object = parse_json(line);
     if (!object)
         return BF_MALFORMED_DATA_ROW;
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
         g_autofree char *place = json_text(object, places[i]);
         g_strlcat(row->place, place ? place : "", sizeof row->place);
-        row->system_wide |= place && i >= 2; /* all but a thread and a cgroup are parts of the machine */
+        row->system_wide |= place && i > 0; /* all but a thread are parts of the machine */
     }
+    g_autofree char *cgroup = json_text(object, "cgroup"), *metric = json_text(object, "metric-unit");
+    set_cgroup(cgroup, row);
+    if (metric && g_regex_match(bf_regex(json_rate_unit), metric, 0, NULL))
+        row->miss_rate = json_number(object, "metric-value") / 100;
     g_autofree char *event = json_text(object, "event"), *value = json_text(object, "counter-value");
     g_autofree char *unit = json_text(object, "unit");
     row->timestamp = json_number(object, "interval");
@@ -212,7 +235,8 @@ enum bf_perf_row_kind bf_perf_row_read(const char *line, bool labelled, bool sys
                                 .timestamp = BF_UNKNOWN,
                                 .share = BF_UNKNOWN,
                                 .run_seconds = BF_UNKNOWN,
-                                .cpus_utilized = BF_UNKNOWN};
+                                .cpus_utilized = BF_UNKNOWN,
+                                .miss_rate = BF_UNKNOWN};
     const char *json = strchr(line, '{');
     if (json && strstr(json, JSON_VALUE_KEY))
         return read_json(json, row);

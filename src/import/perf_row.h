@@ -15,7 +15,9 @@ struct bf_perf_row {
     double share;           /* of the time that the counter ran, from 0 to 1 */
     double run_seconds;
     double cpus_utilized;
-    char place[64];   /* the CPU, core, thread or cgroup that it is for, if any */
+    double miss_rate; /* of the cache whose loads or misses it counts, from 0 to 1 */
+    char place[320];  /* the CPU, core or thread that it is for, if any, and then its cgroup */
+    char cgroup[256];
     bool system_wide; /* the place is part of the machine */
     bool surely_perf; /* a program would not print such a line by chance */
     unsigned line;

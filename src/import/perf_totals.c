@@ -1,5 +1,7 @@
 #include "import/perf_totals.h"
 
+#include "record/perf/intel_mix.h"
+
 #include <string.h>
 
 enum { MAX_CORE_TYPES = 8 };
@@ -24,6 +26,8 @@ struct bf_perf_totals {
     int pmu_count;
     unsigned types_that_ran;
     struct event_total events[BF_MAX_PERF_EVENTS][BF_MODE_COUNT];
+    GHashTable *cgroups;  /* a set of names */
+    bool outside_cgroups; /* some count is not confined to one */
     bool system_wide, several_core_types, shares_overlap, multiplexed;
     enum bf_isa pmu_isa;
     const char *family; /* of architectures, if an event's name shows it */
@@ -33,14 +37,17 @@ struct bf_perf_totals *bf_perf_totals_new(void)
 {
     struct bf_perf_totals *totals = g_new0(struct bf_perf_totals, 1);
     totals->cells = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    totals->cgroups = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     totals->pmu_count = 1;
     return totals;
 }
 
 void bf_perf_totals_free(struct bf_perf_totals *totals)
 {
-    if (totals)
-        g_hash_table_unref(totals->cells);
+    if (!totals)
+        return;
+    g_hash_table_unref(totals->cells);
+    g_hash_table_unref(totals->cgroups);
     g_free(totals);
 }
 
@@ -76,7 +83,7 @@ static struct event_cell *find_cell(struct bf_perf_totals *totals, const struct 
     return cell;
 }
 
-void bf_perf_totals_add(struct bf_perf_totals *totals, const struct bf_perf_row *row)
+static void add_row(struct bf_perf_totals *totals, const struct bf_perf_row *row)
 {
     int type = core_type(totals, row);
     if (type == MAX_CORE_TYPES)
@@ -88,7 +95,12 @@ void bf_perf_totals_add(struct bf_perf_totals *totals, const struct bf_perf_row 
     const struct bf_perf_event *event = &bf_perf_events[row->name.event];
     if (event->family && event->kind != BF_EVENT_FAMILY_MEANING)
         totals->family = event->family;
-    totals->system_wide |= row->system_wide;
+    totals->system_wide |= row->system_wide || *row->cgroup;
+    /* The root cgroup holds every process. */
+    if (row->cgroup[strspn(row->cgroup, "/")])
+        g_hash_table_add(totals->cgroups, g_strdup(row->cgroup));
+    else
+        totals->outside_cgroups |= event->kind != BF_EVENT_NANOSECONDS;
 
     struct event_cell *cell = find_cell(totals, row);
     unsigned bit = 1U << type;
@@ -109,6 +121,20 @@ void bf_perf_totals_add(struct bf_perf_totals *totals, const struct bf_perf_row 
         cell->shares += share;
         totals->types_that_ran |= bit & ~1U;
     }
+}
+
+void bf_perf_totals_add(struct bf_perf_totals *totals, const struct bf_perf_row *row)
+{
+    add_row(totals, row);
+    int exponent = 0;
+    struct bf_perf_row implied = *row;
+    implied.name.event = bf_event_implied_by(row->name.event, &exponent);
+    if (implied.name.event < 0 || row->state != BF_ROW_COUNTED)
+        return;
+    /* A rate that prints as 0 gives no count, and then the other rows give no total. */
+    bool usable = row->miss_rate > 0 && row->miss_rate <= 1;
+    implied.value = usable ? row->value * pow(row->miss_rate, exponent) : BF_UNKNOWN;
+    add_row(totals, &implied);
 }
 
 /* perf scales each core type's row as if the whole run had been on that type, so their sum would count it twice. */
@@ -214,6 +240,8 @@ static void fill_profile(const struct perf_quantity *quantities, struct bf_profi
     }
     for (int kind = 0; kind < BF_MIX_COUNT; kind++)
         profile->mix[kind] = round(quantities[BF_QUANTITY_MIX + kind].value);
+    figures[BF_FIGURE_LAST_LEVEL_MISSES] =
+        bf_known_or(figures[BF_FIGURE_LAST_LEVEL_MISSES], figures[BF_FIGURE_MEMORY_FILLS]);
     figures[BF_FIGURE_CPU_SECONDS] =
         bf_known_or(figures[BF_FIGURE_CPU_SECONDS], quantities[BF_QUANTITY_CPU_CLOCK].value);
 }
@@ -244,12 +272,25 @@ static void identify_processor(struct bf_perf_totals *totals, struct bf_candidat
     g_strdelimit(profile->host.cpu, "_", '-');
 }
 
-void bf_perf_totals_finish(struct bf_perf_totals *totals, bool per_process, struct bf_candidate *candidate)
+static void warn_of_target(const struct bf_perf_totals *totals, struct bf_candidate *candidate)
+{
+    unsigned cgroups = g_hash_table_size(totals->cgroups);
+    if (cgroups && !totals->outside_cgroups)
+        bf_candidate_warn(candidate, BF_WARNING_PERF_CGROUP);
+    else if (totals->system_wide)
+        bf_candidate_warn(candidate, BF_WARNING_PERF_SYSTEM_WIDE);
+    else if (totals->shares_overlap)
+        bf_candidate_warn(candidate, BF_WARNING_PERF_SHARES_OVERLAP);
+    if (cgroups > 1)
+        bf_warn(candidate->profile->warnings, BF_WARNING_PERF_SEVERAL_CGROUPS, BF_DETAIL("%.0f", cgroups));
+}
+
+void bf_perf_totals_finish(struct bf_perf_totals *totals, enum bf_perf_target target, struct bf_candidate *candidate)
 {
     bf_perf_totals_end_interval(totals);
-    totals->system_wide |=
-        bf_candidate_has_warning(candidate, BF_WARNING_PERF_SYSTEM_WIDE) ||
-        (!per_process && has_quantity(totals, BF_QUANTITY_CPU_CLOCK) && !has_quantity(totals, BF_FIGURE_CPU_SECONDS));
+    totals->system_wide |= target == BF_PERF_TARGET_MACHINE ||
+                           (target == BF_PERF_TARGET_UNKNOWN && has_quantity(totals, BF_QUANTITY_CPU_CLOCK) &&
+                            !has_quantity(totals, BF_FIGURE_CPU_SECONDS));
     identify_processor(totals, candidate);
     struct perf_quantity quantities[BF_QUANTITY_COUNT];
     total_quantities(totals, quantities);
@@ -257,6 +298,8 @@ void bf_perf_totals_finish(struct bf_perf_totals *totals, bool per_process, stru
     warn_of_missing(totals, quantities, BF_WARNING_PERF_NOT_COUNTED, candidate->profile->warnings);
     correct(quantities, candidate);
     fill_profile(quantities, candidate->profile);
+    if (g_strcmp0(totals->family, "x86") == 0)
+        bf_intel_mix_correct(candidate->profile, true);
 
     const struct perf_quantity *instructions = &quantities[BF_FIGURE_INSTRUCTIONS];
     const struct perf_quantity *lead = bf_known(instructions->value) ? instructions : &quantities[BF_FIGURE_CYCLES];
@@ -269,8 +312,5 @@ void bf_perf_totals_finish(struct bf_perf_totals *totals, bool per_process, stru
         bf_candidate_warn(candidate, BF_WARNING_PERF_MULTIPLEXED);
     if (totals->several_core_types)
         bf_candidate_warn(candidate, BF_WARNING_PERF_HYBRID_CORES);
-    if (totals->system_wide)
-        bf_candidate_warn(candidate, BF_WARNING_PERF_SYSTEM_WIDE);
-    else if (totals->shares_overlap)
-        bf_candidate_warn(candidate, BF_WARNING_PERF_SHARES_OVERLAP);
+    warn_of_target(totals, candidate);
 }

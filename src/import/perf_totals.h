@@ -13,5 +13,7 @@ bool bf_perf_totals_has(const struct bf_perf_totals *totals, const struct bf_per
 /* Passes over a row that it has. */
 void bf_perf_totals_add(struct bf_perf_totals *totals, const struct bf_perf_row *row);
 void bf_perf_totals_end_interval(struct bf_perf_totals *totals);
-/* Fills in the figures that `candidate` lacks. `per_process` if the header rules out a system-wide count. */
-void bf_perf_totals_finish(struct bf_perf_totals *totals, bool per_process, struct bf_candidate *candidate);
+/* What a report's header says was counted. */
+enum bf_perf_target { BF_PERF_TARGET_UNKNOWN, BF_PERF_TARGET_PROCESS, BF_PERF_TARGET_MACHINE };
+/* Fills in the figures that `candidate` lacks. */
+void bf_perf_totals_finish(struct bf_perf_totals *totals, enum bf_perf_target target, struct bf_candidate *candidate);

@@ -116,6 +116,14 @@ double bf_import_scientific(const char *text)
     return strcspn(text, "eE") >= strlen("1.234") && number <= 0x1p64 ? number : BF_UNKNOWN;
 }
 
+double bf_import_with_unit(const char *text, const struct bf_unit *units)
+{
+    g_autofree char *number = g_strndup(text, strspn(text, G_CSET_DIGITS ".,"));
+    const char *unit = text + strlen(number);
+    const double amount = bf_number_decimal(number) * bf_unit_size(units, unit + strspn(unit, " "));
+    return amount <= 0x1p64 ? amount : BF_UNKNOWN;
+}
+
 double bf_import_fixed_point(const char *text, size_t decimals)
 {
     const char *mark = strlen(text) > decimals ? text + strlen(text) - decimals - 1 : "";

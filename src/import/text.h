@@ -34,5 +34,7 @@ char *bf_regex_group(const GMatchInfo *match, const char *name);
 double bf_import_count(const char *text);
 /* As a spreadsheet writes a large number, "1.0201E+10". Unknown if it kept fewer than four digits. */
 double bf_import_scientific(const char *text);
+/* A number that is never grouped, times the size of the unit after it: "116.9 MiB". Else unknown. */
+double bf_import_with_unit(const char *text, const struct bf_unit *units);
 /* A number, grouped or not, whose last mark has exactly that many digits after it. Else unknown. */
 double bf_import_fixed_point(const char *text, size_t decimals);

@@ -7,6 +7,7 @@
 #define USER "(?<user>" CLOCK ")"
 #define SYS "(?<sys>" CLOCK ")"
 #define FISH(name) "(?<" name ">" BF_DECIMAL_PATTERN " (?:micros|millis|secs|mins))"
+#define LISTED(name, label) "^(?<" name ">" BF_COUNT_PATTERN ") " label END
 #define END "(?: ?`{1,3}| ?\\[/code\\])?$"
 
 static const struct bf_line_format formats[] = {
@@ -41,6 +42,15 @@ static const struct bf_line_format formats[] = {
      .pattern = "^(?:(?<command>.*) )?" USER " user " SYS " system (?<percent>\\d{1,6})% cpu " REAL " total" END},
     /* BSD, and Android's mksh */
     {"real", .first = true, .pattern = "^" REAL " real " USER " user " SYS " sys(?:tem)?" END},
+    /* their -l, with more lines on macOS */
+    {"maximum resident", .follows = true, .pattern = LISTED("resident_bytes", "maximum resident set size")},
+    {"page reclaims", .follows = true, .pattern = LISTED("minor", "page reclaims")},
+    {"page faults", .follows = true, .pattern = LISTED("minor", "page faults")},
+    {"instructions retired", .warning = BF_WARNING_MACOS_COUNTS, .follows = true,
+     .pattern = LISTED("instructions", "instructions retired")},
+    {"cycles elapsed", .follows = true, .pattern = LISTED("cycles", "cycles elapsed")},
+    {"peak memory footprint", .warning = BF_WARNING_MACOS_COUNTS, .follows = true,
+     .pattern = LISTED("footprint", "peak memory footprint")},
     /* fish */
     {"Executed in", .first = true, .pattern = "^Executed in " FISH("real")},
     {"usr time", .pattern = "^usr time " FISH("user")},
@@ -49,7 +59,22 @@ static const struct bf_line_format formats[] = {
     {"u ", .first = true, .pattern = "^" USER "u " SYS " " REAL " (?<percent>" BF_DECIMAL_PATTERN ")%"},
 };
 
+static void finish(struct bf_candidate *candidate)
+{
+    double *figures = candidate->profile->figures;
+    bool macos = bf_candidate_has_warning(candidate, BF_WARNING_MACOS_COUNTS);
+    /* A fault brings in at least 4 KiB, and on average far less than 1 MiB. */
+    bool in_bytes = macos || figures[BF_FIGURE_PEAK_RSS_BYTES] > 1024 * figures[BF_FIGURE_PAGE_FAULTS];
+    if (bf_candidate_has_warning(candidate, BF_WARNING_BUSYBOX_PEAK_MEMORY) ||
+        (candidate->peak_unit_is_unsure && !in_bytes))
+        figures[BF_FIGURE_PEAK_RSS_BYTES] = BF_UNKNOWN;
+    /* In a virtual machine, macOS prints both as 0. */
+    if (figures[BF_FIGURE_CYCLES] == 0)
+        figures[BF_FIGURE_CYCLES] = BF_UNKNOWN;
+    candidate->profile->counts_kernel = figures[BF_FIGURE_INSTRUCTIONS] > 0;
+}
+
 void bf_find_time(const GString *text, struct bf_candidates *found)
 {
-    bf_find_by_line_formats(text, formats, G_N_ELEMENTS(formats), found);
+    bf_find_by_line_formats(text, &(struct bf_line_tool){formats, G_N_ELEMENTS(formats), finish}, found);
 }

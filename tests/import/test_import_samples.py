@@ -9,7 +9,8 @@ from conftest import ROOT
 
 SAMPLES = ROOT / "tests" / "fixtures" / "imports"
 ROWS = list(csv.DictReader((SAMPLES / "expected.csv").read_text(encoding="utf-8").splitlines()))
-FIGURES = ["instructions", "cycles", "cpu_seconds", "elapsed_seconds", "branches", "branch_misses"]
+FIGURES = ["instructions", "cycles", "cpu_seconds", "elapsed_seconds", "branches", "branch_misses", "peak_rss_bytes",
+           "last_level_misses"]
 
 
 def test_every_sample_is_listed():

@@ -75,10 +75,32 @@ static void a_hybrid_intel_gets_each_event_on_each_pmu(G_GNUC_UNUSED void **stat
 
 static void each_zen_has_its_own_codes_though_libpfm4_knows_few_ryzens(G_GNUC_UNUSED void **state)
 {
-    assert_event(DISCOVER_X86("AuthenticAMD", 23, 113).pmus[0], L1D_MISSES, PERF_TYPE_RAW, 0x5B43);
-    assert_event(DISCOVER_X86("AuthenticAMD", 25, 33).pmus[0], L1D_MISSES, PERF_TYPE_RAW, 0x5F43);
+    assert_event(DISCOVER_X86("AuthenticAMD", 23, 113).pmus[0], L1D_MISSES, PERF_TYPE_RAW, 0xC860);
+    assert_event(DISCOVER_X86("AuthenticAMD", 25, 33).pmus[0], L1D_MISSES, PERF_TYPE_RAW, 0x5F44);
+    assert_event(DISCOVER_X86("AuthenticAMD", 25, 33).pmus[0], LAST_LEVEL_MISSES, PERF_TYPE_RAW, 0x4844);
+    assert_event(DISCOVER_X86("AuthenticAMD", 26, 68).pmus[0], PREFETCH_MISSES, PERF_TYPE_RAW, 0x1F72);
     assert_event(DISCOVER_X86("AuthenticAMD", 25, 97).pmus[0], FLOAT, PERF_TYPE_RAW, 0x0F0A);
     assert_event(DISCOVER_X86("AuthenticAMD", 26, 68).pmus[0], CRYPTO, PERF_TYPE_RAW, 0x500B);
+}
+
+static void recent_cores_have_their_mix(G_GNUC_UNUSED void **state)
+{
+    struct bf_pmus lunar_lake = DISCOVER("proc/cpuinfo", X86(0, "GenuineIntel", 6, 189) X86(4, "GenuineIntel", 6, 189),
+                                         DEVICES "cpu_core/type", "4\n", DEVICES "cpu_core/cpus", "0-3\n",
+                                         DEVICES "cpu_atom/type", "10\n", DEVICES "cpu_atom/cpus", "4-7\n");
+    assert_event(lunar_lake.pmus[0], SIMD, 4, 0x3CC7);
+    assert_event(lunar_lake.pmus[0], L1D_MISSES, 4, 0x0151);
+    assert_false(lunar_lake.pmus[1].events[BF_ROLE_SIMD].present);
+    assert_event(DISCOVER_X86("GenuineIntel", 6, 173).pmus[0], MORE_SIMD, PERF_TYPE_RAW, 0xBFE7);
+    assert_false(DISCOVER_X86("GenuineIntel", 6, 175).pmus[0].events[BF_ROLE_FLOAT].present); /* all E-cores */
+    /* A77, A78, X1, A710, N2 and V1 */
+    static const char *const cores[] = {ARM(0, 0xd0d), ARM(0, 0xd41), ARM(0, 0xd44),
+                                        ARM(0, 0xd47), ARM(0, 0xd49), ARM(0, 0xd40)};
+    for (size_t i = 0; i < G_N_ELEMENTS(cores); i++) {
+        struct bf_pmus found = DISCOVER("proc/cpuinfo", cores[i], (DEVICES "cpu/type"), "8\n");
+        assert_event(found.pmus[0], LOADS, 8, 0x70);
+        assert_event(found.pmus[0], CRYPTO, 8, 0x77);
+    }
 }
 
 static void an_unknown_cpu_gets_the_four_generic_events_alone(G_GNUC_UNUSED void **state)
@@ -196,6 +218,7 @@ int main(void)
         cmocka_unit_test(skylake_has_generic_basics_and_its_own_mix),
         cmocka_unit_test(a_hybrid_intel_gets_each_event_on_each_pmu),
         cmocka_unit_test(each_zen_has_its_own_codes_though_libpfm4_knows_few_ryzens),
+        cmocka_unit_test(recent_cores_have_their_mix),
         cmocka_unit_test(an_unknown_cpu_gets_the_four_generic_events_alone),
         cmocka_unit_test(big_little_gets_raw_codes_for_each_cluster),
         cmocka_unit_test(unlike_cores_under_one_pmu_get_only_what_it_lists),

@@ -124,6 +124,62 @@ static void a_dead_pmu_gives_no_counts(void **state)
     assert_non_null(bf_warnings_find(profile->warnings, BF_WARNING_NOTHING_COUNTED));
 }
 
+static void prefetches_add_to_the_lines_from_memory_up_to_those_that_reached_l1(void **state)
+{
+    reads(*state, 0, BF_ROLE_INSTRUCTIONS, 8000, 1000);
+    reads(*state, 0, BF_ROLE_L1D_MISSES, 500, 1000);
+    reads(*state, 0, BF_ROLE_LAST_LEVEL_MISSES, 50, 1000);
+    assert_near(scale(*state)->figures[BF_FIGURE_MEMORY_FILLS], 50, 0);
+    reads(*state, 0, BF_ROLE_PREFETCH_MISSES, 400, 1000);
+    assert_near(scale(*state)->figures[BF_FIGURE_MEMORY_FILLS], 450, 0);
+    reads(*state, 0, BF_ROLE_PREFETCH_MISSES, 480, 1000);
+    assert_near(scale(*state)->figures[BF_FIGURE_MEMORY_FILLS], 500, 0);
+    reads(*state, 0, BF_ROLE_PREFETCH_MISSES, 0, 0);
+    assert_false(bf_known(scale(*state)->figures[BF_FIGURE_MEMORY_FILLS]));
+}
+
+static void is_core(struct bench *bench, struct bf_core_id core)
+{
+    bench->pmus.pmus[0].family = bf_family_of(&core, "cpu");
+    reads(bench, 0, BF_ROLE_INSTRUCTIONS, 1000, 1000);
+}
+
+static void zen_4_counts_crypto_once(void **state)
+{
+    is_core(*state, (struct bf_core_id){"AuthenticAMD", 0x19, 0x61});
+    reads(*state, 0, BF_ROLE_MORE_SIMD, 500, 1000);
+    reads(*state, 0, BF_ROLE_CRYPTO, 300, 1000);
+    assert_near(scale(*state)->mix[BF_MIX_SIMD], 200, 0);
+}
+
+static void skylake_knows_nothing_of_integer_simd_and_counts_an_fma_twice(void **state)
+{
+    is_core(*state, (struct bf_core_id){"GenuineIntel", 6, 0x5e});
+    reads(*state, 0, BF_ROLE_SIMD, 0, 1000);
+    assert_false(bf_known(scale(*state)->mix[BF_MIX_SIMD]));
+    reads(*state, 0, BF_ROLE_BRANCHES, 100, 1000);
+    reads(*state, 0, BF_ROLE_SIMD, 1600, 1000);
+    assert_near(scale(*state)->mix[BF_MIX_SIMD], 900, 0);
+}
+
+static void each_doubt_has_its_warning(void **state)
+{
+    struct bench *bench = *state;
+    is_core(bench, (struct bf_core_id){"AuthenticAMD", 0x19, 0x21});
+    bench->readings.busy_per_core = 1;
+    assert_int_equal(scale(bench)->warnings->len, 1);
+    warning(bench->profile, BF_WARNING_SIMD_COUNTED_AS_FLOAT);
+    bench->readings.busy_per_core = 1.9;
+    warning(scale(bench), BF_WARNING_CORES_SHARED);
+    is_core(bench, (struct bf_core_id){"arm", 0x41, 0xc09});
+    warning(scale(bench), BF_WARNING_SPECULATIVE_COUNT);
+    reads(bench, 0, BF_ROLE_LOADS, 100, 500);
+    bench->profile->figures[BF_FIGURE_CPU_SECONDS] = 0.5;
+    warning(scale(bench), BF_WARNING_MULTIPLEXED_SHORT_RUN);
+    bench->readings.task_seconds = 0.1;
+    assert_string_equal(warning(scale(bench), BF_WARNING_COUNTERS_DETACHED)->details[0], "20");
+}
+
 int main(void)
 {
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up, tear_down)
@@ -135,6 +191,10 @@ int main(void)
         TEST(a_speculative_event_is_a_share_of_the_speculated),
         TEST(a_class_of_two_events_is_their_sum_or_unknown),
         TEST(a_dead_pmu_gives_no_counts),
+        TEST(prefetches_add_to_the_lines_from_memory_up_to_those_that_reached_l1),
+        TEST(zen_4_counts_crypto_once),
+        TEST(skylake_knows_nothing_of_integer_simd_and_counts_an_fma_twice),
+        TEST(each_doubt_has_its_warning),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -16,6 +16,7 @@ struct bf_counters {
     bool counts_kernel;
     int events[BF_MAX_PMUS][BF_ROLE_COUNT];
     int task_clock;
+    double busy_seconds; /* of the whole machine, when counting began */
 };
 
 static struct perf_event_attr attributes(const struct bf_event_encoding *event, bool counts_kernel)
@@ -154,6 +155,38 @@ static int open_on_command(const struct bf_counters *counters, const struct bf_e
     return open_event(&attr, pid, CLOSED);
 }
 
+/* Summed over all CPUs. The first line has user, nice and system time. */
+static double machine_busy_seconds(void)
+{
+    g_autofree char *text = bf_kernel_text("/proc/stat");
+    if (!text || !g_str_has_prefix(text, "cpu "))
+        return BF_UNKNOWN;
+    double ticks = 0;
+    char *at = text + strlen("cpu ");
+    for (int column = 0; column < 3; column++)
+        ticks += g_ascii_strtod(at, &at);
+    return ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
+/* A core is counted at the first of its threads. */
+static unsigned machine_cores(void)
+{
+    unsigned cores = 0;
+    for (int cpu = 0; cpu < sysconf(_SC_NPROCESSORS_CONF); cpu++)
+        cores += bf_kernel_number("/sys/devices/system/cpu/cpu%d/topology/thread_siblings_list", cpu) == cpu;
+    return cores;
+}
+
+static double busy_per_core(const struct bf_counters *counters, double elapsed_seconds)
+{
+    /* The kernel keeps these times in ticks. */
+    static const double shortest_seconds = 0.1;
+    unsigned cores = machine_cores();
+    if (!cores || !(elapsed_seconds > shortest_seconds))
+        return BF_UNKNOWN;
+    return (machine_busy_seconds() - counters->busy_seconds) / elapsed_seconds / cores;
+}
+
 int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error *err)
 {
     for (unsigned i = 0; i < counters->pmus.count; i++) {
@@ -169,13 +202,15 @@ int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error 
     }
     struct bf_event_encoding task_clock = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK};
     counters->task_clock = open_on_command(counters, &task_clock, false, pid);
+    counters->busy_seconds = machine_busy_seconds();
     return 0;
 }
 
 void bf_counters_read(const struct bf_counters *counters, struct bf_profile *profile)
 {
     struct bf_readings readings = {
-        .task_seconds = counters->task_clock < 0 ? BF_UNKNOWN : 1e-9 * (double)read_event(counters->task_clock).value};
+        .task_seconds = counters->task_clock < 0 ? BF_UNKNOWN : 1e-9 * (double)read_event(counters->task_clock).value,
+        .busy_per_core = busy_per_core(counters, profile->figures[BF_FIGURE_ELAPSED_SECONDS])};
     for (unsigned i = 0; i < counters->pmus.count; i++)
         for (int role = 0; role < BF_ROLE_COUNT; role++)
             readings.events[i][role] = read_event(counters->events[i][role]);

@@ -27,44 +27,57 @@ static const struct bf_family intel = {.name = "unlisted Intel core", .base = &g
     NAMED(LOADS, "MEM_INST_RETIRED:ALL_LOADS MEM_UOPS_RETIRED:ALL_LOADS"),
     NAMED(STORES, "MEM_INST_RETIRED:ALL_STORES MEM_UOPS_RETIRED:ALL_STORES"),
 }};
-static const struct bf_family intel_shared = {.name = "Intel E-core, or Lunar Lake and later", .tables = "",
+static const struct bf_family intel_shared = {.name = "Intel E-core", .tables = "",
                                               .base = &generic, .events = {
     RAW(LAST_LEVEL_MISSES, 0x412E, "LONGEST_LAT_CACHE:MISS"),
     RAW(LOADS, 0x81D0, "MEM_INST_RETIRED:ALL_LOADS"),
     RAW(STORES, 0x82D0, "MEM_INST_RETIRED:ALL_STORES"),
 }};
 static const struct bf_family skylake = {.name = "Intel Skylake to Rocket Lake", .tables = "skl skx clx icl icx",
-                                         .base = &intel_shared, .events = {
+                                         .fma_counts_twice = true, .base = &intel_shared, .events = {
     RAW(L1D_MISSES, 0x0151, "L1D:REPLACEMENT"),
     RAW(FLOAT, 0x03C7, "FP_ARITH_INST_RETIRED:SCALAR FP_ARITH_INST_RETIRED:SCALAR_DOUBLE:SCALAR_SINGLE"),
     RAW(SIMD, 0xFCC7, NULL),
 }};
 static const struct bf_family golden_cove = {.name = "Intel Alder Lake to Meteor Lake P-core", .tables = "spr",
-                                             .base = &skylake, .events = {
+                                             .fma_counts_twice = true, .base = &skylake, .events = {
     RAW(MORE_SIMD, 0xBFE7, NULL),
+}};
+/* From later releases' tables. Intel calls the 48 KiB cache of these cores L0. */
+static const struct bf_family lion_cove = {.name = "Intel Lunar Lake to Panther Lake P-core", .tables = "",
+                                           .fma_counts_twice = true, .base = &intel_shared, .events = {
+    RAW(L1D_MISSES, 0x0151, NULL),
+    RAW(FLOAT, 0x03C7, NULL),
+    RAW(SIMD, 0x3CC7, NULL),
 }};
 
 static const struct bf_family amd = {.name = "unlisted AMD core", .base = &generic, .events = {
     NAMED(LOADS, "LS_DISPATCH:LD_DISPATCH:LD_ST_DISPATCH"),
     NAMED(STORES, "LS_DISPATCH:STORE_DISPATCH:LD_ST_DISPATCH"),
 }};
+/* Misses must include prefetches, or a program that streams through memory seems to have next to none. Event 0x43 has
+ * only demand fills of L1, 0x44 (from Zen 3) its prefetches too, and 0x72 the prefetches of L2 that reach DRAM. */
 static const struct bf_family zen = {.name = "AMD Zen", .base = &generic, .events = {
     RAW(LOADS, 0x0529, "LS_DISPATCH:LD_DISPATCH:LD_ST_DISPATCH"),
     RAW(STORES, 0x0629, "LS_DISPATCH:STORE_DISPATCH:LD_ST_DISPATCH"),
-    RAW(LAST_LEVEL_MISSES, 0x4843, NULL),
+    RAW(LAST_LEVEL_MISSES, 0x4844, NULL),
+    RAW(PREFETCH_MISSES, 0x1F72, NULL),
 }};
 static const struct bf_family zen2 = {.name = "AMD Zen 2", .tables = "amd64_fam17h_zen2",
                                       .simd_as_float = true, .base = &zen, .events = {
-    RAW(L1D_MISSES, 0x5B43, NULL),
+    RAW(L1D_MISSES, 0xC860, NULL),
+    RAW(LAST_LEVEL_MISSES, 0x4843, NULL),
+    RAW(PREFETCH_MISSES, 0xFF72, NULL),
     RAW(FLOAT, 0x04CB, "RETIRED_MMX_FP_INSTRUCTIONS:SSE_INSTR"),
 }};
 static const struct bf_family zen3 = {.name = "AMD Zen 3", .tables = "amd64_fam19h_zen3",
                                       .simd_as_float = true, .base = &zen2, .events = {
-    RAW(L1D_MISSES, 0x5F43, NULL),
+    RAW(L1D_MISSES, 0x5F44, NULL),
+    RAW(LAST_LEVEL_MISSES, 0x4844, NULL),
 }};
-static const struct bf_family zen4 = {.name = "AMD Zen 4 or Zen 5", .tables = "amd64_fam19h_zen4", .base = &zen,
-                                      .events = {
-    RAW(L1D_MISSES, 0xFF43, NULL),
+static const struct bf_family zen4 = {.name = "AMD Zen 4 or Zen 5", .tables = "amd64_fam19h_zen4",
+                                      .simd_has_crypto = true, .base = &zen, .events = {
+    RAW(L1D_MISSES, 0xFF44, NULL),
     RAW(FLOAT, 0x0F0A, "RETIRED_FP_OPS_BY_TYPE:SCALAR_ALL"),
     RAW(SIMD, 0xF00A, "RETIRED_FP_OPS_BY_TYPE:VECTOR_ALL"),
     RAW(MORE_SIMD, 0xF00B, "RETIRED_INT_OPS:SSE_AVX_ALL"),
@@ -122,7 +135,7 @@ static const struct bf_family cortex_a57 = {.name = "Cortex-A57 or A72", .tables
 static const struct bf_family cortex_a73 = {.name = "Cortex-A73", .tables = "", .base = &cortex_a57, .events = {
     RAW(BRANCHES, 0x0C, NULL),
 }};
-static const struct bf_family cortex_a76 = {.name = "Cortex-A55, A76 or Neoverse N1", .tables = "arm_n1",
+static const struct bf_family cortex_a76 = {.name = "Cortex-A55, A76 to X2, or Neoverse", .tables = "arm_n1",
                                             .base = &cortex_a57, .events = {
     RAW(BRANCHES, 0x21, "BR_RETIRED"),
     RAW(BRANCH_MISSES, 0x22, "BR_MIS_PRED_RETIRED"),
@@ -142,8 +155,9 @@ static const struct match {
     {"GenuineIntel", ANY, NULL, "cpu_atom", &intel_shared},
     {"GenuineIntel", ANY, NULL, "cpu_lowpower", &intel_shared},
     {"GenuineIntel", 6, "0x4e,0x55,0x5e,0x66,0x6a,0x6c,0x7d-0x7e,0x8c-0x8e,0x9e,0xa5-0xa7", NULL, &skylake},
-    {"GenuineIntel", 6, "0x8f,0x97,0x9a,0xaa,0xac,0xb7,0xba,0xbf,0xcf", NULL, &golden_cove},
-    {"GenuineIntel", 6, "0xad-0xaf,0xbe", NULL, &intel_shared},
+    {"GenuineIntel", 6, "0x8f,0x97,0x9a,0xaa,0xac-0xae,0xb5,0xb7,0xba,0xbf,0xcf", NULL, &golden_cove},
+    {"GenuineIntel", 6, "0xbd,0xc5-0xc6,0xcc,0xd5,0xe5", "cpu_core", &lion_cove},
+    {"GenuineIntel", 6, "0xaf,0xbe", NULL, &intel_shared},
     {"GenuineIntel", ANY, NULL, "cpu_core", &intel_shared},
     {"GenuineIntel", ANY, NULL, NULL, &intel},
     {"AuthenticAMD", 0x17, "0x30-0xff", NULL, &zen2},
@@ -157,7 +171,7 @@ static const struct match {
     {"arm", ARM_LIMITED, "0xc0f", NULL, &cortex_a15},
     {"arm", ARM_LIMITED, "0xd07-0xd08", NULL, &cortex_a57},
     {"arm", ARM_LIMITED, "0xd09", NULL, &cortex_a73},
-    {"arm", ARM_LIMITED, "0xd05,0xd0b-0xd0c", NULL, &cortex_a76},
+    {"arm", ARM_LIMITED, "0xd05,0xd0b-0xd0e,0xd40-0xd42,0xd44,0xd47-0xd49,0xd4b-0xd4c,0xd4f", NULL, &cortex_a76},
     {"arm", APPLE, NULL, NULL, &generic},
     {"arm", ANY, NULL, NULL, &arm},
 };

@@ -12,7 +12,8 @@ enum bf_role {
     BF_ROLE_BRANCH_MISSES,
     BF_ROLE_L1D_MISSES,
     BF_ROLE_LAST_LEVEL_MISSES,
-    BF_ROLE_SPECULATED, /* all instructions, discarded ones too */
+    BF_ROLE_PREFETCH_MISSES, /* lines from DRAM that the count of last-level misses leaves out */
+    BF_ROLE_SPECULATED,      /* all instructions, discarded ones too */
     BF_ROLE_LOADS,
     BF_ROLE_STORES,
     BF_ROLE_INTEGER,
@@ -38,8 +39,10 @@ struct bf_pmu_event {
 
 struct bf_family {
     const char *name;
-    const char *tables;           /* libpfm4's for these cores, separated by spaces; NULL takes the one it detects */
-    bool simd_as_float;           /* one event counts scalar floating point, SIMD and their moves */
+    const char *tables; /* libpfm4's for these cores, separated by spaces; NULL takes the one it detects */
+    bool simd_as_float; /* one event counts scalar floating point, SIMD and their moves */
+    bool fma_counts_twice;
+    bool simd_has_crypto;         /* the count of SIMD includes it */
     bool counts_discarded;        /* its count of instructions includes those of wrong paths */
     const struct bf_family *base; /* has the roles that this one leaves out; or NULL */
     struct bf_pmu_event events[BF_ROLE_COUNT];

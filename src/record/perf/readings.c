@@ -1,11 +1,16 @@
 #include "record/perf/readings.h"
 
+#include "record/perf/intel_mix.h"
+
 /* Below this share of the run, a count is reported as scaled. */
 #define WHOLE_RUN 0.95
 /* The kernel rotates events every few milliseconds; a count needs many turns to scale well. */
 #define SHORT_RUN_SECONDS 1.0
 /* The CPU time between fork and exec, which counters do not see. */
 #define LAUNCH_SECONDS 0.05
+
+/* Linux gives each thread a core of its own while it can. At this many for each core, a third of them share one. */
+#define SHARED_CORE_THREADS 1.2
 
 enum { NOWHERE = -1 };
 
@@ -20,6 +25,7 @@ static const struct {
     [BF_ROLE_BRANCH_MISSES] = {"branch misses", BF_FIGURE_BRANCH_MISSES, NOWHERE, true},
     [BF_ROLE_L1D_MISSES] = {"L1 misses", BF_FIGURE_L1D_MISSES, NOWHERE, true},
     [BF_ROLE_LAST_LEVEL_MISSES] = {"last-level misses", BF_FIGURE_LAST_LEVEL_MISSES, NOWHERE, false},
+    [BF_ROLE_PREFETCH_MISSES] = {"prefetches", NOWHERE, NOWHERE, false},
     [BF_ROLE_SPECULATED] = {NULL, NOWHERE, NOWHERE, true},
     [BF_ROLE_LOADS] = {"loads", NOWHERE, BF_MIX_LOAD, true},
     [BF_ROLE_STORES] = {"stores", NOWHERE, BF_MIX_STORE, true},
@@ -88,6 +94,30 @@ static void store(const struct count *counts, struct bf_profile *profile)
     }
 }
 
+/* A line may count as a prefetch and again when L1 asks for it on its way, but every line that is used passes L1. */
+static double memory_fills(const struct count *counts)
+{
+    double misses = counts[BF_ROLE_LAST_LEVEL_MISSES].value;
+    if (!counts[BF_ROLE_PREFETCH_MISSES].expected)
+        return misses;
+    double sum = misses + counts[BF_ROLE_PREFETCH_MISSES].value, most = counts[BF_ROLE_L1D_MISSES].value;
+    return sum > most ? fmax(most, misses) : sum;
+}
+
+static void correct_mix(const struct bf_pmus *pmus, const struct count *counts, struct bf_profile *profile)
+{
+    bool fma_counts_twice = false, simd_has_crypto = false;
+    for (unsigned i = 0; i < pmus->count; i++) {
+        fma_counts_twice |= pmus->pmus[i].family->fma_counts_twice;
+        simd_has_crypto |= pmus->pmus[i].family->simd_has_crypto;
+    }
+    double *mix = profile->mix;
+    if (fma_counts_twice)
+        bf_intel_mix_correct(profile, !counts[BF_ROLE_MORE_SIMD].expected);
+    if (simd_has_crypto && bf_known(mix[BF_MIX_SIMD] + mix[BF_MIX_CRYPTO]))
+        mix[BF_MIX_SIMD] = fmax(mix[BF_MIX_SIMD] - mix[BF_MIX_CRYPTO], 0);
+}
+
 static void warn_of_gaps(const struct count *counts, struct bf_profile *profile)
 {
     g_autoptr(GString) missing = g_string_new(NULL);
@@ -143,6 +173,10 @@ void bf_readings_scale(const struct bf_pmus *pmus, const struct bf_readings *rea
         return;
     }
     store(counts, profile);
+    profile->figures[BF_FIGURE_MEMORY_FILLS] = memory_fills(counts);
+    correct_mix(pmus, counts, profile);
+    if (readings->busy_per_core > SHARED_CORE_THREADS)
+        bf_warn(profile->warnings, BF_WARNING_CORES_SHARED);
     warn_of_gaps(counts, profile);
     warn_of_cores(pmus, readings, profile->warnings);
 }

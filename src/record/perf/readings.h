@@ -11,7 +11,8 @@ struct bf_counter_reading {
 
 struct bf_readings {
     struct bf_counter_reading events[BF_MAX_PMUS][BF_ROLE_COUNT];
-    double task_seconds; /* the CPU time during which counters were attached; may be unknown */
+    double task_seconds;  /* the CPU time during which counters were attached; may be unknown */
+    double busy_per_core; /* hardware threads at work on the whole machine, for each core; may be unknown */
 };
 
 /* Fills in the counts, the mix and the warnings. The profile must have its CPU time already. */
