@@ -1,5 +1,6 @@
 #include "model/estimators.h"
 
+#include "model/analytic/blind_spots.h"
 #include "model/kernel/kernel.h"
 
 /* Assumed standard deviations of log(time) that the fit cannot show, since it was made on one machine: from another
@@ -8,6 +9,10 @@ static const double other_host_spread = 0.1;
 static const double guessed_host_spreads[] = {[BF_SOURCE_DESKTOP] = 0.35, [BF_SOURCE_UNKNOWN_BOARD] = 0.9};
 /* Assumed: for code with no branches that is rebuilt to or from 32 bits. */
 static const double straight_line_rebuild_spread = 0.6;
+/* Assumed: for cycles that may be those of Apple's cores, which do up to twice as much in one. */
+static const double mac_spread = 0.25;
+/* Assumed: a thread that shares its core takes 1.5 times the cycles, and an estimate grows by up to as much. */
+static const double shared_core_factor = 1.5;
 
 struct run {
     const struct bf_profile *profile;
@@ -41,6 +46,8 @@ static double evidence_spread(const struct run *run)
     double spread = hypot(fit->counts_spread, other_host_spread);
     if (bf_is_32_bit(run->userland) != bf_is_32_bit(run->profile->isa))
         spread = hypot(spread, straight_line_rebuild_spread * bf_straight_line_share(&bf_fitted, run->profile));
+    if (bf_warnings_find(run->profile->warnings, BF_WARNING_MACOS_COUNTS))
+        spread = hypot(spread, mac_spread);
     unsigned missing = bf_missing_events(run->profile, run->source);
     for (int event = 0; event < BF_HW_EVENT_COUNT; event++) {
         /* Cycles that follow from a time and a guessed clock add half the spread of missing ones. */
@@ -76,8 +83,14 @@ void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_s
     estimate->outside_seconds = bf_profile_waiting_seconds(profile);
     estimate->seconds = busy_seconds + estimate->outside_seconds;
     bf_estimate_set_range(estimate, evidence_spread(&run));
+    double factor = bf_blind_spot_factor(profile, source, run.userland, target->cluster, platform->memory, &run.cost,
+                                         estimate->warnings);
+    double user_share = 1 - run.cost.cycles[BF_CAUSE_KERNEL] / fmax(run.cost.total_cycles, G_MINDOUBLE);
+    estimate->seconds_high += (estimate->seconds_high - estimate->outside_seconds) * user_share * (factor - 1);
     /* The wait may have been for a core of a busy host, or for a clock, and then a slow board's work fills it. */
     double busy_low = estimate->seconds_low - estimate->outside_seconds;
+    if (bf_warnings_find(profile->warnings, BF_WARNING_CORES_SHARED))
+        busy_low /= shared_core_factor;
     bool certain_wait = bf_known(profile->figures[BF_FIGURE_QUEUED_SECONDS]);
     estimate->seconds_low = certain_wait ? fmax(busy_low, estimate->outside_seconds) : busy_low;
     if (!bf_known(profile->figures[BF_FIGURE_ELAPSED_SECONDS]))

@@ -12,6 +12,12 @@ static const double fewest_branches = 0.25;
  * least at the low end, so that is assumed, and the range covers the rest. */
 static const double straight_line_growth = 0.3;
 
+/* From the algorithms: a block of SHA-256 is 56 such instructions or about 1,500 plain ones, and a round of AES is one
+ * or about 25. */
+static const double instructions_for_crypto = 26;
+/* The fit counted only conditional and indirect branches. A PMU adds jumps, calls and returns, up to 38% more. */
+static const double counted_branch_share = 0.85;
+
 static double user_seconds(const struct bf_profile *profile)
 {
     return profile->figures[BF_FIGURE_CPU_SECONDS] * bf_profile_user_share(profile);
@@ -69,18 +75,21 @@ static double expansion_of(const struct bf_fitted *fitted, enum bf_isa isa, cons
     return bf_is_target(isa) ? bf_fitted_userland(fitted, isa)->expansion * growth : 1;
 }
 
-static struct bf_event_rates rates_of(const struct bf_fitted *fitted, const struct bf_profile *profile,
-                                      const struct bf_source *source, enum bf_isa userland)
+struct bf_event_rates bf_rates_of(const struct bf_fitted *fitted, const struct bf_profile *profile,
+                                  const struct bf_source *source, enum bf_isa userland)
 {
     const struct bf_event_rates *typical = &fitted->typical;
     const double *figures = profile->figures, *mix = profile->mix;
     double count = fmax(figures[BF_FIGURE_INSTRUCTIONS], 1), cycles = desktop_cycles(fitted, profile, source) / count;
     double branches = rate(figures[BF_FIGURE_BRANCHES], count, typical->branches);
+    if (profile->methods & 1U << BF_METHOD_COUNTERS && bf_known(figures[BF_FIGURE_BRANCHES]))
+        branches *= counted_branch_share;
     /* A program that runs fast on the host can have had few misses of any kind. */
     double relative_cycles = fmin(bf_known_or(cycles / typical->chain_cycles, 1), 2);
     double mispredicts = rate(figures[BF_FIGURE_BRANCH_MISSES], count,
                               typical->mispredicts * relative_cycles * branches / typical->branches);
-    double llc_misses = rate(figures[BF_FIGURE_LAST_LEVEL_MISSES], count, BF_UNKNOWN);
+    double llc_misses =
+        rate(bf_known_or(figures[BF_FIGURE_MEMORY_FILLS], figures[BF_FIGURE_LAST_LEVEL_MISSES]), count, BF_UNKNOWN);
     double l1_misses =
         fmax(rate(figures[BF_FIGURE_L1D_MISSES], count, typical->l1_misses * relative_cycles), llc_misses);
     llc_misses = bf_known_or(llc_misses, l1_misses * typical->llc_misses / typical->l1_misses);
@@ -140,13 +149,30 @@ static struct bf_cost cost_from_time(const struct bf_fitted *fitted, const struc
     return sum;
 }
 
+struct bf_cost bf_software_crypto_cost(const struct bf_fitted *fitted, const struct bf_profile *profile,
+                                       const struct bf_cluster *cluster, const struct bf_memory_system *memory)
+{
+    double crypto = fmin(bf_known_or(profile->mix[BF_MIX_CRYPTO], 0), profile->figures[BF_FIGURE_INSTRUCTIONS]);
+    if (cluster->board->features & BF_FEATURE(CRYPTO))
+        return (struct bf_cost){0};
+    /* It is unrolled, and its tables fit in L1. */
+    const struct bf_event_rates rates = {.instructions = crypto * instructions_for_crypto,
+                                         .loads = fitted->typical.loads,
+                                         .chain_cycles = fitted->typical.chain_cycles,
+                                         .llc_bytes = INFINITY,
+                                         .footprint_bytes = INFINITY};
+    return bf_cost_of(fitted, &rates, cluster->core, memory);
+}
+
 struct bf_cost bf_user_cost(const struct bf_fitted *fitted, const struct bf_profile *profile,
                             const struct bf_source *source, enum bf_isa userland, const struct bf_cluster *cluster,
                             const struct bf_memory_system *memory)
 {
     if (!bf_known(profile->figures[BF_FIGURE_INSTRUCTIONS]))
         return cost_from_time(fitted, profile, source, userland, cluster, memory);
-    struct bf_event_rates rates = rates_of(fitted, profile, source, userland);
-    return bf_cost_scaled(bf_cost_of(fitted, &rates, cluster->core, memory),
-                          bf_work_correction(fitted, cluster, memory));
+    struct bf_event_rates rates = bf_rates_of(fitted, profile, source, userland);
+    struct bf_cost cost = bf_cost_of(fitted, &rates, cluster->core, memory);
+    struct bf_cost crypto = bf_software_crypto_cost(fitted, profile, cluster, memory);
+    bf_cost_add(&cost, &crypto, 1);
+    return bf_cost_scaled(cost, bf_work_correction(fitted, cluster, memory));
 }

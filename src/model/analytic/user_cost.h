@@ -31,6 +31,13 @@ unsigned bf_missing_events(const struct bf_profile *profile, const struct bf_sou
 /* From 0 for a program with as many branches as most, or an unknown number, to 1 for one with next to none. */
 double bf_straight_line_share(const struct bf_fitted *fitted, const struct bf_profile *profile);
 
+/* The profile has an instruction count. */
+struct bf_event_rates bf_rates_of(const struct bf_fitted *fitted, const struct bf_profile *profile,
+                                  const struct bf_source *source, enum bf_isa userland);
+/* The plain code that stands in for the counted crypto instructions on a board that lacks them; else nothing. */
+struct bf_cost bf_software_crypto_cost(const struct bf_fitted *fitted, const struct bf_profile *profile,
+                                       const struct bf_cluster *cluster, const struct bf_memory_system *memory);
+
 /* The profile has an instruction count or a CPU time. */
 struct bf_cost bf_user_cost(const struct bf_fitted *fitted, const struct bf_profile *profile,
                             const struct bf_source *source, enum bf_isa userland, const struct bf_cluster *cluster,
