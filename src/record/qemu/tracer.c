@@ -7,6 +7,7 @@
 #include "record/qemu/emulator.h"
 #include "record/qemu/functions.h"
 #include "record/qemu/link_farm.h"
+#include "record/sysroot/protection.h"
 #include "util/paths.h"
 
 #include <string.h>
@@ -22,6 +23,7 @@ struct tracing {
     const struct bf_record_options *options;
     struct bf_arena *arena;
     char *link_farm;
+    struct bf_protection *protection;
     struct bf_launch launch;
 };
 
@@ -87,10 +89,18 @@ static void tick(G_GNUC_UNUSED pid_t pid, double elapsed_seconds, void *context)
         tracing->options->progress(elapsed_seconds, (double)run->instructions);
 }
 
+static bool protect(void *context)
+{
+    const struct tracing *tracing = context;
+    return bf_protection_enter(tracing->protection);
+}
+
 static int run_qemu(struct tracing *tracing, struct bf_child_result *result, int *failure_status, struct bf_error *err)
 {
     struct bf_run_record *run = bf_arena_root(tracing->arena);
-    struct bf_child_hooks hooks = {.tick = tick, .context = tracing, .stop_seconds = stop_seconds(tracing->options)};
+    tracing->protection = bf_protection_new(tracing->options->sysroot, tracing->link_farm);
+    struct bf_child_hooks hooks = {
+        .in_child = protect, .tick = tick, .context = tracing, .stop_seconds = stop_seconds(tracing->options)};
     bf_hub_init(&run->hub);
     run->hub.skips = tracing->options->skip_seconds > 0;
     char **own_environment = environ;
@@ -122,10 +132,12 @@ struct bf_profile *bf_tracer_record(const struct bf_record_options *options, con
         profile->methods = 1U << BF_METHOD_TRACE;
         bf_diagnose_causes(tracing.arena, &result, profile);
         bf_child_note_end(&result, profile);
+        bf_protection_check(tracing.protection, profile->warnings);
         bf_diagnose_gaps(tracing.arena, profile);
         bf_collect(tracing.arena, profile);
         bf_inspect_modules(profile, options->sysroot);
     }
+    bf_protection_free(tracing.protection);
     bf_launch_clear(&tracing.launch);
     bf_arena_detach(tracing.arena);
     bf_link_farm_remove(tracing.link_farm);
