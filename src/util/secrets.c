@@ -35,6 +35,7 @@
 #define VALUE SECRET "(?:" QUOTED "|" WORD_START "[^\\0]++|" UNQUOTED ")"
 #define USER_OPTION "(?:-u|--(?:proxy-)?user)"
 #define USER "(?!\\d+:\\d+" VALUE_END ")[\\w.@\\\\-]{1,256}+[:%]"
+#define SHAPE(token) "(?<![\\w-])(?-i:" token ")"
 #define OPTION_OF(programs, option) "\\b(?:" programs ")(?=" GAP ")(?>[^;|\\n]{0,1024}?" GAP "(?-i:" option "))" VALUE
 
 static const char *const patterns[] = {
@@ -66,8 +67,10 @@ static const char *const patterns[] = {
     OPTION_OF("openssl", "-[kK]" GAP),
     OPTION_OF("ldap\\w+", "-w" GAP),
     /* Tokens that their issuers make easy to know, and addresses that are secrets themselves. */
-    "(?<![\\w-])(?-i:(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|sk-|[sr]k_(?:live|test)_|AIza|ya29\\.|pypi-AgE)"
-    "[\\w-]{16,}+|(?:hf|npm)_[A-Za-z0-9]{30,}+|A[KS]IA[A-Z0-9]{16}\\b|eyJ[\\w-]{8,}+\\.[\\w-]++\\.[\\w-]*+)",
+    SHAPE("(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|[sr]k_(?:live|test)_|AIza|ya29\\.|pypi-AgE)[\\w-]{16,}+"),
+    SHAPE("(?:sk-(?:proj-|ant-)[\\w-]{16,}+|(?:sk-|hf_|npm_)[A-Za-z0-9]{20,}+)"),
+    SHAPE("A[KS]IA[A-Z0-9]{16}\\b"),
+    SHAPE("eyJ[\\w-]{8,}+\\.[\\w-]++\\.[\\w-]*+"),
     "-----BEGIN[A-Z \\0]{1,32}PRIVATE[ \\0]KEY-----\\K[^-]++",
     "(?:hooks\\.slack\\.com/services/|discord\\.com/api/webhooks/|api\\.telegram\\.org/bot)\\K[\\w/:-]++",
     "rtmps?://[\\w.:-]{1,256}+/[\\w-]{1,64}+/\\K[\\w-]{16,}+",

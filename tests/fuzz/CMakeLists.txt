@@ -10,6 +10,9 @@ function(bf_fuzzer name)
   endif()
 endfunction()
 
+# Tracing comparisons helps to get through a parser, and only slows the model's arithmetic.
+target_compile_options(bf_model PRIVATE -fno-sanitize-coverage=trace-cmp)
+
 bf_fuzzer(boards bf_report)
 bf_fuzzer(decode bf_arch)
 bf_fuzzer(import bf_report)

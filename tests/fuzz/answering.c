@@ -12,6 +12,17 @@ struct bf_catalog *fuzz_catalog(void)
     return catalog;
 }
 
+GRand *fuzz_lots(const uint8_t *data, size_t size)
+{
+    g_autoptr(GBytes) bytes = g_bytes_new_static(data, size);
+    return g_rand_new_with_seed(g_bytes_hash(bytes));
+}
+
+bool fuzz_one_in(GRand *lots, int count)
+{
+    return g_rand_int_range(lots, 0, count) == 0;
+}
+
 static void check_estimate(const struct bf_estimate *estimate)
 {
     if (estimate->cannot_run)
@@ -22,7 +33,8 @@ static void check_estimate(const struct bf_estimate *estimate)
     g_assert(isfinite(estimate->seconds_high));
 }
 
-void fuzz_answer(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_target target)
+void fuzz_answer(const struct bf_profile *profile, const struct bf_catalog *catalog, struct bf_target target,
+                 GRand *lots)
 {
     g_autoptr(GArray) targets = g_array_new(FALSE, FALSE, sizeof target);
     g_autoptr(GArray) measurements = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement));
@@ -38,27 +50,23 @@ void fuzz_answer(const struct bf_profile *profile, const struct bf_catalog *cata
     if (!answer)
         return;
     check_estimate(&answer->fits[0].estimate);
-    for (int format = 0; format < BF_FORMAT_COUNT; format++) {
-        g_autoptr(GString) out = g_string_new(NULL);
-        bf_report_answer(answer, &(struct bf_style){.format = format}, out);
-        g_assert(g_utf8_validate(out->str, out->len, NULL));
-    }
+    g_autoptr(GString) out = g_string_new(NULL);
+    const struct bf_style style = {.format = g_rand_int_range(lots, 0, BF_FORMAT_COUNT), .show_arguments = true};
+    bf_report_answer(answer, &style, out);
+    g_assert(g_utf8_validate(out->str, out->len, NULL));
     bf_answer_free(answer);
 }
 
-void fuzz_answer_on_two_boards(const struct bf_profile *profile)
+void fuzz_answer_on_a_board(const struct bf_profile *profile, GRand *lots)
 {
-    static const char *const specs[] = {"cubieboard2", "rockpro64"};
     static struct bf_catalog *catalog;
     if (!catalog)
         catalog = fuzz_catalog();
-    for (size_t i = 0; i < G_N_ELEMENTS(specs); i++) {
-        struct bf_target target;
-        struct bf_error err;
-        if (bf_catalog_resolve(catalog, specs[i], &target, &err) != 0)
-            g_error("%s", err.message);
-        fuzz_answer(profile, catalog, target);
-    }
+    struct bf_target target;
+    struct bf_error err;
+    if (bf_catalog_resolve(catalog, g_rand_boolean(lots) ? "cubieboard2" : "rockpro64", &target, &err) != 0)
+        g_error("%s", err.message);
+    fuzz_answer(profile, catalog, target, lots);
 }
 
 const struct bf_profile *fuzz_plain_profile(void)

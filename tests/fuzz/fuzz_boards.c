@@ -6,9 +6,9 @@
 #include "report/boards.h"
 
 /* A catalog keeps every board that it has built. */
-enum { BOARDS_PER_CATALOG = 2000 };
+enum { BOARDS_PER_CATALOG = 2000, ANSWER_ONE_IN = 8 };
 
-static void use_board(const GPtrArray *rows)
+static void use_board(const GPtrArray *rows, GRand *lots)
 {
     static struct bf_catalog *catalog;
     static unsigned built;
@@ -20,13 +20,13 @@ static void use_board(const GPtrArray *rows)
     struct bf_error err = {""};
     const int status = bf_own_build(catalog, rows, &own, &err);
     g_assert(status == 0 || g_str_has_prefix(err.message, "input:"));
-    if (status != 0 || !own.board)
+    if (status != 0 || !own.board || !fuzz_one_in(lots, ANSWER_ONE_IN))
         return;
     const struct bf_board_summary summary = {.board = own.board};
     g_autoptr(GString) out = g_string_new(NULL);
     bf_report_board(&summary, &(struct bf_style){.format = BF_FORMAT_TABLE}, out);
     bf_report_board(&summary, &(struct bf_style){.format = BF_FORMAT_JSON}, out);
-    fuzz_answer(fuzz_plain_profile(), catalog, bf_target_of_board(own.board));
+    fuzz_answer(fuzz_plain_profile(), catalog, bf_target_of_board(own.board), lots);
 }
 
 static GPtrArray *parse(const GString *bytes)
@@ -59,8 +59,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (!rows)
         return 0;
     check_round_trip(rows);
+    g_autoptr(GRand) lots = fuzz_lots(data, size);
     g_autoptr(GPtrArray) groups = bf_own_group(rows);
     for (unsigned i = 0; i < groups->len; i++)
-        use_board(groups->pdata[i]);
+        use_board(groups->pdata[i], lots);
     return 0;
 }

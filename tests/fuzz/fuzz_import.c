@@ -2,6 +2,8 @@
 #include "answering.h"
 #include "import/import.h"
 
+enum { ANSWER_ONE_IN = 16 };
+
 static void check_figures(const double *figures, int count)
 {
     for (int i = 0; i < count; i++)
@@ -22,7 +24,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(profile->figures[BF_FIGURE_INSTRUCTIONS] > 0 || profile->figures[BF_FIGURE_CPU_SECONDS] > 0);
     for (char **word = profile->command; *word; word++)
         g_assert(g_utf8_validate(*word, -1, NULL));
-    fuzz_answer_on_two_boards(profile);
+    g_autoptr(GRand) lots = fuzz_lots(data, size);
+    bf_profile_mask_secrets(profile);
+    if (fuzz_one_in(lots, ANSWER_ONE_IN))
+        fuzz_answer_on_a_board(profile, lots);
     bf_profile_free(profile);
     return 0;
 }

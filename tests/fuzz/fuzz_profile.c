@@ -8,7 +8,7 @@
 #include <string.h>
 #include <zstd.h>
 
-enum { LARGEST_COLUMN_BYTES = 1 << 24, RAW_ONE_IN = 8, VERSION_LOW_BYTE = 63 };
+enum { LARGEST_COLUMN_BYTES = 1 << 24, RAW_ONE_IN = 8, ANSWER_ONE_IN = 4, VERSION_LOW_BYTE = 63 };
 
 size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t max_size);
 
@@ -100,11 +100,11 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     g_assert(profile || *err.message);
     if (!profile)
         return 0;
-    for (int format = 0; format < BF_BASIC_FORMAT_COUNT; format++) {
-        g_autoptr(GString) out = g_string_new(NULL);
-        bf_report_profile(profile, &(struct bf_style){.format = format}, out);
-    }
-    fuzz_answer_on_two_boards(profile);
+    g_autoptr(GRand) lots = fuzz_lots(data, size);
+    g_autoptr(GString) out = g_string_new(NULL);
+    bf_report_profile(profile, &(struct bf_style){.format = g_rand_int_range(lots, 0, BF_BASIC_FORMAT_COUNT)}, out);
+    if (fuzz_one_in(lots, ANSWER_ONE_IN))
+        fuzz_answer_on_a_board(profile, lots);
     bf_profile_free(profile);
     return 0;
 }
