@@ -58,7 +58,16 @@ static void add_function(struct bf_symbols *symbols, uint64_t address, struct bf
         g_array_append_val(symbols->functions, symbol);
 }
 
-static void add_symbol(struct bf_symbols *symbols, const char *name, const GElf_Sym *entry)
+/* Assembly often gives a function no size. It cannot go on past its section. */
+static uint64_t most_bytes(Elf *elf, const GElf_Sym *entry)
+{
+    GElf_Shdr header;
+    if (entry->st_size || !gelf_getshdr(elf_getscn(elf, entry->st_shndx), &header))
+        return entry->st_size;
+    return header.sh_addr + header.sh_size - entry->st_value;
+}
+
+static void add_symbol(struct bf_symbols *symbols, Elf *elf, const char *name, const GElf_Sym *entry)
 {
     int type = GELF_ST_TYPE(entry->st_info);
     unsigned rank = 2 * MIN(strspn(name, "_"), 9) + (GELF_ST_BIND(entry->st_info) == STB_LOCAL);
@@ -67,7 +76,7 @@ static void add_symbol(struct bf_symbols *symbols, const char *name, const GElf_
         g_hash_table_add(symbols->needed, (char *)name);
     else if (type == STT_FUNC || type == STT_GNU_IFUNC)
         add_function(symbols, entry->st_value,
-                     (struct bf_symbol){0, entry->st_size, name, type == STT_GNU_IFUNC, rank});
+                     (struct bf_symbol){0, most_bytes(elf, entry), name, type == STT_GNU_IFUNC, rank});
 }
 
 static void read_sections(struct bf_symbols *symbols, Elf *elf)
@@ -79,7 +88,7 @@ static void read_sections(struct bf_symbols *symbols, Elf *elf)
         const char *name;
         for (int i = 0; (name = bf_elf_symbol(elf, &section, i, &entry)); i++)
             if (*name)
-                add_symbol(symbols, name, &entry);
+                add_symbol(symbols, elf, name, &entry);
         for (int i = 0; section.header.sh_type == SHT_RELA && gelf_getrela(section.data, i, &with_addend); i++)
             symbols->has_indirect_calls |= GELF_R_TYPE(with_addend.r_info) == symbols->arch->ifunc_relocation;
         for (int i = 0; section.header.sh_type == SHT_REL && gelf_getrel(section.data, i, &without); i++)

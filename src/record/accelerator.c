@@ -2,6 +2,8 @@
 
 /* Work that is handed to a device shows as waiting: at least this long, and this share of the time at work. */
 static const double least_wait_seconds = 0.1, least_wait_share = 0.25;
+/* A library that is gone cannot be read. If more of its functions than this ran, it was not only loaded. */
+enum { MOST_LOADING_FUNCTIONS = 16 };
 
 /* How the paths of devices start, and the names of libraries. */
 static const struct accelerator {
@@ -64,11 +66,13 @@ void bf_accelerator_check_calls(struct bf_profile *profile, uint32_t module, con
     if (!accelerator)
         return;
     g_autoptr(GHashTable) entries = symbols ? bf_symbols_entry_points(symbols) : NULL;
-    bool called = !symbols;
-    for (unsigned i = 0; !called && i < trace->functions->len; i++) {
+    bool called = false;
+    for (unsigned i = 0, ran = 0; !called && i < trace->functions->len; i++) {
         const struct bf_function *function = &g_array_index(trace->functions, struct bf_function, i);
-        const char *name = function->module == module ? g_hash_table_lookup(entries, &function->offset) : NULL;
-        called = name && !only_prepares(name);
+        if (function->module != module)
+            continue;
+        const char *name = entries ? g_hash_table_lookup(entries, &function->offset) : NULL;
+        called = entries ? name && !only_prepares(name) : ++ran > MOST_LOADING_FUNCTIONS;
     }
     if (called)
         bf_warn(profile->warnings, accelerator->warning, prefix);

@@ -1,4 +1,4 @@
-/* With LIBRARY, a mock of an accelerator's library. Without, its user: offloads link|probe|work, or offloads DEVICE. */
+/* With LIBRARY, a mock of an accelerator's library. Without, its user: offloads probe|work, or offloads DEVICE. */
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,6 +26,9 @@ int mock_run(void)
 {
     return usleep(WORK_MICROSECONDS);
 }
+
+/* As in a library of stubs, the last function has no size, and the code that runs at exit comes after it. */
+__asm__(".section stubs, \"ax\"; .globl mock_stub; .type mock_stub, %function; mock_stub: nop; .text");
 #else
 int main(int argc, char **argv)
 {

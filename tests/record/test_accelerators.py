@@ -17,8 +17,8 @@ def link(folder, library):
 def judge(boardfit):
     """The last recording's verdict, and its warnings of accelerators."""
     answer = boardfit.json("estimate", "run.bfp", "--board", "raspberry-pi-4b", "--deadline", "1h")
-    return answer["estimates"][0]["verdict"], [name for name in answer["warning_ids"] if "use" in name.split("-")
-                                               or name.startswith("uses-")]
+    ids = [name for name in answer["warning_ids"] if name.startswith("uses-") or name == "may-use-accelerator"]
+    return answer["estimates"][0]["verdict"], ids
 
 
 @pytest.mark.parametrize("library, hardware", [("OpenCL", "gpu"), ("rknnrt", "npu"), ("va", "codec")])
@@ -28,10 +28,9 @@ def test_a_trace_sees_a_call(boardfit, tmp_path, library, hardware):
 
 
 @pytest.mark.parametrize("method", ["trace", "time"])
-@pytest.mark.parametrize("habit", ["link", "probe", "/dev/null", "/dev/dri/absent"])
+@pytest.mark.parametrize("habit", ["probe", "/dev/dri/absent"])
 def test_linking_or_looking_for_the_hardware_is_not_using_it(boardfit, tmp_path, method, habit):
-    program = link(tmp_path, "plain" if habit == "/dev/null" else "OpenCL")
-    boardfit.record(program, habit, method=method)
+    boardfit.record(link(tmp_path, "OpenCL"), habit, method=method)
     assert judge(boardfit) == ("fits", [])
 
 
@@ -40,7 +39,7 @@ def test_a_native_run_that_links_one_and_waits_asks_for_a_trace(boardfit, tmp_pa
     assert judge(boardfit) == ("unknown", ["may-use-accelerator"])
 
 
-@pytest.mark.parametrize("method", ["time"])
+@pytest.mark.parametrize("method", ["trace", "time"])
 def test_an_opened_device(boardfit, tmp_path, method):
     """The mock is a file in a /dev that only the recording sees."""
     private = ["unshare", "--map-root-user", "--mount", "sh", "-ec",

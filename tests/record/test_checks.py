@@ -77,6 +77,7 @@ def test_only_a_debug_build_of_rust_is_unoptimised(boardfit, tmp_path, level):
 def test_short_waiting_and_writing_runs(boardfit, build, method):
     program = build("chores.c")
     assert "short-run" in warnings(boardfit, program, method=method)
+    assert verdicts(boardfit) == ["fits", "too-slow"]
     assert "(0." in warnings(boardfit, program, "sleep", method=method)["mostly-waits"]
     assert "64 MB" in warnings(boardfit, program, "write", method=method)["heavy-io"]
 
