@@ -233,8 +233,7 @@ def test_the_kernels_work_and_the_sleeps_of_regions_add_up(boardfit, trace):
     profile = trace("mixed_regions")
     assert total(profile, "system_calls") == 10 * 50
     assert boardfit.json("show", profile)["page_faults"] * 4096 / MIB == pytest.approx(10, rel=0.25)
-    found = estimate(boardfit, profile)
-    assert found["seconds"] - found["user_seconds"] - found["system_seconds"] == pytest.approx(10 * PERIOD, rel=0.01)
+    assert estimate(boardfit, profile)["sleep_seconds"] == pytest.approx(10 * PERIOD, rel=0.01)
 
 
 def test_a_script_that_leaves_out_the_first_beginning_adds_up_too(boardfit, build):
