@@ -213,7 +213,7 @@ const struct bf_machine_cluster *bf_machine_best_of_kinds(const struct bf_machin
     const struct bf_machine_cluster *best = NULL;
     for (unsigned i = 0; machine->clusters->len > 1 && i < machine->clusters->len; i++) {
         const struct bf_machine_cluster *cluster = &g_array_index(machine->clusters, struct bf_machine_cluster, i);
-        if (cluster->cpu >= 0 && (!best || cluster->rated_mhz > best->rated_mhz))
+        if (cluster->cpu >= 0 && (!best || cluster->rated_mhz > bf_known_or(best->rated_mhz, 0)))
             best = cluster;
     }
     return best;

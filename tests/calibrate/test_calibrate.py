@@ -36,6 +36,7 @@ def test_calibrate_import_and_estimate_work_in_a_row(boardfit, mock_machine):
     assert "cubieboard2" in offered and ("my-desk" in offered) == (HOST_ISA != "x86_64")
 
 
+@pytest.mark.long
 def test_a_machine_that_stays_busy_is_refused(boardfit, mock_machine):
     done = boardfit("calibrate", "-o", "desk.csv", env={**mock_machine(), "MOCK_BUSY_SECONDS": "1000"}, status=2)
     assert "machine is busy" in done.stderr and "calibrate again" in done.stderr

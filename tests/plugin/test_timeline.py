@@ -181,12 +181,12 @@ def test_only_a_clock_of_cpu_time_enters_the_kernel(trace):
     assert total(trace("cpu_clocks"), "system_calls") == pytest.approx(1000, abs=30)
 
 
-@pytest.mark.parametrize("isa", ["aarch64", "arm"])
+@pytest.mark.parametrize("isa", [long("aarch64"), "arm"])
 def test_many_messages_in_one_call_count_by_their_bytes(trace, isa):
     assert total(trace("many_messages", isa=isa), "kernel_bytes") == pytest.approx(3000, abs=100)
 
 
-@pytest.mark.parametrize("command", [6, 13, 11], ids=["LOCK_PI", "LOCK_PI2", "WAIT_REQUEUE_PI"])
+@pytest.mark.parametrize("command", [6, long(13), long(11)], ids=["LOCK_PI", "LOCK_PI2", "WAIT_REQUEUE_PI"])
 def test_a_priority_inheriting_futex_waits_until_its_deadline(boardfit, trace, command):
     assert estimate(boardfit, trace("priority_timeout", command))["seconds"] == pytest.approx(CYCLES * PERIOD, rel=0.1)
 
@@ -220,8 +220,8 @@ def test_a_region_takes_in_other_threads(boardfit, trace):
 
 
 @pytest.mark.parametrize("case, number, units, parallelism", [
-    ("regions_in_a_loop", 1, 3 * 2, 1), ("regions_in_turn", 1, 4 * 2, 1), ("brief_regions", 0, 2, 1),
-    ("overlapping_regions", 2, 4 * 2, 4), ("pool_regions", 1, 5 * 4, 4)])
+    ("regions_in_a_loop", 1, 3 * 2, 1), long("regions_in_turn", 1, 4 * 2, 1), long("brief_regions", 0, 2, 1),
+    long("overlapping_regions", 2, 4 * 2, 4), ("pool_regions", 1, 5 * 4, 4)])
 def test_regions_add_up(boardfit, trace, case, number, units, parallelism):
     unit = estimate(boardfit, trace("region"))
     found = estimate(boardfit, trace(case, number))
@@ -236,6 +236,7 @@ def test_the_kernels_work_and_the_sleeps_of_regions_add_up(boardfit, trace):
     assert estimate(boardfit, profile)["sleep_seconds"] == pytest.approx(10 * PERIOD, rel=0.01)
 
 
+@pytest.mark.long
 def test_a_script_that_leaves_out_the_first_beginning_adds_up_too(boardfit, build):
     work = f"{build('timeline.c')} worker 20"
     script = f"{work}; [ -r /boardfit/end ]; {work}; [ -r /boardfit/begin ]; {work}"

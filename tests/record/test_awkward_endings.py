@@ -26,13 +26,15 @@ def record_and_clear_up(recorder, script):
     return {**profile, "output": (recorder.folder / "output").read_text()}
 
 
-@pytest.mark.parametrize("ending, status", [("exit 3", 3), ("kill -TERM $$", 128 + signal.SIGTERM)])
+@pytest.mark.parametrize("ending, status", [pytest.param("exit 3", 3, marks=pytest.mark.long),
+                                            ("kill -TERM $$", 128 + signal.SIGTERM)])
 def test_a_run_that_failed_or_was_killed_never_fits(recorder, awkward, ending, status):
     assert "command-failed" in recorder("sh", "-c", f"{awkward} work 30; {ending}", status=status)["warning_ids"]
     assert verdict(recorder.boardfit) == verdict(recorder.boardfit, RATE) == "unknown"
 
 
-@pytest.mark.parametrize("steps, status", [([], 128 + signal.SIGTERM), (["catch-term"], 0)])
+@pytest.mark.parametrize("steps, status", [([], 128 + signal.SIGTERM),
+                                           pytest.param(["catch-term"], 0, marks=pytest.mark.long)])
 def test_a_stop_that_was_asked_for_is_no_failure(recorder, awkward, steps, status):
     process = recorder.start(awkward, *steps, "work", 30, "helper", "ready")
     assert process.stdout.readline().startswith("worked") and process.stdout.readline().startswith("ready")

@@ -1,11 +1,12 @@
 #include "record/rusage/monitor.h"
 
-#include "record/run_check.h"
-#include "record/rusage/fork_events.h"
+#include "record/accelerator.h"
+#include "record/perf/ring.h"
 #include "record/rusage/memory_watch.h"
 #include "util/kernel_file.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -47,9 +48,8 @@ static double own_io_bytes(void)
     return bf_field_number(io, "rchar") + bf_field_number(io, "wchar");
 }
 
-static void count_task(pid_t process, pid_t thread, void *context)
+static void count_task(pid_t process, pid_t thread, struct bf_monitor *monitor)
 {
-    struct bf_monitor *monitor = context;
     monitor->threads++;
     if (process != thread)
         return;
@@ -57,10 +57,23 @@ static void count_task(pid_t process, pid_t thread, void *context)
     g_hash_table_add(monitor->alive, GINT_TO_POINTER(process));
 }
 
+/* The kernel's notice of each thread and process that the command starts, however short its life. */
+static const struct perf_event_attr fork_events = {.config = PERF_COUNT_SW_DUMMY, .task = 1};
+
+static void count_fork(const void *record, void *monitor)
+{
+    struct {
+        struct perf_event_header header;
+        pid_t process, parent_process, thread;
+    } task;
+    memcpy(&task, record, sizeof task);
+    count_task(task.process, task.thread, monitor);
+}
+
 struct bf_monitor *bf_monitor_new(pid_t pid)
 {
     struct bf_monitor *monitor = g_new(struct bf_monitor, 1);
-    *monitor = (struct bf_monitor){.fork_rings = bf_fork_events_open(pid),
+    *monitor = (struct bf_monitor){.fork_rings = bf_rings_open(fork_events, pid),
                                    .last_pid = pid,
                                    .alive = g_hash_table_new(NULL, NULL),
                                    .schedstats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
@@ -136,7 +149,7 @@ static void add_pss(void *process, void *value G_GNUC_UNUSED, void *sum_bytes)
 static void poll_processes(struct bf_monitor *monitor)
 {
     if (monitor->fork_rings)
-        monitor->missed_some |= !bf_fork_events_read(monitor->fork_rings, count_task, monitor);
+        monitor->missed_some |= !bf_rings_read(monitor->fork_rings, PERF_RECORD_FORK, count_fork, monitor);
     else
         look_up_new_ids(monitor);
     g_hash_table_foreach_remove(monitor->alive, note_peak_or_forget, monitor);
@@ -165,7 +178,7 @@ static void check_open_file(struct bf_monitor *monitor, const char *folder, cons
 {
     g_autofree char *link = g_build_filename(folder, descriptor, NULL), *path = g_file_read_link(link, NULL);
     if (path && g_str_has_prefix(path, "/dev/"))
-        bf_run_check_accelerator(monitor->warnings, path);
+        bf_accelerator_check_device(monitor->warnings, path);
 }
 
 static void for_each_entry(struct bf_monitor *monitor, int process, const char *name,

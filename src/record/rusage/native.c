@@ -1,6 +1,7 @@
 #include "record/rusage/native.h"
 
 #include "record/child.h"
+#include "record/perf/sampler.h"
 #include "record/rusage/monitor.h"
 
 #define PROGRESS_SECONDS 0.25
@@ -9,12 +10,14 @@ struct native_run {
     const struct bf_record_options *options;
     struct bf_counters *counters;
     struct bf_monitor *monitor;
+    struct bf_sampler *sampler;
     double progress_seconds; /* when it was last shown */
 };
 
 static int before_exec(pid_t pid, void *context, struct bf_error *err)
 {
     struct native_run *run = context;
+    run->sampler = bf_sampler_new(pid);
     run->monitor = bf_monitor_new(pid);
     return run->counters ? bf_counters_attach(run->counters, pid, err) : 0;
 }
@@ -22,6 +25,7 @@ static int before_exec(pid_t pid, void *context, struct bf_error *err)
 static void tick(pid_t pid G_GNUC_UNUSED, double elapsed_seconds, void *context)
 {
     struct native_run *run = context;
+    bf_sampler_poll(run->sampler);
     bf_monitor_poll(run->monitor);
     if (!run->options->progress || elapsed_seconds < run->progress_seconds + PROGRESS_SECONDS)
         return;
@@ -60,8 +64,10 @@ struct bf_profile *bf_native_record(const struct bf_record_options *options, con
         store_usage(&result, profile);
         if (counters)
             bf_counters_read(counters, profile);
+        bf_sampler_finish(run.sampler, program->path, profile);
         bf_monitor_finish(run.monitor, &result.usage, profile);
     }
+    bf_sampler_free(run.sampler);
     bf_monitor_free(run.monitor);
     return profile;
 }
