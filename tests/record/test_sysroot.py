@@ -199,7 +199,7 @@ def test_python_gets_byte_code_that_fits_its_files(boardfit, archive):
 
 @pytest.mark.long
 def test_the_python_of_another_release_compiles_nothing_when_it_runs(boardfit):
-    root = boardfit("sysroot", "--release", "trixie", "armhf", "python3").stdout.strip()
+    root = boardfit("sysroot", "--release", "trixie", "arm64", "python3").stdout.strip()
     log = boardfit("record", "--sysroot", root, "-o", "run.bfp", "--", "/usr/bin/python3", "-v", "-c", "import json")
     loaded = [line for line in log.stderr.splitlines() if line.startswith("# code object from")]
     assert len(loaded) > 10 and all(line.endswith(".cpython-313.pyc'") for line in loaded)

@@ -102,19 +102,27 @@ def test_a_private_mirror_is_known_by_its_c_library(boardfit, publish, parts, ke
     assert (make(boardfit, "tool") / "tool").read_text() == "office"
 
 
-def test_mint_takes_ubuntus_ports(boardfit, publish, parts, keys):
+@pytest.mark.parametrize("main, ports", [
+    ("ubuntu", "ubuntu-ports"),
+    pytest.param("nz.archive.ubuntu.test/ubuntu", "ports.ubuntu.test/ubuntu-ports", marks=pytest.mark.long),
+    pytest.param("campus", "on-record", marks=pytest.mark.long)])
+def test_mint_takes_ubuntus_ports(boardfit, publish, parts, keys, main, ports):
+    templates = Path("/usr/share/python-apt/templates")
     if subprocess.run(["unshare", "-rm", "true"], capture_output=True).returncode:
         pytest.skip("needs a mount namespace")
-    publish("ubuntu-ports", "noble", "Ubuntu")
+    if ports == "on-record" and not templates.is_dir():
+        pytest.skip("needs python-apt-common")
+    (boardfit.folder / "Ubuntu.info").write_text(f"Suite: devel\nBaseURI: {publish(ports, 'noble', 'Ubuntu')}\n")
     (parts / "all.list").write_text(
-        f"deb [signed-by={keys['vendor']}] {publish('mint', 'wilma', 'linuxmint', 'vendor')} wilma main upstream\n"
-        f"deb [signed-by={keys['own']}] {publish('ubuntu', 'noble', 'Ubuntu', arch='amd64')} noble main\n")
+        f"deb [signed-by={keys['vendor']}] {publish('vendor', 'stable', '', 'vendor')} stable main\n"
+        f"deb [signed-by={keys['own']}] {publish(main, 'noble', 'Ubuntu', arch='amd64')} noble main"
+        f"{' universe' * (ports == 'on-record')}\n")
     (boardfit.folder / "os").write_text('ID=linuxmint\nID_LIKE="ubuntu debian"\nVERSION_CODENAME=wilma\n'
                                         "UBUNTU_CODENAME=noble\n")
-    root = subprocess.check_output(
-        ["unshare", "-rm", "sh", "-c", 'mount --bind os /etc/os-release && "$0" sysroot arm64 tool', boardfit.path],
-        cwd=boardfit.folder, env=boardfit.env, text=True).strip()
-    assert Path(root, "tool").read_text() == "ubuntu-ports"
+    script = f"mount --bind os /etc/os-release; [ ! -d {templates} ] || mount --bind . {templates}; \"$@\""
+    root = subprocess.check_output(["unshare", "-rm", "sh", "-ec", script, "sh", boardfit.path, "sysroot", "arm64",
+                                    "tool"], cwd=boardfit.folder, env=boardfit.env, text=True).strip()
+    assert Path(root, "tool").read_text() == ports
 
 
 def publish_qemu(boardfit, publish, place, key):

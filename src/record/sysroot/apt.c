@@ -174,61 +174,87 @@ static void judge(const struct bf_packages *request, const char *scratch, GArray
     }
 }
 
-/* Leaves the sources of the best standing, unless it is below `least`. A private mirror's updates may lack the C
- * library, and are then left out. */
-static void keep_own(const struct bf_packages *request, const char *scratch, GPtrArray *sources, enum standing least)
+/* Leaves the sources of the best standing, and returns it. Updates are of no use without their release. */
+static enum standing keep_best(const struct bf_packages *request, const char *scratch, GPtrArray *sources)
 {
     g_autoptr(GArray) standings = g_array_new(FALSE, TRUE, sizeof(enum standing));
     g_array_set_size(standings, sources->len);
     judge(request, scratch, standings);
-    bool has_release = false;
+    enum standing best = VENDOR;
     for (unsigned i = 0; i < sources->len; i++)
-        least = MAX(least, g_array_index(standings, enum standing, i));
+        best = MAX(best, g_array_index(standings, enum standing, i));
+    bool has_release = false;
     for (unsigned i = sources->len; i-- > 0;) {
-        if (g_array_index(standings, enum standing, i) < least)
+        if (g_array_index(standings, enum standing, i) < best)
             g_ptr_array_remove_index(sources, i);
         else
             has_release |= !is_update(sources->pdata[i]);
     }
-    if (!has_release)
-        g_ptr_array_set_size(sources, 0);
+    return has_release ? best : VENDOR;
 }
 
-/* Fetches the lists, and leaves apt with the distribution's sources alone. */
-static int update(const struct bf_packages *request, const char *scratch, const GPtrArray *configured,
-                  struct bf_error *err)
+struct fetching {
+    char *sources;    /* those whose lists apt has now */
+    char *complaints; /* the first, which are about the sources as the user knows them */
+};
+
+/* A source that fails is only left without lists. */
+static int fetch_lists(const struct bf_packages *request, const char *scratch, const GPtrArray *sources,
+                       struct fetching *fetching, struct bf_error *err)
 {
-    g_autofree char *fetched = g_strdup(""), *complaints = NULL;
+    if (lay_out(scratch, sources, err) < 0)
+        return -1;
+    g_autofree char *before = fetching->sources;
+    fetching->sources = bf_sources_text(sources);
+    const char *const words[] = {"apt-get", "update", "-qq", "--error-on=any", NULL};
+    struct bf_error failure;
+    if (g_strcmp0(before, fetching->sources) != 0 && run_apt(request, scratch, words, NULL, NULL, &failure) < 0 &&
+        !fetching->complaints)
+        fetching->complaints = g_strdup(failure.message);
+    return 0;
+}
+
+/* Leaves apt with the lists of the distribution's sources alone. Those that name no origin are the last resort. */
+static int find_archive(const struct bf_packages *request, const char *scratch, struct fetching *fetching,
+                        struct bf_error *err)
+{
+    g_autoptr(GPtrArray) nameless = bf_sources_new();
+    enum standing standing = VENDOR;
     for (enum attempt attempt = 0; attempt < ATTEMPT_COUNT; attempt++) {
-        g_autoptr(GPtrArray) sources = candidates_for(configured, attempt, request->release);
+        g_autoptr(GPtrArray) sources = candidates_for(request->sources, attempt, request->release);
         g_autofree char *text = bf_sources_text(sources);
-        if (sources->len == 0)
+        bool repeats = g_strcmp0(text, fetching->sources) == 0;
+        if (sources->len == 0 || (repeats && standing != HAS_C_LIBRARY))
             continue;
-        if (lay_out(scratch, sources, err) < 0)
+        if (fetch_lists(request, scratch, sources, fetching, err) < 0)
             return -1;
-        const char *const words[] = {"apt-get", "update", "-qq", "--error-on=any", NULL};
-        if (!g_str_equal(text, fetched) && run_apt(request, scratch, words, NULL, NULL, err) < 0 && !complaints)
-            complaints = g_strdup(err->message);
-        g_free(fetched);
-        fetched = g_steal_pointer(&text);
-        keep_own(request, scratch, sources, attempt == WITH_OWN_KEYS ? DISTRIBUTION : NO_ORIGIN);
-        if (sources->len > 0)
+        standing = keep_best(request, scratch, sources);
+        if (standing >= (attempt == WITH_OWN_KEYS ? DISTRIBUTION : HAS_C_LIBRARY))
             return lay_out(scratch, sources, err);
+        if (standing == NO_ORIGIN && (attempt != ANY_ARCHITECTURE || nameless->len == 0))
+            for (unsigned i = 0; i < sources->len; i++)
+                bf_sources_add(nameless, *(struct bf_source *)sources->pdata[i]);
     }
-    if (!*fetched)
+    if (nameless->len > 0)
+        return fetch_lists(request, scratch, nameless, fetching, err);
+    if (!fetching->sources)
         return bf_error_set(err, "apt has no source for this system's own release; add one under "
                                  "/etc/apt/sources.list.d");
     return bf_error_set(err,
                         "cannot fetch the package lists of %s; check the network, and that apt's sources serve %s, or "
                         "add one that does under /etc/apt/sources.list.d\n%s",
                         request->release ? request->release : "this system's release", request->arch,
-                        complaints ? complaints : "");
+                        fetching->complaints ? fetching->complaints : "");
 }
 
 GPtrArray *bf_apt_download(const struct bf_packages *request, const char *scratch, struct bf_error *err)
 {
     request->progress("reading the package lists");
-    if (update(request, scratch, request->sources, err) < 0)
+    struct fetching fetching = {0};
+    int status = find_archive(request, scratch, &fetching, err);
+    g_free(fetching.sources);
+    g_free(fetching.complaints);
+    if (status < 0)
         return NULL;
     request->progress("downloading packages");
     if (run_apt(request, scratch, (const char *[]){"apt-get", "install", "-qq", "--download-only", NULL},

@@ -175,17 +175,28 @@ struct bf_protection *bf_protection_new(const char *sysroot, const char *link_fa
     return protection;
 }
 
+/* Looks only once. */
+static bool find_change(struct bf_protection *protection)
+{
+    g_autofree char *before = g_steal_pointer(&protection->fingerprint);
+    g_autofree char *now = before ? fingerprint(protection) : NULL;
+    bool changed = g_strcmp0(before, now) != 0;
+    if (changed && protection->cached)
+        bf_tree_unseal(protection->sysroot);
+    return changed;
+}
+
 void bf_protection_free(struct bf_protection *protection)
 {
     if (!protection)
         return;
+    find_change(protection); /* of a run that gave no profile */
     g_free(protection->sysroot);
     g_hash_table_unref(protection->rules.read_only);
     g_hash_table_unref(protection->rules.writable);
     g_regex_unref(protection->system_folder);
     g_regex_unref(protection->system_state);
     g_regex_unref(protection->common_place);
-    g_free(protection->fingerprint);
     g_free(protection);
 }
 
@@ -198,16 +209,10 @@ bool bf_protection_enter(const struct bf_protection *protection)
     return true;
 }
 
-void bf_protection_check(const struct bf_protection *protection, GPtrArray *warnings)
+void bf_protection_check(struct bf_protection *protection, GPtrArray *warnings)
 {
-    if (!protection)
-        return;
-    if (protection->outdated)
+    if (protection && protection->outdated)
         bf_warn(warnings, BF_WARNING_SYSROOT_OUTDATED);
-    g_autofree char *now = protection->fingerprint ? fingerprint(protection) : NULL;
-    if (g_strcmp0(now, protection->fingerprint) == 0)
-        return;
-    bf_warn(warnings, BF_WARNING_SYSROOT_CHANGED);
-    if (protection->cached)
-        bf_tree_unseal(protection->sysroot);
+    if (protection && find_change(protection))
+        bf_warn(warnings, BF_WARNING_SYSROOT_CHANGED);
 }

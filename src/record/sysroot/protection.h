@@ -16,4 +16,4 @@ void bf_protection_free(struct bf_protection *protection);
 /* Binds the calling process, which has one thread, and all that it starts. Sets errno on failure. */
 bool bf_protection_enter(const struct bf_protection *protection);
 /* After the run: warns of a sysroot that is not as it was installed. */
-void bf_protection_check(const struct bf_protection *protection, GPtrArray *warnings);
+void bf_protection_check(struct bf_protection *protection, GPtrArray *warnings);
