@@ -11,12 +11,17 @@ static uint32_t mark_number(const uint8_t *code, G_GNUC_UNUSED size_t size, bool
     return thumb ? (word << 16 | word >> 16) - 0xf81ffbf0 : word - 0xf55ffbf0;
 }
 
-/* LDR of r2 or r3: from r7 in Thumb, and otherwise from below fp. */
+/* GCC's is an LDR of r2 or r3: from r7 in Thumb, and otherwise from below fp. Clang's LDR of r0 from the stack is also
+ * a spill of optimised code, so in A32 it counts for half. In Thumb, its jump to the very next instruction stands for
+ * several. */
 static unsigned reload_bytes(const uint8_t *code, bool thumb)
 {
+    uint32_t word = bf_code_word(code);
     if (thumb)
-        return (bf_code_word(code) & 0xF83E) == 0x683A ? 2 : 0;
-    return (bf_code_word(code) & 0xFFFFE000) == 0xE51B2000 ? 4 : 0;
+        return word >> 16 == 0xE7FF ? 16 : (word & 0xF83E) == 0x683A ? 2 : 0;
+    if (word >> 12 == 0xE59D0 || word >> 12 == 0xE51B0)
+        return 2;
+    return (word & 0xFFFFE000) == 0xE51B2000 ? 4 : 0;
 }
 
 static int64_t low_24_bits_signed(uint32_t value)
