@@ -78,6 +78,17 @@ def test_a_qemu_that_refuses_the_plugin_or_the_cpu_is_passed_over_and_doctor_say
     assert not finding["works"] and "later-core" in finding["detail"] and "'boardfit setup'" in finding["detail"]
 
 
+def test_a_qemu_that_wants_the_later_interface_is_offered_it(boardfit):
+    """The real QEMU then refuses it, and so tells what the plugin declared."""
+    qemu = boardfit.folder / "qemu-arm"
+    qemu.write_text("""#!/bin/sh
+        case "$*" in *interface=7*) exec /usr/bin/qemu-arm "$@";; esac
+        echo 'this QEMU supports only a minimum version of 7' >&2""")
+    qemu.chmod(0o755)
+    boardfit.env["PATH"] = f"{boardfit.folder}:/usr/bin:/bin"
+    assert "requires API version 7" in tracing(boardfit)["arm"]["detail"]
+
+
 def test_setup_asks_for_a_mirror_on_another_distribution(boardfit, mirror):
     (mirror / "sources.list").write_text(f"deb file:{mirror} stable main universe\n")
     assert "'boardfit setup MIRROR'" in " ".join(boardfit("setup", status=2).stderr.split())

@@ -8,8 +8,8 @@ QEMU_EXPORT int qemu_plugin_version = 1;
 static struct bf_qemu_callbacks callbacks;
 
 /* QEMU 7.2 refuses a version above 1, and QEMU 9, which brought this function, one below 2. Nothing in QEMU tells of
- * the later interface before it checks the version, so its command does. glibc passes that to constructors. */
-__attribute__((constructor)) static void choose_version(int argc, char **argv)
+ * the later interface before it checks the version, so its command does. */
+static void choose_version(int argc, char **argv)
 {
     if (dlsym(RTLD_DEFAULT, "qemu_plugin_num_vcpus"))
         qemu_plugin_version = 2;
@@ -21,6 +21,10 @@ __attribute__((constructor)) static void choose_version(int argc, char **argv)
         }
     }
 }
+
+/* glibc passes the command to what is listed here. A constructor would lose it when the linker merges it with others.
+ */
+__attribute__((section(".init_array"), used)) static void (*at_load)(int, char **) = choose_version;
 
 static void translate(struct qemu_block *block, G_GNUC_UNUSED void *data)
 {

@@ -1,8 +1,8 @@
 #include "record/qemu/diagnosis.h"
 
 #include "diag/warnings.h"
+#include "record/accelerator.h"
 #include "record/qemu/faults.h"
-#include "record/run_check.h"
 
 #include <string.h>
 
@@ -85,7 +85,7 @@ void bf_diagnose_causes(struct bf_arena *arena, const struct bf_child_result *re
         if (call)
             bf_warn(profile->warnings, BF_WARNING_REFUSED_CALL, call);
         if (device)
-            bf_run_check_accelerator(profile->warnings, device);
+            bf_accelerator_check_device(profile->warnings, device);
     }
 }
 
