@@ -6,6 +6,12 @@ import pytest
 from conftest import COMPILERS, HOST_ISA, PROGRAMS
 
 
+@pytest.fixture(scope="module")
+def boardfit(boardfit_in, tmp_path_factory):
+    """One for all, so that this machine is calibrated once."""
+    return boardfit_in(tmp_path_factory.mktemp("accelerators"))
+
+
 def link(folder, library):
     command = [COMPILERS[HOST_ISA], "-O2", PROGRAMS / "offloads.c"]
     subprocess.run([*command, "-DLIBRARY", "-shared", "-fPIC", "-s", "-o", folder / f"lib{library}.so"], check=True)
@@ -47,6 +53,6 @@ def test_an_opened_device(boardfit, tmp_path, method):
                'mount --bind null /dev/null; exec "$@"', "sh"]
     if subprocess.run([*private, "true"], cwd=tmp_path).returncode:
         pytest.skip("this machine allows no mount namespace")
-    subprocess.run([*private, boardfit.path, "record", "--method", method, "-o", "run.bfp", "--",
+    subprocess.run([*private, boardfit.path, "record", "--method", method, "-o", boardfit.folder / "run.bfp", "--",
                     link(tmp_path, "plain"), "/dev/rknpu"], cwd=tmp_path, env=boardfit.env, check=True)
     assert judge(boardfit) == ("unknown", ["uses-npu"])

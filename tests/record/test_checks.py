@@ -59,6 +59,18 @@ def test_an_instrumented_build_is_named(boardfit, tmp_path, flag, warning, name)
     assert verdicts(boardfit) == ["fits", "unknown"]
 
 
+@pytest.mark.long
+@pytest.mark.skipif(not shutil.which("clang"), reason="needs clang")
+@pytest.mark.parametrize("target", [["aarch64-linux-gnu"], ["arm-linux-gnueabihf", "-marm"],
+                                    ["arm-linux-gnueabihf", "-mthumb"], ["x86_64-linux-gnu"]], ids=" ".join)
+@pytest.mark.parametrize("level", ["-O0", "-Os"])
+def test_clang_is_unoptimised_only_at_level_0(boardfit, tmp_path, target, level):
+    subprocess.run(["clang", "-target", *target, level, "-static", PROGRAMS / "chores.c", "-o", tmp_path / "chores"],
+                   check=True)
+    found = warnings(boardfit, tmp_path / "chores", "work", 1, method="trace")
+    assert ("unoptimised-build" in found) == (level == "-O0")
+
+
 def test_a_trace_finds_an_instrumented_child(boardfit, tmp_path):
     program = linked(tmp_path, "-O2", "--coverage")
     assert "coverage-build" in warnings(boardfit, "sh", "-c", f"{program} work 1", method="trace")
