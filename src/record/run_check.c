@@ -1,7 +1,5 @@
 #include "record/run_check.h"
 
-#include "record/accelerator.h"
-
 /* Loading a small program takes a million instructions or so, and CPU time is counted in ticks of up to 10 ms. */
 static const double short_instructions = 10e6, short_seconds = 0.03;
 /* Start-up runs much code a few times, where work runs a little code often. An interpreter's start-up repeats each of
@@ -78,9 +76,4 @@ void bf_run_check(struct bf_profile *profile)
     warn_if_short(profile);
     warn_if_waiting(profile);
     warn_of_storage(profile);
-}
-
-void bf_run_check_accelerator(GPtrArray *warnings, const char *path)
-{
-    bf_accelerator_check_device(warnings, path);
 }
