@@ -158,7 +158,10 @@ static void on_translation(struct qemu_block *block)
         struct qemu_instruction *instruction = qemu_plugin_tb_get_insn(block, i);
         uint64_t offset = qemu_plugin_insn_vaddr(instruction) - address;
         enum bf_mark mark = bf_mark_at(&code, offset);
-        if (mark != BF_MARK_NONE)
+        /* A region takes in the whole of its first and last blocks, or one that lies within a block would be empty. */
+        if (mark == BF_MARK_END)
+            qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_mark, QEMU_NO_REGISTERS, GSIZE_TO_POINTER(mark));
+        else if (mark != BF_MARK_NONE)
             qemu_plugin_register_vcpu_tb_exec_cb(block, on_mark, QEMU_NO_REGISTERS,
                                                  GSIZE_TO_POINTER(i * BF_MARK_NONE + mark));
         if (arch->zero_line_mask && (bf_code_word(code.bytes + offset) & arch->zero_line_mask) == arch->zero_line_bits)

@@ -229,6 +229,10 @@ def test_regions_add_up(boardfit, trace, case, number, units, parallelism):
     assert found["seconds"] == pytest.approx(units * unit["seconds"] / 2 / parallelism, rel=0.15)
 
 
+def test_a_region_with_no_branch_in_it_counts(boardfit, trace):
+    assert 100 * 50 <= boardfit.json("show", trace("branchless_regions"))["instructions"] < 100 * 70
+
+
 def test_the_kernels_work_and_the_sleeps_of_regions_add_up(boardfit, trace):
     profile = trace("mixed_regions")
     assert total(profile, "system_calls") == 10 * 50
@@ -289,7 +293,7 @@ def test_skip_and_duration_measure_a_service_at_its_work(boardfit, trace):
     assert found["instructions"] / found["pacing"]["cycles"] == pytest.approx(50000, rel=0.15)
     assert found["seconds"] < 1.2
     shown = boardfit.json("show", profile)
-    assert shown["partial"] and shown["exit_status"] is None
+    assert shown["partial"] and shown["exit_status"] is None and "start-skipped" in shown["warning_ids"]
 
 
 def test_duration_stops_a_native_command_that_will_not_be_asked(boardfit):

@@ -421,6 +421,16 @@ static void brief_regions(void)
     }
 }
 
+static void branchless_regions(void)
+{
+    for (int i = 0; i < 100; i++) {
+        BOARDFIT_BEGIN();
+        __asm__ volatile(".rept 50\nnop\n.endr");
+        BOARDFIT_END();
+        work(0.001);
+    }
+}
+
 static void cpu_clocks(void)
 {
     struct timespec time;
@@ -603,6 +613,7 @@ int main(int argc, char **argv)
                  CASE(overlapping_regions),
                  CASE(pool_regions),
                  CASE(brief_regions),
+                 CASE(branchless_regions),
                  CASE(cpu_clocks),
                  CASE(many_messages),
                  CASE(file_lock),

@@ -1,10 +1,12 @@
-"""With two methods, each run gets the same standard input."""
+"""With two methods, the command runs twice, on the same standard input."""
 
 import hashlib
 import os
 import pty
 import random
 import resource
+import shutil
+import signal
 import socket
 import subprocess
 
@@ -17,6 +19,20 @@ def twice(calibrated):
     recorder = Recorder(calibrated, "time,trace")
     yield recorder
     assert list(recorder.temporary.iterdir()) == []
+
+
+def test_a_stop_leaves_out_the_later_run(twice, awkward):
+    process = twice.start(awkward, "ready")
+    process.stdout.readline()
+    process.terminate()
+    profile = twice.finish(process, 128 + signal.SIGTERM)
+    assert profile["method"] == "time" and "later-run-skipped" in profile["warning_ids"]
+
+
+def test_a_later_run_that_cannot_start_does_not_cost_the_first(twice):
+    shutil.copy(shutil.which("rm"), twice.folder)
+    profile = twice("./rm", "rm")
+    assert profile["method"] == "time" and "later-run-failed" in profile["warning_ids"]
 
 
 def test_a_pipe_is_given_to_each_run_whole(twice):

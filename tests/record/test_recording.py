@@ -76,6 +76,11 @@ def test_two_methods_run_the_command_twice_on_the_same_input(calibrated, pmu):
     assert both["cycles"] > 0 and both["cpu_seconds"] > 0 and both["mix"]["integer"] > 0
 
 
+def test_a_native_run_cannot_hide_features(calibrated):
+    profile = calibrated.record("true", method="time", options=["--for", "raspberry-pi-4b"])
+    assert "features-not-hidden" in calibrated.json("show", profile)["warning_ids"]
+
+
 def test_time_gives_times_and_leaves_counts_unknown(calibrated, awkward):
     profile = record(calibrated, "time", "sh", "-c", f"{awkward} work 100; sleep 0.3")
     assert 0.099 <= profile["cpu_seconds"] <= profile["elapsed_seconds"] - 0.25
