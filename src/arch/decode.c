@@ -9,7 +9,19 @@ struct bf_code_summary bf_code_summarize(const struct bf_code *code)
     return decoder->decode(code, uops);
 }
 
+struct bf_idioms bf_code_idioms(const struct bf_code *code)
+{
+    const struct bf_decoder *decoder = bf_arch(code->isa)->decoder;
+    return decoder->idioms ? decoder->idioms(code) : (struct bf_idioms){0};
+}
+
 void bf_code_to_uops(const struct bf_code *code, enum bf_isa target, unsigned features, GArray *uops)
+{
+    bf_code_read_as(code, target, features, BF_READING_LIKELY, uops);
+}
+
+void bf_code_read_as(const struct bf_code *code, enum bf_isa target, unsigned features, enum bf_code_reading reading,
+                     GArray *uops)
 {
     const struct bf_decoder *decoder = bf_arch(code->isa)->decoder;
     const struct bf_target_isa *description = bf_arch(target)->target;
@@ -20,5 +32,5 @@ void bf_code_to_uops(const struct bf_code *code, enum bf_isa target, unsigned fe
     }
     g_autoptr(GArray) neutral = g_array_new(FALSE, FALSE, sizeof(struct bf_uop));
     decoder->lift(code, description, features, neutral);
-    description->lower(neutral, decoder->roles, features, uops);
+    description->lower(neutral, decoder->roles, features, reading, uops);
 }

@@ -24,6 +24,17 @@ struct bf_code_summary {
     enum bf_branch branch; /* how it ends */
 };
 
+/* What a block's choice of instructions says of its source. */
+struct bf_idioms {
+    bool hand_vectors;   /* vector code that compilers do not write */
+    bool searches_bytes; /* with vectors, as string functions do too */
+    bool long_double;
+    uint8_t lanes; /* the most that its vector arithmetic has in 128 bits, or 0 if it has none */
+};
+
+/* Where the code does not show what its source would be on the target: which of the possible forms to take. */
+enum bf_code_reading { BF_READING_LIKELY, BF_READING_QUICKEST, BF_READING_SLOWEST, BF_READING_COUNT };
+
 /* Sets of the recorded architecture's general registers. */
 struct bf_register_roles {
     uint64_t stack;   /* the stack pointer */
@@ -50,6 +61,7 @@ struct bf_target_isa {
     bool has_bit_branch;        /* it branches on a bit or on zero; else only on zero, a short way forward */
     bool has_vector_doubles;    /* its SIMD has double precision */
     bool has_vector_popcount;   /* compilers count bits with SIMD; else they call a routine */
+    bool has_math_instructions; /* floor, round, fmin, fma and the like are one each */
     bool keeps_frame_pointer;   /* it is saved with the return address, by a store that also moves the stack pointer */
     bool plt_passes_address;    /* a stub that calls another library leaves its entry's address in a register */
     bool outlines_atomics;      /* they are calls of a helper, which asks whether the core has atomic instructions */
@@ -57,7 +69,8 @@ struct bf_target_isa {
 
     /* Appends to `out` a block of neutral micro-ops as a core with `features` would run it. Bits 62 and 63 of both
      * register sets must be free. */
-    void (*lower)(const GArray *block, struct bf_register_roles roles, unsigned features, GArray *out);
+    void (*lower)(const GArray *block, struct bf_register_roles roles, unsigned features, enum bf_code_reading reading,
+                  GArray *out);
 };
 
 struct bf_decoder {
@@ -66,6 +79,7 @@ struct bf_decoder {
     struct bf_code_summary (*summarize)(const struct bf_code *code);
     /* Fills the empty array `uops` with the block's neutral micro-ops. */
     void (*lift)(const struct bf_code *code, const struct bf_target_isa *target, unsigned features, GArray *uops);
+    struct bf_idioms (*idioms)(const struct bf_code *code); /* may be NULL */
     struct bf_register_roles roles;
 };
 

@@ -59,15 +59,15 @@ void bf_emit_routine(GArray *uops, const struct bf_uop *call, struct bf_routine 
             .reads = i < 2 ? call->reads : (struct bf_registers){.general = chains[i % 2]},
             .writes = i + 1 == routine.instructions ? call->writes : (struct bf_registers){.general = chains[i % 2]},
             .instruction = call->instruction,
-            .flags = BF_UOP_FIRST | BF_UOP_SYNTHETIC | (call->flags & BF_UOP_UNLIKE),
+            .flags = BF_UOP_FIRST | BF_UOP_SYNTHETIC | (call->flags & (BF_UOP_UNLIKE | BF_UOP_WIDTH_GUESSED)),
         };
         bool inner = i >= 2 && i + 1 < routine.instructions;
         if (inner && branches * routine.instructions < i * routine.branches) {
             uop.op = BF_OP_BRANCH;
             uop.branch = BF_BRANCH_CONDITIONAL;
             uop.writes.general = 0;
-            /* It is the way out of the routine that depends on the operands. */
-            if (++branches + routine.mispredicts > routine.branches)
+            /* They are spread evenly, and the way out of the routine is the first to depend on the operands. */
+            if (++branches * routine.mispredicts % routine.branches < routine.mispredicts)
                 uop.flags |= BF_UOP_MISPREDICTED;
         }
         g_array_append_val(uops, uop);

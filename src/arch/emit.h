@@ -80,7 +80,7 @@ struct bf_uop *bf_emit_branch(struct bf_emitter *out, enum bf_branch kind, struc
 /* Stands in for a library routine that the target calls where the recorded code has one instruction. Neither its code
  * nor its operands are in the trace, so the figures are for typical operands. */
 struct bf_routine {
-    uint8_t instructions; /* with the call and the return */
+    uint16_t instructions; /* with the call and the return */
     uint8_t branches;
     uint8_t mispredicts;
 };

@@ -84,13 +84,14 @@ enum bf_branch {
 };
 
 enum bf_uop_flag {
-    BF_UOP_FIRST = 1 << 0,       /* starts an instruction; the micro-ops up to the next such are part of it */
-    BF_UOP_WRITEBACK = 1 << 1,   /* the INT_ALU_IMM or INT_ALU that updates a load's or store's base register */
-    BF_UOP_CONSTANT = 1 << 2,    /* movk, movt, or an add after adrp: finishes the constant begun just before */
-    BF_UOP_UNKNOWN = 1 << 3,     /* not decoded: a guess that stands in for it */
-    BF_UOP_UNLIKE = 1 << 4,      /* translated from code that has no like-for-like form on the target */
-    BF_UOP_SYNTHETIC = 1 << 5,   /* a load or branch that the recorded code does not make: it hits, or is not taken */
-    BF_UOP_MISPREDICTED = 1 << 6 /* a synthetic branch that stands for one that no core predicts */
+    BF_UOP_FIRST = 1 << 0,        /* starts an instruction; the micro-ops up to the next such are part of it */
+    BF_UOP_WRITEBACK = 1 << 1,    /* the INT_ALU_IMM or INT_ALU that updates a load's or store's base register */
+    BF_UOP_CONSTANT = 1 << 2,     /* movk, movt, or an add after adrp: finishes the constant begun just before */
+    BF_UOP_UNKNOWN = 1 << 3,      /* not decoded: a guess that stands in for it */
+    BF_UOP_UNLIKE = 1 << 4,       /* translated from code that has no like-for-like form on the target */
+    BF_UOP_SYNTHETIC = 1 << 5,    /* a load or branch that the recorded code does not make: it hits, or is not taken */
+    BF_UOP_MISPREDICTED = 1 << 6, /* a synthetic branch that stands for one that no core predicts */
+    BF_UOP_WIDTH_GUESSED = 1 << 7 /* part of a division that may be of sizes or of 64-bit data */
 };
 
 /* What translation between instruction sets needs to know beyond the timing classes. */
@@ -100,7 +101,9 @@ enum bf_uop_hint {
     BF_HINT_SAVE = 1 << 2,   /* saves or restores registers on the stack */
     BF_HINT_NEAR = 1 << 3,   /* a branch on a zero register, a short way forward */
     BF_HINT_PREDICATED = 1 << 4, /* runs only if a condition holds */
-    BF_HINT_NARROWED = 1 << 5    /* set by lowering: accesses a pointer or size, off the stack, now half as big */
+    BF_HINT_NARROWED = 1 << 5,   /* set by lowering: accesses a pointer or size, off the stack, now half as big */
+    BF_HINT_SIGNED = 1 << 6,     /* a signed division */
+    BF_HINT_LIBM = 1 << 7        /* rounds to a whole number, or is fmin or fmax: a call, on a target that lacks it */
 };
 
 struct bf_uop {
@@ -114,4 +117,5 @@ struct bf_uop {
     uint8_t bytes;        /* loaded or stored; an instruction's loads, and its stores, come in order of address */
     uint8_t hints;        /* enum bf_uop_hint */
     uint8_t lanes;        /* that a target without SIMD computes one by one, else 0; two lanes of floats are doubles */
+    uint8_t right_shift;  /* the constant by which it shifts an operand right, if it was lifted */
 };

@@ -104,3 +104,12 @@ double bf_estimate_set_range(struct bf_estimate *estimate, double evidence_sprea
     estimate->seconds_high = idle + busy * factor;
     return factor;
 }
+
+void bf_estimate_stretch_range(struct bf_estimate *estimate, double quick, double slow)
+{
+    double idle = bf_idle_seconds(estimate);
+    estimate->seconds_low += (estimate->seconds_low - idle) * (quick - 1);
+    estimate->seconds_high += (estimate->seconds_high - idle) * (slow - 1);
+    estimate->rhythm.iterations.worst_seconds_low *= quick;
+    estimate->rhythm.iterations.worst_seconds_high *= slow;
+}

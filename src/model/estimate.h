@@ -36,6 +36,8 @@ void bf_estimate_set_causes(struct bf_estimate *estimate, double cpu_seconds, co
 /* `evidence_spread` comes from the recording; those of the core, the board's figures and the kernel are added here.
  * Returns the factor by which time at work is widened. */
 double bf_estimate_set_range(struct bf_estimate *estimate, double evidence_spread);
+/* Multiplies the time at work at the quick end of each range by `quick`, and at the slow end by `slow`. */
+void bf_estimate_stretch_range(struct bf_estimate *estimate, double quick, double slow);
 
 /* Where an estimate's CPU time goes. Both are NULL unless the profile has a trace. Free each with g_free. */
 struct bf_attribution {

@@ -33,11 +33,34 @@ static void split_doubles(struct bf_uop *block, unsigned count)
     }
 }
 
+/* Notes what lowering needs to know of an instruction, and timing does not. */
+static void annotate(struct bf_uop *uop, uint32_t word)
+{
+    if (matches(word, 0xbfc0fc00, 0x9340fc00)) /* asr, lsr */
+        uop->right_shift = field(word, 21, 16);
+    if (matches(word, 0x9f200000, 0x8b000000) && field(word, 23, 22)) /* add or sub, with one of those */
+        uop->right_shift = field(word, 15, 10);
+    if (matches(word, 0xffe0fc00, 0x9ac00c00)) /* sdiv */
+        uop->hints |= BF_HINT_SIGNED;
+    bool rounds = matches(word, 0xffbc7c00, 0x1e244000) || matches(word, 0x9f3fec00, 0x0e218800); /* frint */
+    bool rounds_to_integer = matches(word, 0x7fb6fc00, 0x1e200000) || matches(word, 0x7fbefc00, 0x1e300000) ||
+                             matches(word, 0x7fbefc00, 0x1e240000); /* fcvtn, fcvtp, fcvtm, fcvta */
+    bool chooses = matches(word, 0xffa0ec00, 0x1e206800) || matches(word, 0xbf20fc00, 0x0e20c400); /* fminnm, fmaxnm */
+    if (rounds || rounds_to_integer || chooses)
+        uop->hints |= BF_HINT_LIBM;
+}
+
 static void lift(const struct bf_code *code, const struct bf_target_isa *target, unsigned features G_GNUC_UNUSED,
                  GArray *uops)
 {
     if (!decode(code, uops).instructions)
         return;
+    for (unsigned i = 0; i < uops->len; i++) {
+        struct bf_uop *uop = &g_array_index(uops, struct bf_uop, i);
+        size_t offset = (size_t)4 * uop->instruction;
+        if (offset + 4 <= code->size)
+            annotate(uop, bf_code_word(code->bytes + offset));
+    }
     narrow_products((struct bf_uop *)uops->data, uops->len);
     if (!target->has_vector_doubles)
         split_doubles((struct bf_uop *)uops->data, uops->len);
@@ -68,7 +91,8 @@ static bool fits_offset(int64_t offset, unsigned access_bytes, bool vector G_GNU
     return offset >= -256 && offset < 4096 * (int64_t)access_bytes;
 }
 
-static void lower(const GArray *block, struct bf_register_roles roles G_GNUC_UNUSED, unsigned features, GArray *out)
+static void lower(const GArray *block, struct bf_register_roles roles G_GNUC_UNUSED, unsigned features,
+                  enum bf_code_reading reading G_GNUC_UNUSED, GArray *out)
 {
     bf_arm_replace_missing(block, features, out);
 }
@@ -88,6 +112,7 @@ const struct bf_target_isa bf_aarch64_target = {
     .has_bit_branch = true,     /* tbz */
     .has_vector_doubles = true,
     .has_vector_popcount = true,
+    .has_math_instructions = true,
     .keeps_frame_pointer = true,
     .plt_passes_address = true,
     .outlines_atomics = true,

@@ -1,4 +1,5 @@
 /* From neutral micro-ops to those of the same source built for Debian's armhf: Thumb-2 and VFPv3-D16. */
+#include "arch/arm/divide.h"
 #include "arch/arm_common/common.h"
 
 /* How many values fit in registers before any is spilled. The stack pointer counts as one of the values. */
@@ -7,8 +8,10 @@ enum { CORE_REGISTERS = 13 };
 static const uint64_t flag_registers = 1ULL << BF_REG_FLAGS | 1ULL << BF_REG_FP_FLAGS;
 static const uint64_t scratch = 1ULL << 63;
 
-/* libgcc's shift-and-subtract loops, for quotients of about 8 bits, and its conversions of 64-bit integers. */
-static const struct bf_routine divide32 = {55, 5, 1}, divide64 = {170, 24, 2}, convert64 = {28, 5, 0};
+/* libgcc's shift-and-subtract loop, for a quotient of about 8 bits, and its conversions of 64-bit integers. */
+static const struct bf_routine divide32 = {55, 5, 1}, convert64 = {28, 5, 0};
+/* A call of libm, which rounds a float by working on its bits. */
+static const struct bf_routine math_call = {28, 6, 0};
 
 /* What an operation on a pair of registers becomes: `last`, after `others` more of the class `other`. */
 static const struct pair_form {
@@ -61,16 +64,15 @@ static uint64_t values_read(const struct bf_uop *uop)
     return (uop->late_reads.general | (bf_op_accesses_memory(uop->op) ? 0 : uop->reads.general)) & ~flag_registers;
 }
 
-/* A sum, product or remainder that ends up in an address is narrow, whatever it is made from. */
-static void narrow_addresses(struct bf_uop *uops, unsigned count)
+/* Finds the sums, products and remainders that end up in an address. */
+static void find_indexes(const struct bf_uop *uops, unsigned count, bool *indexes)
 {
     uint64_t addresses = 0;
-    for (struct bf_uop *uop = uops + count; uop-- > uops;) {
+    for (const struct bf_uop *uop = uops + count; uop-- > uops;) {
         bool arithmetic = bf_op_has(uop->op, BF_TRAIT_ADDS) || uop->op == BF_OP_MUL64 || uop->op == BF_OP_DIV64;
         bool forms_address = arithmetic && (uop->writes.general & addresses);
         addresses &= ~uop->writes.general;
-        if (forms_address)
-            uop->hints &= ~(BF_HINT_WIDE | BF_HINT_DATA64);
+        indexes[uop - uops] = forms_address;
         if (forms_address || bf_op_accesses_memory(uop->op))
             addresses |= uop->reads.general & ~flag_registers;
     }
@@ -108,13 +110,15 @@ static void spread_to_users(struct bf_uop *uops, unsigned count, uint64_t data)
 
 /* Spreads BF_HINT_DATA64 to the operations that make or use the same values. Only those stay 64 bits wide: pointers,
  * sizes and longs do not. */
-static void find_data64(struct bf_uop *uops, unsigned count)
+static void find_data64(struct bf_uop *uops, unsigned count, enum bf_code_reading reading, struct bf_routine *divisions)
 {
-    /* Sizes are divided mostly to index a hash table, which narrow_addresses sees. */
-    for (struct bf_uop *uop = uops; uop < uops + count; uop++)
-        if (uop->op == BF_OP_DIV64)
-            uop->hints |= BF_HINT_DATA64;
-    narrow_addresses(uops, count);
+    g_autofree bool *indexes = g_new0(bool, count);
+    find_indexes(uops, count, indexes);
+    bf_arm_read_divisions(uops, count, indexes, reading, divisions);
+    /* An index is narrow, whatever it is made from. */
+    for (unsigned i = 0; i < count; i++)
+        if (indexes[i])
+            uops[i].hints &= ~(BF_HINT_WIDE | BF_HINT_DATA64);
     for (int round = 0; round < 2; round++)
         spread_to_users(uops, count, spread_to_sources(uops, count));
 }
@@ -197,9 +201,6 @@ static void lower_data64(struct lowering *lowering, struct bf_uop uop)
     case BF_OP_STORE_PAIR:
         put_parts(lowering, uop, pair, 2);
         break;
-    case BF_OP_DIV64:
-        bf_emit_routine(lowering->out, &uop, divide64);
-        break;
     case BF_OP_FP_CONVERT_FROM_GPR:
     case BF_OP_FP_CONVERT_TO_GPR:
         bf_emit_routine(lowering->out, &uop, convert64);
@@ -218,6 +219,14 @@ static void lower_lanes(struct lowering *lowering, struct bf_uop uop)
     if (op == BF_OP_NOP)
         uop.flags &= ~BF_UOP_FIRST;
     put_parts(lowering, uop, op, op == BF_OP_NOP ? 1 : uop.lanes);
+}
+
+/* VFPv3 has none of these, so each lane is a call. */
+static void lower_math(struct lowering *lowering, struct bf_uop uop)
+{
+    unsigned lanes = uop.lanes ? uop.lanes : bf_ops[uop.op].mix == BF_MIX_SIMD ? 4 : 1;
+    for (unsigned i = 0; i < lanes; i++)
+        bf_emit_routine(lowering->out, &uop, math_call);
 }
 
 /* VFP converts and compares only within its own registers. */
@@ -322,13 +331,15 @@ static uint8_t *count_live_words(const struct bf_uop *uops, unsigned count)
     return words;
 }
 
-static void lower(const GArray *neutral, struct bf_register_roles roles, unsigned features, GArray *out)
+static void lower(const GArray *neutral, struct bf_register_roles roles, unsigned features,
+                  enum bf_code_reading reading, GArray *out)
 {
     g_autoptr(GArray) portable = g_array_sized_new(FALSE, FALSE, sizeof(struct bf_uop), neutral->len + 1);
     bf_arm_replace_missing(neutral, features, portable);
     struct bf_uop *block = (struct bf_uop *)portable->data;
     unsigned count = portable->len;
-    find_data64(block, count);
+    g_autofree struct bf_routine *divisions = g_new0(struct bf_routine, count);
+    find_data64(block, count, reading, divisions);
     g_autofree uint8_t *live_words = count_live_words(block, count);
 
     struct lowering lowering = {.out = out, .roles = roles};
@@ -341,7 +352,11 @@ static void lower(const GArray *neutral, struct bf_register_roles roles, unsigne
         /* NEON is optional on armhf, and only some programs look for it. */
         if (!uop.lanes && bf_ops[uop.op].mix == BF_MIX_SIMD)
             uop.flags |= BF_UOP_UNLIKE;
-        if (uop.lanes)
+        if (divisions[i].instructions)
+            bf_emit_routine(out, &uop, divisions[i]);
+        else if (uop.hints & BF_HINT_LIBM)
+            lower_math(&lowering, uop);
+        else if (uop.lanes)
             lower_lanes(&lowering, uop);
         else if (uop.hints & BF_HINT_DATA64)
             lower_data64(&lowering, uop);

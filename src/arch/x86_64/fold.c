@@ -117,7 +117,10 @@ static void absorb(struct bf_node *user, struct bf_node *node, enum bf_op op)
 {
     user->uop.op = op;
     user->role = BF_ROLE_NONE;
+    if (node->uop.right_shift && (!user->uop.right_shift || user->uop.right_shift == 63))
+        user->uop.right_shift = node->uop.right_shift;
     user->uop.hints |= node->uop.hints & BF_HINT_DATA64;
+    node->uop.right_shift = 0;
     bf_node_vanish(node);
 }
 

@@ -19,3 +19,4 @@ enum bf_branch bf_x86_branch(const struct bf_x86_instruction *instruction);
 enum bf_mix bf_x86_class(const struct bf_x86_instruction *instruction);
 
 struct bf_code_summary bf_x86_summarize(const struct bf_code *code);
+struct bf_idioms bf_x86_idioms(const struct bf_code *code);

@@ -119,6 +119,8 @@ static void refine_with_constant(const struct bf_lifter *lifter, struct bf_node 
         node->role = BF_ROLE_MASK;
     else if (mnemonic == ZYDIS_MNEMONIC_SUB)
         node->value = -node->value;
+    if (node->role == BF_ROLE_SHIFT_RIGHT)
+        node->uop.right_shift = bits % 64;
     /* A shift by 63 only spreads the sign. */
     bool shifts = node->role == BF_ROLE_SHIFT_LEFT || node->role == BF_ROLE_SHIFT_RIGHT;
     if (shifts && bits >= 32 && bits < 63 && lifter->info->operand_width == 64)
@@ -212,7 +214,8 @@ static void lift_divide(struct bf_lifter *lifter)
     bool wide = lifter->info->operand_width == 64;
     struct bf_registers quotient = bf_general(BF_X86_RESULT);
     struct bf_registers inputs = BF_JOIN(bf_lift_source(lifter, &lifter->operands[0]), bf_general(BF_X86_RAX));
-    bf_lift(lifter, wide ? BF_OP_DIV64 : BF_OP_DIV32, quotient, inputs);
+    bf_lift(lifter, wide ? BF_OP_DIV64 : BF_OP_DIV32, quotient, inputs)->uop.hints |=
+        lifter->info->mnemonic == ZYDIS_MNEMONIC_IDIV ? BF_HINT_SIGNED : 0;
     bf_lift(lifter, wide ? BF_OP_MUL64 : BF_OP_MUL32, bf_general(BF_X86_RDX), BF_JOIN(quotient, inputs))->role =
         BF_ROLE_BY_PRODUCT;
     bf_lift(lifter, BF_OP_NOP, bf_general(BF_X86_RAX), quotient);

@@ -56,5 +56,7 @@ static void lift(const struct bf_code *code, const struct bf_target_isa *target,
 }
 
 /* A target with about as many registers as x86-64 needs one of them for what x86 takes straight from memory. */
-const struct bf_decoder bf_x86_64_decoder = {
-    .summarize = bf_x86_summarize, .lift = lift, .roles = {.stack = 1 << BF_X86_RSP, .spilled = 1 << 15}};
+const struct bf_decoder bf_x86_64_decoder = {.summarize = bf_x86_summarize,
+                                             .lift = lift,
+                                             .idioms = bf_x86_idioms,
+                                             .roles = {.stack = 1 << BF_X86_RSP, .spilled = 1 << 15}};

@@ -12,8 +12,9 @@ struct bf_lifter {
     /* The block as a whole. */
     bool loops;                   /* it branches to its own start, so constants are made ahead of it */
     struct bf_registers computed; /* those that it changes other than by adding a constant */
-    bool hand_vectors; /* its vector code is of the kind that people write, and so stays SIMD on any target */
-    uint8_t lanes;     /* the most that its vector arithmetic has, or 0 if it has none */
+    bool hand_vectors;      /* its vector code is of the kind that people write, and so stays SIMD on any target */
+    uint8_t lanes;          /* the most that its vector arithmetic has, or 0 if it has none */
+    uint8_t rounding_steps; /* how much it has of the sequence that stands for floor, ceil or trunc */
 
     /* The instruction in hand. */
     const ZydisDecodedInstruction *info;
@@ -26,6 +27,7 @@ struct bf_lifter {
     struct bf_registers address_inputs;
     int64_t address_key, constant, page;
     bool has_constant, has_page, has_frame;
+    bool in_rounding;
     int64_t stack_offset;
 };
 
@@ -62,5 +64,5 @@ bool bf_lift_control(struct bf_lifter *lifter, enum bf_branch branch); /* branch
 bool bf_lift_vector(struct bf_lifter *lifter, enum bf_mix kind);       /* floating point and SIMD */
 void bf_lift_integer(struct bf_lifter *lifter);
 
-/* Notes the instruction in `hand_vectors` and `lanes`. */
+/* Notes the instruction in `hand_vectors`, `lanes` and `rounding_steps`. */
 void bf_lift_scan_vectors(struct bf_lifter *lifter, const struct bf_x86_instruction *instruction);

@@ -11,6 +11,7 @@ enum vector_trait {
     NO_COUNTERPART = 1 << 4, /* other SIMD instruction sets have nothing like it */
     COMPUTES = 1 << 5,       /* arithmetic on every lane */
     NEEDS_CRYPTO = 1 << 6,
+    ROUNDS = 1 << 7,
     UNLIKE = NO_COUNTERPART | BY_HAND,
     CRYPTO = NEEDS_CRYPTO | UNLIKE
 };
@@ -52,14 +53,16 @@ static const struct vector_form forms[] = {
     {"@(?(u)comi|cmp)s[sd]", {BF_OP_FP_COMPARE}, 0, 0},
     {"cvtsi2s[sd]", {BF_OP_FP_CONVERT_FROM_GPR}, UNARY, 0},
     {"cvt?(t)s[sd]2si", {BF_OP_FP_CONVERT_TO_GPR}, UNARY, 0},
-    {"@(cvts[sd]2s[sd]|rounds[sd]|rcpss|rsqrtss)", {BF_OP_FP_CONVERT}, UNARY, 0},
+    {"rounds[sd]", {BF_OP_FP_CONVERT}, UNARY | ROUNDS, 0},
+    {"@(cvts[sd]2s[sd]|rcpss|rsqrtss)", {BF_OP_FP_CONVERT}, UNARY, 0},
 
     {"@(add|sub|addsub)p[sd]", {FP_ADD}, COMPUTES, BF_ROLE_FLOAT_ADD},
     {"mulp[sd]", {BF_OP_SIMD128_FP_MUL}, COMPUTES, BF_ROLE_FLOAT_MULTIPLY},
     {"f?(n)m@(add|sub)*", {BF_OP_SIMD128_FMA}, COMPUTES, 0},
     {"@(div|sqrt)ps", {BF_OP_SIMD128_FP_DIV_S}, COMPUTES, 0},
     {"@(div|sqrt)pd", {BF_OP_SIMD128_FP_DIV_D}, COMPUTES, 0},
-    {"@(min|max|cmp|round|rcp|rsqrt|hadd|hsub)p[sd]", {FP_ADD}, COMPUTES, 0},
+    {"roundp[sd]", {FP_ADD}, COMPUTES | ROUNDS, 0},
+    {"@(min|max|cmp|rcp|rsqrt|hadd|hsub)p[sd]", {FP_ADD}, COMPUTES, 0},
     {"cvt*", {FP_ADD}, COMPUTES | UNARY, 0},
     {"dpp[sd]", {BF_OP_SIMD128_FP_MUL, FP_ADD, FP_ADD}, COMPUTES | BY_HAND, 0},
 
@@ -114,8 +117,63 @@ static const struct vector_form *form_of(ZydisMnemonic mnemonic)
     return form;
 }
 
+/* SSE2 cannot round to a whole number, so GCC converts to an integer and back, corrects by one, and restores the sign.
+ */
+enum rounding_step { NO_STEP, TO_INTEGER, FROM_INTEGER, RESTORES_SIGN, CORRECTS };
+
+static enum rounding_step rounding_step(ZydisMnemonic mnemonic)
+{
+    switch (mnemonic) {
+    case ZYDIS_MNEMONIC_CVTTSD2SI:
+    case ZYDIS_MNEMONIC_CVTTSS2SI:
+        return TO_INTEGER;
+    case ZYDIS_MNEMONIC_CVTSI2SD:
+    case ZYDIS_MNEMONIC_CVTSI2SS:
+        return FROM_INTEGER;
+    case ZYDIS_MNEMONIC_ORPD:
+    case ZYDIS_MNEMONIC_ORPS:
+        return RESTORES_SIGN;
+    case ZYDIS_MNEMONIC_CMPSD:
+    case ZYDIS_MNEMONIC_CMPSS:
+    case ZYDIS_MNEMONIC_ANDPD:
+    case ZYDIS_MNEMONIC_ANDPS:
+    case ZYDIS_MNEMONIC_ANDNPD:
+    case ZYDIS_MNEMONIC_ANDNPS:
+    case ZYDIS_MNEMONIC_ADDSD:
+    case ZYDIS_MNEMONIC_ADDSS:
+    case ZYDIS_MNEMONIC_SUBSD:
+    case ZYDIS_MNEMONIC_SUBSS:
+    case ZYDIS_MNEMONIC_PXOR:
+        return CORRECTS;
+    default:
+        return NO_STEP;
+    }
+}
+
+/* Makes one operation of that sequence. Returns false if the instruction is no part of it. */
+static bool lift_rounding(struct bf_lifter *lifter)
+{
+    enum rounding_step step = rounding_step(lifter->info->mnemonic);
+    if (lifter->rounding_steps != RESTORES_SIGN || !step || (step == TO_INTEGER) == lifter->in_rounding)
+        return false;
+    struct bf_registers whole = bf_vector(BF_X86_PAGE);
+    if (step == TO_INTEGER) {
+        struct bf_registers value = bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_READ, 0);
+        bf_lift(lifter, BF_OP_FP_CONVERT, whole, value)->uop.hints = BF_HINT_LIBM;
+        lifter->in_rounding = true;
+    } else if (step == RESTORES_SIGN) {
+        bf_lift(lifter, BF_OP_NOP, bf_lift_registers(lifter, ZYDIS_OPERAND_ACTION_MASK_WRITE, 0), whole);
+        lifter->in_rounding = false;
+        lifter->rounding_steps = NO_STEP;
+    }
+    return true;
+}
+
 void bf_lift_scan_vectors(struct bf_lifter *lifter, const struct bf_x86_instruction *instruction)
 {
+    if (lifter->rounding_steps < RESTORES_SIGN &&
+        rounding_step(instruction->info.mnemonic) == lifter->rounding_steps + 1U)
+        lifter->rounding_steps++;
     enum bf_mix kind = bf_x86_class(instruction);
     if (kind != BF_MIX_SIMD && kind != BF_MIX_CRYPTO)
         return;
@@ -237,6 +295,7 @@ static void lift_half(struct bf_lifter *lifter, const struct vector_form *form, 
         struct bf_node *node = bf_lift(lifter, op_between(form->ops[i], result, reads), result, reads);
         enum bf_op op = node->uop.op;
         node->role = form->role;
+        node->uop.hints |= form->traits & ROUNDS ? BF_HINT_LIBM : 0;
         node->uop.lanes = scalar_lanes(lifter, op);
         if (op == BF_OP_FP_FMA_S || op == BF_OP_FP_FMA_D || op == BF_OP_SIMD128_FMA)
             delay_addend(lifter, node, loaded, half);
@@ -265,15 +324,27 @@ static const struct x87_form {
     enum bf_op double_op; /* BF_OP_NOP for a move, or for a routine even on doubles */
     struct bf_routine routine;
 } x87_forms[] = {
-    {"f?(i)@(add|sub)*", BF_OP_FP_ADD_D, {70, 12, 1}},
-    {"f?(i)mul*", BF_OP_FP_MUL_D, {110, 12, 0}},
-    {"f?(i)div*", BF_OP_FP_DIV_D, {150, 16, 1}},
-    {"fsqrt", BF_OP_FP_SQRT_D, {250, 24, 1}},
+    {"f?(i)@(add|sub)*", BF_OP_FP_ADD_D, {100, 18, 1}},
+    {"f?(i)mul*", BF_OP_FP_MUL_D, {150, 20, 1}},
+    {"f?(i)div*", BF_OP_FP_DIV_D, {200, 24, 1}},
+    {"fsqrt", BF_OP_FP_SQRT_D, {700, 60, 2}},
     {"f@(?([iu])com*|tst|xam)", BF_OP_FP_COMPARE, {30, 6, 0}},
     {"f@(ild|ist*|rndint)", BF_OP_FP_CONVERT, {30, 5, 0}},
-    {"f@(sin*|cos|p?(a)tan|yl2x*|2xm1|prem*|scale|xtract)", BF_OP_NOP, {250, 24, 1}},
+    {"f@(sin*|cos|p?(a)tan|yl2x*|2xm1)", BF_OP_NOP, {3000, 250, 20}},
+    {"f@(prem*|scale|xtract)", BF_OP_NOP, {250, 24, 1}},
     {"*", BF_OP_NOP, {0, 0, 0}},
 };
+
+/* libgcc's conversion between a long double and a narrower type, and libm's functions of a double. */
+static const struct bf_routine convert_quad = {45, 8, 0}, double_function = {250, 24, 1};
+
+/* Only an operand of 80 bits is a long double already. */
+static void lift_x87_conversion(struct bf_lifter *lifter, const ZydisDecodedOperand *memory, struct bf_registers value)
+{
+    if (!lifter->target->long_double_is_double && (memory->size == 32 || memory->size == 64) &&
+        memory->element_type != ZYDIS_ELEMENT_TYPE_INT)
+        bf_lift(lifter, BF_OP_INT_ALU, value, value)->routine = convert_quad;
+}
 
 static void lift_x87(struct bf_lifter *lifter)
 {
@@ -287,23 +358,29 @@ static void lift_x87(struct bf_lifter *lifter)
     const ZydisDecodedOperand *memory = bf_lift_memory_operand(lifter);
     bool computes = form->routine.instructions;
     if (memory && (memory->actions & ZYDIS_OPERAND_ACTION_MASK_READ)) {
-        bf_lift_access(lifter, BF_OP_SIMD128_LOAD, memory, computes ? bf_vector(BF_X86_VALUE) : stack);
+        bf_lift_access(lifter, BF_OP_SIMD128_LOAD, memory, bf_vector(BF_X86_VALUE));
+        lift_x87_conversion(lifter, memory, bf_vector(BF_X86_VALUE));
         reads = BF_JOIN(reads, bf_vector(BF_X86_VALUE));
+        /* A load pushes, so what was computed before it is still needed. */
+        if (!computes)
+            bf_lift(lifter, BF_OP_NOP, stack, reads);
     }
     if (computes) {
         struct bf_registers writes = form->double_op == BF_OP_FP_COMPARE ? BF_FLAGS : stack;
         bool native = lifter->target->long_double_is_double && form->double_op != BF_OP_NOP;
         struct bf_node *node = bf_lift(lifter, native ? form->double_op : BF_OP_INT_ALU, writes, reads);
         if (!native)
-            node->routine = form->routine;
+            node->routine = lifter->target->long_double_is_double ? double_function : form->routine;
     }
-    if (memory && (memory->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE))
+    if (memory && (memory->actions & ZYDIS_OPERAND_ACTION_MASK_WRITE)) {
+        lift_x87_conversion(lifter, memory, stack);
         bf_lift_access(lifter, BF_OP_SIMD128_STORE, memory, stack);
+    }
 }
 
 bool bf_lift_vector(struct bf_lifter *lifter, enum bf_mix kind)
 {
-    if (lifter->info->mnemonic == ZYDIS_MNEMONIC_VZEROUPPER)
+    if (lifter->info->mnemonic == ZYDIS_MNEMONIC_VZEROUPPER || lift_rounding(lifter))
         return true;
     if (kind == BF_MIX_INTEGER || kind == BF_MIX_BRANCH)
         return false;

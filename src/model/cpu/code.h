@@ -3,6 +3,9 @@
 
 #include "profile/trace.h"
 
+/* Why the target's code may be much quicker or slower than the likely reading of the recorded code. */
+enum bf_doubt { BF_DOUBT_DIVISION, BF_DOUBT_LONG_DOUBLE, BF_DOUBT_HAND_VECTORS, BF_DOUBT_MATH_CALLS, BF_DOUBT_COUNT };
+
 struct bf_block_uops {
     uint32_t first, count; /* in `uops` */
     uint32_t recorded_instructions;
@@ -17,6 +20,8 @@ struct bf_code_totals {
     double divisions;          /* of integers */
     double translated_share;   /* of the micro-ops: from another instruction set */
     double approximated_share; /* not decoded, or with no like-for-like form on the target */
+    /* In the likely reading only: by how many instructions each other reading differs from it. */
+    double doubted_instructions[BF_READING_COUNT][BF_DOUBT_COUNT];
 };
 
 struct bf_decoded_code {
@@ -25,5 +30,6 @@ struct bf_decoded_code {
     struct bf_code_totals totals;
 };
 
-struct bf_decoded_code bf_decoded_code_of(const struct bf_trace *trace, enum bf_isa target, unsigned features);
+struct bf_decoded_code bf_decoded_code_of(const struct bf_trace *trace, enum bf_isa target, unsigned features,
+                                          enum bf_code_reading reading);
 void bf_decoded_code_clear(struct bf_decoded_code *code);

@@ -38,11 +38,12 @@ static void weigh_windows(struct bf_replay *replay)
                 (double)g_array_index(trace->threads, struct bf_thread, thread).instructions;
 }
 
-struct bf_replay *bf_replay_new(const struct bf_profile *profile, enum bf_isa userland, unsigned features)
+struct bf_replay *bf_replay_new(const struct bf_profile *profile, enum bf_isa userland, unsigned features,
+                                enum bf_code_reading reading)
 {
     const struct bf_trace *trace = profile->trace;
     struct bf_replay *replay = g_new0(struct bf_replay, 1);
-    replay->code = bf_decoded_code_of(trace, userland, features);
+    replay->code = bf_decoded_code_of(trace, userland, features, reading);
     replay->trace = trace;
     replay->strata = bf_strata_of(trace, &replay->code, REPLAYED_WINDOWS);
     replay->streams = g_new0(struct bf_op_stream, replay->strata.count);

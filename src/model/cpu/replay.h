@@ -8,7 +8,8 @@
 struct bf_replay;
 
 /* Borrows the profile, which has a trace with at least one window. */
-struct bf_replay *bf_replay_new(const struct bf_profile *profile, enum bf_isa userland, unsigned features);
+struct bf_replay *bf_replay_new(const struct bf_profile *profile, enum bf_isa userland, unsigned features,
+                                enum bf_code_reading reading);
 void bf_replay_free(struct bf_replay *replay); /* accepts NULL */
 
 struct bf_code_totals bf_replay_totals(const struct bf_replay *replay);
