@@ -31,13 +31,13 @@ void bf_region_begin(struct bf_run_record *run)
     bf_hub_unlock(&run->hub);
 }
 
-void bf_region_end(struct bf_run_record *run, bool by_mark)
+void bf_region_end(struct bf_run_record *run)
 {
     struct bf_hub *hub = &run->hub;
     bf_hub_lock(hub);
     hub->closed = true;
     if (hub->phase != BF_PHASE_AFTER) {
-        hub->ended_by_mark = by_mark;
+        hub->ended_by_mark = false;
         turn(hub, BF_PHASE_AFTER);
     }
     bf_hub_unlock(hub);

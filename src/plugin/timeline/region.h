@@ -6,7 +6,7 @@
 
 /* For --skip and --duration. Each does nothing if the run is already that far, and no region follows this end. */
 void bf_region_begin(struct bf_run_record *run);
-void bf_region_end(struct bf_run_record *run, bool by_mark);
+void bf_region_end(struct bf_run_record *run);
 
 /* For the program. Marks nest, across all its threads: a region lasts until every beginning has had its end. */
 void bf_region_mark_begin(struct bf_run_record *run);

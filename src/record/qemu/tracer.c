@@ -84,7 +84,7 @@ static void tick(G_GNUC_UNUSED pid_t pid, double elapsed_seconds, void *context)
     if (run->hub.skips && elapsed_seconds >= tracing->options->skip_seconds)
         bf_region_begin(run);
     if (stop_seconds(tracing->options) > 0 && elapsed_seconds >= stop_seconds(tracing->options))
-        bf_region_end(run, false);
+        bf_region_end(run);
     if (tracing->options->progress)
         tracing->options->progress(elapsed_seconds, (double)run->instructions);
 }
