@@ -116,6 +116,8 @@ CREATE TABLE board_facts (
     board TEXT NOT NULL REFERENCES boards (board),
     mhz REAL, -- of the fastest cluster, in place of the SoC's
     ram_mib TEXT CHECK (ram_mib NOT GLOB '*[^0-9|]*'),
+    seen_ram_mib INTEGER CHECK (seen_ram_mib >= 16), -- the one of the assumed sizes that is known to exist
+    reserved_ram_mib INTEGER CHECK (reserved_ram_mib > 0), -- what Linux never gets, where that is over a fifth
     idle_watts REAL,
     load_watts REAL,
     price_usd REAL,
@@ -123,6 +125,16 @@ CREATE TABLE board_facts (
     basis TEXT NOT NULL REFERENCES bases,
     source TEXT NOT NULL,
     CHECK ((price_usd IS NULL) = (price_year IS NULL))
+) STRICT;
+
+CREATE TABLE address_spaces (
+    line INTEGER PRIMARY KEY,
+    soc TEXT NOT NULL, -- or * for all that have no row
+    userland TEXT NOT NULL REFERENCES userlands,
+    address_mib INTEGER NOT NULL CHECK (address_mib >= 1000), -- of one process, under the usual kernel
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    UNIQUE (soc, userland)
 ) STRICT;
 
 CREATE TABLE memory_bandwidth (
@@ -268,7 +280,14 @@ FROM clusters GROUP BY soc, core
 HAVING min(count(cores), count(cores_per_l2), count(mhz), count(l1i_kib), count(l1d_kib), count(l2_kib), count(l3_kib)) = 0
 UNION ALL
 SELECT 'board_facts', max(line), board || ' gives a figure twice; keep one' FROM board_facts GROUP BY board
-HAVING max(count(mhz), count(ram_mib), count(idle_watts), count(load_watts), count(price_usd)) > 1
+HAVING max(count(mhz), count(ram_mib), count(seen_ram_mib), count(reserved_ram_mib), count(idle_watts), count(load_watts),
+           count(price_usd)) > 1
+UNION ALL
+SELECT 'board_facts', line, 'seen_ram_mib is not one of the sizes in ram_mib' FROM board_facts
+WHERE seen_ram_mib IS NOT NULL AND (board, '' || seen_ram_mib) NOT IN (SELECT owner, item FROM items WHERE field = 'ram_mib')
+UNION ALL
+SELECT 'address_spaces', line, 'unknown soc ' || quote(soc)
+FROM address_spaces WHERE soc != '*' AND soc NOT IN (SELECT soc FROM socs)
 UNION ALL
 SELECT 'boards', line, format('%s has no memory measurements for %s; add them, or name a board with that core in memory_from',
                               board, core)

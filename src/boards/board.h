@@ -99,6 +99,10 @@ struct bf_board {
     bool featured;                                /* always in the default table */
     double ram_options_bytes[BF_MAX_RAM_OPTIONS]; /* ascending */
     size_t ram_option_count;                      /* 0 if unknown */
+    double seen_ram_bytes;     /* where the options are assumed, the one that is known to exist; else 0 */
+    double reserved_ram_bytes; /* kept for other processors; 0 if no more than is usual */
+    double
+        address_bytes[BF_ISA_COUNT]; /* of one process, under its usual kernel; 0 if only the architecture limits it */
     double idle_watts, load_watts, price_usd, price_year;
     const char *dram; /* its kind, or NULL */
     double bus_bits;

@@ -40,6 +40,7 @@ struct bf_board *bf_catalog_new_board(struct bf_catalog *catalog, const char *id
     struct bf_board *board = bf_catalog_keep(catalog, g_new0(struct bf_board, 1));
     board->id = bf_catalog_keep(catalog, g_strdup(id));
     board->idle_watts = board->load_watts = board->price_usd = board->price_year = board->bus_bits = BF_UNKNOWN;
+    memcpy(board->address_bytes, catalog->address_bytes, sizeof board->address_bytes);
     return board;
 }
 

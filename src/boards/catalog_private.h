@@ -8,9 +8,10 @@
 struct bf_catalog {
     GPtrArray *cores, *boards;
     GHashTable *boards_by_id;
-    GHashTable *hosts;       /* id to struct bf_host */
-    GHashTable *not_targets; /* the id of a host, or of a board that cannot be used, to the reason */
-    GPtrArray *allocations;  /* all that the others point to */
+    GHashTable *hosts;                  /* id to struct bf_host */
+    GHashTable *not_targets;            /* the id of a host, or of a board that cannot be used, to the reason */
+    double address_bytes[BF_ISA_COUNT]; /* of a board whose kernel is not known */
+    GPtrArray *allocations;             /* all that the others point to */
 };
 
 struct bf_catalog *bf_catalog_new(void);

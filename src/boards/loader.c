@@ -134,6 +134,8 @@ static void load_ram(const struct load *load, struct bf_board *board)
         options[place] = sizes_mib[i] * BF_MIB;
     }
     board->ram_option_count = count;
+    if (load->is_own)
+        board->seen_ram_bytes = 0;
     board->origins[BF_BOARD_RAM] = load->origin;
 }
 

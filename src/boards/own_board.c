@@ -154,6 +154,8 @@ static int start_board(struct build *b, const struct bf_board_row *row, struct b
         board->soc_name = b->base->soc_name;
         memcpy(board->ram_options_bytes, b->base->ram_options_bytes, sizeof board->ram_options_bytes);
         board->ram_option_count = b->base->ram_option_count;
+        board->reserved_ram_bytes = b->base->reserved_ram_bytes;
+        memcpy(board->address_bytes, b->base->address_bytes, sizeof board->address_bytes);
         if (board->ram_option_count > 0)
             board->origins[BF_BOARD_RAM] = assumed_from(b, b->base);
     }

@@ -10,11 +10,12 @@
 
 enum { MAX_ROWS = 10000, MAX_COLUMNS = 256, MAX_TITLE_BYTES = 100, MAX_TITLE_LINES = 100 };
 enum { MAX_ID_BYTES = 100, MAX_TEXT_BYTES = 1000 };
+#define NO_UNIT "?" /* each number must have its own */
 
 /* What a title in the header says of the cells below it. */
 struct title {
     int column;    /* enum bf_board_column, or -1 if it names none */
-    char unit[12]; /* of numbers that have none of their own; empty for the column's */
+    char unit[12]; /* of numbers that have none of their own; empty for the column's, or NO_UNIT */
 };
 
 struct csv_reader {
@@ -44,11 +45,12 @@ static struct title read_title(const char *title)
     static const struct {
         const char *key;
         struct title title;
-    } aliases[] = {{"id", {BF_COLUMN_BOARD, ""}},    {"boardid", {BF_COLUMN_BOARD, ""}},
-                   {"clock", {BF_COLUMN_MHZ, ""}},   {"clockmhz", {BF_COLUMN_MHZ, ""}},
-                   {"ghz", {BF_COLUMN_MHZ, "ghz"}},  {"clockghz", {BF_COLUMN_MHZ, "ghz"}},
-                   {"ramgb", {BF_COLUMN_RAM, "gb"}}, {"ramgib", {BF_COLUMN_RAM, "gb"}},
-                   {"l2mb", {BF_COLUMN_L2, "mb"}},   {"l3mb", {BF_COLUMN_L3, "mb"}}};
+    } aliases[] = {
+        {"id", {BF_COLUMN_BOARD, ""}},        {"boardid", {BF_COLUMN_BOARD, ""}}, {"clock", {BF_COLUMN_MHZ, ""}},
+        {"clockmhz", {BF_COLUMN_MHZ, ""}},    {"ghz", {BF_COLUMN_MHZ, "ghz"}},    {"clockghz", {BF_COLUMN_MHZ, "ghz"}},
+        {"ramgb", {BF_COLUMN_RAM, "gb"}},     {"ramgib", {BF_COLUMN_RAM, "gb"}},  {"ram", {BF_COLUMN_RAM, NO_UNIT}},
+        {"memory", {BF_COLUMN_RAM, NO_UNIT}}, {"memorymb", {BF_COLUMN_RAM, ""}},  {"memorygb", {BF_COLUMN_RAM, "gb"}},
+        {"memorygib", {BF_COLUMN_RAM, "gb"}}, {"l2mb", {BF_COLUMN_L2, "mb"}},     {"l3mb", {BF_COLUMN_L3, "mb"}}};
     g_autofree char *key = title_key(title);
     for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
         if (g_str_equal(aliases[i].key, key))
@@ -61,28 +63,38 @@ static struct title read_title(const char *title)
     return (struct title){.column = -1};
 }
 
-/* Titles that match a pattern are not read as they are, since they leave open the unit, or which column is meant. */
-static void warn_of_title(const struct csv_reader *r, unsigned line, const char *title)
+/* A title that comes near a column's is refused, since it leaves open the unit, or which column is meant. */
+static void judge_title(const struct csv_reader *r, unsigned line, const char *title, const bool *seen, GString *mends)
 {
+#define BOTH(first, second)                                                                                            \
+    {                                                                                                                  \
+        BF_COLUMN_##first, BF_COLUMN_##second                                                                          \
+    }
     static const struct {
         const char *pattern;
-        enum bf_warning_id warning;
-        const char *columns;
-    } advice[] = {
-        {"^(cpu|processor|chip)$", BF_WARNING_MISNAMED_CPU_COLUMN, NULL},
-        {"^(price|cost)", BF_WARNING_MISNAMED_PRICE_COLUMN, NULL},
-        {"^(ram|memory)", BF_WARNING_MISNAMED_COLUMN, "ram_mib or ram_gb"},
-        {"^(freq|speed|cpu(freq|speed|clock|[mg]hz))", BF_WARNING_MISNAMED_COLUMN, "mhz or ghz"},
-        {"^(cpus|cpucores|corecount)$", BF_WARNING_MISNAMED_COLUMN, "cores"},
-        {"^(power|watts)", BF_WARNING_MISNAMED_COLUMN, "load_watts or idle_watts"},
-        {"^l[123]", BF_WARNING_MISNAMED_COLUMN, "l1i_kib, l1d_kib, l2_kib or l3_kib"},
-        {NULL, BF_WARNING_IGNORED_COLUMN, NULL},
+        enum bf_board_column makes_needless[2];
+        const char *name;
+    } near[] = {
+        {"^(cpu|processor|chip|coretype|cpucore)$", BOTH(CORE, CORE),
+         "core if it holds cores such as Cortex-A53, or else to soc"},
+        {"^(price|cost|usd$)", BOTH(PRICE, PRICE), "price_usd if it is in US dollars"},
+        {"^(max|total|system)?(d?ram|mem)(ory)?(size|options|[kmg]i?b|in|$)", BOTH(RAM, RAM), "ram_mib or ram_gb"},
+        {"^(max|cpu|core)?(freq|speed|clock|[mg]hz)", BOTH(MHZ, MHZ), "mhz or ghz"},
+        {"^(cpus|(cpu|n|num|numberof)cores|(core|cpu)count)$", BOTH(CORES, CORES), "cores"},
+        {"^(power|watts|tdp)(w|watts|draw|idle|load)?$", BOTH(LOAD_WATTS, IDLE_WATTS), "load_watts or idle_watts"},
+        {"^l1", BOTH(L1I, L1D), "l1i_kib or l1d_kib"},
+        {"^l2", BOTH(L2, L2), "l2_kib"},
+        {"^l3", BOTH(L3, L3), "l3_kib"},
     };
-    g_autofree char *key = title_key(title), *shown = g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), 60));
-    size_t i = 0;
-    while (advice[i].pattern && !g_regex_match_simple(advice[i].pattern, key, 0, 0))
-        i++;
-    bf_warn(r->warnings, advice[i].warning, r->path, BF_DETAIL("%.0f", line), shown, advice[i].columns);
+    g_autofree char *key = title_key(title), *shown = g_utf8_substring(title, 0, MIN(g_utf8_strlen(title, -1), 30));
+    for (size_t i = 0; i < G_N_ELEMENTS(near); i++) {
+        if (!(seen[near[i].makes_needless[0]] && seen[near[i].makes_needless[1]]) &&
+            g_regex_match_simple(near[i].pattern, key, 0, 0)) {
+            g_string_append_printf(mends, "column '%s' is unclear, so rename it to %s; ", shown, near[i].name);
+            return;
+        }
+    }
+    bf_warn(r->warnings, BF_WARNING_IGNORED_COLUMN, r->path, BF_DETAIL("%.0f", line), shown);
 }
 
 /* The separator that makes a header of this line, or 0. */
@@ -119,9 +131,15 @@ static char find_header(char *text)
 
 static int read_header(struct csv_reader *r, const struct bf_sheet_row *row, struct bf_error *err)
 {
-    bool seen[BF_COLUMN_COUNT] = {false};
+    bool seen[BF_COLUMN_COUNT] = {false}, has_ram_unit = false;
     for (unsigned i = 0; i < MIN(row->count, MAX_COLUMNS); i++) {
         r->titles[i] = read_title(row->cells[i]);
+        has_ram_unit |= r->titles[i].column == BF_COLUMN_RAM && !g_str_equal(r->titles[i].unit, NO_UNIT);
+    }
+    for (unsigned i = 0; i < MIN(row->count, MAX_COLUMNS); i++) {
+        /* Beside ram_mib, a column "Memory" says something else, such as its kind. */
+        if (has_ram_unit && g_str_equal(r->titles[i].unit, NO_UNIT))
+            r->titles[i] = (struct title){.column = -1};
         const int column = r->titles[i].column;
         if (*row->cells[i])
             r->width = i + 1;
@@ -130,9 +148,13 @@ static int read_header(struct csv_reader *r, const struct bf_sheet_row *row, str
                                 bf_column_rules[column].name);
         if (column >= 0)
             seen[column] = true;
-        else if (*row->cells[i])
-            warn_of_title(r, row->line, row->cells[i]);
     }
+    g_autoptr(GString) mends = g_string_new(NULL);
+    for (unsigned i = 0; i < r->width; i++)
+        if (r->titles[i].column < 0 && *row->cells[i])
+            judge_title(r, row->line, row->cells[i], seen, mends);
+    if (mends->len > 0)
+        return bf_error_set(err, "%s:%u: %sor remove it", r->path, row->line, mends->str);
     return 0;
 }
 
@@ -142,7 +164,7 @@ static bool is_not_data(const struct csv_reader *r, const struct bf_sheet_row *r
     if (row->cells[0][0] == '#' || g_str_has_prefix(row->cells[0], "```"))
         return true;
     for (unsigned i = 0; i < r->width; i++)
-        if (i >= row->count || read_title(row->cells[i]).column != r->titles[i].column)
+        if (i >= row->count || (r->titles[i].column >= 0 && read_title(row->cells[i]).column != r->titles[i].column))
             return false;
     return true;
 }
@@ -216,6 +238,11 @@ static int read_numbers(const struct title *title, const char *text, char mark, 
         const struct bf_amount as = amount_of(title, *item);
         const bool point_fits = bf_column_allows(column, as.with_point);
         const bool comma_fits = bf_column_allows(column, as.with_comma);
+        if (!bf_known(as.with_point) && !bf_known(as.with_comma) && g_str_equal(title->unit, NO_UNIT))
+            return bf_board_row_refuse(row, column, err,
+                                       "'%s' is not a size with its unit; write it as in 2 GB, or rename the column "
+                                       "to ram_mib or ram_gb",
+                                       *item);
         if (!bf_known(as.with_point) && !bf_known(as.with_comma) && **item != '-')
             return bf_board_row_refuse(row, column, err,
                                        "'%s' is not a number in this column's unit; write the number alone", *item);

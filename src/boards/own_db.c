@@ -67,12 +67,8 @@ static int begin(sqlite3 **db, bool writing, struct bf_error *err)
     return sqlite3_column_int(header, 1) > VERSION ? refuse("a newer boardfit made it", "upgrade this one", err) : 1;
 }
 
-int bf_own_db_read(GPtrArray *rows, struct bf_error *err)
+static int read_rows(sqlite3 *db, GPtrArray *rows, struct bf_error *err)
 {
-    g_autoptr(sqlite3) db = NULL;
-    const int state = begin(&db, false, err);
-    if (state <= 0)
-        return state;
     g_autoptr(sqlite3_stmt) cell = bf_sql_prepare(
         db, "SELECT name, value, row_number() OVER (PARTITION BY board, row) FROM cells ORDER BY board, row, 3");
     struct bf_board_row *row = NULL;
@@ -93,6 +89,25 @@ int bf_own_db_read(GPtrArray *rows, struct bf_error *err)
         if (!((struct bf_board_row *)rows->pdata[i])->cells[BF_COLUMN_BOARD])
             return refuse_damaged("a row has no board", err);
     return 0;
+}
+
+int bf_own_db_read(GPtrArray *rows, struct bf_error *err)
+{
+    g_autoptr(sqlite3) db = NULL;
+    const int state = begin(&db, false, err);
+    return state <= 0 ? state : read_rows(db, rows, err);
+}
+
+/* A write may touch only sound pages, and so succeed in a file that nothing can read. */
+static int check_whole(sqlite3 *db, struct bf_error *err)
+{
+    g_autoptr(sqlite3_stmt) check = bf_sql_prepare(db, "PRAGMA integrity_check(1)");
+    if (sqlite3_step(check) != SQLITE_ROW)
+        return fail(db, err);
+    if (g_strcmp0(bf_sql_text(check, 0), "ok") != 0)
+        return refuse_damaged(sqlite3_errstr(SQLITE_CORRUPT), err);
+    g_autoptr(GPtrArray) rows = bf_board_rows_new();
+    return read_rows(db, rows, err);
 }
 
 /* Returns the number of cells deleted, or -1. */
@@ -128,7 +143,7 @@ int bf_own_db_write(const GPtrArray *rows, struct bf_error *err)
     g_autoptr(sqlite3) db = NULL;
     const int state = begin(&db, true, err);
     g_autofree char *schema = g_strdup_printf(SCHEMA, APPLICATION_ID, VERSION);
-    if (state < 0 || (state == 0 && execute(db, schema, err) != 0))
+    if (state < 0 || (state == 0 ? execute(db, schema, err) : check_whole(db, err)) != 0)
         return -1;
     for (unsigned i = 0; i < rows->len; i++)
         if (delete_board(db, ((struct bf_board_row *)rows->pdata[i])->cells[BF_COLUMN_BOARD], err) < 0)

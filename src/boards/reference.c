@@ -179,6 +179,15 @@ static bool read_facts(struct reader *r)
     if (!load_cluster(r) || bf_board_load(r->catalog, r->board, &r->row, r->err) != 0)
         return false;
     r->board->price_year = bf_known_or(figure(r, "price_year"), r->board->price_year);
+    r->board->seen_ram_bytes = bf_known_or(figure(r, "seen_ram_mib") * BF_MIB, r->board->seen_ram_bytes);
+    r->board->reserved_ram_bytes = bf_known_or(figure(r, "reserved_ram_mib") * BF_MIB, r->board->reserved_ram_bytes);
+    return true;
+}
+
+static bool read_address_space(struct reader *r)
+{
+    double *limits = r->board ? r->board->address_bytes : r->catalog->address_bytes;
+    limits[bf_isa_named(text(r, "userland"))] = figure(r, "address_mib") * BF_MIB;
     return true;
 }
 
@@ -226,6 +235,7 @@ static const struct step {
     {read_core, NULL, "SELECT core AS id, * FROM cores"},
     {read_parameter, NULL, "SELECT * FROM resolved_parameters"},
     {read_timing, NULL, "SELECT * FROM resolved_timings"},
+    {read_address_space, NULL, "SELECT * FROM address_spaces WHERE soc = '*'"},
     {read_board, NULL, "SELECT b.*, s.name AS soc_name FROM boards b JOIN socs s USING (soc) ORDER BY board"},
     {read_cluster, "clusters.csv", "SELECT board, c.* FROM boards JOIN clusters c USING (soc)"},
     {load_cluster, "memory_latency.csv", "SELECT * FROM latency_curves"},
@@ -233,6 +243,7 @@ static const struct step {
      "SELECT line, board, core, mhz AS measured_mhz, copy_mb_s, fill_mb_s, basis, source FROM memory_bandwidth"},
     {read_soc, "socs.csv", "SELECT board, s.* FROM boards JOIN socs s USING (soc)"},
     {read_facts, "board_facts.csv", "SELECT * FROM board_facts"},
+    {read_address_space, NULL, "SELECT board, a.* FROM boards JOIN address_spaces a USING (soc)"},
     {read_reading_speed, NULL, "SELECT * FROM memory_reads ORDER BY size_kib"},
     {read_memory_from, NULL,
      "SELECT DISTINCT board, core, memory_from FROM boards JOIN clusters USING (soc) WHERE memory_from IS NOT NULL"},

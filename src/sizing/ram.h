@@ -10,10 +10,10 @@ const struct bf_warning *bf_ram_check(struct bf_estimate *estimate, const struct
                                       const struct bf_requirement *requirement, double *ram_bytes);
 /* The board's smallest option of `min_ram_bytes` or more that has room for `needed_bytes`; may be unknown. */
 double bf_ram_option(const struct bf_board *board, double needed_bytes, double min_ram_bytes);
-/* How many copies the board's largest option holds; may be unknown. */
+/* How many copies the board is known to hold; unknown if their memory is. */
 double bf_ram_instances(const struct bf_board *board, const struct bf_profile *profile,
                         const struct bf_requirement *requirement);
-/* The peak memory of one copy, which may be unknown. */
+/* The memory that one copy must keep in RAM. May be a guess, or unknown. */
 double bf_ram_needed(const struct bf_profile *profile, const struct bf_requirement *requirement);
 /* Adds the warnings on memory that hold for every board. */
 void bf_ram_warn(GPtrArray *warnings, const struct bf_profile *profile, const struct bf_requirement *requirement);

@@ -234,5 +234,32 @@ def test_a_database_that_cannot_be_used_says_why(boardfit, script, message):
 
 def test_titles_that_are_not_read_get_a_name_to_use(boardfit):
     assert "column 'board'" in load(boardfit, "Name,Core,Cores,MHz\nBar,A72,4,1500\n", status=2).stderr
-    said = load(boardfit, "Board,CPU,Cores,MHz,RAM,Price\nFoo,A55,4,1800,2 GB,45\n", status=2).stderr
+    said = load(boardfit, "Board,CPU,Cores,MHz,RAM size,Price\nFoo,A55,4,1800,2 GB,45\n", status=2).stderr
     assert all(f"rename it to {name}" in said for name in ("core", "ram_mib", "price_usd"))
+
+
+@pytest.mark.parametrize("title, cell", [("RAM", "2 GB"), ("Memory", "2048MB"), ("Memory (GB)", "2"),
+                                         ("ram_mib,Memory", "2048,LPDDR4")])
+def test_a_column_of_ram_is_read_where_its_unit_is_clear(boardfit, title, cell):
+    load(boardfit, f"board,core,cores,mhz,{title}\nfoo,a55,4,1800,{cell}\n")
+    assert boardfit.json("boards", "show", "foo")["ram_options_bytes"] == [2 << 30]
+
+
+@pytest.mark.parametrize("title, name", [("RAM", "ram_mib"), ("Max RAM", "ram_mib"), ("mem_size", "ram_mib"),
+                                         ("Max clock", "mhz"), ("L2 cache", "l2_kib"), ("Power", "load_watts")])
+def test_a_column_that_nearly_names_one_is_refused(boardfit, title, name):
+    assert name in load(boardfit, f"board,based_on,{title}\nfoo,rock64,512\n", status=2).stderr
+    boardfit("boards", "show", "foo", status=2)
+
+
+def test_an_import_into_a_damaged_store_fails_and_changes_nothing(boardfit):
+    load(boardfit, "board,based_on\n" + "".join(f"board-{number},rock64\n" for number in range(300)))
+    store = boardfit.folder / "data" / "boardfit" / "boards.db"
+    damaged = store.read_bytes()[:-4096] + bytes(4096)
+    store.write_bytes(damaged)
+    assert "move that file away" in load(boardfit, "board,based_on\na,rock64\n", status=2).stderr
+    assert store.read_bytes() == damaged
+
+
+def test_an_endless_file_is_refused(boardfit):
+    assert "is over 64 MiB" in boardfit("boards", "import", "/dev/zero", status=2).stderr

@@ -124,7 +124,7 @@ static void rates_counts_and_sizes_are_read_as_people_type_them(void **state G_G
 }
 
 struct trial {
-    double deadline_seconds, margin, peak_mib, processes;
+    double deadline_seconds, margin, peak_mib, processes, mapped_mib;
     enum bf_isa userland;
     unsigned instances;
     bool cannot_run, ram_unknown;
@@ -149,6 +149,7 @@ static struct bf_fit judge(struct trial trial, GString *warning_ids)
     struct bf_profile *profile = bf_profile_new(NULL);
     profile->figures[BF_FIGURE_PEAK_RSS_BYTES] = trial.peak_mib * MIB;
     profile->figures[BF_FIGURE_PROCESSES] = trial.processes;
+    profile->figures[BF_FIGURE_MAPPED_BYTES] = trial.mapped_mib > 0 ? trial.mapped_mib * MIB : BF_UNKNOWN;
     struct bf_requirement requirement = {
         .deadline_seconds = trial.deadline_seconds, .margin = trial.margin, .instances = MAX(trial.instances, 1)};
     if (trial.cannot_run)
@@ -200,8 +201,19 @@ static void each_verdict_has_its_case(void **state G_GNUC_UNUSED)
         {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_AARCH64}, BF_VERDICT_FITS, "needs-more-ram"},
         {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM}, BF_VERDICT_OUT_OF_MEMORY, "address-space"},
         {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM, .processes = 4},
+         BF_VERDICT_UNKNOWN,
+         "address-space-of-several needs-more-ram"},
+        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM, .processes = 4, .mapped_mib = 1000},
          BF_VERDICT_FITS,
-         "address-space needs-more-ram"},
+         "needs-more-ram"},
+        {{.deadline_seconds = 10, .peak_mib = 3500, .userland = BF_ISA_ARM, .processes = 4, .mapped_mib = 3400},
+         BF_VERDICT_UNKNOWN,
+         "large-mapping needs-more-ram"},
+        {{.deadline_seconds = 10, .peak_mib = 256, .ram_unknown = true}, BF_VERDICT_FITS, ""},
+        {{.deadline_seconds = 10, .peak_mib = 257, .ram_unknown = true}, BF_VERDICT_UNKNOWN, "board-ram-unknown"},
+        {{.deadline_seconds = 10, .peak_mib = 100, .instances = 3, .ram_unknown = true},
+         BF_VERDICT_UNKNOWN,
+         "board-ram-unknown"},
         {{.deadline_seconds = 10, .peak_mib = 9000, .cannot_run = true}, BF_VERDICT_CANNOT_RUN, "missing-extension"},
         {{.deadline_seconds = 10, .peak_mib = 2000, .instances = 3, .userland = BF_ISA_ARM},
          BF_VERDICT_FITS,
