@@ -12,6 +12,7 @@ enum { SAMPLE_BYTES = 1 << 16 };
 static const struct {
     const char *start, *end;
 } kinds[] = {
+    {"\\A\\s*\\z", "\\A\\s*\\z"}, /* nothing to lose */
     {"\\Acommand {20}.*?\\nmethod {21}" METHODS "\\n", "\\n\\z"},
     {"\\A(?:warning: |Copy the profile)", "with the whole of boardfit, and run: [^\\n]*\\n\\z"},
     {"\\A(?:board,core,mhz,(?:userland,instructions|ratio,old_board)|soc,boards,boards_that_fit|command,method,isa),",
@@ -29,7 +30,8 @@ static char *unwrapped(const char *text)
     GString *joined = g_string_new(NULL);
     for (size_t length; text[length = strcspn(text, "\n")]; text += length + 1) {
         g_string_append_c(g_string_append_len(joined, text, (gssize)length), ' ');
-        if (length + 1 + strcspn(text + length + 1, " \n") <= BF_PAGE_COLUMNS)
+        const char *next_word = text + length + 1 + strspn(text + length + 1, " ");
+        if (length + 1 + strcspn(next_word, " \n") <= BF_PAGE_COLUMNS)
             break;
     }
     return g_string_free(joined, FALSE);

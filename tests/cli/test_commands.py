@@ -196,7 +196,7 @@ def test_a_failure_is_told_before_the_verdict(calibrated):
     profile = calibrated.record("sh", "-c", "exit 3", method="time", status=3)
     for words in (["estimate", profile], ["estimate", profile, "--format", "md"], ["compare", profile, profile]):
         text = calibrated(*words, "--board", "rock64", "--deadline", "1h").stdout
-        assert re.search(r"command failed\W+exit status 3.*(fits, since|From old to new)", text, re.S)
+        assert re.search(r"command failed\W+exit status 3.*(unknown, since|From old to new)", text, re.S)
 
 
 def test_a_list_of_boards_is_told_from_a_decimal_comma(boardfit):

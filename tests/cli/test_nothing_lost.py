@@ -83,7 +83,8 @@ def test_a_report_replaces_an_empty_file_or_a_report_and_keeps_its_mode(boardfit
 
 
 def test_own_output_of_every_kind_may_be_replaced(boardfit):
-    profile = FIXTURES / "profiles" / "import-v1.bfp"
+    profile = "wrapped.bfp"
+    boardfit("import", "-", "-o", profile, input=f'Command being timed: "app{" argument" * 30}"\n{TIMES.format(0)}')
     forms = "table", "csv", "json", "md", "html"
     commands = [["show", profile, "--format", form] for form in forms[:3]]
     commands += [[*words, profile, *BOARD, "--format", form]
