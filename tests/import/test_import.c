@@ -63,6 +63,63 @@ static void check_examples(const struct example *examples)
 
 #define CHECK_EXAMPLES(...) check_examples((const struct example[]){__VA_ARGS__, {0}})
 
+static void a_rate_of_misses_gives_the_other_count_of_its_pair(void **state)
+{
+    (void)state;
+#define COUNTED HEAD "900 instructions\n"
+    CHECK_EXAMPLES(
+        {COUNTED "40 L1-dcache-load-misses # 8,0 % l1d_miss_rate\n" TAIL, "l1d_misses=40 load=500", NULL, NULL},
+        {COUNTED "500 L1-dcache-loads # 8.0 % l1d_miss_rate (50.00%)\n" TAIL, "l1d_misses=40 load=500", NULL, NULL},
+        {COUNTED "40 L1-dcache-load-misses # 0.0 % l1d_miss_rate\n80 LLC-loads # nan % llc_miss_rate\n" TAIL,
+         "load=nan last_level_misses=nan", NULL, NULL},
+        {COUNTED "80 LLC-loads # 50.0 % llc_miss_rate\n41 LLC-load-misses\n" TAIL,
+         "last_level_misses=41 memory_fills=nan", NULL, NULL},
+        {COUNTED "70 longest_lat_cache.miss\n" TAIL, "last_level_misses=70 memory_fills=70", NULL, NULL},
+        {"900,,instructions,1000,100.00,,\n80,,LLC-loads,1000,100.00,62.5,%  llc_miss_rate\n", "last_level_misses=50",
+         NULL, NULL},
+        {"900,,instructions,1000,100,00,,\n80,,LLC-loads,1000,100,00,50,%  llc_miss_rate\n", "last_level_misses=40",
+         NULL, NULL},
+        {"{\"counter-value\" : \"900.000000\", \"event\" : \"instructions\"}\n{\"counter-value\" : \"80.000000\", "
+         "\"event\" : \"LLC-loads\", \"metric-value\" : \"62.5\", \"metric-unit\" : \"%  llc_miss_rate\"}\n",
+         "last_level_misses=50", NULL, NULL});
+}
+
+static void cgroups_add_up_in_every_form(void **state)
+{
+    (void)state;
+    CHECK_EXAMPLES(
+        {"1000.00,msec,cpu-clock,web,1000000000,100.00\n900,,instructions,web,1000,100.00\n"
+         "500.00,msec,cpu-clock,db,500000000,100.00\n100,,instructions,db,1000,100.00\n",
+         "instructions=1000 cpu_seconds=1.5", "perf-several-cgroups", "perf-system-wide"},
+        {"{\"counter-value\" : \"900.000000\", \"event\" : \"instructions\", \"cgroup\" : \"web\"}\n",
+         "instructions=900", "perf-cgroup", "perf-several-cgroups"},
+        {WIDE "900 instructions web\n800 cycles\n" TAIL, "instructions=900", "perf-system-wide", "perf-cgroup"});
+}
+
+static void the_peak_of_time_l_is_kept_only_where_it_is_in_bytes(void **state)
+{
+    (void)state;
+#define BSD "3.00 real 2.00 user 1.00 sys\n"
+    CHECK_EXAMPLES(
+        {BSD "40000 maximum resident set size\n9990 page reclaims\n10 page faults\n",
+         "peak_rss_bytes=nan page_faults=10000", NULL, "macos-counts"},
+        {BSD "40960000 maximum resident set size\n9990 page reclaims\n", "peak_rss_bytes=40960000", NULL, NULL},
+        {BSD "4096 maximum resident set size\n0 instructions retired\n0 cycles elapsed\n8192 peak memory footprint\n",
+         "peak_rss_bytes=8192 instructions=nan cycles=nan cpu_seconds=3", NULL, NULL});
+}
+
+static void hyperfine_2_in_other_forms(void **state)
+{
+    (void)state;
+    CHECK_EXAMPLES(
+        {"Benchmark 2: ./a (1 run)\n Value\n Wall Time 1.5 min +3.0%\n CPU time 80.000 s -1.0%\n Memory 2.0 GB 0.0%\n"
+         " Instructions 1234.0 N/A\n",
+         "elapsed_seconds=90 cpu_seconds=80 peak_rss_bytes=2e9 instructions=1234", NULL, NULL},
+        {"{\"results\":[{\"command\":\"a\",\"measurements\":[{\"exit_code\":0},{\"exit_code\":3}],"
+         "\"summary\":{\"time_cpu\":{\"mean\":2},\"instructions\":{\"mean\":5e12}}}]}",
+         "cpu_seconds=2 exit_status=3 instructions=5e12", "import-command-failed", NULL});
+}
+
 static void events_become_figures_and_the_mix(void **state)
 {
     (void)state;
@@ -305,6 +362,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_become_figures_and_the_mix),
+        cmocka_unit_test(a_rate_of_misses_gives_the_other_count_of_its_pair),
+        cmocka_unit_test(cgroups_add_up_in_every_form),
+        cmocka_unit_test(the_peak_of_time_l_is_kept_only_where_it_is_in_bytes),
+        cmocka_unit_test(hyperfine_2_in_other_forms),
         cmocka_unit_test(rows_combine_over_core_types_places_and_intervals),
         cmocka_unit_test(separators_units_and_margins_change_nothing),
         cmocka_unit_test(timers_and_valgrind_are_read),

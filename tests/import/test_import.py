@@ -61,6 +61,15 @@ def test_a_refusal_keeps_the_old_profile(boardfit):
 def test_limits(boardfit):
     assert "line 4 of standard input is over the limit of 1 MB" in refusal(boardfit, REPORT.encode() + b"x" * (MB + 1))
     assert "64 MB" in boardfit("import", "/dev/zero", "-o", "out.bfp", status=2).stderr
+    with subprocess.Popen(["yes"], stdout=subprocess.PIPE) as endless:
+        assert "64 MB" in boardfit("import", "-", "-o", "out.bfp", stdin=endless.stdout, status=2).stderr
+
+
+@pytest.mark.parametrize("report, cause", [
+    ("No permission to enable cycles event.", "had no permission"), ("cycles [Hardware event]", "'perf list'"),
+    ("real 0.00\nuser 0.00\nsys 0.00", "CPU time is 0"), ("real 2.00", "elapsed time alone")])
+def test_a_refusal_says_what_was_found(boardfit, report, cause):
+    assert cause in refusal(boardfit, report.encode())
 
 
 def test_lines_of_the_greatest_length_are_passed_over(boardfit):

@@ -1,5 +1,6 @@
 /* The warnings of the sample reports, and what --host and --userland make of them. */
 #include "import/import.h"
+#include "model/model.h"
 #include "unit.h"
 
 #define SAMPLES BF_SOURCE_DIR "/tests/fixtures/imports/"
@@ -62,11 +63,46 @@ static void a_board_as_host_settles_the_userland_and_the_clock(void **state G_GN
     }
 }
 
+static struct bf_estimate estimate_of(const struct bf_profile *profile, const struct bf_catalog *catalog,
+                                      GPtrArray *warnings)
+{
+    struct bf_error err;
+    struct bf_target target;
+    assert_int_equal(bf_catalog_resolve(catalog, "raspberry-pi-5", &target, &err), 0);
+    struct bf_model *model = bf_model_new(profile, catalog, &err);
+    struct bf_estimate estimate = bf_model_estimate(model, &target, BF_ISA_UNKNOWN);
+    bf_warnings_extend(warnings, bf_model_warnings(model));
+    bf_estimate_clear(&estimate);
+    bf_model_free(model);
+    return estimate;
+}
+
+static void doubts_about_the_host_widen_the_range(void **state G_GNUC_UNUSED)
+{
+    struct bf_error err;
+    struct bf_catalog *catalog = bf_catalog_open(&err);
+    struct bf_profile *profile = import_sample("perf-default-en.txt", NULL, "");
+    g_autoptr(GPtrArray) warnings = bf_warnings_new();
+    struct bf_estimate plain = estimate_of(profile, catalog, warnings);
+    bf_warn(profile->warnings, BF_WARNING_CORES_SHARED);
+    struct bf_estimate shared = estimate_of(profile, catalog, warnings);
+    assert_true(shared.seconds_low < 0.7 * plain.seconds_low && shared.seconds_high == plain.seconds_high);
+    bf_warn(profile->warnings, BF_WARNING_MACOS_COUNTS);
+    assert_true(estimate_of(profile, catalog, warnings).seconds_high > plain.seconds_high);
+    assert_int_equal(warnings->len, 0);
+    g_strlcpy(profile->host.board, "a-board-of-someone-else", sizeof profile->host.board);
+    estimate_of(profile, catalog, warnings);
+    assert_non_null(bf_warnings_find(warnings, BF_WARNING_UNLISTED_HOST_BOARD));
+    bf_profile_free(profile);
+    bf_catalog_close(catalog);
+}
+
 int main(void)
 {
     g_setenv("XDG_DATA_HOME", "/nonexistent", TRUE); /* without the user's own boards */
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_sample_has_the_warnings_that_are_listed),
+        cmocka_unit_test(doubts_about_the_host_widen_the_range),
         cmocka_unit_test(a_board_as_host_settles_the_userland_and_the_clock),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

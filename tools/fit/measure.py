@@ -43,7 +43,8 @@ def pmu_counts(argv: list[str]) -> Figures:
         return {}
     shown = recorded("counters", argv)
     found = {"instructions": shown["instructions"], "load": shown["mix"]["load"], "store": shown["mix"]["store"],
-             **{name: shown[name] for name in ("branches", "branch_misses", "l1d_misses", "last_level_misses")}}
+             "last_level_misses": shown["memory_fills"],
+             **{name: shown[name] for name in ("branches", "branch_misses", "l1d_misses")}}
     return {} if None in found.values() else found
 
 
@@ -77,6 +78,8 @@ def calibration(again: bool = False) -> Figures:
         with TemporaryDirectory() as folder:
             run("env", f"XDG_DATA_HOME={folder}", BOARDFIT, "record", "--method", "time", "-o", f"{folder}/true.bfp",
                 "--", "true")
+            if not Path(f"{folder}/boardfit/host.ini").exists():
+                sys.exit("the machine was busy or throttling; try again when it is idle")
             stored = configparser.ConfigParser(interpolation=None)
             stored.read(f"{folder}/boardfit/host.ini")
         return {"cycle": 1e-6 / float(stored["host"]["mhz"]),
