@@ -155,7 +155,7 @@ void bf_find_by_line_formats(const GString *text, const struct bf_line_tool *too
         g_autoptr(GMatchInfo) match = NULL;
         for (const struct bf_line_format *format = tool->formats; format < tool->formats + tool->count && !match;
              format++)
-            if (strstr(line.text, format->keyword) && (match = bf_regex_match(format->pattern, line.text)))
+            if (strcasestr(line.text, format->keyword) && (match = bf_regex_match(format->pattern, line.text)))
                 read_match(format, match, line.number, &reader);
     }
     close_report(&reader);

@@ -101,6 +101,8 @@ static void the_peak_of_time_l_is_kept_only_where_it_is_in_bytes(void **state)
     (void)state;
 #define BSD "3.00 real 2.00 user 1.00 sys\n"
     CHECK_EXAMPLES(
+        {BSD "4096 Maximum Resident Set Size\n900 Instructions Retired\n", "peak_rss_bytes=4096 instructions=900", NULL,
+         NULL},
         {BSD "40000 maximum resident set size\n9990 page reclaims\n10 page faults\n",
          "peak_rss_bytes=nan page_faults=10000", NULL, "macos-counts"},
         {BSD "40960000 maximum resident set size\n9990 page reclaims\n", "peak_rss_bytes=40960000", NULL, NULL},

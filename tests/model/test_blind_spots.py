@@ -63,6 +63,14 @@ def test_unrolled_code_of_few_instructions_a_cycle_may_be_crypto_or_wide_vectors
     assert outcomes(from_counts(boardfit, SHA_NI | {"cycles": 45 * BLOCKS}, PI4)) == [("fits",)]
 
 
+def test_counts_from_a_board_hide_crypto_only_if_it_has_some(boardfit):
+    rows = "".join(f"{count:.0f} {name}\n" for name, count in SHA_NI.items())
+    for host, outcome in [(PI5, ("unknown", "special-instructions")), (PI3, ("fits",))]:
+        boardfit("import", "-", "--host", host, "-o", "a.bfp",
+                 input=f"Performance counter stats for './a':\n{rows}0.100000000 seconds time elapsed\n")
+        assert outcomes(judged(boardfit, "a.bfp", PI4)) == [outcome]
+
+
 def test_slow_instructions_in_a_regular_loop(boardfit):
     division = {"instructions": 8e8, "cycles": 14e8, "branches": 1e8, "branch-misses": 1e4,
                 "L1-dcache-load-misses": 1e4}

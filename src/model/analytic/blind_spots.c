@@ -62,20 +62,20 @@ static double sample_factor(const struct subject *it)
     return growth / usual_growth;
 }
 
-/* What the counts alone suggest. A board's cycles mean less, but its instructions do no more than another board's. */
+/* What the counts alone suggest. A board has no wide vectors, and takes long for ordinary instructions too. */
 static double shape_factor(const struct subject *it, const struct bf_event_rates *rates)
 {
     const double *figures = it->profile->figures, instructions = figures[BF_FIGURE_INSTRUCTIONS];
     double cycles = bf_counted_cycles(it->profile, it->source) / instructions;
     bool desktop = !bf_is_target(it->profile->isa) && bf_known(cycles);
-    bool unsampled = desktop && !bf_known(figures[BF_FIGURE_CRYPTO_SHARE]);
+    bool unsampled = !bf_known(figures[BF_FIGURE_CRYPTO_SHARE]);
     bool unrolled = figures[BF_FIGURE_BRANCHES] < few_branches * instructions && cycles > unrolled_cycles;
-    bool slow =
-        figures[BF_FIGURE_BRANCH_MISSES] < few_mispredicts * instructions && rates->chain_cycles > slow_chain_cycles;
+    bool slow = desktop && figures[BF_FIGURE_BRANCH_MISSES] < few_mispredicts * instructions &&
+                rates->chain_cycles > slow_chain_cycles;
     bool exposed = is_narrowed(it) || (loses_crypto(it) && !bf_known(it->profile->mix[BF_MIX_CRYPTO]));
     if ((desktop && rates->chain_cycles > longest_explained_cycles) || (unsampled && exposed && (unrolled || slow))) {
         bf_warn(it->warnings, BF_WARNING_SPECIAL_INSTRUCTIONS, it->cluster->board->id);
-    } else if (unsampled && unrolled && !(it->profile->mix[BF_MIX_CRYPTO] > 0)) {
+    } else if (desktop && unsampled && unrolled && !(it->profile->mix[BF_MIX_CRYPTO] > 0)) {
         bf_warn(it->warnings, BF_WARNING_WIDE_INSTRUCTIONS);
         return wide_vector_factor;
     }
@@ -100,7 +100,9 @@ static double streamed_lines(const struct subject *it)
     double cycles = bf_counted_cycles(it->profile, it->source) / instructions;
     double lines = fmin(figures[BF_FIGURE_L1D_MISSES] / instructions, cycles / line_cycles);
     if (!bf_known(figures[BF_FIGURE_L1D_MISSES]))
-        lines = mispredicts < few_mispredicts ? (cycles - bf_fitted.typical.chain_cycles) / line_cycles : 0;
+        lines = mispredicts < few_mispredicts && cycles > unrolled_cycles
+                    ? (cycles - bf_fitted.typical.chain_cycles) / line_cycles
+                    : 0;
     if (!(lines > 0) || !bf_known(mispredicts))
         return 0;
     double regularity =
