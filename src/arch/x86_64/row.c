@@ -39,9 +39,10 @@ static enum bf_ending ending(const uint8_t *code, size_t size, G_GNUC_UNUSED boo
 /* REP or REPNE among the prefixes of MOVS or CMPS, which make two accesses, or of STOS, LODS or SCAS. */
 static unsigned repeat_accesses(const uint8_t *code, size_t size)
 {
+    static const uint8_t prefixes[] = {0xf2, 0xf3, 0x66, 0x67, 0x26, 0x2e, 0x36, 0x3e, 0x64, 0x65}; /* besides REX */
     bool repeats = false;
     for (size_t i = 0; i + 1 < size; i++) {
-        if (code[i] >> 4 != 4 && !memchr("\xf2\xf3\x66\x67\x26\x2e\x36\x3e\x64\x65", code[i], 10))
+        if (code[i] >> 4 != 4 && !memchr(prefixes, code[i], sizeof prefixes))
             return 0;
         repeats |= code[i] == 0xf2 || code[i] == 0xf3;
     }

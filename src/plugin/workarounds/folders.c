@@ -51,11 +51,11 @@ static void narrow(struct narrowing *narrowing, char *field)
     memcpy(&number, field, sizeof number);
     if (number <= narrowing->most)
         return;
-    uint32_t half = narrowing->most / 2;
+    uint32_t half = narrowing->most / 2 + 1;
     uint64_t replacement = 0;
     lock();
     for (uint64_t attempt = 0, holder = 1; holder && holder != number; attempt++) {
-        replacement = half + 1 + bf_hash_pair(number, attempt) % half;
+        replacement = half + (bf_hash_pair(number, attempt) >> 32) % half;
         holder = GPOINTER_TO_SIZE(g_hash_table_lookup(narrowing->originals, GSIZE_TO_POINTER(replacement)));
     }
     g_hash_table_insert(narrowing->originals, GSIZE_TO_POINTER(replacement), GSIZE_TO_POINTER(number));
