@@ -29,7 +29,8 @@ def test_a_guess_is_marked_in_every_format(boardfit):
 
 def test_unknown_is_null_and_absent_is_zero(boardfit):
     shown = boardfit.json("boards", "show", "quartz64-a")
-    assert (shown["price_usd"], shown["ram_options_bytes"]) == (None, None)
+    boardfit("boards", "import", "-", input="board,core,cores,mhz\nbare,a53,4,1400\n")
+    assert (shown["price_usd"], boardfit.json("boards", "show", "bare")["ram_options_bytes"]) == (None, None)
     assert (shown["clusters"][0]["l2_bytes"], shown["clusters"][0]["l3_bytes"]) == (0, 512 * 1024)
 
 

@@ -175,6 +175,11 @@ def test_a_file_that_is_no_sheet_of_boards(boardfit, content, message):
     assert message in " ".join(load(boardfit, content, status=2).stderr.split())
 
 
+def test_a_column_of_notes_and_an_empty_file_are_only_mentioned(boardfit):
+    assert "column 'Notes' is ignored" in load(boardfit, "board,based_on,Notes\nfoo,rock64,spare\n").stderr
+    assert "has no boards" in load(boardfit, "board,based_on\n").stderr
+
+
 def test_an_endless_file_is_refused(boardfit):
     assert "over 64 MiB" in boardfit("boards", "import", "/dev/zero", status=2).stderr
 
@@ -259,7 +264,3 @@ def test_an_import_into_a_damaged_store_fails_and_changes_nothing(boardfit):
     store.write_bytes(damaged)
     assert "move that file away" in load(boardfit, "board,based_on\na,rock64\n", status=2).stderr
     assert store.read_bytes() == damaged
-
-
-def test_an_endless_file_is_refused(boardfit):
-    assert "is over 64 MiB" in boardfit("boards", "import", "/dev/zero", status=2).stderr

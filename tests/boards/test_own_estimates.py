@@ -23,6 +23,10 @@ def estimates(boardfit):
     return estimate
 
 
+def warning(estimate, name):
+    return estimate["warnings"][estimate["warning_ids"].index(name)]
+
+
 def width(estimate):
     return estimate["seconds_high"] / estimate["seconds"]
 
@@ -30,7 +34,7 @@ def width(estimate):
 def test_four_columns_give_an_estimate_whose_guesses_are_said_and_widen_it(boardfit, estimates):
     [guessed] = estimates(f"{HEADER}\nam625,cortex-a53,4,1400\n", "am625")
     assert (guessed["core"], guessed["mhz"]) == ("cortex-a53", 1400)
-    assert any("assumed" in warning and "L2 size" in warning for warning in guessed["warnings"])
+    assert "L2 size" in warning(guessed, "assumed-figures")
 
     # The board that the guesses came from, at the same clock, has the same time but a narrower range.
     pattern = boardfit.json("boards", "show", "am625")["clusters"][0]["memory_measured_on"]
@@ -42,7 +46,7 @@ def test_four_columns_give_an_estimate_whose_guesses_are_said_and_widen_it(board
 def test_a_stand_in_core_is_said_and_widens_the_range(estimates):
     real, other = estimates(f"{HEADER},stands_for\nreal,a76,4,2000,\nother,a76,4,2000,Carmel\n", "real", "other")
     assert other["seconds"] == real["seconds"] and width(other) > width(real)
-    assert any("Carmel performs like a Cortex-A76" in warning for warning in other["warnings"])
+    assert "Carmel performs like a Cortex-A76" in warning(other, "assumed-figures")
 
 
 def test_measured_memory_sets_the_time(estimates):
@@ -85,7 +89,7 @@ def test_calibrated_work_scales_estimates_from_counts_and_those_of_a_stand_in_co
     counted = dict(zip(changes, estimates(text.getvalue(), *changes)))
     assert counted["known"]["user_seconds"] == pytest.approx(2 * counted["known-twice"]["user_seconds"], rel=0.02)
     assert counted["later"]["seconds"] == counted["bare"]["seconds"] != counted["known"]["seconds"]
-    assert any("another version" in warning for warning in counted["later"]["warnings"])
+    assert "another version" in warning(counted["later"], "assumed-figures")
     traced = dict(zip(changes, estimates(HEADER, *changes, profile=boardfit.record("true"))))
     assert traced["other"]["user_seconds"] == pytest.approx(2 * traced["other-twice"]["user_seconds"], rel=0.02)
     assert traced["known"]["seconds"] == traced["known-twice"]["seconds"]

@@ -8,11 +8,15 @@ import tempfile
 from pathlib import Path
 
 import pytest
-from conftest import COMPILERS, HOST_ISA, Boardfit
+from conftest import COMPILERS, Boardfit
 
 MIB = 1 << 20
 LOCK_LIMIT_MIB = 8
 NOBODY = 65534
+
+
+def mostly_long(quick, cases):
+    return cases[:quick] + [pytest.param(*case, marks=pytest.mark.long) for case in cases[quick:]]
 
 
 def figure(boardfit, name, profile="run.bfp"):
@@ -52,12 +56,13 @@ def test_mlockall_locks_the_program_alone_and_keeps_to_its_limit(locking, isa):
     assert 4 < peak < 6
 
 
-@pytest.mark.parametrize("steps, expected, least_mib", [
+@pytest.mark.parametrize("steps, expected, least_mib", mostly_long(2, [
+    ("fork lock-all 6 map map", ["map:EAGAIN"], 6),
     ("6 map lock-current", [], 6), ("lock-future 6 heap", [], 6), ("6 map lock", [], 6), ("6 map-file lock", [], 6),
     ("lock-all 6 reserve", [], 0), ("lock-all 6 reserve allow", [], 6), ("6 map lock-on-fault", [], 0),
     ("lock-on-fault 6 map-file read", [], 6), ("9 reserve lock-all", ["lock-all:ENOMEM"], 0),
     ("lock-future fork 64 map", [], 0), ("lock-future exec 64 map", [], 0),
-    ("fork lock-all 6 map map", ["map:EAGAIN"], 6), ("exec lock-all 6 map map", ["map:EAGAIN"], 6)])
+    ("exec lock-all 6 map map", ["map:EAGAIN"], 6)]))
 def test_locked_pages_are_resident(locking, steps, expected, least_mib):
     failures, peak = locking("aarch64", steps)
     assert failures == expected and least_mib <= peak < least_mib + 2
@@ -67,14 +72,15 @@ def test_a_process_that_may_lock_nothing_is_told_so(locking):
     assert locking("aarch64", "lock-future", limit=0)[0] == ["lock-future:EPERM"]
 
 
-@pytest.mark.parametrize("isa, steps, mib", [
-    ("arm", "map-populated", 32), ("x86_64", "map populate", 32), ("aarch64", "map-populated discard map write", 32),
+@pytest.mark.parametrize("isa, steps, mib", mostly_long(3, [
+    ("arm", "map-populated", 32), ("x86_64", "map populate", 32), ("aarch64", "map read", 0),
+    ("aarch64", "map-populated discard map write", 32),
     ("aarch64", "map-populated map write unmap", 64), ("aarch64", "map-populated-read-only map populate-read", 0),
-    ("aarch64", "map read", 0), ("arm", "map-file read", 0), ("aarch64", "map-file read unmap 16 map write unmap", 16),
+    ("arm", "map-file read", 0), ("aarch64", "map-file read unmap 16 map write unmap", 16),
     ("aarch64", "map-shared populate-read", 32), ("arm", "map-memfd write", 32),
     ("aarch64", "attach write detach attach write", 32), ("aarch64", "map-shared write-quarters", 32),
     ("aarch64", "map-shared write-in-four", 32), ("aarch64", "map write fork map write", 64),
-    ("aarch64", "map-populated fork read", 32), ("aarch64", "map-shared write fork map-shared write", 64)])
+    ("aarch64", "map-populated fork read", 32), ("aarch64", "map-shared write fork map-shared write", 64)]))
 def test_a_trace_counts_the_pages_that_must_stay_in_ram(boardfit, build, isa, steps, mib):
     boardfit.record(build("memory_use.c", isa), 32, *steps.split())
     assert mib <= figure(boardfit, "peak_memory_bytes") < mib + 2

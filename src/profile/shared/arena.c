@@ -64,12 +64,6 @@ int bf_arena_id(const struct bf_arena *arena)
     return arena->id;
 }
 
-unsigned bf_arena_users(const struct bf_arena *arena)
-{
-    struct shmid_ds status;
-    return shmctl(arena->id, IPC_STAT, &status) == 0 ? status.shm_nattch : 0;
-}
-
 void *bf_arena_root(struct bf_arena *arena)
 {
     return arena + 1;

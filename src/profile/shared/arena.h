@@ -20,8 +20,6 @@ struct bf_arena *bf_arena_create(size_t root_bytes, struct bf_error *err);
 struct bf_arena *bf_arena_attach(int id);     /* NULL if it is gone, or not this user's */
 void bf_arena_detach(struct bf_arena *arena); /* accepts NULL */
 int bf_arena_id(const struct bf_arena *arena);
-/* How many processes have it attached. */
-unsigned bf_arena_users(const struct bf_arena *arena);
 void *bf_arena_root(struct bf_arena *arena);
 
 /* Zeroed. Once the arena is full, the memory is the caller's alone and its reference is 0, so what is written there is
