@@ -3,6 +3,7 @@
 import json
 import os
 import platform
+import re
 import subprocess
 from pathlib import Path
 
@@ -15,6 +16,11 @@ ROOT = Path(__file__).resolve().parents[1]
 PROGRAMS = ROOT / "tests" / "programs"
 HOST_ISA = platform.machine()
 COMPILERS = {"x86_64": "x86_64-linux-gnu-gcc", "aarch64": "aarch64-linux-gnu-gcc", "arm": "arm-linux-gnueabihf-gcc"}
+
+
+def long(*values):
+    """A case that only repeats another, and is left to the long tests."""
+    return pytest.param(*values, marks=pytest.mark.long)
 
 
 class Boardfit:
@@ -36,6 +42,12 @@ class Boardfit:
 
     def json(self, *args):
         return json.loads(self(*args, "--format", "json").stdout)
+
+    def warns(self, warning_id, text):
+        """Whether text for people, which has no ids, gives the cause that `help` has for that warning."""
+        cause = re.search(r"^Cause:(.*?)^\w+:", self("help", warning_id).stdout, re.S | re.M)[1]
+        words = [r"\S+" if word.isupper() else re.escape(word) for word in cause.split()]
+        return bool(re.search(r"\s+".join(words), text))
 
     def record(self, *command, method="trace", options=(), name="run.bfp", status=0):
         self("record", "--method", method, *options, "-o", name, "--", *command, status=status)

@@ -2,6 +2,7 @@
 #include "calibrate/calibrate.h"
 #include "calibrate/conditions.h"
 #include "calibrate/loops.h"
+#include "calibrate/stopwatch.h"
 #include "calibrate/work/work.h"
 #include "diag/warnings.h"
 #include "util/figure.h"

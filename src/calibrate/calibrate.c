@@ -1,6 +1,7 @@
 #include "calibrate/calibrate.h"
 
 #include "calibrate/conditions.h"
+#include "calibrate/stopwatch.h"
 #include "calibrate/work/work.h"
 #include "diag/warnings.h"
 #include "util/figure.h"
@@ -16,22 +17,6 @@
 /* Long enough for a governor to raise the clock. */
 #define BUDGET_SECONDS 1.0
 enum { LEAST_ROUNDS = 2, REPEATS = 2 };
-
-double bf_thread_seconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
-}
-
-/* Other programs can only slow a repeat down, so the fastest is kept. One too short for the clock to show is ignored.
- */
-void bf_keep_best(double *best_seconds, double start)
-{
-    double seconds = bf_thread_seconds() - start;
-    if (seconds > 0)
-        *best_seconds = fmin(*best_seconds, seconds);
-}
 
 /* The kinds take turns, so that a busy spell cannot cover all the repeats of one. */
 void bf_calibrate_speed(struct bf_host *host)

@@ -27,8 +27,3 @@ double bf_calibrate_slowdown(const struct bf_host *host);
 
 /* Times the clock and the kinds of work afresh, into `mhz` and `work_seconds`. */
 void bf_calibrate_speed(struct bf_host *host);
-
-/* The CPU time of the calling thread. */
-double bf_thread_seconds(void);
-/* Lowers `best_seconds`, which starts unknown, to the CPU time since `start`. */
-void bf_keep_best(double *best_seconds, double start);

@@ -1,6 +1,6 @@
 #include "calibrate/conditions.h"
 
-#include "calibrate/calibrate.h"
+#include "calibrate/stopwatch.h"
 #include "diag/warnings.h"
 #include "util/figure.h"
 #include "util/kernel_file.h"

@@ -89,6 +89,8 @@ static const struct bf_warning *check_address_space(struct bf_estimate *estimate
     else if (too_large && !several)
         return bf_warn(estimate->warnings, BF_WARNING_ADDRESS_SPACE, MIB_DETAIL(need.bytes),
                        BF_DETAIL("%.0f", 8 * arch->pointer_bytes), MIB_DETAIL(limit_bytes));
+    else if (mapped_bytes > limit_bytes && bf_warnings_find(profile->warnings, BF_WARNING_SANITIZER_BUILD))
+        bf_warn(estimate->warnings, BF_WARNING_SANITIZER_MAPPING);
     else if (mapped_bytes > limit_bytes)
         bf_warn(estimate->warnings, BF_WARNING_LARGE_MAPPING, MIB_DETAIL(mapped_bytes), arch->userland,
                 MIB_DETAIL(limit_bytes));

@@ -43,6 +43,18 @@ def test_a_machine_that_stays_busy_is_refused(boardfit, mock_machine):
     assert not (boardfit.folder / "desk.csv").exists()
 
 
+@pytest.mark.long
+@pytest.mark.skipif(len(os.sched_getaffinity(0)) < 2 or HOST_ISA != "x86_64", reason="needs two x86 CPUs")
+def test_cores_that_are_forbidden_are_left_out_with_a_warning(boardfit, mock_machine):
+    small, *large = sorted(os.sched_getaffinity(0))
+    done = boardfit("calibrate", "-o", "desk.csv", env=mock_machine({"sys/devices/cpu_atom/cpus": str(small)}),
+                    preexec_fn=lambda: os.sched_setaffinity(0, large), status=None)
+    if "clock fell" in done.stderr:
+        pytest.skip("this machine's clock is not steady")
+    assert done.returncode == 0 and boardfit.warns("cores-not-allowed", done.stderr + done.stdout), done.stderr
+    assert len(list(csv.DictReader((boardfit.folder / "desk.csv").read_text().splitlines()))) == 1
+
+
 def test_a_busy_machine_records_but_keeps_no_calibration(boardfit, mock_machine):
     boardfit("record", "--method", "time", "-o", "run.bfp", "--", "true",
              env={**mock_machine(), "MOCK_BUSY_SECONDS": "1000"})

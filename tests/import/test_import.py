@@ -65,11 +65,16 @@ def test_limits(boardfit):
         assert "64 MB" in boardfit("import", "-", "-o", "out.bfp", stdin=endless.stdout, status=2).stderr
 
 
-@pytest.mark.parametrize("report, cause", [
-    ("No permission to enable cycles event.", "had no permission"), ("cycles [Hardware event]", "'perf list'"),
-    ("real 0.00\nuser 0.00\nsys 0.00", "CPU time is 0"), ("real 2.00", "elapsed time alone")])
-def test_a_refusal_says_what_was_found(boardfit, report, cause):
-    assert cause in refusal(boardfit, report.encode())
+@pytest.mark.parametrize("report, cause, warning", [
+    (b"No permission to enable cycles event.", "had no permission", "perf-no-permission"),
+    (b"cycles [Hardware event]", "'perf list'", "perf-list-output"),
+    (b"real 0.00\nuser 0.00\nsys 0.00", "CPU time is 0", "import-zero-cpu-time"),
+    (b"real 2.00", "elapsed time alone", "import-elapsed-only"),
+    (b"Benchmark 1: ./a (1 run)\nValue\nWall Time 2.000 s\n", "--metrics all", "hyperfine-no-cpu-time"),
+    (b"\x1f\x8b\x08\0\xff\xfe\x80", "unpack it", "import-binary")])
+def test_a_refusal_says_what_was_found(boardfit, report, cause, warning):
+    said = refusal(boardfit, report)
+    assert cause in " ".join(said.split()) and boardfit.warns(warning, said)
 
 
 def test_lines_of_the_greatest_length_are_passed_over(boardfit):

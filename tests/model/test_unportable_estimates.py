@@ -1,6 +1,7 @@
 """Work whose cost depends on the instruction set: estimates of a rebuild, against those from the board's own build."""
 
 import pytest
+from conftest import long
 
 BOARDS = {"arm": "cubieboard2", "aarch64": "raspberry-pi-4b"}
 DOUBTS = {"wide-division", "long-double", "hand-written-vectors", "inlined-math"}
@@ -20,15 +21,11 @@ def estimate(boardfit_in, tmp_path_factory, build):
     return row_of
 
 
-def long(*values):
-    return pytest.param(*values, marks=pytest.mark.long)
-
-
 @pytest.mark.parametrize("kind, recorded, target, doubts", [
     ("hashes", "x86_64", "arm", {"wide-division"}),
     ("times", "x86_64", "arm", {"wide-division"}),
-    ("times", "aarch64", "arm", {"wide-division"}),
-    ("buckets", "x86_64", "arm", {"wide-division"}),
+    long("times", "aarch64", "arm", {"wide-division"}),
+    long("buckets", "x86_64", "arm", {"wide-division"}),
     ("quads", "x86_64", "aarch64", {"long-double"}),
     ("rounding", "x86_64", "aarch64", {"inlined-math"}),
     long("hashes", "aarch64", "arm", {"wide-division"}),

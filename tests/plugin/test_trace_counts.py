@@ -48,6 +48,13 @@ def test_a_script_that_starts_the_loop_twice(boardfit, build, kind):
     assert {name: shown[name] - shell[name] for name in of_turns(0)} == pytest.approx(of_turns(2 * TURNS), rel=1e-4)
 
 
+@pytest.mark.parametrize("turns, warned", [(1000, True), (10 * TURNS, False)])
+def test_a_shell_that_is_left_out_of_the_counts_is_mentioned_if_it_matters(boardfit, build, turns, warned):
+    loop = known_loop(build, ("arm",), turns)
+    shown = counts(boardfit, script(boardfit, '#!/bin/sh\n"$1"\n'), loop)
+    assert (shown["instructions"], "mixed-architectures" in shown["warning_ids"]) == (7 * turns + 5, warned)
+
+
 @pytest.mark.parametrize("text, loops", [
     ('#!/bin/sh\n"$1" | "$1" | "$1"\n', 3),
     ('#!/bin/sh\n("$1" & "$1" & wait)\n', 2),

@@ -34,11 +34,13 @@ def script_of(text):
 
 
 @pytest.fixture
-def desk(calibrated, build, pmu):
+def desk(calibrated, build, pmu, mock_machine):
     """desk(SCRIPT) runs it in what looks like a built checkout, with the files that the examples speak of."""
     folder, built = calibrated.folder, Path(calibrated.path).parent
-    with_pmu = shlex.join(["exec", "env", *map("=".join, pmu.items()), calibrated.path])
-    for name, script in {**STAND_INS, "bin/boardfit": f'{with_pmu} "$@"'}.items():
+    with_pmu, idle = (shlex.join(["exec", "env", *map("=".join, env.items()), calibrated.path])
+                      for env in (pmu, mock_machine()))
+    launcher = f'[ "$1" != calibrate ] || {idle} "$@"\n{with_pmu} "$@"'
+    for name, script in {**STAND_INS, "bin/boardfit": launcher}.items():
         (folder / name).parent.mkdir(exist_ok=True)
         (folder / name).write_text(f"#!/bin/sh\n{script}\n")
         (folder / name).chmod(0o755)
@@ -48,7 +50,8 @@ def desk(calibrated, build, pmu):
     shutil.copy(build("encode.c", "aarch64"), folder / "encode-arm")
     shutil.copy("/usr/share/common-licenses/GPL-3", folder / "clip.wav")
     (folder / "data.json").write_text("[1, 2, 3]")
-    (folder / "time.txt").write_text("real 0m4.210s\nuser 0m4.100s\nsys 0m0.050s\n")
+    (folder / "time.txt").write_text("4.10user 0.05system 0:04.21elapsed 98%CPU (0avgtext+0avgdata 2000maxresident)k\n"
+                                     "0inputs+0outputs (0major+90minor)pagefaults 0swaps\n")
     profile = calibrated.record("./encode", "clip.wav", name="encode.bfp")
     for name in ("before.bfp", "after.bfp"):
         shutil.copy(profile, folder / name)

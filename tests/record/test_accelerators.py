@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from conftest import COMPILERS, HOST_ISA, PROGRAMS
+from conftest import COMPILERS, HOST_ISA, PROGRAMS, long
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +27,7 @@ def judge(boardfit):
     return answer["estimates"][0]["verdict"], ids
 
 
-@pytest.mark.parametrize("library, hardware", [("OpenCL", "gpu"), ("rknnrt", "npu"), ("va", "codec")])
+@pytest.mark.parametrize("library, hardware", [("OpenCL", "gpu"), long("rknnrt", "npu"), ("va", "codec")])
 def test_a_trace_sees_a_call(boardfit, tmp_path, library, hardware):
     boardfit.record(link(tmp_path, library), "work")
     assert judge(boardfit) == ("unknown", [f"uses-{hardware}"])

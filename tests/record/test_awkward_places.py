@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from methods import EARLIER_PROFILE
+from methods import EARLIER_PROFILE, together
 
 ODD_NAME = "мой файл, v=1,5 'a' \"b\" %s"
 
@@ -38,9 +38,11 @@ def test_a_limit_on_file_size_keeps_the_earlier_profile(recorder):
 
 
 @pytest.mark.parametrize("home", ["/sys", "/proc/nobody"], ids=["read-only", "missing"])
-def test_a_home_that_not_even_root_can_write(recorder, home):
+def test_a_home_that_not_even_root_can_write(recorder, mock_machine, home):
     if (recorder.method, home) == ("counters", "/sys"):
         pytest.skip("it calibrates as the time method does")
+    if recorder.method != "trace":  # a busy machine would not try to keep its calibration
+        recorder.env = together(recorder.env, mock_machine())
     for env in (recorder.env, recorder.boardfit.env):
         env.update(HOME=home)
         del env["XDG_DATA_HOME"], env["XDG_CACHE_HOME"]

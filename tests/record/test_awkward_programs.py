@@ -6,6 +6,7 @@ import signal
 import subprocess
 
 import pytest
+from conftest import long
 
 PYTHON = "/usr/bin/python3"
 SUM_OF_SQUARES = sum(i * i % 7 for i in range(1, 1_000_001))
@@ -34,7 +35,7 @@ def test_a_runtime_gives_its_usual_answer(recorder, command, output):
     assert recorder.boardfit.json("estimate", "run.bfp", "--board", "cubieboard2")["estimates"][0]["seconds"] > 0
 
 
-@pytest.mark.parametrize("steps", [[], ["close-all"], ["chdir"], ["exec-bare", "SELF"],
+@pytest.mark.parametrize("steps", [[], long(["close-all"]), long(["chdir"]), long(["exec-bare", "SELF"]),
                                    ["close-all", "chdir", "exec-bare", "SELF"]], ids=lambda steps: "+".join(steps))
 def test_a_static_program_that_drops_what_it_was_given(recorder, awkward, steps):
     profile = recorder(awkward, "work", 5, *(awkward if step == "SELF" else step for step in steps), "work", 40)

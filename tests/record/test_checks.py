@@ -6,7 +6,9 @@ import subprocess
 import sys
 
 import pytest
-from conftest import COMPILERS, HOST_ISA, PROGRAMS
+from conftest import COMPILERS, HOST_ISA, PROGRAMS, long
+
+pytestmark = pytest.mark.usefixtures("calibrated")
 
 # This depends on the kernel's settings, not on the program.
 OF_THE_MACHINE = {"threads-missed"}
@@ -36,7 +38,7 @@ def test_a_sound_recording_has_no_warning(boardfit, build, method, millions):
     assert warnings(boardfit, build("chores.c"), "work", millions, method=method).keys() <= OF_THE_MACHINE
 
 
-@pytest.mark.parametrize("isa", COMPILERS)
+@pytest.mark.parametrize("isa", ["x86_64", "aarch64", long("arm")])
 def test_a_trace_shows_an_unoptimised_build(boardfit, build, isa):
     assert "unoptimised-build" in warnings(boardfit, build("chores.c", isa, "-O0"), "work", 1, method="trace")
     assert verdicts(boardfit) == ["fits", "unknown"]
@@ -51,12 +53,20 @@ def test_the_file_shows_an_unoptimised_build_even_stripped_or_static(boardfit, b
     assert "unoptimised-build" not in warnings(boardfit, linked(tmp_path, "-O2", "-fno-omit-frame-pointer"))
 
 
-@pytest.mark.parametrize("flag, warning, name", [("-fsanitize=address", "sanitizer-build", "ASan"),
-                                                 ("-fsanitize=undefined", "sanitizer-build", "UBSan"),
+@pytest.mark.parametrize("flag, warning, name", [("-fsanitize=undefined", "sanitizer-build", "UBSan"),
                                                  ("--coverage", "coverage-build", "coverage")])
 def test_an_instrumented_build_is_named(boardfit, tmp_path, flag, warning, name):
     assert name in warnings(boardfit, linked(tmp_path, "-O2", "-s", flag))[warning]
     assert verdicts(boardfit) == ["fits", "unknown"]
+
+
+def test_asans_shadow_memory_is_not_blamed_on_the_program(boardfit, tmp_path):
+    assert "ASan" in warnings(boardfit, linked(tmp_path, "-O2", "-s", "-fsanitize=address"), "work", 100)[
+        "sanitizer-build"]
+    for deadline, cause in ("1h", "sanitizer-mapping"), ("1us", "sanitizer-build"):
+        answer = boardfit.json("estimate", "run.bfp", "--board", "cubieboard2", "--deadline", deadline)
+        [row] = answer["estimates"]
+        assert (row["verdict"], row["reason"]) == ("unknown", (by_id(answer) | by_id(row))[cause])
 
 
 @pytest.mark.long
@@ -121,5 +131,5 @@ def test_queueing_for_a_busy_core_is_not_taken_for_waiting(boardfit, build):
 
 def test_an_import_is_checked_too(boardfit):
     boardfit("import", "-", "-o", "a.bfp", input="real 0m9.000s\nuser 0m0.010s\nsys 0m0.000s\n")
-    found = by_id(boardfit.json("estimate", "a.bfp"))
+    found = by_id(boardfit.json("estimate", "a.bfp", "--board", "raspberry-pi-4b"))
     assert "short-run" in found and "8.99 s" in found["mostly-waits-or-queues"]

@@ -13,7 +13,8 @@ import pytest
 from conftest import COMPILERS, ROOT
 from virtual_machine import GUEST, boot, fetch, pack
 
-LIBRARIES = ["libglib-2.0.so.0", "libpfm.so.4", "libpcre2-8.so.0", "libm.so.6", "libc.so.6", "ld-linux-aarch64.so.1"]
+LIBRARIES = ["libglib-2.0.so.0", "libpfm.so.4", "libelf.so.1", "libpcre2-8.so.0", "libz.so.1", "libm.so.6", "libc.so.6",
+             "ld-linux-aarch64.so.1"]
 TURNS = 10_000_000
 LOOP = 4 * TURNS
 SCRIPT = f"""\
@@ -42,7 +43,7 @@ def fill(tree, sysroot):
     compiler = [COMPILERS["aarch64"], "-D_GNU_SOURCE", "-pthread"]
     for name in ("init", "spin"):
         subprocess.run([*compiler, "-O2", "-static", GUEST / f"{name}.c", "-o", tree / name], check=True)
-    # This machine's headers serve: GLib's and libpfm4's differ in nothing that matters between 64-bit systems.
+    # This machine's headers serve: those of the libraries differ in nothing that matters between 64-bit systems.
     glib = subprocess.check_output(["pkg-config", "--cflags", "glib-2.0"], text=True).split()
     subprocess.run([*compiler, "-I", ROOT / "src", *glib, "-idirafter", "/usr/include", "-DBF_WITHOUT_DECODERS",
                     *sources_behind(GUEST / "count.c"), *libraries, "-ffunction-sections", "-fdata-sections",

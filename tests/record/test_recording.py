@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 import struct
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,19 @@ def test_auto_falls_back_and_says_why(calibrated, pmu, no_pmu, no_tools, awkward
     assert counted["instructions"] > 0 and counted["cycles"] > 0 and counted["cpu_seconds"] >= 0.019
     timed = reported(calibrated, awkward, env={**no_pmu, **no_tools})
     assert timed["method"] == "time" and "method-no-qemu" in timed["warning_ids"]
+
+
+@pytest.mark.skipif(HOST_ISA != "x86_64", reason="needs a kernel that runs i386 programs")
+def test_auto_times_a_program_of_an_architecture_that_is_not_traced(calibrated, no_pmu):
+    program = calibrated.folder / "i386"
+    subprocess.run(["gcc", "-m32", "-nostdlib", "-static", "-xassembler", "-", "-o", program], text=True, check=True,
+                   input=".globl _start; _start: mov $1, %eax; xor %ebx, %ebx; int $0x80\n")
+    try:
+        subprocess.run([program], check=True)
+    except OSError:
+        pytest.skip("this kernel runs no i386 programs")
+    timed = reported(calibrated, program, env=no_pmu)
+    assert timed["method"] == "time" and "method-untraceable" in timed["warning_ids"]
 
 
 def test_auto_traces_a_foreign_program_and_the_native_methods_refuse_it(calibrated, pmu, build):

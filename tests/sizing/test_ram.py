@@ -1,7 +1,7 @@
 """What memory, address space and doubts about either do to a verdict."""
 
 import pytest
-from conftest import HOST_ISA
+from conftest import HOST_ISA, long
 
 ZERO2, PI2, PI4, PI5 = "raspberry-pi-zero-2w", "raspberry-pi-2b", "raspberry-pi-4b", "raspberry-pi-5"
 MIB = 1 << 20
@@ -30,7 +30,8 @@ FITS = ("fits", None)
 def test_page_faults_are_a_guess_that_never_rules_a_board_out(boardfit):
     report(boardfit, 600 * MIB // 4096)
     assert judge(boardfit, ZERO2, PI4) == [("unknown", "guessed-memory-too-large"), FITS]
-    assert "peak-memory-guessed" in boardfit.json("estimate", "run.bfp", "--deadline", "600s")["warning_ids"]
+    assert "peak-memory-guessed" in boardfit.json("estimate", "run.bfp", "--board", PI4, "--deadline", "600s")[
+        "warning_ids"]
     assert judge(boardfit, ZERO2, options=["--peak-memory", "50MB"]) == [FITS]
     assert judge(boardfit, ZERO2, options=["--peak-memory", "600MB"]) == [("out-of-memory", "out-of-memory")]
 
@@ -62,7 +63,7 @@ def test_every_listed_board_has_its_ram(boardfit):
     assert all(board["ram_options_bytes"] for board in boardfit.json("boards", "list")["boards"])
 
 
-@pytest.mark.parametrize("method", ["trace", "time"])
+@pytest.mark.parametrize("method", ["trace", long("time")])
 def test_mapped_files_rule_no_board_out(boardfit, build, method):
     boardfit("boards", "import", "-", input="board,based_on,ram_mib\nsmall,rock64,128\n")
     boardfit.record(build("memory_use.c"), 40, "map-file", "read", "pause", method=method)
@@ -82,3 +83,15 @@ def test_a_process_must_fit_the_address_space_of_the_usual_kernel(boardfit, buil
     assert verdicts(2500, "map", PI2, "cubieboard2", userland="armhf") == [too_large, FITS]
     assert verdicts(1 << 20, "reserve", PI4, PI5, userland="arm64") == [too_large, FITS]
     assert judge(boardfit, PI2) == [FITS]
+
+
+def test_a_userland_that_a_board_lacks_rules_it_out(boardfit):
+    report(boardfit, 100)
+    assert judge(boardfit, PI2, PI4, options=["--userland", "arm64"]) == [("cannot-run", "no-such-userland"), FITS]
+
+
+def test_borrowed_memory_figures_are_named_and_forbid_nothing(boardfit):
+    report(boardfit, 100)
+    rows = boardfit.json("estimate", "run.bfp", "--board=baikal-m-tf307", f"--board={PI4}", "--deadline=600s")
+    assert [(row["verdict"], "borrowed-memory" in row["warning_ids"]) for row in rows["estimates"]] == [
+        ("fits", True), ("fits", False)]

@@ -199,7 +199,7 @@ def test_what_is_judged_does_not_depend_on_the_boards_asked_about(boardfit):
 
 def test_what_is_computed_does_not_depend_on_the_format_or_on_the_rows_shown(boardfit):
     boardfit("import", "-", "-o", "run.bfp", input="real 0m1.000s\nuser 0m1.000s\nsys 0m0.000s\n")
-    words = ["estimate", "run.bfp", "--deadline", "20s"]
+    words = ["estimate", "run.bfp", "--deadline", "20s", "--peak-memory", "10MB"]
     answer = boardfit.json(*words)
     [explained] = [row for row in answer["estimates"] if row["seconds_with"]["faster-clock"]]
     assert explained["board"] == answer["slowest_that_fits"] and explained["max_instances"] >= 1

@@ -1,7 +1,7 @@
 """The verdict `unknown` as users meet it, and figures that must agree with the model's own estimates."""
 
 import pytest
-from conftest import ROOT, Boardfit
+from conftest import ROOT, Boardfit, long
 
 PI4 = ["--board", "raspberry-pi-4b"]
 EXAMPLES = ROOT / "profiles"
@@ -32,8 +32,9 @@ def test_unknown_is_never_recommended_and_too_slow_still_stands(boardfit, failed
 
 
 @pytest.mark.parametrize("name, board, slack, more", [
-    ("route_batch", "rockpro64", 0.7, []), ("route_batch", "rockpro64", 2, []), ("route_batch", "odroid-n2", 1.3, []),
-    ("image_edges", "rockpro64", 0.8, ["--instances", "6"]), ("route_batch", "raspberry-pi-4b", 3, []),
+    ("route_batch", "rockpro64", 0.7, []), long("route_batch", "rockpro64", 2, []),
+    long("route_batch", "odroid-n2", 1.3, []), long("image_edges", "rockpro64", 0.8, ["--instances", "6"]),
+    ("route_batch", "raspberry-pi-4b", 3, []),
     ("audio_chain", "cubieboard2", 2, ["--measured", "cubieboard2=3s"])])
 def test_the_required_clock_leaves_no_headroom(boardfit, name, board, slack, more):
     def estimate(spec, *words):
@@ -51,7 +52,7 @@ def test_no_clock_makes_up_for_sleep(boardfit):
     assert row["required_mhz"] is None and row["required_core_dmips"] is None
 
 
-@pytest.mark.parametrize("factor, least, most", [(8, 7.2, 8), (1 / 8, 1 / 8, 1 / 7.2), (1.1, 1.001, 1.05)])
+@pytest.mark.parametrize("factor, least, most", [(8, 7.2, 8), long(1 / 8, 1 / 8, 1 / 7.2), (1.1, 1.001, 1.05)])
 def test_a_measurement_far_outside_the_range_moves_every_board(boardfit, factor, least, most):
     boards = ["estimate", EXAMPLES / "audio_chain.bfp", *PI4, "--board", "cubieboard2", "--board", "rock64"]
     measured, *others = [row["seconds"] for row in boardfit.json(*boards)["estimates"]]

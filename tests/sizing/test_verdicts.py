@@ -3,7 +3,7 @@
 import subprocess
 
 import pytest
-from conftest import COMPILERS, PROGRAMS
+from conftest import COMPILERS, PROGRAMS, long
 
 AES = '-DINSTRUCTION=".arch armv8-a+crypto; aese v0.16b, v1.16b"'
 LINKS = {"static": ["-static"], "dynamic": [], "static-stripped": ["-static", "-s"], "dynamic-stripped": ["-s"]}
@@ -67,8 +67,8 @@ def test_an_unconditional_aese_cannot_run_without_crypto(boardfit, link):
 
 @pytest.mark.parametrize("isa, instruction, name, lacking, able", [
     ("aarch64", ".arch armv8.1-a; stadd wzr, [%0]", "LSE", "raspberry-pi-4b", "raspberry-pi-5"),
-    ("aarch64", ".arch armv8.2-a+dotprod; udot v0.4s, v1.16b, v1.16b", "dot product", "rockpro64", "odroid-c4"),
-    ("aarch64", ".arch armv8.2-a+fp16; fadd h0, h1, h1", "FP16", "raspberry-pi-4b", "raspberry-pi-5"),
+    long("aarch64", ".arch armv8.2-a+dotprod; udot v0.4s, v1.16b, v1.16b", "dot product", "rockpro64", "odroid-c4"),
+    long("aarch64", ".arch armv8.2-a+fp16; fadd h0, h1, h1", "FP16", "raspberry-pi-4b", "raspberry-pi-5"),
     ("aarch64", ".arch armv8.2-a+sve; ptrue p0.b", "SVE", "raspberry-pi-5", "radxa-orion-o6"),
     ("arm", ".arch armv7ve; udiv r0, %0, %0", "hardware divide", "olimex-a10-lime", "cubieboard2")])
 def test_the_missing_extension_is_named(boardfit, isa, instruction, name, lacking, able):
@@ -96,8 +96,8 @@ def test_much_code_chosen_for_a_feature_that_the_board_lacks_forbids_fits(boardf
 
 
 @pytest.mark.parametrize("isa, flags, name", [
-    ("aarch64", ["-DAES"], "crypto"), ("aarch64", ["-DAES", "-s"], "crypto"), ("aarch64", ["-DDOT"], "dot product"),
-    ("aarch64", ["-DHALF"], "FP16"), ("arm", ["-DAES"], "crypto"), ("x86_64", ["-DAES", "-s"], "crypto")])
+    ("aarch64", ["-DAES"], "crypto"), long("aarch64", ["-DAES", "-s"], "crypto"), ("aarch64", ["-DDOT"], "dot product"),
+    long("aarch64", ["-DHALF"], "FP16"), long("arm", ["-DAES"], "crypto"), ("x86_64", ["-DAES", "-s"], "crypto")])
 def test_a_fallback_that_the_board_would_not_choose_forbids_too_slow(boardfit, build, isa, flags, name):
     profile = boardfit.record(build("chooses.c", isa, *flags), "choose", options=["--for", "raspberry-pi-4b"])
     lacking, able = estimates(boardfit, profile, "raspberry-pi-4b raspberry-pi-5", "--deadline", "1us")
@@ -106,7 +106,7 @@ def test_a_fallback_that_the_board_would_not_choose_forbids_too_slow(boardfit, b
     assert estimates(boardfit, profile, "raspberry-pi-5", "--deadline", "1s")[0]["verdict"] == "fits"
 
 
-@pytest.mark.parametrize("isa", ["aarch64", "x86_64"])
+@pytest.mark.parametrize("isa", ["aarch64", long("x86_64")])
 @pytest.mark.parametrize("board, work", [("raspberry-pi-5", "choose"), ("raspberry-pi-4b", "other")])
 def test_the_feature_shown_or_time_spent_elsewhere_leaves_too_slow(boardfit, build, isa, board, work):
     profile = boardfit.record(build("chooses.c", isa, "-DAES"), work, options=["--for", board])

@@ -96,6 +96,12 @@ def preloaded(name, folder):
     return {"LD_PRELOAD": str(folder / f"{name}.so"), "ASAN_OPTIONS": "verify_asan_link_order=0"}
 
 
+def together(*environments):
+    """One environment that preloads the libraries of them all."""
+    merged = {name: value for each in environments for name, value in each.items()}
+    return {**merged, "LD_PRELOAD": ":".join(each["LD_PRELOAD"] for each in environments if "LD_PRELOAD" in each)}
+
+
 @pytest.fixture(scope="session")
 def mock_machine(tmp_path_factory):
     """mock_machine(FILES) is the environment of an idle machine that has those, by path, in its /proc and /sys."""

@@ -9,7 +9,7 @@ import pytest
 from conftest import ROOT, Boardfit
 
 GUEST = ROOT / "tests" / "guest"
-PACKAGES = ["libglib2.0-0", "libpfm4", "linux-image-cloud-arm64"]
+PACKAGES = ["libelf1", "libglib2.0-0", "libpfm4", "linux-image-cloud-arm64"]
 
 
 def fetch(folder):

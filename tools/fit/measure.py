@@ -79,7 +79,8 @@ def calibration(again: bool = False) -> Figures:
             run("env", f"XDG_DATA_HOME={folder}", BOARDFIT, "record", "--method", "time", "-o", f"{folder}/true.bfp",
                 "--", "true")
             if not Path(f"{folder}/boardfit/host.ini").exists():
-                sys.exit("the machine was busy or throttling; try again when it is idle")
+                sys.exit("boardfit kept no calibration (host.ini), since this machine was busy, throttling or saving "
+                         "power; try again when it is idle and at full speed")
             stored = configparser.ConfigParser(interpolation=None)
             stored.read(f"{folder}/boardfit/host.ini")
         return {"cycle": 1e-6 / float(stored["host"]["mhz"]),

@@ -66,7 +66,7 @@ static unsigned fallback_length(const GArray *uops, unsigned first, unsigned lan
 }
 
 /* Every ABI here passes the first float, and returns one, in vector register 0. */
-static void append_entry(GArray *uops, const struct bf_origin *origin)
+static void append_entry(GArray *uops, const struct bf_block_origin *origin)
 {
     struct bf_emitter out = {.uops = uops, .flags = BF_UOP_FIRST | BF_UOP_SYNTHETIC};
     struct bf_registers result = origin->op == BF_OP_FP_CONVERT_TO_GPR ? bf_general(0) : bf_vector(0);
@@ -76,7 +76,7 @@ static void append_entry(GArray *uops, const struct bf_origin *origin)
         bf_emit_branch(&out, BF_BRANCH_RETURN, BF_NO_REGISTERS, BF_NO_REGISTERS);
 }
 
-static void append_block(GArray *uops, const struct bf_code *code, const struct bf_origin *origin,
+static void append_block(GArray *uops, const struct bf_code *code, const struct bf_block_origin *origin,
                          struct translation how)
 {
     if (origin->part == BF_CALL_ENTRY)
@@ -99,8 +99,9 @@ static void append_block(GArray *uops, const struct bf_code *code, const struct 
 }
 
 /* `uops` are the block's in the likely reading. */
-static void count_doubts(struct bf_code_totals *totals, const struct bf_code *code, const struct bf_origin *origin,
-                         struct translation how, const struct bf_uop *uops, unsigned count, double executions)
+static void count_doubts(struct bf_code_totals *totals, const struct bf_code *code,
+                         const struct bf_block_origin *origin, struct translation how, const struct bf_uop *uops,
+                         unsigned count, double executions)
 {
     if (origin->vectorizable)
         totals->doubted_instructions[BF_READING_QUICKEST][BF_DOUBT_MATH_CALLS] +=
@@ -127,7 +128,7 @@ struct bf_decoded_code bf_decoded_code_of(const struct bf_trace *trace, enum bf_
     struct bf_decoded_code code = {.uops = g_array_new(FALSE, FALSE, sizeof(struct bf_uop)),
                                    .blocks = g_new0(struct bf_block_uops, trace->blocks->len)};
     struct translation how = {target, features, reading};
-    g_autofree struct bf_origin *origins = bf_origins_of(trace, target);
+    g_autofree struct bf_block_origin *origins = bf_origins_of(trace, target);
     g_autofree double *executions = bf_trace_block_executions(trace);
     for (unsigned index = 0; index < trace->blocks->len; index++) {
         const struct bf_code *recorded = &g_array_index(trace->blocks, struct bf_block, index).code;

@@ -47,7 +47,7 @@ struct module_facts {
 struct survey {
     const struct bf_trace *trace;
     enum bf_isa target;
-    struct bf_origin *origins;
+    struct bf_block_origin *origins;
     struct function_facts *functions;
     struct module_facts *modules;
     bool links_dynamically;
@@ -94,7 +94,7 @@ static void read_names(struct survey *survey, enum bf_isa recorded)
 static void read_block(struct survey *survey, uint32_t index)
 {
     const struct bf_block *block = block_at(survey, index);
-    struct bf_origin *origin = &survey->origins[index];
+    struct bf_block_origin *origin = &survey->origins[index];
     uint32_t number = bf_trace_function_of(survey->trace, block);
     struct function_facts alone = {0}, *function = number == BF_NONE ? &alone : &survey->functions[number];
     struct module_facts module = block->module == BF_NONE ? (struct module_facts){0} : survey->modules[block->module];
@@ -128,7 +128,7 @@ static void find_unnamed_entry(struct survey *survey, uint32_t index)
     const struct bf_uop *uop = (const struct bf_uop *)uops->data;
     if (uops->len == 2 && uop[1].branch == BF_BRANCH_RETURN &&
         ((uop->hints & BF_HINT_LIBM) || uop->op == BF_OP_FP_FMA_S || uop->op == BF_OP_FP_FMA_D))
-        survey->origins[index] = (struct bf_origin){.part = BF_CALL_ENTRY, .op = uop->op};
+        survey->origins[index] = (struct bf_block_origin){.part = BF_CALL_ENTRY, .op = uop->op};
 }
 
 static bool is_stub(const struct bf_code *code)
@@ -146,7 +146,7 @@ static void find_calls(struct survey *survey, const struct bf_window *window, ui
 {
     enum { UNSEEN, STUB, OTHER };
     const struct bf_step *steps = (const struct bf_step *)window->steps->data;
-    struct bf_origin *origins = survey->origins;
+    struct bf_block_origin *origins = survey->origins;
     for (unsigned i = 2; i < window->steps->len; i++) {
         uint32_t before = steps[i - 1].block, here = steps[i].block;
         if (!stubs[before]) {
@@ -159,7 +159,7 @@ static void find_calls(struct survey *survey, const struct bf_window *window, ui
             continue;
         if (stubs[before] == STUB)
             origins[before].part = BF_CALL_INSIDE;
-        struct bf_origin *site = &origins[steps[i - (stubs[before] == STUB ? 2 : 1)].block];
+        struct bf_block_origin *site = &origins[steps[i - (stubs[before] == STUB ? 2 : 1)].block];
         if (!site->part)
             site->part = BF_CALL_SITE;
         unsigned after = i + 1;
@@ -170,9 +170,10 @@ static void find_calls(struct survey *survey, const struct bf_window *window, ui
     }
 }
 
-struct bf_origin *bf_origins_of(const struct bf_trace *trace, enum bf_isa target)
+struct bf_block_origin *bf_origins_of(const struct bf_trace *trace, enum bf_isa target)
 {
-    struct survey survey = {.trace = trace, .target = target, .origins = g_new0(struct bf_origin, trace->blocks->len)};
+    struct survey survey = {
+        .trace = trace, .target = target, .origins = g_new0(struct bf_block_origin, trace->blocks->len)};
     unsigned first = 0;
     while (first < trace->blocks->len && block_at(&survey, first)->code.isa == target)
         first++;

@@ -12,7 +12,7 @@ enum bf_call_part {
     BF_CALL_INSIDE, /* the rest of the function, and the stub that leads to it */
 };
 
-struct bf_origin {
+struct bf_block_origin {
     bool in_c_library;
     bool long_double;       /* it computes with them, and the target does that in software */
     uint8_t fallback_lanes; /* of vector code by hand, which may be a plain loop on the target; else 0 */
@@ -23,4 +23,4 @@ struct bf_origin {
 };
 
 /* One for each block, all zeros for code of the target's own. Free it with g_free. */
-struct bf_origin *bf_origins_of(const struct bf_trace *trace, enum bf_isa target);
+struct bf_block_origin *bf_origins_of(const struct bf_trace *trace, enum bf_isa target);

@@ -79,13 +79,13 @@ enum attempt {
     ATTEMPT_COUNT
 };
 
-static bool is_update(const struct bf_source *source)
+static bool is_update(const struct bf_apt_source *source)
 {
     return g_str_has_suffix(source->suite, "-updates") || g_str_has_suffix(source->suite, "-security");
 }
 
 /* NULL if the attempt has no use for the source. */
-static char *address_for(const struct bf_source *source, enum attempt attempt, const char *release)
+static char *address_for(const struct bf_apt_source *source, enum attempt attempt, const char *release)
 {
     bool own_keys = !strstr(source->options, "signed-by") ||
                     g_regex_match_simple("/(debian|ubuntu|raspbian)-archive-", source->options, G_REGEX_RAW, 0);
@@ -123,15 +123,15 @@ static GPtrArray *candidates_for(const GPtrArray *configured, enum attempt attem
 {
     GPtrArray *candidates = bf_sources_new();
     for (unsigned i = 0; i < configured->len; i++) {
-        struct bf_source source = *(struct bf_source *)configured->pdata[i];
+        struct bf_apt_source source = *(struct bf_apt_source *)configured->pdata[i];
         bool named = release && g_str_equal(source.suite, release);
         if (!named && (!bf_suite_is_own(source.suite) || (release && is_update(&source))))
             continue;
         g_autofree char *address = address_for(&source, attempt, release);
         g_autofree char *options = attempt == OLD_RELEASES ? with_old_keys(source.options) : g_strdup(source.options);
         if (address)
-            bf_sources_add(candidates, (struct bf_source){address, release ? (char *)release : source.suite,
-                                                          source.components, options, true});
+            bf_sources_add(candidates, (struct bf_apt_source){address, release ? (char *)release : source.suite,
+                                                              source.components, options, true});
     }
     return candidates;
 }
@@ -233,7 +233,7 @@ static int find_archive(const struct bf_packages *request, const char *scratch, 
             return lay_out(scratch, sources, err);
         if (standing == NO_ORIGIN && (attempt != ANY_ARCHITECTURE || nameless->len == 0))
             for (unsigned i = 0; i < sources->len; i++)
-                bf_sources_add(nameless, *(struct bf_source *)sources->pdata[i]);
+                bf_sources_add(nameless, *(struct bf_apt_source *)sources->pdata[i]);
     }
     if (nameless->len > 0)
         return fetch_lists(request, scratch, nameless, fetching, err);

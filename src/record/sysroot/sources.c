@@ -19,7 +19,7 @@ enum { FIRST_KEPT_OPTION = 3 };
 
 static void free_source(void *element)
 {
-    struct bf_source *source = element;
+    struct bf_apt_source *source = element;
     g_free(source->address);
     g_free(source->suite);
     g_free(source->components);
@@ -44,11 +44,11 @@ static bool has_word(const char *text, const char *word)
     return g_strv_contains((const char **)words, word);
 }
 
-void bf_sources_add(GPtrArray *sources, struct bf_source source)
+void bf_sources_add(GPtrArray *sources, struct bf_apt_source source)
 {
     g_autofree char *address = g_strconcat(source.address, g_str_has_suffix(source.address, "/") ? "" : "/", NULL);
     for (unsigned i = 0; i < sources->len; i++) {
-        struct bf_source *known = sources->pdata[i];
+        struct bf_apt_source *known = sources->pdata[i];
         if (g_str_equal(known->address, address) && g_str_equal(known->suite, source.suite)) {
             g_autofree char *before = known->components;
             known->components = g_strjoin(" ", before, source.components, NULL);
@@ -56,8 +56,8 @@ void bf_sources_add(GPtrArray *sources, struct bf_source source)
             return;
         }
     }
-    source = (struct bf_source){g_steal_pointer(&address), g_strdup(source.suite), g_strdup(source.components),
-                                g_strdup(source.options), source.for_arch};
+    source = (struct bf_apt_source){g_steal_pointer(&address), g_strdup(source.suite), g_strdup(source.components),
+                                    g_strdup(source.options), source.for_arch};
     g_ptr_array_add(sources, g_memdup2(&source, sizeof source));
 }
 
@@ -93,7 +93,7 @@ static void add_stanza(GPtrArray *sources, GHashTable *fields, const char *arch)
     g_auto(GStrv) suites = words_of(g_hash_table_lookup(fields, "suites"));
     for (char **address = addresses; *address; address++)
         for (char **suite = suites; *suite; suite++)
-            bf_sources_add(sources, (struct bf_source){*address, *suite, components, options->str, for_arch});
+            bf_sources_add(sources, (struct bf_apt_source){*address, *suite, components, options->str, for_arch});
 }
 
 static char *replace(const char *text, const char *pattern, const char *replacement)
@@ -186,7 +186,7 @@ char *bf_sources_text(const GPtrArray *sources)
 {
     GString *text = g_string_new(NULL);
     for (unsigned i = 0; i < sources->len; i++) {
-        const struct bf_source *source = sources->pdata[i];
+        const struct bf_apt_source *source = sources->pdata[i];
         g_autofree char *components = usual_components(source->components);
         g_string_append_printf(text, "Types: deb\nURIs: %s\nSuites: %s\nComponents: %s\n%s\n", source->address,
                                source->suite, components, source->options);

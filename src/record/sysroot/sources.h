@@ -5,7 +5,7 @@
 
 #include <stdbool.h>
 
-struct bf_source {
+struct bf_apt_source {
     char *address, *suite;
     char *components; /* separated by spaces */
     char *options;    /* lines of deb822: the keys, and how far the source is trusted */
@@ -15,7 +15,7 @@ struct bf_source {
 /* An empty list, which owns its sources. */
 GPtrArray *bf_sources_new(void);
 /* Adds a copy. If the address and suite are there already, that source only gains the components. */
-void bf_sources_add(GPtrArray *sources, struct bf_source source);
+void bf_sources_add(GPtrArray *sources, struct bf_apt_source source);
 /* The system's sources of binary packages, in both formats, with only the components that a distribution has. */
 GPtrArray *bf_sources_read(const char *arch, struct bf_error *err);
 /* As a .sources file, a stanza for each. Free it, and the strings below, with g_free. */

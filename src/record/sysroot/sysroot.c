@@ -88,7 +88,7 @@ static int unpack_from(const char *mirror, const char *keys, struct bf_packages 
 {
     g_autofree char *options = g_strdup_printf("signed-by: %s/usr/share/keyrings/debian-archive-keyring.gpg\n", keys);
     g_autoptr(GPtrArray) sources = bf_sources_new();
-    bf_sources_add(sources, (struct bf_source){(char *)mirror, (char *)request.release, "main", options, true});
+    bf_sources_add(sources, (struct bf_apt_source){(char *)mirror, (char *)request.release, "main", options, true});
     request.sources = sources;
     return bf_packages_unpack(&request, root, err);
 }
@@ -125,7 +125,7 @@ static int unpack_with_keys(const char *mirror, const struct bf_packages *reques
 static bool takes_from_ubuntu(const GPtrArray *sources)
 {
     for (unsigned i = 0; i < sources->len; i++) {
-        const struct bf_source *source = sources->pdata[i];
+        const struct bf_apt_source *source = sources->pdata[i];
         if (strstr(source->components, "universe") && bf_suite_is_own(source->suite))
             return true;
     }
