@@ -256,6 +256,8 @@ static int read_numbers(const struct title *title, const char *text, char mark, 
         const bool by_comma = !point_fits || (comma_fits && mark == ',');
         g_string_append_printf(cell, "%s%.10g", cell->len ? "|" : "", by_comma ? as.with_comma : as.with_point);
     }
+    if (cell->len > MAX_TEXT_BYTES)
+        return bf_board_row_refuse(row, column, err, "the list is too long; give fewer numbers");
     row->cells[column] = g_strdup(cell->str);
     return 0;
 }
@@ -296,12 +298,15 @@ static int read_word(int column, const char *text, struct bf_board_row *row, str
     return 0;
 }
 
-/* One space for each run of blanks or control characters of any kind. */
+/* One space for each run of blanks or control characters of any kind. Invisible marks, such as those of byte order and
+ * writing direction, come with pasted text and are dropped: no output may hold them, so an export would lose them. */
 static char *tidied(const char *text)
 {
     GString *tidy = g_string_new(NULL);
     for (; *text; text = g_utf8_next_char(text)) {
         const gunichar character = g_utf8_get_char(text);
+        if (g_unichar_type(character) == G_UNICODE_FORMAT)
+            continue;
         if (!g_unichar_isspace(character) && !g_unichar_iscntrl(character))
             g_string_append_unichar(tidy, character);
         else if (tidy->len > 0 && tidy->str[tidy->len - 1] != ' ')
@@ -314,7 +319,8 @@ static char *tidied(const char *text)
 static int read_cell(const struct title *title, const char *text, char mark, struct bf_board_row *row,
                      struct bf_error *err)
 {
-    if (strlen(text) > MAX_TEXT_BYTES)
+    /* An export may put an apostrophe before a cell of the greatest length. */
+    if (strlen(text + (*text == '\'')) > MAX_TEXT_BYTES)
         return bf_board_row_refuse(row, title->column, err, "the cell is too long; keep it to %d bytes",
                                    MAX_TEXT_BYTES);
     if (strstr(text, BF_UNDECODABLE))

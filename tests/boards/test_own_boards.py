@@ -121,6 +121,16 @@ def test_files_as_spreadsheets_save_them(boardfit, content):
     assert export(boardfit) == "board,idle_watts,core,cores,mhz\nb,1.5,a53,4,1416\n"
 
 
+@pytest.mark.parametrize("typed, name", [
+    ("\ufeffMy board", "My board"), ("gate\u00adway \u200b 2\u200e", "gateway 2"), ("\u202e=1\u2028b", "=1 b"),
+    ("=" + "x" * 999, "=" + "x" * 999)], ids=["byte order", "hyphen and space", "direction", "longest formula"])
+def test_an_export_reads_back_the_same(boardfit, typed, name):
+    load(boardfit, f"{HEADER},name\nb\u200b1,\ufeffa53,4,1400\u200e,{typed}\n")
+    first = export(boardfit)
+    load(boardfit, first)
+    assert export(boardfit) == first and show(boardfit, "b1")["name"] == name
+
+
 @pytest.mark.parametrize("watts, price, expected", [
     ("1.5", '"1,250"', 1250), ('"1,5"', "1.250", 1250), ('"1,5"', '"1,250"', 1.25), ("2", "1.250", 1.25)])
 def test_the_other_numbers_tell_the_decimal_mark(boardfit, watts, price, expected):
@@ -139,6 +149,7 @@ def test_an_id_may_be_typed_as_a_name_in_any_script(boardfit):
     ("", "b,a53,4,6000", "column mhz: no board runs above 5000"),
     ("", "b,a53,4,-5", "column mhz: '-5' must be a number from 100"),
     (",ram_mib", "b,a53,4,1400," + "|".join(["512"] * 9), "column ram_mib: the list is too long"),
+    (",ram_mib", "b,a53,4,1400," + "|".join(["1e4"] * 200), "column ram_mib: the list is too long; give fewer"),
     ("", "b,a53,4,nan", "column mhz: 'nan' is not a number"),
     ("", "b,a53,4,14 00", "column mhz: '14 00' is not a number"),
     ("", "b,a53,4,1400,5", "column 5 has no title"),
@@ -176,8 +187,9 @@ def test_a_file_that_is_no_sheet_of_boards(boardfit, content, message):
 
 
 def test_a_column_of_notes_and_an_empty_file_are_only_mentioned(boardfit):
-    assert "column 'Notes' is ignored" in load(boardfit, "board,based_on,Notes\nfoo,rock64,spare\n").stderr
-    assert "has no boards" in load(boardfit, "board,based_on\n").stderr
+    said = load(boardfit, "board,based_on,Notes\nfoo,rock64,spare\n").stderr
+    assert "column 'Notes' is ignored" in said and boardfit.warns("ignored-column", said)
+    assert boardfit.warns("no-boards-in-file", load(boardfit, "board,based_on\n").stderr)
 
 
 def test_an_endless_file_is_refused(boardfit):
