@@ -1,20 +1,7 @@
 /* packages.h: Debian packages and all that they need, downloaded and unpacked into a folder. */
 #pragma once
 
-#include "util/error.h"
-
-#include <stdbool.h>
-
-struct bf_packages {
-    const char *arch;
-    char *const *names;       /* null-terminated */
-    const GPtrArray *sources; /* those among which to find the distribution's */
-    const char *release;      /* NULL for the system's own */
-    bool replace;             /* otherwise a sealed folder is kept */
-    void (*progress)(const char *step);
-    /* Unless NULL, it works on the tree before that gets its name. Whatever it leaves in `scratch` is removed. */
-    int (*finish)(const struct bf_packages *request, const char *root, const char *scratch, struct bf_error *err);
-};
+#include "record/sysroot/request.h"
 
 /* `root` appears whole or not at all. A second process that wants the same one waits for it. */
 int bf_packages_unpack(const struct bf_packages *request, const char *root, struct bf_error *err);
