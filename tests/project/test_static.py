@@ -26,14 +26,16 @@ SCRIPT = f"""\
 """
 
 
-def test_the_static_build_links_and_records_on_this_machine(boardfit):
+def test_the_static_build_links_and_records_on_this_machine(boardfit, build):
     """It has only some of the libraries, so a new call from recording or calibration can break it."""
     folder = boardfit.folder / "static"
     subprocess.run(["cmake", "-S", ROOT, "-B", folder, "-DBOARDFIT_STATIC=ON", "-DCMAKE_BUILD_TYPE=None"], check=True)
     subprocess.run(["cmake", "--build", folder, "--parallel", "2"], check=True)
-    subprocess.run([folder / "boardfit-static", "record", "--method=time", "-o", folder / "true.bfp", "true"],
-                   check=True, env=boardfit.env)
-    assert boardfit.json("show", folder / "true.bfp")["exit_status"] == 0
+    # Long enough to be sampled, though this build cannot decode the samples.
+    subprocess.run([folder / "boardfit-static", "record", "--method=time", "-o", folder / "run.bfp", build("special.c"),
+                    "plain", "20000000"], check=True, env=boardfit.env)
+    shown = boardfit.json("show", folder / "run.bfp")
+    assert (shown["exit_status"], shown["crypto_share"]) == (0, None)
 
 
 @pytest.fixture(scope="module", params=[pytest.param(userland, marks=pytest.mark.long) for userland in ISAS])

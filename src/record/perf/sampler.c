@@ -155,8 +155,9 @@ void bf_sampler_finish(const struct bf_sampler *sampler, const char *path, struc
 {
     const GArray *samples = sampler->samples;
     double seconds_read = 1e-9 * PERIOD_NS * (double)sampler->stride * samples->len;
-    /* An address does not say which of a core's instruction sets is in use. */
-    bool decodable = !bf_arch(BF_ISA_HOST)->has_thumb && (!profile->isa || profile->isa == BF_ISA_HOST);
+    const struct bf_arch *host = bf_arch(BF_ISA_HOST);
+    /* The static build has no decoder, and an address does not say which of a core's instruction sets is in use. */
+    bool decodable = host->decoder && !host->has_thumb && (!profile->isa || profile->isa == BF_ISA_HOST);
     if (decodable && samples->len >= FEWEST_SAMPLES &&
         seconds_read >= least_share_read * profile->figures[BF_FIGURE_USER_SECONDS]) {
         describe(samples, profile->figures);
