@@ -1,5 +1,5 @@
 /* Does one thing that goes differently under QEMU, as its first argument says. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -30,7 +30,7 @@
 
 enum { MOST_ENTRIES = 4000 };
 
-static void give_up(int signal_number)
+static void give_up(int signal_number __attribute__((unused)))
 {
     _exit(2);
 }

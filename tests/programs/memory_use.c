@@ -1,6 +1,6 @@
 /* Takes steps that map, lock and touch memory, one for each argument. A number sets the size in MiB of the steps after
  * it. A step that fails prints its name and its error, and the program goes on. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>

@@ -12,29 +12,29 @@
 #include <time.h>
 #include <unistd.h>
 
-int open(const char *path, int flags, ...)
+int open(const char *file, int oflag, ...)
 {
     va_list rest;
-    va_start(rest, flags);
-    mode_t mode = flags & O_CREAT ? va_arg(rest, mode_t) : 0;
+    va_start(rest, oflag);
+    mode_t mode = oflag & O_CREAT ? va_arg(rest, mode_t) : 0;
     va_end(rest);
     char mock[PATH_MAX];
-    snprintf(mock, sizeof mock, "%s%s", getenv("MOCK_MACHINE"), path);
-    if ((strncmp(path, "/proc/", 6) == 0 || strncmp(path, "/sys/", 5) == 0) && access(mock, F_OK) == 0)
-        path = mock;
-    return (int)syscall(SYS_openat, AT_FDCWD, path, flags, mode);
+    snprintf(mock, sizeof mock, "%s%s", getenv("MOCK_MACHINE"), file);
+    if ((strncmp(file, "/proc/", 6) == 0 || strncmp(file, "/sys/", 5) == 0) && access(mock, F_OK) == 0)
+        file = mock;
+    return (int)syscall(SYS_openat, AT_FDCWD, file, oflag, mode);
 }
-int open64(const char *path, int flags, ...) __attribute__((alias("open")));
+int open64(const char *file, int oflag, ...) __attribute__((alias("open")));
 
-int clock_gettime(clockid_t clock, struct timespec *time)
+int clock_gettime(clockid_t clock_id, struct timespec *tp)
 {
-    if (clock != CLOCK_MONOTONIC)
-        return (int)syscall(SYS_clock_gettime, clock, time);
-    syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, time);
+    if (clock_id != CLOCK_MONOTONIC)
+        return (int)syscall(SYS_clock_gettime, clock_id, tp);
+    syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, tp);
     const char *setting = getenv("MOCK_BUSY_SECONDS");
-    double seconds = (double)time->tv_sec + 1e-9 * (double)time->tv_nsec, busy = setting ? strtod(setting, NULL) : 0;
+    double seconds = (double)tp->tv_sec + 1e-9 * (double)tp->tv_nsec, busy = setting ? strtod(setting, NULL) : 0;
     seconds += 1 + (seconds < busy ? seconds : busy);
-    time->tv_sec = (time_t)seconds;
-    time->tv_nsec = (long)(1e9 * (seconds - (double)time->tv_sec));
+    tp->tv_sec = (time_t)seconds;
+    tp->tv_nsec = (long)(1e9 * (seconds - (double)tp->tv_sec));
     return 0;
 }

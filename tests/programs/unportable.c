@@ -7,6 +7,7 @@
 #include <emmintrin.h>
 #endif
 
+/* NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): GCC alone builds this */
 #define KIND __attribute__((noipa)) static int
 
 enum { ROUNDS = 100000, SIZE = 4096 };
@@ -103,6 +104,7 @@ KIND intrinsics(void)
     return 0;
 }
 
+/* NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): GCC alone builds this */
 __attribute__((optimize("O3"))) KIND distance(void)
 {
     int sum = 0;
