@@ -37,6 +37,31 @@ const struct bf_arch *bf_arch(enum bf_isa isa)
     return rows[isa];
 }
 
+struct bf_hwcaps bf_arch_hwcaps(const struct bf_arch *arch, unsigned features)
+{
+    struct bf_hwcaps shown = arch->base_hwcaps;
+    for (int feature = 0; feature < BF_FEATURE_COUNT; feature++) {
+        if (features & 1U << feature) {
+            shown.first |= arch->feature_hwcaps[feature].first;
+            shown.second |= arch->feature_hwcaps[feature].second;
+        }
+    }
+    return shown;
+}
+
+char *bf_arch_hwcap_names(const struct bf_arch *arch, unsigned features)
+{
+    struct bf_hwcaps shown = bf_arch_hwcaps(arch, features);
+    GString *text = g_string_new(NULL);
+    for (int word = 0; word < 2 && arch->hwcap_names[word]; word++) {
+        g_auto(GStrv) names = g_strsplit(arch->hwcap_names[word], " ", -1);
+        for (int bit = 0; names[bit]; bit++)
+            if ((word ? shown.second : shown.first) & BF_BIT(bit))
+                g_string_append_printf(text, " %s", names[bit]);
+    }
+    return g_string_free(text, FALSE);
+}
+
 enum bf_isa bf_isa_named(const char *name)
 {
     BF_FOR_EACH_ISA (isa)

@@ -64,6 +64,15 @@ struct bf_hwcaps {
 #define BF_BIT(n) (UINT64_C(1) << (n))
 #define BF_BITS(lowest, highest) (BF_BIT((highest) + 1) - BF_BIT(lowest))
 
+/* One CPU of a board, as /proc/cpuinfo tells of it. */
+struct bf_processor {
+    unsigned number, count;
+    uint32_t midr;
+    double mhz, cache_bytes; /* of its last level */
+    unsigned features;
+    const char *hwcap_names; /* of those features, each after a space */
+};
+
 /* The static build for boards analyses no code, and has no Zydis to link. */
 #ifdef BF_WITHOUT_DECODERS
 #define BF_DECODING(object) NULL
@@ -85,6 +94,7 @@ struct bf_arch {
     unsigned pointer_bytes;
     double address_space_bytes; /* the most that one process can map */
 
+    const char *loader; /* of its dynamic programs, under glibc */
     uint16_t elf_machine;
     uint16_t compat_elf_machine; /* of the 32-bit programs that its kernels also run, or 0 */
     uint32_t ifunc_relocation;   /* R_*_IRELATIVE */
@@ -96,10 +106,14 @@ struct bf_arch {
     const char *qemu_cpu;         /* for QEMU's -cpu */
     unsigned qemu_cpu_lacks;      /* a program that is to have one of these features gets `qemu_full_cpu` instead */
     const char *qemu_full_cpu;
+    bool qemu_takes_midr;         /* its programs can read the Main ID Register */
+    const char *reference_board;  /* the one that a traced program is shown, without --for */
     unsigned default_features;    /* those that a traced program is told of, without --for */
     struct bf_hwcaps base_hwcaps; /* shown on every core; none if features are not hidden by these bits */
     struct bf_hwcaps feature_hwcaps[BF_FEATURE_COUNT];
-    const char *platform_before_armv8; /* AT_PLATFORM on such a core, or NULL */
+    const char *hwcap_names[2]; /* of each word's bits from the lowest, with spaces between; NULL if there are none */
+    char *(*cpuinfo_entry)(const struct bf_processor *processor); /* in its kernel's layout; free it with g_free */
+    const char *platform_before_armv8;                            /* AT_PLATFORM on such a core, or NULL */
 
     const struct bf_decoder *decoder;
     const struct bf_target_isa *target; /* NULL unless `is_target` */
@@ -136,6 +150,10 @@ static inline uint32_t bf_code_word(const uint8_t *code)
 
 /* Aborts on BF_ISA_UNKNOWN, so that it is never taken for another. */
 const struct bf_arch *bf_arch(enum bf_isa isa);
+/* What a program is told on a core with those features. */
+struct bf_hwcaps bf_arch_hwcaps(const struct bf_arch *arch, unsigned features);
+/* The same as Linux names them, each after a space. Free it with g_free. */
+char *bf_arch_hwcap_names(const struct bf_arch *arch, unsigned features);
 /* By either of its names, in any letter case. BF_ISA_UNKNOWN if there is none. */
 enum bf_isa bf_isa_named(const char *name);
 /* BF_ISA_UNKNOWN if there is none. */

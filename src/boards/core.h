@@ -53,6 +53,7 @@ struct bf_origin {
     X(L1_TLB_MISS, "l1_tlb_miss", 0, 30)                                                                               \
     X(L2_TLB_ENTRIES, "l2_tlb_entries", 0, 4096)                                                                       \
     X(PAGE_WALKERS, "page_walkers", 1, 8)                                                                              \
+    X(LINE_TRANSFER, "line_transfer", 20, 1000)                                                                        \
     X(KERNEL_CYCLES_PER_INSTRUCTION, "kernel_cycles_per_instruction", 0.4, 4)                                          \
     X(SPREAD, "spread", 0.03, 0.5)
 

@@ -36,15 +36,29 @@ static int read_methods(const char *list, unsigned *methods, struct bf_error *er
     return 0;
 }
 
-static int read_features(const char *spec, unsigned *features, struct bf_error *err)
+static int check_board(const char *spec, struct bf_error *err)
 {
     struct bf_target target;
     struct bf_catalog *catalog = bf_catalog_open(err);
     int status = catalog ? bf_catalog_resolve(catalog, spec, &target, err) : -1;
-    if (status == 0)
-        *features = target.board->features;
     bf_catalog_close(catalog);
     return status;
+}
+
+/* `run` has already checked its --board and --userland. */
+static int read_world(const struct bf_arguments *arguments, struct bf_record_options *options, struct bf_error *err)
+{
+    const char *board = bf_arguments_value(arguments, BF_OPTION_FOR);
+    const char *userland = bf_arguments_value(arguments, BF_OPTION_USERLAND);
+    const char *clock = bf_arguments_value(arguments, BF_OPTION_CLOCK);
+    char **estimated = arguments->values[BF_OPTION_BOARD];
+    int which_clock = clock ? bf_name_index((const char *const[]){"board", "host"}, 2, clock) : 0;
+    if (which_clock < 0)
+        return bf_error_set(err, "--clock takes board or host, not '%s'", clock);
+    options->board = board || !estimated ? board : estimated[0];
+    options->userland = userland ? bf_isa_named(userland) : BF_ISA_UNKNOWN;
+    options->host_clock = which_clock == 1;
+    return board ? check_board(board, err) : 0;
 }
 
 static void show_progress(double elapsed_seconds, double instructions)
@@ -60,17 +74,15 @@ static void show_progress(double elapsed_seconds, double instructions)
 
 static int read_options(const struct bf_arguments *arguments, struct bf_record_options *options, struct bf_error *err)
 {
-    const char *board = bf_arguments_value(arguments, BF_OPTION_FOR);
     *options = (struct bf_record_options){.command = arguments->operands,
                                           .sysroot = bf_arguments_value(arguments, BF_OPTION_SYSROOT),
-                                          .for_board = board != NULL,
                                           .progress = show_progress};
     const char *skip = bf_arguments_value(arguments, BF_OPTION_SKIP);
     const char *duration = bf_arguments_value(arguments, BF_OPTION_DURATION);
     if ((skip && bf_parse_duration("--skip", skip, &options->skip_seconds, err) < 0) ||
         (duration && bf_parse_duration("--duration", duration, &options->duration_seconds, err) < 0))
         return -1;
-    if (board && read_features(board, &options->features, err) < 0)
+    if (read_world(arguments, options, err) < 0)
         return -1;
     return read_methods(bf_arguments_value(arguments, BF_OPTION_METHOD), &options->methods, err);
 }
@@ -101,6 +113,8 @@ struct bf_profile *bf_recording_make(const struct bf_arguments *arguments, int *
     g_autoptr(GPtrArray) notes = options.notes = bf_warnings_new();
     struct bf_profile *profile = bf_record(&options, failure_status, err);
     bf_output_progress_clear();
+    if (profile && arguments->values[BF_OPTION_FOR] && profile->methods != 1U << BF_METHOD_TRACE)
+        bf_warn(profile->warnings, BF_WARNING_FEATURES_NOT_HIDDEN);
     if (profile)
         bf_profile_mask_secrets(profile);
     if (profile && output && bf_profile_write(profile, output, unsaved ? unsaved : err) < 0 && !unsaved) {

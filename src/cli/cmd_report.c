@@ -151,6 +151,7 @@ const struct bf_command bf_command_run = {
     .summary = "record a command, then estimate it on boards",
     .usage = "[OPTION]... -- COMMAND [ARGUMENT]...",
     .details = "The command keeps its standard input, output and error, and the report goes to standard error.\n"
+               "Without --for, a traced command is shown the first --board.\n"
                "With -o the profile is kept, so that 'boardfit estimate' can answer more with no new run.\n"
                "If the command fails, boardfit still reports, and exits with the command's status.\n",
     .examples = "  boardfit run -- ./encode clip.wav\n"

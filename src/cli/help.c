@@ -103,6 +103,8 @@ static const char *const effect_texts[BF_EFFECT_COUNT] = {
         "against a deadline for the whole run, it forbids 'fits', which becomes 'unknown'",
     [BF_EFFECT_FORBIDS_TOO_SLOW] = "it forbids 'too-slow', which becomes 'unknown'",
     [BF_EFFECT_FORBIDS_BOTH] = "it forbids 'fits' and 'too-slow', which become 'unknown'",
+    [BF_EFFECT_FORBIDS_BOTH_OF_RUN] =
+        "against a deadline for the whole run, it forbids 'fits' and 'too-slow', which become 'unknown'",
     [BF_EFFECT_RULES_OUT] = "it rules the board out, as 'out-of-memory' or 'cannot-run'",
 };
 

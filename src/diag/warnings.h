@@ -13,7 +13,8 @@ enum bf_effect {
     BF_EFFECT_FORBIDS_FITS_OF_RUN, /* the same, but only against a deadline for the whole run */
     BF_EFFECT_FORBIDS_TOO_SLOW,    /* the job may be quicker than what was recorded */
     BF_EFFECT_FORBIDS_BOTH,
-    BF_EFFECT_RULES_OUT, /* it is the reason for `out-of-memory` or `cannot-run` */
+    BF_EFFECT_FORBIDS_BOTH_OF_RUN, /* only against a deadline for the whole run */
+    BF_EFFECT_RULES_OUT,           /* it is the reason for `out-of-memory` or `cannot-run` */
     BF_EFFECT_COUNT
 };
 

@@ -162,14 +162,8 @@ static void scale_share(struct bf_load_share *share, double factor)
 
 static void scale_rhythm(struct bf_rhythm *rhythm, double work_factor, double load_factor, double range_factor)
 {
-    struct bf_iterations *iterations = &rhythm->iterations;
     rhythm->pacing.cpu_seconds *= work_factor;
-    iterations->median_seconds *= work_factor;
-    iterations->p99_seconds *= work_factor;
-    iterations->worst_seconds *= work_factor;
-    iterations->cpu_seconds *= work_factor;
-    iterations->worst_seconds_low = iterations->worst_seconds / range_factor;
-    iterations->worst_seconds_high = iterations->worst_seconds * range_factor;
+    bf_iterations_scale(&rhythm->iterations, work_factor, range_factor);
     scale_share(&rhythm->load.mean, load_factor);
     scale_share(&rhythm->load.worst, load_factor);
     for (int stretch = 0; stretch < BF_LOAD_STRETCHES; stretch++)

@@ -53,7 +53,7 @@ struct bf_estimate bf_estimate_unknown(const struct bf_target *target, enum bf_i
     struct bf_estimate estimate = {.target = *target, .userland = userland, .warnings = bf_warnings_new()};
     estimate.instructions = estimate.seconds = estimate.seconds_low = estimate.seconds_high = BF_UNKNOWN;
     estimate.user_seconds = estimate.sleep_seconds = estimate.outside_seconds = BF_UNKNOWN;
-    estimate.rhythm = bf_rhythm_unknown();
+    estimate.rhythm = (struct bf_rhythm){bf_load_unknown(), bf_pacing_unknown(), bf_iterations_unknown()};
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
         estimate.cause_seconds[cause] = BF_UNKNOWN;
     return estimate;
@@ -110,6 +110,5 @@ void bf_estimate_stretch_range(struct bf_estimate *estimate, double quick, doubl
     double idle = bf_idle_seconds(estimate);
     estimate->seconds_low += (estimate->seconds_low - idle) * (quick - 1);
     estimate->seconds_high += (estimate->seconds_high - idle) * (slow - 1);
-    estimate->rhythm.iterations.worst_seconds_low *= quick;
-    estimate->rhythm.iterations.worst_seconds_high *= slow;
+    bf_iterations_stretch_range(&estimate->rhythm.iterations, quick, slow);
 }

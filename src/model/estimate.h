@@ -2,14 +2,23 @@
 #pragma once
 
 #include "model/cpu/cause.h"
-#include "model/sched/pace.h"
-#include "model/sched/rhythm.h"
+#include "model/sched/iterations.h"
+#include "model/sched/load.h"
+#include "model/sched/pacing.h"
+#include "util/figure.h"
 
 /* A range reaches this many spreads to each side, which holds four cases of five. */
 #define BF_RANGE_SIGMAS 1.2816
 
 /* The names in JSON, which are also the values of `bottleneck`. */
 extern const char *const bf_cause_names[BF_CAUSE_COUNT];
+
+/* How a run is spread over time. */
+struct bf_rhythm {
+    struct bf_load load;
+    struct bf_pacing pacing;
+    struct bf_iterations iterations;
+};
 
 /* With `cannot_run`, every figure is unknown and a warning says why. */
 struct bf_estimate {
@@ -45,8 +54,9 @@ struct bf_attribution {
     double *thread_seconds; /* for each of its threads; they add up to user and kernel time */
 };
 
-/* How a program waits, whatever board it runs on. */
-struct bf_waiting {
-    bool paces_itself;      /* it keeps sleeping */
-    double outside_seconds; /* for the world outside, if its work took no time; 0 if unknown */
+/* How a program works and waits, whatever board it runs on. */
+struct bf_habits {
+    struct bf_pacing pacing; /* without the figures that depend on a board */
+    double outside_seconds;  /* that it would wait for the world outside, if its work took no time; 0 if unknown */
+    double parallelism;      /* how many of a trace's threads have work on average, given a core for each */
 };

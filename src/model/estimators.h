@@ -20,4 +20,4 @@ void bf_trace_estimator_estimate(struct bf_trace_estimator *estimator, const str
 struct bf_attribution bf_trace_estimator_attribute(struct bf_trace_estimator *estimator,
                                                    const struct bf_memory_system *memory,
                                                    const struct bf_estimate *estimate);
-struct bf_waiting bf_trace_estimator_waiting(const struct bf_trace_estimator *estimator);
+struct bf_habits bf_trace_estimator_habits(const struct bf_trace_estimator *estimator);

@@ -18,21 +18,40 @@ struct run {
     const struct bf_profile *profile;
     const struct bf_source *source;
     enum bf_isa userland;
-    const struct bf_cluster *fastest;
     struct bf_cost cost; /* on the fastest cluster, as threads usually find it */
 };
 
-static struct bf_thread_cost thread_cost(void *context, const struct bf_cluster *cluster,
-                                         const struct bf_memory_system *memory)
+static struct bf_cost cost_on(const struct run *run, const struct bf_cluster *cluster,
+                              const struct bf_memory_system *memory)
 {
-    struct run *run = context;
     struct bf_cost cost = bf_user_cost(&bf_fitted, run->profile, run->source, run->userland, cluster, memory);
     cost.cycles[BF_CAUSE_KERNEL] =
         bf_kernel_total_cycles(run->profile, run->source->board.cluster, run->source->hertz, cluster->core, memory);
     cost.total_cycles += cost.cycles[BF_CAUSE_KERNEL];
-    if (cluster == run->fastest)
-        run->cost = cost;
-    return (struct bf_thread_cost){cost.total_cycles / memory->hertz, cost.dram_bytes};
+    return cost;
+}
+
+/* The time that the work takes when it is shared evenly among `threads`, which need not be whole. */
+static double seconds_at_work(struct run *run, const struct bf_platform *platform, double parallelism, double threads)
+{
+    const struct bf_cluster *clusters = platform->target.cluster;
+    struct bf_machine machine = bf_machine_of(platform, parallelism);
+    run->cost = cost_on(run, clusters, platform->memory);
+    struct bf_effort alone = {run->cost.total_cycles / platform->memory->hertz, run->cost.dram_bytes};
+    struct bf_effort crowded[BF_MAX_CLUSTERS] = {alone};
+    double unplaced = ceil(threads) * machine.instances;
+    for (unsigned i = 0; i < machine.cluster_count && unplaced > 0; unplaced -= machine.clusters[i++].cores) {
+        if (i == 0 && machine.clusters[i].crowd == 1)
+            continue;
+        struct bf_memory_system memory = bf_crowded_memory(platform, &machine, i);
+        struct bf_cost cost = cost_on(run, clusters + i, &memory);
+        crowded[i] = (struct bf_effort){cost.total_cycles / memory.hertz, cost.dram_bytes};
+        if (i == 0)
+            run->cost = cost;
+    }
+    double fewer = bf_throughput(&machine, (unsigned)floor(threads), alone, crowded);
+    double more = bf_throughput(&machine, (unsigned)ceil(threads), alone, crowded);
+    return alone.seconds / (fewer + (threads - floor(threads)) * (more - fewer));
 }
 
 static double evidence_spread(const struct run *run)
@@ -70,12 +89,9 @@ void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_s
                              const struct bf_platform *platform, struct bf_estimate *estimate)
 {
     const struct bf_target *target = &platform->target;
-    struct run run = {.profile = profile, .source = source, .userland = estimate->userland, .fastest = target->cluster};
-    struct bf_thread_cost alone = thread_cost(&run, target->cluster, platform->memory);
+    struct run run = {.profile = profile, .source = source, .userland = estimate->userland};
     double parallelism = parallelism_of(profile), threads = fmin(parallelism, bf_target_cores(target));
-    g_autofree double *paces = bf_pace_of(platform, alone, parallelism, thread_cost, &run);
-    double fewer = paces[(int)floor(threads) - 1], more = paces[(int)ceil(threads) - 1];
-    double busy_seconds = alone.seconds / (fewer + (threads - floor(threads)) * (more - fewer));
+    double busy_seconds = seconds_at_work(&run, platform, parallelism, threads);
 
     bf_estimate_set_causes(estimate, busy_seconds * threads, &run.cost);
     estimate->instructions = run.cost.instructions;

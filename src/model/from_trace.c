@@ -1,7 +1,6 @@
 #include "model/estimators.h"
 
-#include "model/cpu/replay.h"
-#include "model/kernel/kernel.h"
+#include "model/stretch_costs.h"
 
 /* For a run that is all translated: the spreads of the held-out programs in the docs on translation, rounded up. */
 static const struct {
@@ -11,6 +10,8 @@ static const struct {
 static const double approximated_spread = 0.7;
 /* A division's time depends on its operands, which a trace does not hold. */
 static const double division_spread = 0.35;
+/* Assumed: how often a line changes hands depends on timing that no recording can fix. */
+static const double transfer_spread = 0.5;
 static const double approximated_share_to_mention = 0.05;
 /* Another reading that changes the time by less than this factor is within the spreads above, which were measured on
  * programs with such code. One that changes less than this share of the instructions is not even timed. */
@@ -28,35 +29,53 @@ static const unsigned translated_features = BF_FEATURE(CRYPTO);
 struct bf_trace_estimator {
     const struct bf_profile *profile;
     double parallelism; /* how many threads have work on average, given a core for each */
+    double transfers;
+    struct bf_pacing pacing;
     struct bf_replay *replays[BF_ISA_COUNT][2][BF_READING_COUNT]; /* by userland and crypto; made when needed */
 };
 
-/* The run with a core for each thread, on which every instruction takes the same time. */
-static struct bf_schedule ideal_schedule(const struct bf_trace *trace, double instructions_per_second)
+static double busy_seconds(struct bf_schedule schedule)
 {
-    unsigned threads = trace->threads->len;
-    g_autofree double *seconds = g_new(double, threads), *pace = g_new(double, threads);
-    for (unsigned i = 0; i < threads; i++) {
-        seconds[i] = (double)g_array_index(trace->threads, struct bf_thread, i).instructions / instructions_per_second;
-        pace[i] = i + 1;
-    }
-    return bf_schedule_run(trace, seconds, (struct bf_pace){pace, threads}, NULL);
+    return fmax(schedule.seconds - schedule.sleep_seconds - schedule.outside_seconds, G_MINDOUBLE);
 }
 
-struct bf_waiting bf_trace_estimator_waiting(const struct bf_trace_estimator *estimator)
+/* The totals of the run with a core for each thread, on which every instruction takes the same time. */
+static struct bf_schedule ideal_schedule(const struct bf_trace *trace, double instruction_seconds)
 {
-    const struct bf_trace *trace = estimator->profile->trace;
-    return (struct bf_waiting){bf_known(bf_pacing_of(trace, 0).cycles),
-                               ideal_schedule(trace, INFINITY).outside_seconds};
+    g_autofree struct bf_effort *efforts = g_new0(struct bf_effort, bf_trace_stretch_count(trace) + 1);
+    for (unsigned i = 0, next = 0; i < trace->threads->len; i++) {
+        const GArray *stretches = g_array_index(trace->threads, struct bf_thread, i).stretches;
+        for (unsigned own = 0; own < stretches->len; own++)
+            efforts[next++].seconds =
+                (double)g_array_index(stretches, struct bf_stretch, own).instructions * instruction_seconds;
+    }
+    unsigned cores = MAX(MAX(trace->threads->len, trace->world.cpus), 1);
+    struct bf_machine machine = {{{cores, 1}}, 1, cores, .instances = 1, .dram_bytes_per_second = INFINITY};
+    struct bf_schedule schedule = bf_schedule_of(
+        trace, &machine, &(struct bf_prices){.alone = efforts, .instruction_seconds = instruction_seconds});
+    bf_schedule_clear(&schedule);
+    return schedule;
+}
+
+struct bf_habits bf_trace_estimator_habits(const struct bf_trace_estimator *estimator)
+{
+    return (struct bf_habits){estimator->pacing, ideal_schedule(estimator->profile->trace, 0).outside_seconds,
+                              estimator->parallelism};
 }
 
 struct bf_trace_estimator *bf_trace_estimator_new(const struct bf_profile *profile)
 {
+    const struct bf_trace *trace = profile->trace;
     struct bf_trace_estimator *estimator = g_new0(struct bf_trace_estimator, 1);
     estimator->profile = profile;
-    struct bf_schedule run = ideal_schedule(profile->trace, BF_NOMINAL_INSTRUCTIONS_PER_SECOND);
-    estimator->parallelism =
-        run.core_seconds / fmax(run.seconds - run.sleep_seconds - run.outside_seconds, G_MINDOUBLE);
+    struct bf_schedule run = ideal_schedule(trace, 1 / BF_NOMINAL_INSTRUCTIONS_PER_SECOND);
+    estimator->parallelism = run.core_seconds / busy_seconds(run);
+    estimator->pacing = bf_pacing_of(trace);
+    for (unsigned i = 0; i < trace->threads->len; i++) {
+        const GArray *stretches = g_array_index(trace->threads, struct bf_thread, i).stretches;
+        for (unsigned own = 0; own < stretches->len; own++)
+            estimator->transfers += (double)g_array_index(stretches, struct bf_stretch, own).transfers;
+    }
     return estimator;
 }
 
@@ -83,42 +102,98 @@ static struct bf_replay *replay_for(struct bf_trace_estimator *estimator, const 
     return *replay;
 }
 
-/* The run on one cluster, with kernel time among the causes and in `thread_seconds`, which may be NULL. */
-static struct bf_cost run_on(struct bf_replay *replay, const struct bf_trace *trace, const struct bf_cluster *cluster,
-                             const struct bf_memory_system *memory, double *thread_seconds)
+/* Lines change hands less often among fewer cores than the recording had, and never on one. */
+static double transfer_cycles(const struct bf_trace *trace, const struct bf_cluster *cluster, unsigned cores)
 {
-    struct bf_cost time = bf_replay_run(replay, cluster, memory, thread_seconds);
+    return cluster->core->parameters[BF_CORE_LINE_TRANSFER] * fmin((cores - 1) / fmax(trace->world.cpus - 1.0, 1), 1);
+}
+
+/* The run on one of the target's clusters, with the kernel and transfers among the causes. Free `efforts`. */
+static struct bf_cost run_on(const struct bf_trace_estimator *estimator, struct bf_replay *replay,
+                             const struct bf_target *target, unsigned index, const struct bf_memory_system *memory,
+                             struct bf_effort **efforts)
+{
+    const struct bf_trace *trace = estimator->profile->trace;
+    const struct bf_cluster *cluster = target->cluster + index;
+    g_autofree struct bf_thread_cycles *threads = g_new(struct bf_thread_cycles, trace->threads->len);
+    g_autofree double *windows = g_new(double, trace->windows->len);
+    struct bf_cost time = bf_replay_run(replay, cluster, memory, threads, windows);
     /* Calibration work is modelled more coarsely than a trace, so it corrects only a core that has no model. */
     double correction = cluster->stands_for ? bf_work_correction(&bf_fitted, cluster, memory) : 1;
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
         time.cycles[cause] *= correction;
-    time.total_cycles *= correction;
+    for (unsigned i = 0; i < trace->windows->len; i++)
+        windows[i] *= correction;
+    struct bf_run_cycles run = {threads,
+                                windows,
+                                bf_kernel_costs_of(cluster->core, memory),
+                                transfer_cycles(trace, cluster, bf_target_cores(target)),
+                                bf_reach_of(cluster),
+                                memory->hertz};
+    double kernel = 0, transfers = estimator->transfers * run.transfer;
     for (unsigned i = 0; i < trace->threads->len; i++) {
-        double kernel =
-            bf_kernel_thread_cycles(&g_array_index(trace->threads, struct bf_thread, i), cluster->core, memory);
-        time.cycles[BF_CAUSE_KERNEL] += kernel;
-        time.total_cycles += kernel;
-        if (thread_seconds)
-            thread_seconds[i] = (thread_seconds[i] * correction + kernel) / memory->hertz;
+        threads[i].all *= correction;
+        threads[i].far *= correction;
+        kernel += bf_kernel_thread_cycles(&g_array_index(trace->threads, struct bf_thread, i), &run.kernel);
     }
+    time.cycles[BF_CAUSE_KERNEL] += kernel;
+    time.cycles[BF_CAUSE_L2] += transfers;
+    time.total_cycles = time.total_cycles * correction + kernel + transfers;
+    *efforts = bf_stretch_efforts(trace, &run);
     return time;
 }
 
-struct contended_run {
+/* One reading of the code, played on one platform. It points to itself, so it must stay where it is. */
+struct run {
+    const struct bf_trace_estimator *estimator;
     struct bf_replay *replay;
-    const struct bf_trace *trace;
-    const struct bf_cluster *fastest;
+    const struct bf_platform *platform;
+    struct bf_machine machine;
+    struct bf_prices prices;
+    struct bf_effort *alone, *crowded[BF_MAX_CLUSTERS];
     struct bf_cost time; /* on the fastest cluster, as threads usually find it */
+    struct bf_schedule schedule;
 };
 
-static struct bf_thread_cost contended_cost(void *context, const struct bf_cluster *cluster,
-                                            const struct bf_memory_system *memory)
+static const struct bf_effort *crowded_efforts(void *context, unsigned cluster)
 {
-    struct contended_run *run = context;
-    struct bf_cost time = run_on(run->replay, run->trace, cluster, memory, NULL);
-    if (cluster == run->fastest)
+    struct run *run = context;
+    struct bf_memory_system memory = bf_crowded_memory(run->platform, &run->machine, cluster);
+    struct bf_cost time =
+        run_on(run->estimator, run->replay, &run->platform->target, cluster, &memory, &run->crowded[cluster]);
+    if (cluster == 0)
         run->time = time;
-    return (struct bf_thread_cost){time.total_cycles / memory->hertz, time.dram_bytes};
+    return run->crowded[cluster];
+}
+
+static void play(struct run *run, const struct bf_trace_estimator *estimator, struct bf_replay *replay,
+                 const struct bf_platform *platform)
+{
+    const struct bf_trace *trace = estimator->profile->trace;
+    const struct bf_core *core = platform->target.cluster->core;
+    *run = (struct run){.estimator = estimator,
+                        .replay = replay,
+                        .platform = platform,
+                        .machine = bf_machine_of(platform, estimator->parallelism)};
+    run->time = run_on(estimator, replay, &platform->target, 0, platform->memory, &run->alone);
+    double instructions = 0, hertz = platform->memory->hertz;
+    for (unsigned i = 0; i < trace->threads->len; i++)
+        instructions += (double)g_array_index(trace->threads, struct bf_thread, i).instructions;
+    run->prices = (struct bf_prices){.alone = run->alone,
+                                     .crowded = crowded_efforts,
+                                     .context = run,
+                                     .instruction_seconds = run->time.total_cycles / hertz / fmax(instructions, 1),
+                                     .wakeup_seconds = bf_kernel_costs_of(core, platform->memory).wakeup / hertz,
+                                     .transfer_seconds = core->parameters[BF_CORE_LINE_TRANSFER] / hertz};
+    run->schedule = bf_schedule_of(trace, &run->machine, &run->prices);
+}
+
+static void clear_run(struct run *run)
+{
+    g_free(run->alone);
+    for (int cluster = 0; cluster < BF_MAX_CLUSTERS; cluster++)
+        g_free(run->crowded[cluster]);
+    bf_schedule_clear(&run->schedule);
 }
 
 static double translation_spread(enum bf_isa recorded, enum bf_isa userland)
@@ -130,14 +205,8 @@ static double translation_spread(enum bf_isa recorded, enum bf_isa userland)
     return bf_is_32_bit(userland) ? across_families.to_32_bit : across_families.to_64_bit;
 }
 
-static double busy_seconds(struct bf_schedule schedule)
-{
-    return fmax(schedule.seconds - schedule.sleep_seconds - schedule.outside_seconds, G_MINDOUBLE);
-}
-
 /* The time at work in another reading of the code, over that in the likely one; 1 if they are close. Warns if not. */
-static double doubt_factor(struct bf_trace_estimator *estimator, const struct bf_platform *platform,
-                           const struct bf_run_times *likely, enum bf_code_reading reading,
+static double doubt_factor(struct bf_trace_estimator *estimator, const struct run *likely, enum bf_code_reading reading,
                            struct bf_estimate *estimate)
 {
     struct bf_code_totals totals = bf_replay_totals(replay_for(estimator, estimate, BF_READING_LIKELY));
@@ -148,11 +217,10 @@ static double doubt_factor(struct bf_trace_estimator *estimator, const struct bf
     /* A trace of a scalar loop cannot be replayed as vectors, so that gain goes by the count of instructions. */
     double factor = fmax(1 - doubted[BF_DOUBT_MATH_CALLS] / instructions, 0.25);
     if (all - doubted[BF_DOUBT_MATH_CALLS] >= doubted_share_to_time * instructions) {
-        g_autofree double *thread_seconds = g_new(double, likely->trace->threads->len);
-        run_on(replay_for(estimator, estimate, reading), likely->trace, platform->target.cluster, platform->memory,
-               thread_seconds);
-        factor *= busy_seconds(bf_schedule_run(likely->trace, thread_seconds, likely->pace, NULL)) /
-                  busy_seconds(likely->schedule);
+        struct run other;
+        play(&other, estimator, replay_for(estimator, estimate, reading), likely->platform);
+        factor *= busy_seconds(other.schedule) / busy_seconds(likely->schedule);
+        clear_run(&other);
     }
     if ((reading == BF_READING_SLOWEST ? factor : 1 / factor) < doubt_to_mention)
         return 1;
@@ -167,16 +235,9 @@ void bf_trace_estimator_estimate(struct bf_trace_estimator *estimator, const str
 {
     const struct bf_trace *trace = estimator->profile->trace;
     const struct bf_target *target = &platform->target;
-    g_autofree double *thread_seconds = g_new(double, trace->threads->len);
-    struct contended_run run = {
-        .replay = replay_for(estimator, estimate, BF_READING_LIKELY), .trace = trace, .fastest = target->cluster};
-    run.time = run_on(run.replay, trace, target->cluster, platform->memory, thread_seconds);
-
-    struct bf_thread_cost alone = {run.time.total_cycles / platform->memory->hertz, run.time.dram_bytes};
-    g_autofree double *pace = bf_pace_of(platform, alone, estimator->parallelism, contended_cost, &run);
-    g_autofree struct bf_turn *turns = bf_turns_new(trace);
-    struct bf_pace cores = {pace, bf_target_cores(target)};
-    struct bf_schedule schedule = bf_schedule_run(trace, thread_seconds, cores, turns);
+    struct run run;
+    play(&run, estimator, replay_for(estimator, estimate, BF_READING_LIKELY), platform);
+    struct bf_schedule schedule = run.schedule;
 
     struct bf_code_totals totals = bf_replay_totals(run.replay);
     estimate->instructions = totals.instructions;
@@ -189,12 +250,17 @@ void bf_trace_estimator_estimate(struct bf_trace_estimator *estimator, const str
     double approximation = approximated_spread * sqrt(totals.approximated_share);
     double division_cycles = totals.divisions * target->cluster->core->timings[BF_OP_DIV32].latency;
     double division = division_spread * fmin(division_cycles / fmax(run.time.total_cycles, 1), 1);
+    double transfers = estimator->transfers * transfer_cycles(trace, target->cluster, run.machine.cores);
+    double transfer = transfer_spread * transfers / fmax(run.time.total_cycles, 1);
     double factor = bf_estimate_set_range(
-        estimate, hypot(hypot(run.time.sampling_error, division), hypot(translation, approximation)));
-    struct bf_run_times times = {trace, thread_seconds, cores, schedule, turns};
-    estimate->rhythm = bf_rhythm_of(&times, factor);
-    double slow = doubt_factor(estimator, platform, &times, BF_READING_SLOWEST, estimate);
-    bf_estimate_stretch_range(estimate, doubt_factor(estimator, platform, &times, BF_READING_QUICKEST, estimate), slow);
+        estimate, hypot(hypot(hypot(run.time.sampling_error, division), transfer), hypot(translation, approximation)));
+    estimate->rhythm = (struct bf_rhythm){bf_load_of(trace, &run.machine, &schedule, estimator->pacing.cycles),
+                                          bf_pacing_in(estimator->pacing, trace, &schedule),
+                                          bf_iterations_of(trace, &run.machine, &run.prices, &schedule)};
+    bf_iterations_scale(&estimate->rhythm.iterations, 1, factor);
+    double slow = doubt_factor(estimator, &run, BF_READING_SLOWEST, estimate);
+    bf_estimate_stretch_range(estimate, doubt_factor(estimator, &run, BF_READING_QUICKEST, estimate), slow);
+    clear_run(&run);
     if (totals.approximated_share >= approximated_share_to_mention && totals.translated_share > 0.5)
         bf_warn(warnings, BF_WARNING_APPROXIMATE_TRANSLATION, bf_arch(estimate->userland)->userland,
                 bf_arch(estimate->userland)->family);
@@ -217,8 +283,12 @@ struct bf_attribution bf_trace_estimator_attribute(struct bf_trace_estimator *es
     const struct bf_cluster *cluster = estimate->target.cluster;
     struct bf_replay *replay = replay_for(estimator, estimate, BF_READING_LIKELY);
     struct bf_attribution parts = {.block_seconds = bf_replay_block_cycles(replay, cluster, memory),
-                                   .thread_seconds = g_new(double, trace->threads->len)};
-    run_on(replay, trace, cluster, memory, parts.thread_seconds);
+                                   .thread_seconds = g_new0(double, trace->threads->len)};
+    g_autofree struct bf_effort *efforts = NULL;
+    run_on(estimator, replay, &estimate->target, 0, memory, &efforts);
+    for (unsigned i = 0, next = 0; i < trace->threads->len; i++)
+        for (unsigned own = 0; own < g_array_index(trace->threads, struct bf_thread, i).stretches->len; own++)
+            parts.thread_seconds[i] += efforts[next++].seconds;
     scale_to(parts.block_seconds, trace->blocks->len, estimate->user_seconds);
     scale_to(parts.thread_seconds, trace->threads->len,
              estimate->user_seconds + estimate->cause_seconds[BF_CAUSE_KERNEL]);

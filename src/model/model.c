@@ -194,11 +194,11 @@ struct bf_attribution bf_model_attribute(struct bf_model *model, const struct bf
     return bf_trace_estimator_attribute(model->traced, &memory, estimate);
 }
 
-struct bf_waiting bf_model_waiting(const struct bf_model *model)
+struct bf_habits bf_model_habits(const struct bf_model *model)
 {
     if (model->traced)
-        return bf_trace_estimator_waiting(model->traced);
-    return (struct bf_waiting){.outside_seconds = bf_profile_waiting_seconds(model->profile)};
+        return bf_trace_estimator_habits(model->traced);
+    return (struct bf_habits){bf_pacing_unknown(), bf_profile_waiting_seconds(model->profile), BF_UNKNOWN};
 }
 
 struct bf_evidence bf_model_evidence(const struct bf_model *model)

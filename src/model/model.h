@@ -31,7 +31,7 @@ struct bf_estimate bf_model_what_if(struct bf_model *model, const struct bf_targ
 /* Replays every window, so it costs as much as the estimates of some thirty boards. */
 struct bf_attribution bf_model_attribute(struct bf_model *model, const struct bf_estimate *estimate);
 
-struct bf_waiting bf_model_waiting(const struct bf_model *model);
+struct bf_habits bf_model_habits(const struct bf_model *model);
 struct bf_evidence bf_model_evidence(const struct bf_model *model);
 /* Those that hold for every board, without the profile's own. Ask after the last estimate. */
 const GPtrArray *bf_model_warnings(const struct bf_model *model);

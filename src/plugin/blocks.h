@@ -11,6 +11,9 @@ struct bf_live_block {
     struct bf_code code;
     bf_ref record;
     _Atomic int branch; /* negative until it is first asked for */
+    uint32_t cost_ps;   /* on the board's fastest core, or 0 until a window has shown it */
+    uint8_t spin_ops;   /* see spins.c; 0 until it is first asked for */
+    float cost_weight;  /* how many executions that rests on */
 };
 
 /* A block's index and instructions in one word, so that counting it need not fetch the block. */
@@ -20,6 +23,12 @@ enum { BF_HANDLE_INSTRUCTION_BITS = 10 }; /* QEMU ends a block at 512 */
 static inline bf_block_handle bf_live_block_handle(const struct bf_live_block *block)
 {
     return (bf_block_handle)block->index << BF_HANDLE_INSTRUCTION_BITS | block->instructions;
+}
+
+/* An instruction's place, as the data of its callbacks. */
+static inline uintptr_t bf_instruction_handle(const struct bf_live_block *block, size_t index)
+{
+    return (uintptr_t)block->index << BF_HANDLE_INSTRUCTION_BITS | index;
 }
 
 struct bf_blocks;
@@ -38,4 +47,10 @@ static inline enum bf_branch bf_live_block_branch(struct bf_live_block *block)
     if (block->branch < 0)
         block->branch = bf_code_summarize(&block->code).branch;
     return block->branch;
+}
+
+/* A block of one instruction may be an atomic operation, for which QEMU holds up every other thread. */
+static inline bool bf_live_block_may_park(struct bf_live_block *block)
+{
+    return block->instructions > 1 || bf_live_block_branch(block) != BF_BRANCH_NONE;
 }

@@ -1,57 +1,109 @@
 /* main.c: the plugin's callbacks. */
-#include "plugin/process.h"
+#include "plugin/calls.h"
+#include "plugin/sharing/lines.h"
+#include "plugin/sharing/spins.h"
 #include "plugin/workarounds/workarounds.h"
 
-#include <pthread.h>
 #include <unistd.h>
 
 enum { STARTUP_BLOCKS = 64, STARTUP_TRIES = 256 };
+/* So many accesses running, of two addresses at most, may be a spin. */
+enum { SPIN_ACCESSES = 8 };
+/* Work for which a thread that is left alone is still watched, since it may yet look at what the others did. */
+enum { LONELY_INSTRUCTIONS = 1000000 };
 enum { INTERFACE_OF_QEMU_10 = 4 };
 
 static struct bf_live_process process;
 static unsigned startup_blocks_left = STARTUP_BLOCKS;
 /* Stands in until a thread's first block, which it sends down the slow path. */
-static struct bf_live_thread no_thread;
+static struct bf_runner nobody;
 /* QEMU runs each of the program's threads on one of its own. This model makes finding it a single load. */
-static _Thread_local struct bf_live_thread *current __attribute__((tls_model("initial-exec"))) = &no_thread;
-/* The thread on QEMU's CPU 0, which often does all the work. A callback that finds it at a fixed address adds a fifth
- * of the time that one which goes through `current` does. */
-static struct bf_live_thread first_thread;
+static _Thread_local struct bf_runner *current __attribute__((tls_model("initial-exec"))) = &nobody;
+/* The first thread often does all the work. A callback that finds it at a fixed address adds a fifth of the time that
+ * one which goes through `current` does. */
+static struct bf_runner first;
+/* Its CPU's number in QEMU, from its first block to its end; and the same while it has the process to itself. */
+static unsigned first_cpu = UINT_MAX, solo_cpu = UINT_MAX;
+static bool has_threads;
+static uint64_t alone_from;
+/* In what QEMU says of an access: the bit of a store, and with it that of a load. An atomic operation has both. */
+static uint32_t store_bit, atomic_bits;
 static _Thread_local struct bf_system_call current_call;
 static bool repeats_within_blocks;
 /* The string instruction that the thread is repeating. */
 struct repeat {
     bf_block_handle alone; /* a block of just that instruction */
-    uint32_t index;        /* in the block that it ends */
+    uintptr_t instruction; /* its handle in the block that it ends */
     unsigned accesses;     /* of each repeat */
 };
 static _Thread_local unsigned repeat_accesses __attribute__((tls_model("initial-exec")));
 
-__attribute__((noinline)) static void enter_block(unsigned cpu, bf_block_handle block)
+/* Accesses are watched for sharing only while there is anyone to share with. */
+static void follow_threads(void)
 {
-    if (current == &no_thread) {
-        current = cpu == 0 ? &first_thread : g_new(struct bf_live_thread, 1);
-        bf_live_process_add_thread(&process, current);
+    struct bf_sharer *sharer = &current->sharer;
+    if (process.tasks->len > 1)
+        alone_from = UINT64_MAX;
+    else if (alone_from == UINT64_MAX)
+        alone_from = current->thread.instructions;
+    has_threads =
+        current->task->actor &&
+        (alone_from == UINT64_MAX || (has_threads && current->thread.instructions - alone_from < LONELY_INSTRUCTIONS));
+    solo_cpu = has_threads ? UINT_MAX : first_cpu;
+    if (has_threads && sharer->resumptions != current->task->resumptions) {
+        sharer->resumptions = current->task->resumptions;
+        memset(sharer->filters, 0, sizeof sharer->filters);
     }
-    if (current->instructions >= current->tick_from)
-        bf_live_process_tick(&process, current);
-    bf_live_thread_enter(current, bf_blocks_find(process.blocks, block));
+}
+
+static bool join(unsigned cpu)
+{
+    if (current != &nobody)
+        return false;
+    current = bf_live_process_join(&process);
+    if (current == &first)
+        first_cpu = cpu;
+    return true;
+}
+
+__attribute__((noinline)) static void enter_block(unsigned cpu, bf_block_handle handle)
+{
+    struct bf_live_block *block = bf_blocks_find(process.blocks, handle);
+    bool is_first = join(cpu);
+    struct bf_task *task = current->task;
+    if (current->sharer.spin.state != BF_SPIN_NONE && bf_spin_enter(&current->sharer, block))
+        return;
+    const struct bf_count_record *count = bf_live_thread_count(&current->thread, block->index);
+    const struct bf_turns *turns = process.board.turns;
+    bool is_ahead = count && (count->cost_ps & BF_COST_IS_ORDERED) && task->actor &&
+                    bf_task_time(task) - turns->slack > turns->next_event;
+    if ((current->thread.budget_ps < 0 || is_ahead) && current->sharer.spin.state == BF_SPIN_NONE &&
+        (is_first || bf_live_block_may_park(block))) {
+        bf_task_attend(task, BF_WITHIN_BLOCK, is_ahead ? turns->slack : BF_NEVER);
+        follow_threads();
+    }
+    bf_live_thread_enter(&current->thread, block);
 }
 
 static void on_block(unsigned cpu, void *handle)
 {
     bf_block_handle block = (bf_block_handle)handle;
-    if (BF_USUALLY(cpu == 0) ? !bf_live_thread_enter_quickly(&first_thread, block)
-                             : !bf_live_thread_enter_quickly(current, block))
+    if (BF_USUALLY(cpu == first_cpu) ? !bf_live_thread_enter_quickly(&first.thread, block)
+                                     : !bf_live_thread_enter_quickly(&current->thread, block))
         enter_block(cpu, block);
+}
+
+static unsigned index_in_block(void *instruction)
+{
+    return (uintptr_t)instruction % (1 << BF_HANDLE_INSTRUCTION_BITS);
 }
 
 __attribute__((noinline)) static void observe_access(uint32_t kind, uint64_t address, void *instruction)
 {
-    bf_live_thread_observe(current, &(struct bf_touch){.address = address,
-                                                       .instruction = GPOINTER_TO_UINT(instruction),
-                                                       .bytes = 1 << qemu_plugin_mem_size_shift(kind),
-                                                       .write = qemu_plugin_mem_is_store(kind)});
+    bf_live_thread_observe(&current->thread, &(struct bf_touch){.address = address,
+                                                                .instruction = index_in_block(instruction),
+                                                                .bytes = 1 << qemu_plugin_mem_size_shift(kind),
+                                                                .write = qemu_plugin_mem_is_store(kind)});
 }
 
 static inline void take_access(struct bf_live_thread *thread, uint32_t kind, uint64_t address, void *instruction)
@@ -64,24 +116,66 @@ static inline void take_access(struct bf_live_thread *thread, uint32_t kind, uin
         bf_live_thread_touch(thread, address);
 }
 
+__attribute__((noinline)) static void share(uint32_t kind, uint64_t address, void *instruction)
+{
+    struct bf_sharer *sharer = &current->sharer;
+    const struct bf_shared_access access = {.address = address,
+                                            .block = (uintptr_t)instruction >> BF_HANDLE_INSTRUCTION_BITS,
+                                            .bytes = kind & store_bit ? 1 << qemu_plugin_mem_size_shift(kind) : 0,
+                                            .writes = kind & store_bit,
+                                            .is_atomic = (kind & atomic_bits) == atomic_bits};
+    if (sharer->spin.state == BF_SPIN_WAITING)
+        return;
+    if (sharer->task->has_turn && sharer->task->actor) {
+        if (sharer->repeats >= SPIN_ACCESSES)
+            bf_spin_suspect(sharer, access.block);
+        bool is_watched = bf_lines_access(sharer, &access);
+        is_watched |= bf_spin_access(sharer, &access);
+        const uint32_t line = (uint32_t)(address / BF_LINE_BYTES), place = line % BF_SHARER_FILTER_LINES;
+        sharer->filters[false][place] = is_watched ? 0 : line;
+        if (is_watched || access.writes)
+            sharer->filters[true][place] = is_watched ? 0 : line;
+    }
+    take_access(&current->thread, kind, address, instruction);
+}
+
+__attribute__((noinline)) static void on_other_access(uint32_t kind, uint64_t address, void *instruction)
+{
+    struct bf_runner *runner = current;
+    struct bf_sharer *sharer = &runner->sharer;
+    const uint32_t line = (uint32_t)(address / BF_LINE_BYTES);
+    const bool repeats = (address == sharer->recent[0]) | (address == sharer->recent[1]);
+    sharer->repeats = (sharer->repeats + 1) & -(int)repeats;
+    sharer->recent[1] = address == sharer->recent[0] ? sharer->recent[1] : sharer->recent[0];
+    sharer->recent[0] = address;
+    if (G_UNLIKELY(runner == &nobody))
+        return;
+    if (G_UNLIKELY(sharer->filters[(kind & store_bit) != 0][line % BF_SHARER_FILTER_LINES] != line ||
+                   sharer->repeats >= SPIN_ACCESSES) &&
+        has_threads)
+        share(kind, address, instruction);
+    else if (BF_USUALLY(sharer->spin.state != BF_SPIN_WAITING))
+        take_access(&runner->thread, kind, address, instruction);
+}
+
 static void on_access(unsigned cpu, uint32_t kind, uint64_t address, void *instruction)
 {
-    if (BF_USUALLY(cpu == 0))
-        take_access(&first_thread, kind, address, instruction);
-    else if (current != &no_thread)
-        take_access(current, kind, address, instruction);
+    if (BF_USUALLY(cpu == solo_cpu))
+        take_access(&first.thread, kind, address, instruction);
+    else
+        on_other_access(kind, address, instruction);
 }
 
 /* QEMU does not report where a line is zeroed, as by `dc zva`. A memset stores up to a line's end and then clears line
  * after line. */
 static void on_zero_line(G_GNUC_UNUSED unsigned cpu, void *instruction)
 {
-    uint64_t address = (bf_live_thread_last_line(current) + 1) * BF_LINE_BYTES;
-    if (current->detailed)
-        bf_live_thread_observe(current,
-                               &(struct bf_touch){address, GPOINTER_TO_UINT(instruction), BF_LINE_BYTES, true});
+    struct bf_live_thread *thread = &current->thread;
+    uint64_t address = (bf_live_thread_last_line(thread) + 1) * BF_LINE_BYTES;
+    if (thread->detailed)
+        bf_live_thread_observe(thread, &(struct bf_touch){address, index_in_block(instruction), BF_LINE_BYTES, true});
     else
-        bf_live_thread_touch(current, address);
+        bf_live_thread_touch(thread, address);
 }
 
 static void on_repeat_start(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED void *data)
@@ -96,12 +190,12 @@ static void on_repeat_access(unsigned cpu, uint32_t kind, uint64_t address, void
     if (!is_first && repeat_accesses % repeat->accesses == 0)
         on_block(cpu, (void *)repeat->alone);
     repeat_accesses++;
-    on_access(cpu, kind, address, GUINT_TO_POINTER(is_first ? repeat->index : 0));
+    on_access(cpu, kind, address, (void *)(is_first ? repeat->instruction : repeat->alone - 1));
 }
 
 /* QEMU 7.2 enters a block for each repeat of a string instruction, and 10 runs up to 65,536 within one. There, the
  * accesses show where each begins. False for any other instruction. */
-static bool watch_repeats(struct qemu_instruction *instruction, size_t index)
+static bool watch_repeats(struct qemu_instruction *instruction, uintptr_t handle)
 {
     const struct bf_arch *arch = bf_arch(process.guest.isa);
     struct bf_code code = {process.guest.isa, false, qemu_plugin_insn_size(instruction),
@@ -111,18 +205,18 @@ static bool watch_repeats(struct qemu_instruction *instruction, size_t index)
         return false;
     struct repeat *repeat = g_new(struct repeat, 1); /* QEMU never says when it has done with a block */
     *repeat = (struct repeat){
-        bf_live_block_handle(bf_blocks_add(process.blocks, qemu_plugin_insn_vaddr(instruction), &code, 1)), index,
+        bf_live_block_handle(bf_blocks_add(process.blocks, qemu_plugin_insn_vaddr(instruction), &code, 1)), handle,
         accesses};
     qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_repeat_start, QEMU_NO_REGISTERS, NULL);
     qemu_plugin_register_vcpu_mem_cb(instruction, on_repeat_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES, repeat);
     return true;
 }
 
-static void on_mark(G_GNUC_UNUSED unsigned cpu, void *data)
+static void on_mark(unsigned cpu, void *mark)
 {
-    if (current != &no_thread)
-        bf_live_process_mark(&process, current, GPOINTER_TO_SIZE(data) % BF_MARK_NONE,
-                             GPOINTER_TO_SIZE(data) / BF_MARK_NONE);
+    join(cpu);
+    bf_runner_mark(current, GPOINTER_TO_UINT(mark), BF_WITHIN_BLOCK);
+    follow_threads();
 }
 
 /* The stack is found by the program's first use of it. */
@@ -139,7 +233,7 @@ static void on_early_access(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED uint32_t k
         startup_blocks_left = 0;
         bf_qemu_restore_environment(&process.guest, auxv);
         bf_live_process_hide_features(&process, auxv);
-        bf_timeline_add_image(process.timeline, auxv);
+        bf_memory_add_image(process.memory, auxv);
     }
 }
 
@@ -154,62 +248,69 @@ static void on_translation(struct qemu_block *block)
         return;
     uint64_t address = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(block, 0));
     process.guest.base = (uintptr_t)code.bytes - address;
+    const struct bf_live_block *known = bf_blocks_add(process.blocks, address, &code, count);
     for (size_t i = 0; i < count; i++) {
         struct qemu_instruction *instruction = qemu_plugin_tb_get_insn(block, i);
         uint64_t offset = qemu_plugin_insn_vaddr(instruction) - address;
         enum bf_mark mark = bf_mark_at(&code, offset);
+        uintptr_t handle = bf_instruction_handle(known, i);
         /* A region takes in the whole of its first and last blocks, or one that lies within a block would be empty. */
         if (mark == BF_MARK_END)
             qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_mark, QEMU_NO_REGISTERS, GSIZE_TO_POINTER(mark));
         else if (mark != BF_MARK_NONE)
-            qemu_plugin_register_vcpu_tb_exec_cb(block, on_mark, QEMU_NO_REGISTERS,
-                                                 GSIZE_TO_POINTER(i * BF_MARK_NONE + mark));
+            qemu_plugin_register_vcpu_tb_exec_cb(block, on_mark, QEMU_NO_REGISTERS, GSIZE_TO_POINTER(mark));
         if (arch->zero_line_mask && (bf_code_word(code.bytes + offset) & arch->zero_line_mask) == arch->zero_line_bits)
-            qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_zero_line, QEMU_NO_REGISTERS, GSIZE_TO_POINTER(i));
-        else if (!repeats_within_blocks || i + 1 < count || !watch_repeats(instruction, i))
+            qemu_plugin_register_vcpu_insn_exec_cb(instruction, on_zero_line, QEMU_NO_REGISTERS, (void *)handle);
+        else if (!repeats_within_blocks || i + 1 < count || !watch_repeats(instruction, handle))
             qemu_plugin_register_vcpu_mem_cb(instruction, on_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES,
-                                             GSIZE_TO_POINTER(i));
+                                             (void *)handle);
         if (startup_blocks_left > 0)
             qemu_plugin_register_vcpu_mem_cb(instruction, on_early_access, QEMU_NO_REGISTERS, QEMU_READS_AND_WRITES,
                                              NULL);
     }
     startup_blocks_left -= startup_blocks_left > 0;
-    qemu_plugin_register_vcpu_tb_exec_cb(
-        block, on_block, QEMU_NO_REGISTERS,
-        (void *)bf_live_block_handle(bf_blocks_add(process.blocks, address, &code, count)));
+    qemu_plugin_register_vcpu_tb_exec_cb(block, on_block, QEMU_NO_REGISTERS, (void *)bf_live_block_handle(known));
 }
 
 static void on_call(const struct bf_system_call *call)
 {
     current_call = *call;
-    bf_live_process_call(&process, current, &current_call);
+    bf_runner_call(current, &current_call);
 }
 
 static void on_return(int64_t result)
 {
-    bf_live_process_return(&process, current, &current_call, result);
-}
-
-static void on_fork_in_child(void)
-{
-    process.forked = true;
+    /* QEMU may give the number of a thread that the child lacks to a new one. */
+    if (process.forked && current != &first)
+        first_cpu = solo_cpu = UINT_MAX;
+    bf_runner_return(current, &current_call, result);
+    follow_threads();
 }
 
 static void on_thread_exit(void)
 {
-    if (current == &no_thread)
+    if (current == &nobody)
         return;
-    bf_live_process_end_thread(&process, current);
-    if (current != &first_thread)
+    bf_live_process_leave(current);
+    if (current == &first)
+        first_cpu = solo_cpu = UINT_MAX;
+    else
         g_free(current);
-    current = &no_thread;
+    current = &nobody;
+}
+
+static void on_process_exit(void)
+{
+    if (current != &nobody)
+        bf_live_process_end(current);
 }
 
 /* Tells boardfit that this QEMU has taken the plugin, made the CPU, loaded a program and shown the plugin its code. */
 static void answer_probe(struct qemu_block *block)
 {
     bool sees_code = qemu_plugin_tb_n_insns(block) > 0 && qemu_plugin_insn_haddr(qemu_plugin_tb_get_insn(block, 0));
-    _exit(sees_code && write(STDOUT_FILENO, BF_PROBE_ANSWER, strlen(BF_PROBE_ANSWER)) > 0 ? 0 : 1);
+    const char *answer = bf_live_process_probe() ? BF_PROBE_ANSWER BF_PROBE_BOARD_TIME : BF_PROBE_ANSWER;
+    _exit(sees_code && write(STDOUT_FILENO, answer, strlen(answer)) > 0 ? 0 : 1);
 }
 
 int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, char **argv)
@@ -217,14 +318,18 @@ int qemu_plugin_install(uint64_t id, const struct qemu_info *info, int argc, cha
     struct bf_plugin_arguments arguments;
     enum bf_isa isa = bf_isa_named(info->target_name);
     if (isa && argc > 0 && g_str_equal(argv[0], BF_PROBE_ARGUMENT)) {
-        bf_qemu_register(id, (struct bf_qemu_callbacks){answer_probe, on_call, on_return, on_thread_exit});
+        bf_qemu_register(id,
+                         (struct bf_qemu_callbacks){answer_probe, on_call, on_return, on_thread_exit, on_process_exit});
         return 0;
     }
-    if (!isa || !bf_launch_parse(argc, argv, &arguments) || !bf_live_process_start(&process, isa, &arguments))
+    if (!isa || !bf_launch_parse(argc, argv, &arguments) || !bf_live_process_start(&process, &first, isa, &arguments))
         return -1;
     bf_qemu_note_ignored_signals();
-    pthread_atfork(NULL, NULL, on_fork_in_child);
+    for (store_bit = 1U << 31; store_bit > 1 && !qemu_plugin_mem_is_store(store_bit);)
+        store_bit >>= 1;
+    atomic_bits = store_bit | store_bit >> 1;
     repeats_within_blocks = info->version >= INTERFACE_OF_QEMU_10;
-    bf_qemu_register(id, (struct bf_qemu_callbacks){on_translation, on_call, on_return, on_thread_exit});
+    bf_qemu_register(id,
+                     (struct bf_qemu_callbacks){on_translation, on_call, on_return, on_thread_exit, on_process_exit});
     return 0;
 }

@@ -8,8 +8,8 @@
 /* A warm-up before each window trains the predictors and the reuse distances of pages and code. Its last, detailed part
  * also trains the prefetch detectors. */
 enum { WARM_UP_INSTRUCTIONS = 6000, DETAILED_INSTRUCTIONS = 1500 };
-/* How often a paused thread looks whether a region has begun. */
-enum { PAUSE_INSTRUCTIONS = 50000 };
+/* Assumed, for the reach of the TLB: what a program has mapped besides the pages that it has faulted in. */
+enum { FILE_PAGES = 256 };
 enum { LARGE_TABLE_BITS = 20, SMALL_TABLE_BITS = 17, LINES_PER_EPOCH = 64 };
 
 /* Keeps only the windows that the thread would have had at its present level of placement.h. */
@@ -46,17 +46,23 @@ static void start_record(struct bf_live_thread *thread, struct bf_process_record
     thread->record->process = bf_arena_ref(thread->arena, process);
     thread->record->tid = gettid();
     bf_arena_push(thread->arena, &run->threads, thread->record);
-    thread->instructions = thread->reported = thread->tick_from = 0;
+    thread->instructions = thread->reported = 0;
     thread->counts_used = BF_COUNTS_PER_RECORD;
     thread->seed = seed;
     plan_window(thread, 0);
 }
 
-void bf_live_thread_init(struct bf_live_thread *thread, struct bf_arena *arena, struct bf_process_record *process,
-                         uint64_t seed, bool large_table)
+void bf_live_thread_init(struct bf_live_thread *thread, const struct bf_thread_setting *setting,
+                         struct bf_process_record *process, uint64_t seed, bool large_table)
 {
-    *thread = (struct bf_live_thread){.arena = arena};
+    *thread = (struct bf_live_thread){.arena = setting->arena,
+                                      .costs = setting->costs,
+                                      .pages = setting->pages,
+                                      .set_aside.observe_from = UINT64_MAX,
+                                      .unmeasured_counts = g_ptr_array_new_with_free_func(g_free)};
     bf_reuse_init(&thread->lines, large_table ? LARGE_TABLE_BITS : SMALL_TABLE_BITS, LINES_PER_EPOCH);
+    for (int reach = 0; reach < BF_REACHES; reach++)
+        thread->lines.far_epochs[reach] = bf_reach_bytes[reach] / BF_LINE_BYTES / LINES_PER_EPOCH;
     thread->observer = bf_observer_new(&thread->lines);
     thread->windows = g_ptr_array_new();
     thread->spare_windows = g_ptr_array_new();
@@ -69,15 +75,16 @@ void bf_live_thread_clear(struct bf_live_thread *thread)
     g_ptr_array_unref(thread->spare_windows);
     bf_observer_free(thread->observer);
     bf_reuse_clear(&thread->lines);
-    g_free(thread->executions);
-    g_free(thread->set_aside.executions);
+    g_free(thread->block_counts);
+    g_free(thread->set_aside.block_counts);
+    g_ptr_array_unref(thread->unmeasured_counts);
     *thread = (struct bf_live_thread){0};
 }
 
 void bf_live_thread_restart(struct bf_live_thread *thread, struct bf_process_record *process, uint64_t seed)
 {
     bf_live_thread_resume(thread);
-    g_clear_pointer(&thread->executions, g_free);
+    g_clear_pointer(&thread->block_counts, g_free);
     thread->block_capacity = 0;
     g_ptr_array_set_size(thread->windows, 0);
     g_ptr_array_set_size(thread->spare_windows, 0);
@@ -95,8 +102,26 @@ static struct bf_window_record *take_window(struct bf_live_thread *thread)
     return window;
 }
 
+/* Another thread's window may have given the blocks their costs. */
+static void update_costs(struct bf_live_thread *thread)
+{
+    const struct bf_live_window window = bf_observer_window(thread->observer);
+    bf_costs_learn(thread->costs, &window, thread->instructions - thread->reported, thread->pages->faults + FILE_PAGES,
+                   &thread->pace);
+    for (uint32_t i = 0; i < window.step_count; i++) {
+        const struct bf_live_block *block = window.blocks[i];
+        struct bf_count_record *count = bf_live_thread_count(thread, block->index);
+        if (count && block->cost_ps)
+            count->cost_ps = block->cost_ps | (count->cost_ps & BF_COST_IS_ORDERED);
+        if (block->index < thread->set_aside.block_capacity && block->cost_ps &&
+            (count = thread->set_aside.block_counts[block->index]))
+            count->cost_ps = block->cost_ps | (count->cost_ps & BF_COST_IS_ORDERED);
+    }
+}
+
 static void close_window(struct bf_live_thread *thread)
 {
+    update_costs(thread);
     struct bf_window_record *window = take_window(thread);
     window->due = thread->due;
     window->position = thread->window_position;
@@ -112,14 +137,13 @@ static void set_paused(struct bf_live_thread *thread, bool paused)
         return;
     struct bf_counting next = thread->set_aside;
     thread->set_aside =
-        (struct bf_counting){thread->instructions, thread->observe_from, thread->executions, thread->block_capacity};
+        (struct bf_counting){thread->instructions, thread->observe_from, thread->block_counts, thread->block_capacity};
     thread->instructions = next.instructions;
     thread->observe_from = next.observe_from;
-    thread->executions = next.executions;
+    thread->block_counts = next.block_counts;
     thread->block_capacity = next.block_capacity;
     bf_live_thread_drain(thread);
     thread->observing = thread->detailed = false;
-    thread->tick_from = 0;
     thread->paused = paused;
 }
 
@@ -147,22 +171,32 @@ void bf_live_thread_flush(struct bf_live_thread *thread)
     set_paused(thread, paused);
 }
 
-static void add_count(struct bf_live_thread *thread, const struct bf_live_block *block)
+static struct bf_count_record *new_count(struct bf_live_thread *thread)
 {
-    if (block->index >= thread->block_capacity) {
-        uint32_t old = thread->block_capacity;
-        thread->block_capacity = 2 * block->index + 64;
-        thread->executions = g_renew(uint64_t *, thread->executions, thread->block_capacity);
-        memset(thread->executions + old, 0, (thread->block_capacity - old) * sizeof *thread->executions);
+    if (thread->paused) {
+        g_ptr_array_add(thread->unmeasured_counts, g_new0(struct bf_count_record, 1));
+        return thread->unmeasured_counts->pdata[thread->unmeasured_counts->len - 1];
     }
     if (thread->counts_used == BF_COUNTS_PER_RECORD) {
         thread->counts = bf_arena_alloc(thread->arena, sizeof *thread->counts);
         thread->counts_used = 0;
         bf_arena_push(thread->arena, &thread->record->counts, thread->counts);
     }
-    struct bf_block_count *count = &thread->counts->counts[thread->counts_used++];
+    return &thread->counts->counts[thread->counts_used++];
+}
+
+static struct bf_count_record *add_count(struct bf_live_thread *thread, const struct bf_live_block *block)
+{
+    if (block->index >= thread->block_capacity) {
+        uint32_t old = thread->block_capacity;
+        thread->block_capacity = 2 * block->index + 64;
+        thread->block_counts = g_renew(struct bf_count_record *, thread->block_counts, thread->block_capacity);
+        memset(thread->block_counts + old, 0, (thread->block_capacity - old) * sizeof(void *));
+    }
+    struct bf_count_record *count = new_count(thread);
     count->block = block->record;
-    thread->executions[block->index] = &count->executions;
+    count->cost_ps = bf_costs_of_block(thread->costs, block);
+    return thread->block_counts[block->index] = count;
 }
 
 uint64_t bf_live_thread_last_line(const struct bf_live_thread *thread)
@@ -173,7 +207,10 @@ uint64_t bf_live_thread_last_line(const struct bf_live_thread *thread)
 void bf_live_thread_drain(struct bf_live_thread *thread)
 {
     thread->last_line = bf_live_thread_last_line(thread);
+    uint64_t far_touches = thread->lines.far_touches[0];
     bf_reuse_touch_all(&thread->lines, thread->batch, thread->batched);
+    if (thread->lines.far_touches[0] != far_touches)
+        thread->page_faults += bf_pages_touch(thread->pages, thread->batch, thread->batched);
     if (thread->observing)
         bf_observer_touch_pages(thread->observer, thread->batch, thread->batched);
     thread->batched = 0;
@@ -186,26 +223,8 @@ void bf_live_thread_observe(struct bf_live_thread *thread, const struct bf_touch
     bf_observer_access(thread->observer, touch);
 }
 
-static void enter_unmeasured(struct bf_live_thread *thread, const struct bf_live_block *block)
+static void sample(struct bf_live_thread *thread, struct bf_live_block *block, bool first)
 {
-    if (block->index >= thread->block_capacity) {
-        uint32_t capacity = 2 * block->index + 64;
-        thread->executions = g_renew(uint64_t *, thread->executions, capacity);
-        while (thread->block_capacity < capacity)
-            thread->executions[thread->block_capacity++] = &thread->unmeasured;
-    }
-    thread->observe_from = thread->instructions + PAUSE_INSTRUCTIONS;
-}
-
-void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *block)
-{
-    if (thread->paused) {
-        enter_unmeasured(thread, block);
-        return;
-    }
-    bool first = block->index >= thread->block_capacity || !thread->executions[block->index];
-    if (first)
-        add_count(thread, block);
     bf_observer_leave(thread->observer, block);
     if (thread->in_window && bf_observer_window_is_full(thread->observer))
         close_window(thread);
@@ -222,6 +241,24 @@ void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *b
     }
     if (thread->observing)
         bf_observer_enter(thread->observer, block, first);
-    ++*thread->executions[block->index];
+}
+
+void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *block)
+{
+    struct bf_count_record *count = bf_live_thread_count(thread, block->index);
+    bool first = !count;
+    if (first)
+        count = add_count(thread, block);
+    if (!thread->paused)
+        sample(thread, block, first);
+    count->executions++;
     thread->instructions += block->instructions;
+    thread->budget_ps -= count->cost_ps & ~BF_COST_IS_ORDERED;
+}
+
+void bf_live_thread_add(struct bf_live_thread *thread, const struct bf_live_block *block, uint64_t executions)
+{
+    struct bf_count_record *count = bf_live_thread_count(thread, block->index);
+    (count ? count : add_count(thread, block))->executions += executions;
+    thread->instructions += executions * block->instructions;
 }

@@ -1,21 +1,33 @@
-/* thread.h: one running thread: its exact counts, and when it is sampled. Only that thread may use it. */
+/* thread.h: one running thread: its exact counts, their cost, and when it is sampled. Only that thread may use it. */
 #pragma once
 
-#include "plugin/sampling/observer.h"
+#include "plugin/sampling/costs.h"
+#include "plugin/sampling/pages.h"
 
 /* GCC does not lay code out by G_LIKELY once it has inlined it, and a taken branch is much of a callback's cost. */
 #define BF_USUALLY(condition) __builtin_expect(condition, 1)
 
 enum { BF_BATCH_LINES = 512, BF_FILTER_LINES = 2048 };
 
+/* A flag in a block's cost. It is more than any budget, so that the block is never entered quickly. */
+#define BF_COST_IS_ORDERED (1U << 31)
+
+/* What the threads of a process have in common. */
+struct bf_thread_setting {
+    struct bf_arena *arena;
+    struct bf_costs *costs;
+    struct bf_pages *pages;
+};
+
 struct bf_live_thread {
     /* What every block or access needs comes first. */
-    uint64_t instructions;   /* up to the end of the running block */
-    uint64_t observe_from;   /* where the next warm-up begins */
-    uint64_t **executions;   /* by block index; NULL until the block first runs */
-    uint32_t block_capacity; /* of `executions` */
-    uint32_t batched;        /* how much of `batch` is filled */
-    bool detailed;           /* in a window, or just before one: each access is observed as it comes */
+    uint64_t instructions;                 /* up to the end of the running block */
+    uint64_t observe_from;                 /* where the next warm-up begins */
+    struct bf_count_record **block_counts; /* by block index; NULL until the block first runs */
+    int64_t budget_ps;                     /* of work, before the board must attend to the thread */
+    uint32_t block_capacity;               /* of `block_counts` */
+    uint32_t batched;                      /* how much of `batch` is filled */
+    bool detailed;                         /* in a window, or just before one: each access is observed as it comes */
     /* Outside `detailed`, lines gather in a batch for `lines`. The filter, direct-mapped, holds the batch's lines,
      * so most accesses end at one comparison. While `detailed` it is empty. */
     uint32_t filter[BF_FILTER_LINES];
@@ -25,6 +37,10 @@ struct bf_live_thread {
     struct bf_reuse lines;
     bool observing, in_window;
     struct bf_arena *arena;
+    struct bf_costs *costs;
+    struct bf_pages *pages;
+    struct bf_pace pace;
+    uint64_t page_faults;
     struct bf_thread_record *record;
     struct bf_counts_record *counts;
     unsigned counts_used;
@@ -34,21 +50,20 @@ struct bf_live_thread {
     uint64_t due, window_position; /* of the window that is open or next */
     uint64_t reported;             /* instructions added to the run's total */
     GPtrArray *windows, *spare_windows;
-    struct bf_strand *strand;
-    uint64_t tick_from; /* where the strand is next told that the thread is computing */
 
-    /* Between regions, the first four fields change places with these, and every block counts in `unmeasured`. */
+    /* Between regions, the fields of the same names change places with these, whose counts are kept nowhere. */
     bool paused;
     struct bf_counting {
-        uint64_t instructions, observe_from, **executions;
+        uint64_t instructions, observe_from;
+        struct bf_count_record **block_counts;
         uint32_t block_capacity;
     } set_aside;
-    uint64_t unmeasured;
+    GPtrArray *unmeasured_counts;
 };
 
 /* Adds a thread to `process`. Without `large_table` it remembers fewer lines. The first of a run has seed 0. */
-void bf_live_thread_init(struct bf_live_thread *thread, struct bf_arena *arena, struct bf_process_record *process,
-                         uint64_t seed, bool large_table);
+void bf_live_thread_init(struct bf_live_thread *thread, const struct bf_thread_setting *setting,
+                         struct bf_process_record *process, uint64_t seed, bool large_table);
 void bf_live_thread_clear(struct bf_live_thread *thread);
 /* In the child of a fork: starts a new record, but stays as warm as the parent was. */
 void bf_live_thread_restart(struct bf_live_thread *thread, struct bf_process_record *process, uint64_t seed);
@@ -82,7 +97,21 @@ static inline void bf_live_thread_touch(struct bf_live_thread *thread, uint64_t 
         bf_live_thread_drain(thread);
 }
 
+/* Its instructions in the measured parts of the run. */
+static inline uint64_t bf_live_thread_position(const struct bf_live_thread *thread)
+{
+    return thread->paused ? thread->set_aside.instructions : thread->instructions;
+}
+
+/* NULL if the thread has yet to run the block. */
+static inline struct bf_count_record *bf_live_thread_count(const struct bf_live_thread *thread, size_t index)
+{
+    return index < thread->block_capacity ? thread->block_counts[index] : NULL;
+}
+
 void bf_live_thread_enter(struct bf_live_thread *thread, struct bf_live_block *block);
+/* Counts executions that are over, and whose time has been charged. */
+void bf_live_thread_add(struct bf_live_thread *thread, const struct bf_live_block *block, uint64_t executions);
 
 /* Counts a block if nothing else is due. If it returns false, call bf_live_thread_enter. */
 static inline bool bf_live_thread_enter_quickly(struct bf_live_thread *thread, bf_block_handle block)
@@ -91,10 +120,14 @@ static inline bool bf_live_thread_enter_quickly(struct bf_live_thread *thread, b
     size_t index = block >> BF_HANDLE_INSTRUCTION_BITS;
     if (!BF_USUALLY(instructions < thread->observe_from) || !BF_USUALLY(index < thread->block_capacity))
         return false;
-    uint64_t *executions = thread->executions[index];
-    if (!BF_USUALLY(executions != NULL))
+    struct bf_count_record *count = thread->block_counts[index];
+    if (!BF_USUALLY(count != NULL))
         return false;
+    int64_t budget_ps = thread->budget_ps - count->cost_ps;
+    if (!BF_USUALLY(budget_ps >= 0))
+        return false;
+    thread->budget_ps = budget_ps;
     thread->instructions = instructions + block % (1 << BF_HANDLE_INSTRUCTION_BITS);
-    ++*executions;
+    count->executions++;
     return true;
 }

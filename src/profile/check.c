@@ -4,6 +4,7 @@
 /* Far beyond any real run, and such that no sum, product or quotient of figures overflows. */
 static const double min_figure = 1e-60, max_figure = 1e24;
 static const uint64_t max_instructions = 1ULL << 62;
+static const unsigned max_priority = 99;
 
 static bool is_amount(double figure)
 {
@@ -55,30 +56,56 @@ static const char *functions_fault(const struct bf_trace *trace)
     return NULL;
 }
 
-static const char *thread_fault(const struct bf_trace *trace, const struct bf_thread *thread)
+static const char *stretch_fault(const struct bf_trace *trace, const struct bf_stretch *stretch)
 {
-    uint64_t left = thread->instructions;
-    for (unsigned i = 0; i < thread->counts->len; i++) {
-        const struct bf_block_count *count = &g_array_index(thread->counts, struct bf_block_count, i);
+    if (stretch->after_thread != BF_NONE && !thread_reaches(trace, stretch->after_thread, stretch->after_instructions))
+        return "a thread waits for work that is missing";
+    if (stretch->link >= BF_LINK_COUNT || stretch->priority > max_priority)
+        return "a stretch has an unknown link or priority";
+    if (!is_amount(stretch->sleep_seconds) || !is_amount(stretch->covered_seconds) ||
+        !is_amount(stretch->period_seconds) || !is_amount(stretch->outside_seconds) ||
+        !is_amount(stretch->arrival_seconds) || stretch->handoff_instructions > max_instructions ||
+        stretch->crowd_instructions > max_instructions)
+        return "a wait is out of range";
+    return NULL;
+}
+
+static const char *world_fault(const struct bf_world *world)
+{
+    const double figures[] = {world->ram_bytes, world->seconds, world->idle_seconds, world->clock_readings,
+                              world->missed_ticks};
+    if (!are_figures(figures, G_N_ELEMENTS(figures)) || (*world->board && !world->cpus))
+        return "a figure of its board is out of range";
+    return NULL;
+}
+
+static const char *counts_fault(const struct bf_trace *trace, const GArray *counts, uint64_t instructions)
+{
+    for (unsigned i = 0; i < counts->len; i++) {
+        const struct bf_block_count *count = &g_array_index(counts, struct bf_block_count, i);
         if (count->block >= trace->blocks->len)
             return "a counted block is missing";
-        if (!take(&left, count->executions))
+        if (!take(&instructions, count->executions))
             return "a thread has more blocks than instructions";
     }
-    left = thread->instructions;
+    return NULL;
+}
+
+static const char *thread_fault(const struct bf_trace *trace, const struct bf_thread *thread)
+{
+    const char *fault = counts_fault(trace, thread->counts, thread->instructions);
+    if (fault)
+        return fault;
+    uint64_t left = thread->instructions;
     bool fits = true;
-    for (unsigned i = 0; i < thread->segments->len; i++) {
-        const struct bf_segment *segment = &g_array_index(thread->segments, struct bf_segment, i);
-        if (segment->after_thread != BF_NONE &&
-            !thread_reaches(trace, segment->after_thread, segment->after_instructions))
-            return "a thread waits for work that is missing";
-        if (!is_amount(segment->sleep_seconds) || !is_amount(segment->period_seconds) ||
-            !is_amount(segment->outside_seconds) || !is_amount(segment->arrival_seconds) ||
-            segment->handoff_instructions > max_instructions)
-            return "a wait is out of range";
-        fits &= take(&left, segment->instructions);
+    for (unsigned i = 0; i < thread->stretches->len; i++) {
+        const struct bf_stretch *stretch = &g_array_index(thread->stretches, struct bf_stretch, i);
+        fault = stretch_fault(trace, stretch);
+        if (fault)
+            return fault;
+        fits &= take(&left, stretch->instructions);
     }
-    return fits && !left ? NULL : "a thread's segments do not add up to its instructions";
+    return fits && !left ? NULL : "a thread's stretches do not add up to its instructions";
 }
 
 static const char *window_fault(const struct bf_trace *trace, const struct bf_window *window, uint64_t *code_left)
@@ -108,17 +135,20 @@ static const char *window_fault(const struct bf_trace *trace, const struct bf_wi
 
 static const char *trace_fault(const struct bf_trace *trace)
 {
+    if (bf_trace_stretch_count(trace) > bf_format_longest_log(trace))
+        return "its log is too long";
     const char *fault = functions_fault(trace);
+    if (!fault)
+        fault = world_fault(&trace->world);
     for (unsigned i = 0; !fault && i < trace->blocks->len; i++)
         fault = block_fault(trace, &g_array_index(trace->blocks, struct bf_block, i));
     uint64_t left = max_instructions, code_left = BF_MAX_SAMPLED_CODE_BYTES;
-    uint64_t segments_left = BF_SHORT_TIMELINE + (uint64_t)trace->threads->len * BF_MAX_SEGMENTS_PER_THREAD;
     for (unsigned i = 0; !fault && i < trace->threads->len; i++) {
         const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
         fault = take(&left, thread->instructions) ? thread_fault(trace, thread) : "it has too many instructions";
-        if (!fault && !take(&segments_left, thread->segments->len))
-            fault = "its timeline is too long";
     }
+    if (!fault)
+        fault = counts_fault(trace, trace->pooled_counts, max_instructions - left);
     for (unsigned i = 0; !fault && i < trace->iterations->len; i++) {
         const struct bf_iteration_group *group = &g_array_index(trace->iterations, struct bf_iteration_group, i);
         if (group->count == 0 || group->thread >= trace->threads->len)

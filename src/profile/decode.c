@@ -122,24 +122,71 @@ static void read_blocks(struct bf_reader *reader, struct bf_trace *trace, uint64
                            blocks[i].module, blocks[i].offset);
 }
 
+/* `lengths` has each thread's share. */
+static void read_segments(struct bf_reader *reader, struct bf_trace *trace, const GArray *lengths, size_t total)
+{
+    g_autoptr(GArray) segments = g_array_sized_new(FALSE, TRUE, sizeof(struct bf_segment), 1);
+    allot(reader, BF_LIST_SEGMENTS, &(size_t){0}, segments, total);
+    read_list(reader, BF_LIST_SEGMENTS, bf_list_of(segments));
+    const struct bf_segment *next = (const struct bf_segment *)segments->data;
+    for (unsigned i = 0; !reader->fault && i < lengths->len; next += g_array_index(lengths, uint32_t, i++))
+        bf_migrate_segments(next, g_array_index(lengths, uint32_t, i),
+                            g_array_index(trace->threads, struct bf_thread, i).stretches);
+}
+
+static void read_stretches(struct bf_reader *reader, struct bf_trace *trace, const GArray *lengths)
+{
+    size_t used = 0;
+    for (unsigned i = 0; i < lengths->len; i++)
+        allot(reader, BF_LIST_STRETCHES, &used, g_array_index(trace->threads, struct bf_thread, i).stretches,
+              g_array_index(lengths, uint32_t, i));
+    read_list(reader, BF_LIST_STRETCHES, bf_format_arrays(trace, BF_LIST_STRETCHES));
+}
+
 static void read_threads(struct bf_reader *reader, struct bf_trace *trace)
 {
-    size_t counts = 0, segments = 0;
-    bf_reader_select(reader, "process, instructions, system_calls, kernel_bytes, page_faults, spawns, counts, segments",
-                     "threads", NULL, BF_MAX_THREADS);
+    size_t counts = trace->pooled_counts->len;
+    uint64_t stretches = 0;
+    g_autoptr(GArray) lengths = g_array_new(FALSE, FALSE, sizeof(uint32_t));
+    bf_reader_select(reader, "*", "threads", NULL, BF_MAX_THREADS);
     while (bf_reader_next(reader)) {
         struct bf_thread *thread = bf_trace_add_thread(trace);
-        thread->process = bf_reader_integer(reader, 0, UINT32_MAX);
-        thread->instructions = bf_reader_integer(reader, 1, INT64_MAX);
-        thread->system_calls = bf_reader_integer(reader, 2, INT64_MAX);
-        thread->kernel_bytes = bf_reader_integer(reader, 3, INT64_MAX);
-        thread->page_faults = bf_reader_integer(reader, 4, INT64_MAX);
-        thread->spawns = bf_reader_integer(reader, 5, UINT32_MAX);
-        allot(reader, BF_LIST_COUNTS, &counts, thread->counts, bf_reader_integer(reader, 6, INT64_MAX));
-        allot(reader, BF_LIST_SEGMENTS, &segments, thread->segments, bf_reader_integer(reader, 7, INT64_MAX));
+        thread->process = bf_reader_integer(reader, 1, UINT32_MAX);
+        thread->instructions = bf_reader_integer(reader, 2, INT64_MAX);
+        thread->system_calls = bf_reader_integer(reader, 3, INT64_MAX);
+        thread->kernel_bytes = bf_reader_integer(reader, 4, INT64_MAX);
+        thread->page_faults = bf_reader_integer(reader, 5, INT64_MAX);
+        thread->spawns = bf_reader_integer(reader, 6, UINT32_MAX);
+        allot(reader, BF_LIST_COUNTS, &counts, thread->counts, bf_reader_integer(reader, 7, INT64_MAX));
+        uint32_t length = bf_reader_integer(reader, 8, UINT32_MAX);
+        g_array_append_val(lengths, length);
+        stretches += length;
+        thread->cut_off = reader->version > 1 && bf_reader_integer(reader, 9, 1);
     }
     read_list(reader, BF_LIST_COUNTS, bf_format_arrays(trace, BF_LIST_COUNTS));
-    read_list(reader, BF_LIST_SEGMENTS, bf_format_arrays(trace, BF_LIST_SEGMENTS));
+    if (stretches > bf_format_longest_log(trace))
+        bf_reader_fail(reader, "its log is too long");
+    else if (reader->version == 1)
+        read_segments(reader, trace, lengths, stretches);
+    else
+        read_stretches(reader, trace, lengths);
+}
+
+static void read_world(struct bf_reader *reader, struct bf_world *world)
+{
+    bf_reader_select(reader, "*", "world", NULL, 1);
+    while (bf_reader_next(reader)) {
+        g_strlcpy(world->board, bf_reader_text(reader, 0), sizeof world->board);
+        world->cpus = bf_reader_integer(reader, 1, UINT16_MAX);
+        world->asked = bf_reader_integer(reader, 2, UINT32_MAX);
+        world->has_board_clock = bf_reader_integer(reader, 3, 1);
+        world->has_time_limit = bf_reader_integer(reader, 4, 1);
+        world->ram_bytes = bf_reader_real(reader, 5);
+        world->seconds = bf_reader_real(reader, 6);
+        world->idle_seconds = bf_reader_real(reader, 7);
+        world->clock_readings = bf_reader_real(reader, 8);
+        world->missed_ticks = bf_reader_real(reader, 9);
+    }
 }
 
 static void read_windows(struct bf_reader *reader, struct bf_trace *trace)
@@ -185,32 +232,23 @@ static void read_functions(struct bf_reader *reader, GArray *functions)
     }
 }
 
-static void read_iterations(struct bf_reader *reader, GArray *groups)
-{
-    bf_reader_select(reader, "thread, count, own_instructions, awaited_instructions, other_instructions", "iterations",
-                     NULL, BF_MAX_ITERATION_GROUPS);
-    while (bf_reader_next(reader)) {
-        struct bf_iteration_group group = {.thread = bf_reader_integer(reader, 0, UINT32_MAX),
-                                           .count = bf_reader_integer(reader, 1, INT64_MAX),
-                                           .own_instructions = bf_reader_integer(reader, 2, INT64_MAX),
-                                           .awaited_instructions = bf_reader_integer(reader, 3, INT64_MAX),
-                                           .other_instructions = bf_reader_integer(reader, 4, INT64_MAX)};
-        g_array_append_val(groups, group);
-    }
-}
-
 static struct bf_trace *read_trace(struct bf_reader *reader)
 {
-    bf_reader_select(reader, "features, blocks", "trace", NULL, 1);
+    bf_reader_select(reader, "*", "trace", NULL, 1);
     if (!bf_reader_next(reader))
         return NULL;
     struct bf_trace *trace = bf_trace_new();
     trace->features = read_features(reader, 0);
+    if (reader->version > 1)
+        allot(reader, BF_LIST_COUNTS, &(size_t){0}, trace->pooled_counts, bf_reader_integer(reader, 2, INT64_MAX));
     read_blocks(reader, trace, bf_reader_integer(reader, 1, INT64_MAX));
     read_strings(reader, "path", "modules", BF_MAX_STRINGS, trace->modules);
     read_functions(reader, trace->functions);
     read_threads(reader, trace);
-    read_iterations(reader, trace->iterations);
+    if (reader->version == 1)
+        bf_migrate_iterations(reader, trace->iterations);
+    else
+        read_world(reader, &trace->world);
     read_windows(reader, trace);
     return trace;
 }

@@ -150,7 +150,7 @@ static void write_blocks(struct writer *writer, const GArray *blocks)
 static void write_threads(struct writer *writer, const struct bf_trace *trace)
 {
     limit(writer, "threads", trace->threads->len, BF_MAX_THREADS);
-    sqlite3_stmt *row = start_table(writer, "threads", "?, ?, ?, ?, ?, ?, ?, ?, ?");
+    sqlite3_stmt *row = start_table(writer, "threads", "?, ?, ?, ?, ?, ?, ?, ?, ?, ?");
     for (unsigned i = 0; i < trace->threads->len; i++) {
         const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
         uint64_t values[] = {i,
@@ -161,12 +161,13 @@ static void write_threads(struct writer *writer, const struct bf_trace *trace)
                              thread->page_faults,
                              thread->spawns,
                              thread->counts->len,
-                             thread->segments->len};
+                             thread->stretches->len,
+                             thread->cut_off};
         bind_integers(row, values, G_N_ELEMENTS(values));
         end_row(writer);
     }
     write_list(writer, BF_LIST_COUNTS, bf_format_arrays(trace, BF_LIST_COUNTS));
-    write_list(writer, BF_LIST_SEGMENTS, bf_format_arrays(trace, BF_LIST_SEGMENTS));
+    write_list(writer, BF_LIST_STRETCHES, bf_format_arrays(trace, BF_LIST_STRETCHES));
 }
 
 static void write_windows(struct writer *writer, const struct bf_trace *trace)
@@ -198,28 +199,28 @@ static void write_functions(struct writer *writer, const GArray *functions)
     }
 }
 
-static void write_iterations(struct writer *writer, const GArray *groups)
+static void write_world(struct writer *writer, const struct bf_world *world)
 {
-    limit(writer, "iterations", groups->len, BF_MAX_ITERATION_GROUPS);
-    sqlite3_stmt *row = start_table(writer, "iterations", "?, ?, ?, ?, ?");
-    for (unsigned i = 0; i < groups->len; i++) {
-        const struct bf_iteration_group *group = &g_array_index(groups, struct bf_iteration_group, i);
-        uint64_t values[] = {group->thread, group->count, group->own_instructions, group->awaited_instructions,
-                             group->other_instructions};
-        bind_integers(row, values, G_N_ELEMENTS(values));
-        end_row(writer);
-    }
+    sqlite3_stmt *row = start_table(writer, "world", "?10, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9");
+    bind_integers(row, (uint64_t[]){world->cpus, world->asked, world->has_board_clock, world->has_time_limit}, 4);
+    const double figures[] = {world->ram_bytes, world->seconds, world->idle_seconds, world->clock_readings,
+                              world->missed_ticks};
+    for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
+        sqlite3_bind_double(row, 5 + (int)i, figures[i]);
+    sqlite3_bind_text(row, 10, world->board, -1, SQLITE_STATIC);
+    end_row(writer);
 }
 
 static void write_trace(struct writer *writer, const struct bf_trace *trace)
 {
-    bind_integers(start_table(writer, "trace", "?, ?"), (uint64_t[]){trace->features, trace->blocks->len}, 2);
+    bind_integers(start_table(writer, "trace", "?, ?, ?"),
+                  (uint64_t[]){trace->features, trace->blocks->len, trace->pooled_counts->len}, 3);
     end_row(writer);
     write_strings(writer, "modules", (char **)trace->modules->pdata, trace->modules->len, BF_MAX_STRINGS);
     write_blocks(writer, trace->blocks);
     write_functions(writer, trace->functions);
     write_threads(writer, trace);
-    write_iterations(writer, trace->iterations);
+    write_world(writer, &trace->world);
     write_windows(writer, trace);
 }
 

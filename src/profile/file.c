@@ -2,6 +2,7 @@
 
 #include "profile/format.h"
 #include "profile/image.h"
+#include "profile/pool.h"
 #include "util/replace.h"
 
 #include <errno.h>
@@ -10,6 +11,8 @@
 #include <unistd.h>
 
 enum { READ_BYTES = 1 << 20 };
+/* Counts that threads keep as their own, at up to three bytes each. */
+enum { MOST_OWN_COUNTS = 1 << 19 };
 
 static int cannot_write(const char *path, int code, struct bf_error *err)
 {
@@ -101,6 +104,8 @@ static int keep_earlier(const char *path, char **kept, struct bf_error *err)
 int bf_profile_write(struct bf_profile *profile, const char *path, struct bf_error *err)
 {
     bf_profile_mask_secrets(profile);
+    if (profile->trace)
+        bf_trace_pool_counts(profile->trace, MOST_OWN_COUNTS);
     g_autoptr(GBytes) image = bf_profile_encode(profile, path, err);
     g_autofree char *kept = NULL;
     /* The recorded command may have written there meanwhile. */

@@ -12,7 +12,8 @@ const struct bf_format_table bf_format_tables[] = {
     {.statement = "CREATE TABLE warnings (id TEXT, detail1 TEXT, detail2 TEXT, detail3 TEXT, detail4 TEXT, detail5 "
                   "TEXT, detail6 TEXT)",
      .since = 2},
-    {.statement = "CREATE TABLE trace (features INTEGER, blocks INTEGER)"},
+    {.statement = "CREATE TABLE trace (features INTEGER, blocks INTEGER)", .until = 1},
+    {.statement = "CREATE TABLE trace (features INTEGER, blocks INTEGER, pooled_counts INTEGER)", .since = 2},
     {.statement = "CREATE TABLE modules (id INTEGER PRIMARY KEY, path TEXT)"},
     {.statement = "CREATE TABLE functions (module INTEGER, start INTEGER, bytes INTEGER, name TEXT, source TEXT, "
                   "dispatch INTEGER)",
@@ -22,10 +23,21 @@ const struct bf_format_table bf_format_tables[] = {
      .since = 2},
     {.statement =
          "CREATE TABLE threads (id INTEGER PRIMARY KEY, process INTEGER, instructions INTEGER, system_calls INTEGER, "
-         "kernel_bytes INTEGER, page_faults INTEGER, spawns INTEGER, counts INTEGER, segments INTEGER)"},
+         "kernel_bytes INTEGER, page_faults INTEGER, spawns INTEGER, counts INTEGER, segments INTEGER)",
+     .until = 1},
+    {.statement =
+         "CREATE TABLE threads (id INTEGER PRIMARY KEY, process INTEGER, instructions INTEGER, system_calls INTEGER, "
+         "kernel_bytes INTEGER, page_faults INTEGER, spawns INTEGER, counts INTEGER, stretches INTEGER, "
+         "cut_off INTEGER)",
+     .since = 2},
+    {.statement = "CREATE TABLE world (board TEXT, cpus INTEGER, asked INTEGER, has_board_clock INTEGER, "
+                  "has_time_limit INTEGER, ram_bytes REAL, seconds REAL, idle_seconds REAL, clock_readings REAL, "
+                  "missed_ticks REAL)",
+     .since = 2},
     {.statement = "CREATE TABLE iterations (thread INTEGER, count INTEGER, own_instructions INTEGER, "
                   "awaited_instructions INTEGER, "
-                  "other_instructions INTEGER)"},
+                  "other_instructions INTEGER)",
+     .until = 1},
     {.statement =
          "CREATE TABLE windows (id INTEGER PRIMARY KEY, thread INTEGER, position INTEGER, weight REAL, steps INTEGER, "
          "accesses INTEGER)"},
@@ -58,8 +70,13 @@ _Static_assert(BF_PREDICTOR_TINY == 0 && BF_PREDICTOR_SMALL == 1 && BF_PREDICTOR
                    BF_PREDICTOR_LARGE == 3 && BF_STEP_TAKEN == 128,
                "stored in steps.outcome");
 _Static_assert(BF_ACCESS_WRITE == 1 && BF_ACCESS_STREAM == 2 && BF_ACCESS_STRIDE == 4, "stored in accesses.flags");
+_Static_assert(BF_LINK_ORDER == 0 && BF_LINK_WAKE == 1 && BF_LINK_SPIN == 2, "stored in stretches.link");
+_Static_assert(BF_STRETCH_MERGED == 1 && BF_STRETCH_ANCHORED == 2 && BF_STRETCH_BEGINS_ITERATION == 4 &&
+                   BF_STRETCH_RESTS == 8,
+               "stored in stretches.flags");
+_Static_assert(BF_ASKED_CPUS == 1 && BF_ASKED_RAM == 2, "stored in world.asked");
 
-/* A member's name and size are its column's. The tests of the version 1 fixture fail if either changes. */
+/* A member's name and size are its column's. The tests of the fixtures fail if either changes. */
 #define FIELD(type, member) #member, offsetof(struct bf_##type, member), sizeof(((struct bf_##type *)0)->member)
 
 const struct bf_list_layout bf_list_layouts[BF_LISTS] = {
@@ -72,6 +89,35 @@ const struct bf_list_layout bf_list_layouts[BF_LISTS] = {
                          {FIELD(stored_block, offset)}}},
     [BF_LIST_CODE] = {.name = "code", 128 << 20, {{"byte", 0, 1}}},
     [BF_LIST_COUNTS] = {.name = "counts", 32 << 20, {{FIELD(block_count, block)}, {FIELD(block_count, executions)}}},
+    [BF_LIST_STRETCHES] = {.name = "stretches",
+                           2 << 20,
+                           {{FIELD(stretch, after_thread)},
+                            {FIELD(stretch, link)},
+                            {FIELD(stretch, flags)},
+                            {FIELD(stretch, priority)},
+                            {FIELD(stretch, after_instructions)},
+                            {FIELD(stretch, cpus)},
+                            {FIELD(stretch, instructions)},
+                            {FIELD(stretch, far_lines[0])},
+                            {FIELD(stretch, far_lines[1])},
+                            {FIELD(stretch, transfers)},
+                            {FIELD(stretch, system_calls)},
+                            {FIELD(stretch, kernel_bytes)},
+                            {FIELD(stretch, page_faults)},
+                            {FIELD(stretch, spawns)},
+                            {FIELD(stretch, lock)},
+                            {FIELD(stretch, locked_instructions)},
+                            {FIELD(stretch, handoff_instructions)},
+                            {FIELD(stretch, crowd_instructions)},
+                            {FIELD(stretch, wakeups)},
+                            {FIELD(stretch, sleeps)},
+                            {FIELD(stretch, ticks)},
+                            {FIELD(stretch, sleep_seconds)},
+                            {FIELD(stretch, covered_seconds)},
+                            {FIELD(stretch, period_seconds)},
+                            {FIELD(stretch, outside_seconds)},
+                            {FIELD(stretch, arrival_seconds)},
+                            {FIELD(stretch, iterations)}}},
     [BF_LIST_SEGMENTS] = {.name = "segments",
                           1 << 19,
                           {{FIELD(segment, after_thread)},
@@ -103,10 +149,12 @@ const struct bf_list_layout bf_list_layouts[BF_LISTS] = {
 GPtrArray *bf_format_arrays(const struct bf_trace *trace, enum bf_list list)
 {
     GPtrArray *arrays = g_ptr_array_new();
-    if (list == BF_LIST_COUNTS || list == BF_LIST_SEGMENTS) {
+    if (list == BF_LIST_COUNTS)
+        g_ptr_array_add(arrays, trace->pooled_counts);
+    if (list == BF_LIST_COUNTS || list == BF_LIST_STRETCHES) {
         for (unsigned i = 0; i < trace->threads->len; i++) {
             const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
-            g_ptr_array_add(arrays, list == BF_LIST_COUNTS ? thread->counts : thread->segments);
+            g_ptr_array_add(arrays, list == BF_LIST_COUNTS ? thread->counts : thread->stretches);
         }
         return arrays;
     }

@@ -21,9 +21,15 @@ enum {
     /* A small file must not unpack to hours of work, so a list is either short or in proportion to the file. */
     BF_SHORT_LIST = 8 << 20,
     BF_MAX_ELEMENTS_PER_BYTE = 16,
-    BF_SHORT_TIMELINE = 1 << 15,
-    BF_MAX_SEGMENTS_PER_THREAD = 4
+    /* A log may have this many stretches, and that many more for each thread: four times what a recording keeps. */
+    BF_SHORT_LOG = 1 << 16,
+    BF_MAX_STRETCHES_PER_THREAD = 16
 };
+
+static inline size_t bf_format_longest_log(const struct bf_trace *trace)
+{
+    return BF_SHORT_LOG + (size_t)trace->threads->len * BF_MAX_STRETCHES_PER_THREAD;
+}
 
 /* A table's CREATE statement, and the first and last versions that have it; 0 is no bound. */
 struct bf_format_table {
@@ -47,7 +53,8 @@ enum bf_list {
     BF_LIST_BLOCKS,
     BF_LIST_CODE,
     BF_LIST_COUNTS,
-    BF_LIST_SEGMENTS,
+    BF_LIST_STRETCHES,
+    BF_LIST_SEGMENTS, /* in version 1, in place of stretches */
     BF_LIST_STEPS,
     BF_LIST_ACCESSES,
     BF_LISTS
@@ -61,7 +68,7 @@ struct bf_field {
 struct bf_list_layout {
     const char *name;
     size_t max_length;
-    struct bf_field fields[10]; /* up to one with no name */
+    struct bf_field fields[28]; /* up to one with no name */
 };
 extern const struct bf_list_layout bf_list_layouts[BF_LISTS];
 
@@ -72,7 +79,7 @@ struct bf_stored_block {
     uint64_t offset;
 };
 
-/* The arrays that hold counts, segments, steps or accesses, in order. They stay the trace's. */
+/* The arrays that hold counts, stretches, steps or accesses, in order. They stay the trace's. */
 GPtrArray *bf_format_arrays(const struct bf_trace *trace, enum bf_list list);
 
 /* What is wrong with the profile, as a phrase, or NULL if its indices, sums and figures all make sense. */

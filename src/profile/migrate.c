@@ -118,3 +118,52 @@ void bf_migrate_warnings(struct bf_reader *reader, GPtrArray *warnings)
     while (bf_reader_next(reader))
         add_sentence(warnings, bf_reader_text(reader, 0));
 }
+
+void bf_migrate_iterations(struct bf_reader *reader, GArray *groups)
+{
+    bf_reader_select(reader, "thread, count, own_instructions, awaited_instructions, other_instructions", "iterations",
+                     NULL, BF_MAX_ITERATION_GROUPS);
+    while (bf_reader_next(reader)) {
+        struct bf_iteration_group group = {.thread = bf_reader_integer(reader, 0, UINT32_MAX),
+                                           .count = bf_reader_integer(reader, 1, INT64_MAX),
+                                           .own_instructions = bf_reader_integer(reader, 2, INT64_MAX),
+                                           .awaited_instructions = bf_reader_integer(reader, 3, INT64_MAX),
+                                           .other_instructions = bf_reader_integer(reader, 4, INT64_MAX)};
+        g_array_append_val(groups, group);
+    }
+}
+
+void bf_migrate_segments(const struct bf_segment *segments, size_t count, GArray *stretches)
+{
+    /* Merging added anchors up, but never to this much. */
+    const double shortest_period_seconds = 1e5 * BF_ANCHOR_SECONDS;
+    bool anchored = false;
+    double since_arrival_seconds = 0;
+    for (const struct bf_segment *segment = segments; segment < segments + count; segment++) {
+        struct bf_stretch stretch = {.after_thread = segment->after_thread,
+                                     .link = BF_LINK_ORDER,
+                                     .flags = (segment->handoff_instructions ? BF_STRETCH_MERGED : 0) |
+                                              (anchored ? BF_STRETCH_ANCHORED : 0),
+                                     .after_instructions = segment->after_instructions,
+                                     .instructions = segment->instructions,
+                                     .handoff_instructions = segment->handoff_instructions,
+                                     .sleep_seconds = segment->sleep_seconds,
+                                     .outside_seconds = segment->outside_seconds,
+                                     .arrival_seconds = segment->arrival_seconds};
+        anchored = segment->period_seconds > 0 && segment->period_seconds < shortest_period_seconds;
+        stretch.period_seconds = anchored ? 0 : segment->period_seconds;
+        /* It had one count for both kinds of sleep. */
+        double share = stretch.period_seconds / (stretch.period_seconds + stretch.sleep_seconds);
+        uint64_t sleeps = MIN(segment->sleeps, INT64_MAX);
+        stretch.ticks = share > 0 && share <= 1 ? MIN((uint64_t)round(share * (double)sleeps), sleeps) : 0;
+        stretch.sleeps = sleeps - stretch.ticks;
+        /* It reckoned an arrival from any wait for the world outside. */
+        if (segment->arrival_seconds > 0) {
+            stretch.arrival_seconds += since_arrival_seconds;
+            since_arrival_seconds = 0;
+        } else {
+            since_arrival_seconds += segment->outside_seconds;
+        }
+        g_array_append_val(stretches, stretch);
+    }
+}

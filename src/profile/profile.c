@@ -89,3 +89,8 @@ double bf_profile_waiting_seconds(const struct bf_profile *profile)
     double queued = bf_known_or(figures[BF_FIGURE_QUEUED_SECONDS], 0);
     return fmax(figures[BF_FIGURE_ELAPSED_SECONDS] - figures[BF_FIGURE_CPU_SECONDS] - queued, 0);
 }
+
+const char *bf_profile_board(const struct bf_profile *profile)
+{
+    return profile->trace && *profile->trace->world.board ? profile->trace->world.board : NULL;
+}

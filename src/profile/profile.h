@@ -70,6 +70,9 @@ double bf_profile_user_share(const struct bf_profile *profile);
 /* The time in which no thread of a native run had work to do; 0 if unknown. */
 double bf_profile_waiting_seconds(const struct bf_profile *profile);
 
+/* The board that the program was shown, as --for takes it, or NULL. */
+const char *bf_profile_board(const struct bf_profile *profile);
+
 /* Folds a second recording of the same command into `profile`, keeping the better source of each figure, and frees
  * `other`. */
 void bf_profile_merge(struct bf_profile *profile, struct bf_profile *other);

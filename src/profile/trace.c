@@ -19,7 +19,7 @@ static void clear_thread(void *element)
 {
     struct bf_thread *thread = element;
     g_array_unref(thread->counts);
-    g_array_unref(thread->segments);
+    g_array_unref(thread->stretches);
 }
 
 static void clear_window(void *element)
@@ -43,6 +43,7 @@ struct bf_trace *bf_trace_new(void)
     trace->blocks = array_of(sizeof(struct bf_block), clear_block);
     trace->functions = array_of(sizeof(struct bf_function), clear_function);
     trace->threads = array_of(sizeof(struct bf_thread), clear_thread);
+    trace->pooled_counts = array_of(sizeof(struct bf_block_count), NULL);
     trace->iterations = array_of(sizeof(struct bf_iteration_group), NULL);
     trace->windows = array_of(sizeof(struct bf_window), clear_window);
     return trace;
@@ -56,6 +57,7 @@ void bf_trace_free(struct bf_trace *trace)
     g_array_unref(trace->blocks);
     g_array_unref(trace->functions);
     g_array_unref(trace->threads);
+    g_array_unref(trace->pooled_counts);
     g_array_unref(trace->iterations);
     g_array_unref(trace->windows);
     g_free(trace);
@@ -64,7 +66,7 @@ void bf_trace_free(struct bf_trace *trace)
 struct bf_thread *bf_trace_add_thread(struct bf_trace *trace)
 {
     struct bf_thread thread = {.counts = array_of(sizeof(struct bf_block_count), NULL),
-                               .segments = array_of(sizeof(struct bf_segment), NULL)};
+                               .stretches = array_of(sizeof(struct bf_stretch), NULL)};
     g_array_append_val(trace->threads, thread);
     return &g_array_index(trace->threads, struct bf_thread, trace->threads->len - 1);
 }
@@ -100,4 +102,23 @@ uint32_t bf_trace_function_of(const struct bf_trace *trace, const struct bf_bloc
     const struct bf_function *found =
         all ? bsearch(block, all, trace->functions->len, sizeof *all, compare_with_function) : NULL;
     return found ? (uint32_t)(found - all) : BF_NONE;
+}
+
+size_t bf_trace_stretch_count(const struct bf_trace *trace)
+{
+    size_t count = 0;
+    for (unsigned i = 0; i < trace->threads->len; i++)
+        count += g_array_index(trace->threads, struct bf_thread, i).stretches->len;
+    return count;
+}
+
+bool bf_trace_marks_iterations(const struct bf_trace *trace)
+{
+    for (unsigned i = 0; i < trace->threads->len; i++) {
+        const GArray *stretches = g_array_index(trace->threads, struct bf_thread, i).stretches;
+        for (unsigned own = 0; own < stretches->len; own++)
+            if (g_array_index(stretches, struct bf_stretch, own).iterations)
+                return true;
+    }
+    return trace->iterations->len > 0;
 }

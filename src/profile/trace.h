@@ -2,12 +2,10 @@
 #pragma once
 
 #include "arch/decode.h"
+#include "profile/log.h"
 
 #include <glib.h>
 #include <math.h>
-
-/* No module, or no thread. */
-#define BF_NONE UINT32_MAX
 
 /* Processes that run the same code from the same file share one block. */
 struct bf_block {
@@ -39,7 +37,7 @@ struct bf_block_count {
     uint64_t executions;
 };
 
-/* A stretch of one thread's life. It starts once thread `after_thread` has executed `after_instructions`; then it
+/* What format 1 had for a stretch. It starts once thread `after_thread` has executed `after_instructions`; then it
  * runs its instructions; then it idles. To bound the timeline, neighbours are merged by adding them up. */
 struct bf_segment {
     uint32_t after_thread; /* or BF_NONE */
@@ -62,11 +60,13 @@ struct bf_thread {
     uint64_t kernel_bytes; /* copied by reads and writes */
     uint64_t page_faults;  /* the program's own, not the emulator's */
     uint32_t spawns;       /* forks and execs */
+    bool cut_off;          /* another thread ended its process, its region or the run while it still lived */
     GArray *counts;        /* struct bf_block_count */
-    GArray *segments;      /* struct bf_segment, in order; their instructions add up to the thread's */
+    GArray *stretches;     /* struct bf_stretch, in order; their instructions add up to the thread's */
 };
 
-/* Marked iterations of about the same size. Each number of instructions is the mean for one of them. */
+/* How format 1 kept marked iterations: in groups of about the same size. Each number of instructions is the mean for
+ * one of them. */
 struct bf_iteration_group {
     uint32_t thread;
     uint64_t count;
@@ -134,13 +134,15 @@ struct bf_window {
 };
 
 struct bf_trace {
-    unsigned features;  /* the ARM features that the program was told of */
-    GPtrArray *modules; /* paths, as the program saw them */
-    GArray *blocks;     /* struct bf_block */
-    GArray *functions;  /* struct bf_function, by module and then offset; may be empty */
-    GArray *threads;    /* struct bf_thread, in order of creation; an exec starts a new one */
-    GArray *iterations; /* struct bf_iteration_group; empty unless the program marks them */
-    GArray *windows;    /* struct bf_window, by thread and then position */
+    unsigned features; /* the ARM features that the program was told of */
+    struct bf_world world;
+    GPtrArray *modules;    /* paths, as the program saw them */
+    GArray *blocks;        /* struct bf_block */
+    GArray *functions;     /* struct bf_function, by module and then offset; may be empty */
+    GArray *threads;       /* struct bf_thread, in order of creation; an exec starts a new one */
+    GArray *pooled_counts; /* struct bf_block_count: the sum of those of threads that have none of their own */
+    GArray *iterations;    /* struct bf_iteration_group; only from format 1, and never written */
+    GArray *windows;       /* struct bf_window, by thread and then position */
 };
 
 /* Starts empty. Each array frees what its elements own. */
@@ -153,3 +155,6 @@ struct bf_window *bf_trace_add_window(struct bf_trace *trace);
 uint32_t bf_trace_add_block(struct bf_trace *trace, const struct bf_code *code, uint32_t module, uint64_t offset);
 /* The index of the function in which the block starts, or BF_NONE. */
 uint32_t bf_trace_function_of(const struct bf_trace *trace, const struct bf_block *block);
+/* Of all its threads. */
+size_t bf_trace_stretch_count(const struct bf_trace *trace);
+bool bf_trace_marks_iterations(const struct bf_trace *trace);

@@ -254,7 +254,7 @@ static void let_leftovers_settle(struct bf_child_result *result)
 static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, const struct signal_state *signals,
                   struct bf_child_result *result)
 {
-    double pause = FIRST_TICK_SECONDS;
+    double pause = FIRST_TICK_SECONDS, stop_seconds = hooks->stop_seconds > 0 ? hooks->stop_seconds : INFINITY;
     while (!reap(pid, result)) {
         siginfo_t signal;
         int number = sigtimedwait(&signals->awaited, &signal, &(struct timespec){.tv_nsec = (long)(pause * 1e9)});
@@ -265,8 +265,10 @@ static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, c
             result->interrupted = true;
             pass_on(&signal, pid);
         }
-        double elapsed = seconds_since(start),
-               late = hooks->stop_seconds > 0 ? elapsed - hooks->stop_seconds : -INFINITY;
+        double elapsed = seconds_since(start);
+        if (hooks->is_due_to_stop && hooks->is_due_to_stop(elapsed, hooks->context))
+            stop_seconds = fmin(stop_seconds, elapsed);
+        double late = elapsed - stop_seconds;
         if ((number < 0 || late >= 0) && hooks->tick)
             hooks->tick(pid, elapsed, hooks->context);
         if (late >= (result->stopped ? GRACE_SECONDS : 0)) {
@@ -276,6 +278,7 @@ static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, c
         pause = fmin(2 * pause, late < 0 ? fmin(TICK_SECONDS, -late) : TICK_SECONDS);
     }
     result->elapsed_seconds = seconds_since(start);
+    result->stopped |= hooks->is_due_to_stop && hooks->is_due_to_stop(result->elapsed_seconds, hooks->context);
     result->interrupted |= take_pending(signals);
     if (result->interrupted || result->signalled || result->stopped)
         end_orphans(was_abandoned ? 0 : GRACE_SECONDS);

@@ -13,15 +13,17 @@ struct bf_child_hooks {
     bool (*in_child)(void *context);
     /* Runs about 20 times a second while the child lives, and more often at first. */
     void (*tick)(pid_t pid, double elapsed_seconds, void *context);
+    /* Asked after each tick, and when the child ends. Once it is true, the child is asked to end, and soon made to. */
+    bool (*is_due_to_stop)(double elapsed_seconds, void *context);
     void *context;
-    double stop_seconds; /* unless 0, the child is asked to end after a tick at this time, and soon made to */
+    double stop_seconds; /* unless 0, the child is due to stop at this time, with a tick */
 };
 
 struct bf_child_result {
     int exit_status; /* 128 + N for signal N */
     bool signalled;
     bool interrupted;      /* boardfit was asked to stop, whatever the child made of that */
-    bool stopped;          /* at its `stop_seconds` */
+    bool stopped;          /* because it was due to */
     unsigned left_working; /* the processes that it left behind, unless they were all idle */
     double elapsed_seconds;
     struct rusage usage; /* with that of all its descendants so far */

@@ -6,10 +6,11 @@
 
 struct bf_record_options {
     char *const *command;
-    unsigned methods;    /* 0 chooses one; otherwise the command runs once for each, with no fallback */
-    const char *sysroot; /* or NULL */
-    bool for_board;      /* tell a traced program of `features` alone, instead of the default */
-    unsigned features;
+    unsigned methods;        /* 0 chooses one; otherwise the command runs once for each, with no fallback */
+    const char *sysroot;     /* or NULL */
+    const char *board;       /* the SPEC of the one that a traced program is shown, or NULL for the reference */
+    enum bf_isa userland;    /* what that board runs, or unknown for its usual one */
+    bool host_clock;         /* a traced program keeps real time, and not the board's */
     double skip_seconds;     /* to leave out at the start; needs a trace */
     double duration_seconds; /* after that, until the command is stopped; 0 lets it run */
     GPtrArray *notes;        /* gets why a method was chosen, which is of no use in the profile */

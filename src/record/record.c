@@ -196,8 +196,6 @@ static void add_warnings(const struct recording *recording, struct bf_profile *p
 {
     bf_build_check(profile, recording->program.path);
     bf_run_check(profile);
-    if (recording->options.for_board && recording->options.methods != METHOD(TRACE))
-        bf_warn(profile->warnings, BF_WARNING_FEATURES_NOT_HIDDEN);
     bf_warnings_extend(profile->warnings, recording->warnings);
     if (recording->failure != 0)
         bf_warn(profile->warnings, BF_WARNING_COMMAND_FAILED, BF_DETAIL("%.0f", recording->failure));

@@ -26,10 +26,10 @@ static double busiest_threads_wait(const struct bf_trace *trace)
         busiest = busiest && busiest->instructions >= thread->instructions ? busiest : thread;
     }
     double seconds = 0;
-    for (unsigned i = 0; busiest && i < busiest->segments->len; i++) {
-        const struct bf_segment *segment = &g_array_index(busiest->segments, struct bf_segment, i);
-        double work_seconds = (double)segment->instructions / board_instructions_per_second;
-        seconds += fmax(segment->sleep_seconds + segment->outside_seconds, segment->period_seconds - work_seconds);
+    for (unsigned i = 0; busiest && i < busiest->stretches->len; i++) {
+        const struct bf_stretch *stretch = &g_array_index(busiest->stretches, struct bf_stretch, i);
+        double work_seconds = (double)stretch->instructions / board_instructions_per_second;
+        seconds += fmax(stretch->sleep_seconds + stretch->outside_seconds, stretch->period_seconds - work_seconds);
     }
     return seconds;
 }
@@ -48,11 +48,13 @@ static void warn_if_waiting(struct bf_profile *profile)
 {
     double work = profile->figures[BF_FIGURE_CPU_SECONDS], wait = bf_profile_waiting_seconds(profile);
     if (!bf_known(work) && profile->trace) {
-        work = profile->figures[BF_FIGURE_INSTRUCTIONS] / board_instructions_per_second;
-        wait = busiest_threads_wait(profile->trace);
+        const struct bf_world *world = &profile->trace->world;
+        work = world->has_board_clock ? world->seconds - world->idle_seconds
+                                      : profile->figures[BF_FIGURE_INSTRUCTIONS] / board_instructions_per_second;
+        wait = world->has_board_clock ? world->idle_seconds : busiest_threads_wait(profile->trace);
     }
-    /* Marked iterations are timed without their waits. */
-    bool marked = profile->trace && profile->trace->iterations->len > 0;
+    /* With marked iterations, the time between them does not count. */
+    bool marked = profile->trace && bf_trace_marks_iterations(profile->trace);
     /* Other tools' reports do not tell waiting from queueing for a core. */
     bool imported = profile->methods == 1U << BF_METHOD_IMPORT;
     if (wait > work && wait > least_wait_seconds && !marked)

@@ -13,6 +13,7 @@ void bf_fields_of_profile(cJSON *row, const struct bf_profile *profile)
     bf_json_figures(row, bf_figure_names, profile->figures, BF_FIGURE_COUNT);
     bf_json_figures(bf_json_object(row, "mix"), bf_mix_names, profile->mix, BF_MIX_COUNT);
     bf_json_warnings(row, profile->warnings);
+    bf_json_text(row, "recorded_for", bf_profile_board(profile));
 }
 
 void bf_fields_of_target(cJSON *row, const struct bf_target *target)
@@ -135,7 +136,7 @@ static char *joined(const cJSON *array)
 /* Scripts may count columns, so name here each field that is added to a released format. */
 static bool comes_last(const cJSON *member)
 {
-    return g_str_equal(member->string, "warning_ids") ||
+    return g_str_equal(member->string, "warning_ids") || g_str_equal(member->string, "recorded_for") ||
            bf_name_index(bf_figure_names, BF_FIGURE_COUNT, member->string) > BF_FIGURE_EXIT_STATUS;
 }
 

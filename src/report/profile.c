@@ -153,6 +153,8 @@ static void write_totals(const struct bf_profile *profile, GString *out)
     write_field("command", command_text(profile, true), out);
     write_field("method", bf_report_methods(profile), out);
     write_field("instruction set", g_strdup(isa ? isa : "n/a"), out);
+    if (bf_profile_board(profile))
+        write_field("recorded for", g_strdup(bf_profile_board(profile)), out);
     if (profile->partial)
         write_field("partial", g_strdup("yes: the run was cut short, or part of it was not recorded"), out);
     if (profile->host.board[0] || profile->host.cpu[0])

@@ -3,6 +3,7 @@
 #include "sizing/capacity.h"
 #include "sizing/extensions.h"
 #include "sizing/ram.h"
+#include "sizing/world.h"
 
 /* Explaining a board and counting its instances each take several more estimates, so they are done for every board only
  * up to this many, unless the user asks. */
@@ -37,7 +38,10 @@ static GPtrArray *common_warnings(const struct bf_answer *answer)
 static void judge_all(struct bf_answer *answer)
 {
     struct bf_requirement *requirement = &answer->question.requirement;
-    requirement->scope = bf_scope_of(requirement, answer->profile, bf_model_waiting(answer->model));
+    struct bf_habits habits = bf_model_habits(answer->model);
+    requirement->scope = bf_scope_of(requirement, answer->profile, habits);
+    struct bf_recorded_world recorded =
+        bf_recorded_world_of(answer->profile, answer->question.catalog, habits, requirement);
     struct bf_extensions extensions = bf_extensions_of(answer->profile);
     struct bf_what_if what_if = {.instances = requirement->instances};
     for (size_t i = 0; i < answer->count; i++) {
@@ -47,10 +51,13 @@ static void judge_all(struct bf_answer *answer)
     }
     /* Before any what-if, whose warnings are not about the question as it was asked. */
     answer->warnings = common_warnings(answer);
+    bf_world_warn(answer->warnings, &recorded, requirement);
     for (struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++) {
+        char *spec = spec_of(&fit->estimate.target);
+        bf_world_check(&fit->estimate, spec, &recorded, requirement);
         *fit = bf_fit_judge(fit->estimate, answer->warnings, answer->profile, requirement);
         bf_fit_find_clock(fit, answer->model, answer->profile, requirement);
-        fit->spec = spec_of(&fit->estimate.target);
+        fit->spec = spec;
         answer->verdict_counts[fit->verdict]++;
         g_ptr_array_add(answer->ranking, fit);
     }

@@ -1,6 +1,7 @@
 #include "sizing/capacity.h"
 
 #include "sizing/ram.h"
+#include "sizing/world.h"
 #include "util/number.h"
 
 /* The search for the most instances guesses by proportion this many times, and then bisects, which always ends. */
@@ -17,6 +18,9 @@ static struct bf_span span_with(struct bf_model *model, const struct bf_fit *fit
         bf_model_what_if(model, &target, fit->estimate.userland, (struct bf_what_if){.instances = instances});
     bf_verdict_allow_for_heat(&estimate, requirement);
     struct bf_span span = bf_span_of(&estimate, requirement->scope);
+    /* Copies that fall behind their pace do not fit, however soon they end. */
+    if (bf_falls_behind(&estimate) && !bf_falls_behind(&fit->estimate))
+        span.seconds_high = BF_UNKNOWN;
     bf_estimate_clear(&estimate);
     return span;
 }

@@ -7,11 +7,12 @@ const char *const bf_scope_names[BF_SCOPE_COUNT] = {
     [BF_SCOPE_RUN] = "run", [BF_SCOPE_WORK] = "work", [BF_SCOPE_ITERATION] = "iteration"};
 
 enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct bf_profile *profile,
-                          struct bf_waiting waiting)
+                          struct bf_habits habits)
 {
     if (requirement->demand == BF_DEMAND_NONE || requirement->demand == BF_DEMAND_DEADLINE)
-        return profile->trace && profile->trace->iterations->len > 0 ? BF_SCOPE_ITERATION : BF_SCOPE_RUN;
-    bool paced = waiting.paces_itself || waiting.outside_seconds > PACED_BY_INPUT_SHARE * requirement->deadline_seconds;
+        return profile->trace && bf_trace_marks_iterations(profile->trace) ? BF_SCOPE_ITERATION : BF_SCOPE_RUN;
+    bool paced =
+        bf_known(habits.pacing.cycles) || habits.outside_seconds > PACED_BY_INPUT_SHARE * requirement->deadline_seconds;
     return paced ? BF_SCOPE_WORK : BF_SCOPE_RUN;
 }
 
@@ -20,8 +21,8 @@ struct bf_span bf_span_of(const struct bf_estimate *estimate, enum bf_scope scop
     const struct bf_iterations *each = &estimate->rhythm.iterations;
     double idle = bf_idle_seconds(estimate), instructions = estimate->instructions;
     if (scope == BF_SCOPE_ITERATION)
-        return (struct bf_span){each->worst_seconds, each->worst_seconds_low, each->worst_seconds_high, 0,
-                                instructions * each->worst_share};
+        return (struct bf_span){each->worst_seconds, each->worst_seconds_low, each->worst_seconds_high,
+                                bf_known_or(each->worst_idle_seconds, 0), instructions * each->worst_share};
     if (scope == BF_SCOPE_WORK)
         return (struct bf_span){estimate->seconds - idle, estimate->seconds_low - idle, estimate->seconds_high - idle,
                                 0, instructions};

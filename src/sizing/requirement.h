@@ -35,7 +35,7 @@ struct bf_span {
 
 /* It is the same whichever boards are asked about. */
 enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct bf_profile *profile,
-                          struct bf_waiting waiting);
+                          struct bf_habits habits);
 struct bf_span bf_span_of(const struct bf_estimate *estimate, enum bf_scope scope);
 /* The deadline less the margin. */
 double bf_allowed_seconds(const struct bf_requirement *requirement);

@@ -2,7 +2,6 @@
 
 #include "sizing/ram.h"
 
-#define SATURATED_LOAD 0.99
 /* Both assumed: a bare board takes this long at work to get hot, and may then keep only this share of its speed. */
 #define HEATING_SECONDS 30
 #define THROTTLED_SPEED 0.75
@@ -41,12 +40,6 @@ static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requ
     fit->items_per_second = requirement->items / fit->span.seconds;
 }
 
-static void warn_of_load(struct bf_estimate *estimate)
-{
-    if (bf_known(estimate->rhythm.pacing.period_seconds) && estimate->rhythm.load.worst.busiest_core >= SATURATED_LOAD)
-        bf_warn(estimate->warnings, BF_WARNING_CORE_SATURATED);
-}
-
 void bf_verdict_allow_for_heat(struct bf_estimate *estimate, const struct bf_requirement *requirement)
 {
     if (!estimate->target.board->throttles || estimate->target.mhz < estimate->target.cluster->mhz)
@@ -61,16 +54,16 @@ void bf_verdict_allow_for_heat(struct bf_estimate *estimate, const struct bf_req
         return;
     bf_warn(estimate->warnings, BF_WARNING_BOARD_THROTTLES);
     estimate->seconds_high += hot_seconds * (1 / THROTTLED_SPEED - 1);
-    estimate->rhythm.iterations.worst_seconds_high /= THROTTLED_SPEED;
+    bf_iterations_stretch_range(&estimate->rhythm.iterations, 1, 1 / THROTTLED_SPEED);
 }
 
 static bool forbids(enum bf_effect effect, enum bf_verdict verdict, const struct bf_requirement *requirement)
 {
     bool of_whole_run = requirement->demand == BF_DEMAND_DEADLINE && requirement->scope == BF_SCOPE_RUN;
+    bool both = effect == BF_EFFECT_FORBIDS_BOTH || (effect == BF_EFFECT_FORBIDS_BOTH_OF_RUN && of_whole_run);
     if (verdict == BF_VERDICT_FITS)
-        return effect == BF_EFFECT_FORBIDS_FITS || effect == BF_EFFECT_FORBIDS_BOTH ||
-               (effect == BF_EFFECT_FORBIDS_FITS_OF_RUN && of_whole_run);
-    return verdict == BF_VERDICT_TOO_SLOW && (effect == BF_EFFECT_FORBIDS_TOO_SLOW || effect == BF_EFFECT_FORBIDS_BOTH);
+        return both || effect == BF_EFFECT_FORBIDS_FITS || (effect == BF_EFFECT_FORBIDS_FITS_OF_RUN && of_whole_run);
+    return verdict == BF_VERDICT_TOO_SLOW && (both || effect == BF_EFFECT_FORBIDS_TOO_SLOW);
 }
 
 /* The first warning that forbids the verdict, or NULL. A cause is raised before its consequences, such as a failure. */
@@ -87,7 +80,6 @@ static const struct bf_warning *objection(const struct bf_fit *fit, const GPtrAr
 
 static void judge_time(struct bf_fit *fit, const GPtrArray *common, const struct bf_requirement *requirement)
 {
-    warn_of_load(&fit->estimate);
     fit->verdict = verdict_on_time(&fit->span, bf_allowed_seconds(requirement));
     if ((fit->reason = objection(fit, common, fit->verdict, requirement)))
         fit->verdict = BF_VERDICT_UNKNOWN;

@@ -3,6 +3,8 @@
 #include "profile/file.h"
 #include "profile/format.h"
 #include "profile/image.h"
+#include "profile/migrate.h"
+#include "profile/tally.h"
 #include "unit.h"
 
 #include <fcntl.h>
@@ -40,6 +42,34 @@ static void add_window(struct bf_trace *trace, GRand *random, unsigned steps)
     }
 }
 
+/* Static, so that its padding is zero. */
+static const struct bf_stretch sample_stretch = {1,
+                                                 BF_LINK_SPIN,
+                                                 BF_STRETCH_RESTS,
+                                                 99,
+                                                 9,
+                                                 1ULL << 63,
+                                                 1ULL << 40,
+                                                 {10, 11},
+                                                 12,
+                                                 13,
+                                                 14,
+                                                 15,
+                                                 16,
+                                                 17,
+                                                 18,
+                                                 19,
+                                                 20,
+                                                 21,
+                                                 22,
+                                                 23,
+                                                 0.1,
+                                                 0.05,
+                                                 0.2,
+                                                 0.3,
+                                                 0.4,
+                                                 24};
+
 static struct bf_profile *sample(void)
 {
     struct bf_profile *profile = bf_profile_new((char *[]){"./a b", "", "'\xff\n", NULL});
@@ -61,12 +91,11 @@ static struct bf_profile *sample(void)
     bf_trace_add_block(trace, &(struct bf_code){BF_ISA_X86_64, false, 3, (const uint8_t *)"efg"}, BF_NONE, UINT64_MAX);
     for (unsigned i = 0; i < 2; i++) {
         struct bf_thread *thread = bf_trace_add_thread(trace);
-        *thread = (struct bf_thread){i, 1ULL << 40, 3, 4, 5, 6, thread->counts, thread->segments};
+        *thread = (struct bf_thread){i, 1ULL << 40, 3, 4, 5, 6, i, thread->counts, thread->stretches};
         g_array_append_vals(thread->counts, &(struct bf_block_count){i, 1ULL << 33}, 1);
-        g_array_append_vals(thread->segments,
-                            &(struct bf_segment){i ? 0 : BF_NONE, 9, 1ULL << 40, 8, 0.1, 0.2, 0.3, 0.4, 7}, 1);
+        g_array_append_vals(thread->stretches, &sample_stretch, 1);
     }
-    g_array_append_vals(trace->iterations, &(struct bf_iteration_group){1, 2, 3, 4, 5}, 1);
+    trace->world = (struct bf_world){"a-board@900", 6, 1e9, BF_ASKED_RAM, true, false, 2.5, 1.5, 30, NAN};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned steps = 0; steps < 60; steps += 20)
         add_window(trace, random, steps);
@@ -173,13 +202,13 @@ static void a_profile_comes_back_whole(void **state G_GNUC_UNUSED)
     assert_true(thread->kernel_bytes == 4 && thread->page_faults == 5 && thread->spawns == 6);
     const struct bf_block_count *count = &g_array_index(thread->counts, struct bf_block_count, 0);
     assert_true(count->block == 1 && count->executions == 1ULL << 33);
-    const struct bf_segment *segment = &g_array_index(thread->segments, struct bf_segment, 0);
-    assert_true(segment->after_thread == 0 && segment->after_instructions == 9 && segment->handoff_instructions == 8);
-    assert_true(segment->sleep_seconds == 0.1 && segment->period_seconds == 0.2 && segment->outside_seconds == 0.3);
-    assert_true(segment->arrival_seconds == 0.4 && segment->sleeps == 7);
-    const struct bf_iteration_group *group = &g_array_index(trace->iterations, struct bf_iteration_group, 0);
-    assert_true(group->thread == 1 && group->count == 2 && group->own_instructions == 3);
-    assert_true(group->awaited_instructions == 4 && group->other_instructions == 5);
+    assert_true(thread->cut_off && !thread[-1].cut_off && thread->stretches->len == 1);
+    assert_memory_equal(thread->stretches->data, &sample_stretch, sizeof sample_stretch);
+    const struct bf_world *world = &trace->world;
+    assert_string_equal(world->board, "a-board@900");
+    assert_true(world->cpus == 6 && world->ram_bytes == 1e9 && world->asked == BF_ASKED_RAM);
+    assert_true(world->has_board_clock && !world->has_time_limit && world->seconds == 2.5);
+    assert_true(world->idle_seconds == 1.5 && world->clock_readings == 30 && isnan(world->missed_ticks));
     assert_int_equal(trace->windows->len, 3);
     for (unsigned i = 0; i < 3; i++) {
         const struct bf_window *window = &g_array_index(trace->windows, struct bf_window, i);
@@ -289,7 +318,7 @@ static void altered_profiles_are_refused_by_cause(void **state G_GNUC_UNUSED)
         {"CREATE TRIGGER t AFTER INSERT ON mix BEGIN SELECT 1; END", "trigger"},
         {"PRAGMA user_version = 1", "missing or altered"},
         {"DROP TABLE functions", "missing or altered"},
-        {"DELETE FROM columns WHERE field = 'sleeps'", "segments.sleeps"},
+        {"DELETE FROM columns WHERE field = 'sleeps'", "stretches.sleeps"},
         {"DELETE FROM run", "no method"},
         {"INSERT INTO run SELECT * FROM run", "too many rows"},
         {"UPDATE run SET isa = 'mips'", "instruction set"},
@@ -304,8 +333,12 @@ static void altered_profiles_are_refused_by_cause(void **state G_GNUC_UNUSED)
         {"UPDATE threads SET instructions = instructions + 1", "do not add up"},
         {"UPDATE threads SET instructions = 10", "more blocks than instructions"},
         {"UPDATE threads SET counts = 9000000", "over its limit"},
-        {"UPDATE iterations SET thread = 2", "iterations"},
-        {"UPDATE iterations SET count = 0", "iterations"},
+        {"UPDATE threads SET stretches = 2 << 16", "log is too long"},
+        {"UPDATE threads SET cut_off = 2", "threads.cut_off"},
+        {"UPDATE world SET seconds = -1", "its board is out of range"},
+        {"UPDATE world SET cpus = 0", "its board is out of range"},
+        {COPY_COLUMN("stretches", "link", "priority"), "unknown link"},
+        {COPY_COLUMN("stretches", "covered_seconds", "ticks"), "wait is out of range"},
         {"UPDATE windows SET thread = 2", "outside its thread"},
         {"UPDATE windows SET position = 9 - id", "out of order"},
         {"UPDATE windows SET weight = NULL", "weight"},
@@ -313,7 +346,7 @@ static void altered_profiles_are_refused_by_cause(void **state G_GNUC_UNUSED)
         {"UPDATE windows SET steps = 0", "steps.block"},
         {"UPDATE windows SET accesses = 1 << 30", "over its limit"},
         {"DELETE FROM columns WHERE field = 'executions'", "counts.executions"},
-        {COPY_COLUMN("segments", "after_instructions", "sleep_seconds"), "work that is missing"},
+        {COPY_COLUMN("stretches", "after_instructions", "sleep_seconds"), "work that is missing"},
         {COPY_COLUMN("blocks", "isa", "thumb"), "instruction set"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
@@ -334,8 +367,57 @@ static void endless_work_is_a_fault(void **state G_GNUC_UNUSED)
         g_array_append_val(g_array_index(trace->windows, struct bf_window, 0).steps, step);
     }
     assert_string_equal(bf_format_fault(profile), "its windows are too long");
-    g_array_set_size(g_array_index(trace->threads, struct bf_thread, 0).segments, 2 * BF_SHORT_TIMELINE);
-    assert_string_equal(bf_format_fault(profile), "its timeline is too long");
+    g_array_set_size(g_array_index(trace->threads, struct bf_thread, 0).stretches, 2 * BF_SHORT_LOG);
+    assert_string_equal(bf_format_fault(profile), "its log is too long");
+    bf_profile_free(profile);
+}
+
+static void segments_of_version_1_become_stretches(void **state G_GNUC_UNUSED)
+{
+    const struct bf_segment segments[] = {
+        {BF_NONE, .instructions = 5, .sleep_seconds = 1, .sleeps = 1, .period_seconds = BF_ANCHOR_SECONDS},
+        {2, 7, .handoff_instructions = 3, .sleep_seconds = 1, .period_seconds = 3, .sleeps = 8, .outside_seconds = 2},
+        {BF_NONE, .arrival_seconds = 4}};
+    g_autoptr(GArray) stretches = g_array_new(FALSE, FALSE, sizeof(struct bf_stretch));
+    bf_migrate_segments(segments, G_N_ELEMENTS(segments), stretches);
+    const struct bf_stretch *got = (const struct bf_stretch *)stretches->data;
+    assert_true(got[0].instructions == 5 && got[0].sleeps == 1 && got[0].period_seconds == 0 && !got[0].flags);
+    assert_int_equal(got[1].flags, BF_STRETCH_ANCHORED | BF_STRETCH_MERGED);
+    assert_true(got[1].after_thread == 2 && got[1].after_instructions == 7 && got[1].sleeps == 2 && got[1].ticks == 6);
+    assert_true(got[2].arrival_seconds == 6 && !got[2].flags);
+}
+
+static void many_processes_make_a_small_profile_with_exact_totals(void **state G_GNUC_UNUSED)
+{
+    enum { BLOCKS = 400, THREADS = 20000 };
+    struct bf_profile *profile = sample();
+    struct bf_trace *trace = profile->trace;
+    g_autoptr(GRand) random = g_rand_new_with_seed(4);
+    while (trace->blocks->len < BLOCKS)
+        bf_trace_add_block(trace, &(struct bf_code){BF_ISA_X86_64, false, 1, (const uint8_t *)"\x90"}, BF_NONE, 0);
+    double last_block = 0;
+    for (unsigned i = 0; i < THREADS; i++) {
+        struct bf_thread *thread = bf_trace_add_thread(trace);
+        for (uint32_t block = 0; block < BLOCKS; block++) {
+            struct bf_block_count count = {block, g_rand_int_range(random, 1, 1000)};
+            g_array_append_val(thread->counts, count);
+            thread->instructions += count.executions;
+            last_block += block == BLOCKS - 1 ? (double)count.executions : 0;
+        }
+        g_array_append_vals(thread->stretches, &(struct bf_stretch){BF_NONE, .instructions = thread->instructions}, 1);
+    }
+    assert_int_equal(bf_profile_write(profile, "a.bfp", &(struct bf_error){""}), 0);
+    bf_profile_free(profile);
+    g_autoptr(GBytes) file = contents("a.bfp");
+    assert_in_range(g_bytes_get_size(file), 1, 2000000);
+    profile = must_read("a.bfp");
+    g_autofree double *executions = bf_trace_block_executions(profile->trace);
+    g_autofree struct bf_tally *tallies = bf_trace_tally_threads(profile->trace);
+    unsigned pooled = 0;
+    for (unsigned i = 0; i < profile->trace->threads->len; i++)
+        pooled += isnan(tallies[i].mix[BF_MIX_LOAD]) && tallies[i].instructions > 0;
+    assert_true(executions[BLOCKS - 1] == last_block && bf_known(tallies[1].mix[BF_MIX_LOAD]));
+    assert_int_equal(pooled, THREADS - (1 << 19) / BLOCKS);
     bf_profile_free(profile);
 }
 
@@ -405,6 +487,8 @@ int main(void)
         IN_FOLDER(other_files_are_refused_by_cause),
         IN_FOLDER(altered_profiles_are_refused_by_cause),
         IN_FOLDER(endless_work_is_a_fault),
+        IN_FOLDER(segments_of_version_1_become_stretches),
+        IN_FOLDER(many_processes_make_a_small_profile_with_exact_totals),
         IN_FOLDER(additions_of_a_later_release_are_passed_over),
         IN_FOLDER(no_flipped_bit_passes),
         IN_FOLDER(random_damage_is_refused_or_harmless),

@@ -14,8 +14,6 @@ from conftest import ROOT, Boardfit
 SOURCE = ROOT / "src"
 STAGES = re.findall(r"^ *bf_stage\((\w+)", (SOURCE / "CMakeLists.txt").read_text(), re.M)
 FILES = {str(path.relative_to(SOURCE)): path.read_text() for path in sorted(SOURCE.rglob("*.[ch]"))}
-# Its files share their state.
-ONE_MODULE = "plugin/timeline/"
 
 
 @pytest.fixture(scope="module")
@@ -48,7 +46,7 @@ def test_no_include_goes_round_the_stages():
 
 def test_no_files_use_each_other_in_a_circle(compilations):
     def module(name):
-        return ONE_MODULE if name.startswith(ONE_MODULE) else name[:-2]
+        return name[:-2]
 
     uses, home, needs = defaultdict(set), {}, {}
     for name, text in FILES.items():
@@ -73,7 +71,7 @@ def test_only_arch_names_an_architecture():
 
 
 def test_a_struct_tag_has_one_meaning():
-    tags = [tag for name, text in FILES.items() if not name.startswith(ONE_MODULE)
+    tags = [tag for name, text in FILES.items()
             for tag in re.findall(r"\bstruct (bf_\w+) \{", text)]
     assert len(tags) > 50 and {tag for tag in tags if tags.count(tag) > 1} == set()
 

@@ -42,6 +42,7 @@ static void each_warning_forbids_what_its_row_says(void **state G_GNUC_UNUSED)
         [BF_EFFECT_FORBIDS_FITS_OF_RUN] = "uffmt",
         [BF_EFFECT_FORBIDS_TOO_SLOW] = "fffmu",
         [BF_EFFECT_FORBIDS_BOTH] = "uuumu",
+        [BF_EFFECT_FORBIDS_BOTH_OF_RUN] = "uffmu",
     };
     for (int id = 0; id < BF_WARNING_COUNT; id++) {
         const struct bf_warning_row *row = &bf_warning_table[id];

@@ -1,3 +1,4 @@
+#include "arch/arm_common/midr.h"
 #include "arch/decoder.h"
 
 #include <elf.h>
@@ -43,6 +44,14 @@ static enum bf_ending ending(const uint8_t *code, size_t size, G_GNUC_UNUSED boo
     return word >> 16 == 0 ? BF_ENDING_TRAP : BF_ENDING_OTHER;
 }
 
+/* BogoMIPS is twice the timer's rate, which is assumed to be the usual 24 MHz. */
+static char *cpuinfo_entry(const struct bf_processor *processor)
+{
+    g_autofree char *identity = bf_midr_describe(processor->midr, 8);
+    return g_strdup_printf("processor\t: %u\nBogoMIPS\t: 48.00\nFeatures\t:%s\n%s\n", processor->number,
+                           processor->hwcap_names, identity);
+}
+
 const struct bf_arch bf_aarch64_row = {
     .name = "aarch64",
     .userland = "arm64",
@@ -53,6 +62,7 @@ const struct bf_arch bf_aarch64_row = {
     .pointer_bytes = 8,
     .address_space_bytes = 0x1p48,
 
+    .loader = "/lib/ld-linux-aarch64.so.1",
     .elf_machine = EM_AARCH64,
     .compat_elf_machine = EM_ARM,
     .ifunc_relocation = R_AARCH64_IRELATIVE,
@@ -64,11 +74,12 @@ const struct bf_arch bf_aarch64_row = {
     .qemu_cpu = "neoverse-n1",
     .qemu_cpu_lacks = BF_FEATURE(SVE) | BF_FEATURE(ARMV9),
     .qemu_full_cpu = "max,pauth=off,sve-default-vector-length=16",
+    .qemu_takes_midr = true,
+    .reference_board = "raspberry-pi-4b",
     /* ARMv8.0 without crypto. */
     .default_features = BF_FEATURE(DIVIDE) | BF_FEATURE(FMA) | BF_FEATURE(ARMV8) | BF_FEATURE(CRC32),
-    /* From Linux's asm/hwcap.h. HWCAP_CPUID is never shown: it invites a program to read the ID registers, which tell
-     * of the emulated core and not of the board. */
-    .base_hwcaps = {BF_BITS(0, 2), 0},
+    /* From Linux's asm/hwcap.h, less those that QEMU 7.2 never sets. */
+    .base_hwcaps = {BF_BITS(0, 1) | BF_BIT(11), 0},
     .feature_hwcaps = {[BF_FEATURE_CRYPTO] = {BF_BITS(3, 6), 0},
                        [BF_FEATURE_CRC32] = {BF_BIT(7), 0},
                        [BF_FEATURE_LSE] = {BF_BIT(8), 0},
@@ -77,8 +88,14 @@ const struct bf_arch bf_aarch64_row = {
                        [BF_FEATURE_RCPC] = {BF_BIT(15), 0},
                        [BF_FEATURE_DOTPROD] = {BF_BIT(20), 0},
                        [BF_FEATURE_SVE] = {BF_BIT(22), BF_BIT(1)},
-                       [BF_FEATURE_ARMV9] = {BF_BITS(13, 14) | BF_BITS(16, 19) | BF_BIT(21) | BF_BITS(23, 29),
+                       [BF_FEATURE_ARMV9] = {BF_BITS(13, 14) | BF_BITS(16, 19) | BF_BIT(21) | BF_BIT(23) |
+                                                 BF_BITS(26, 27) | BF_BIT(29),
                                              BF_BITS(13, 14)}},
+    .hwcap_names = {"fp asimd evtstrm aes pmull sha1 sha2 crc32 atomics fphp asimdhp cpuid asimdrdm jscvt fcma lrcpc "
+                    "dcpop sha3 sm3 sm4 asimddp sha512 sve asimdfhm dit uscat ilrcpc flagm ssbs sb",
+                    "dcpodp sve2 sveaes svepmull svebitperm svesha3 svesm4 flagm2 frint svei8mm svef32mm svef64mm "
+                    "svebf16 i8mm bf16"},
+    .cpuinfo_entry = cpuinfo_entry,
 
     .instruction_alignment = 4,
     .zero_line_mask = ~0x1fU, /* dc zva, of any register */

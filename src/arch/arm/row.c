@@ -1,3 +1,4 @@
+#include "arch/arm_common/midr.h"
 #include "arch/decoder.h"
 
 #include <elf.h>
@@ -63,6 +64,17 @@ static enum bf_ending ending(const uint8_t *code, size_t size, bool thumb)
     return traps ? BF_ENDING_TRAP : BF_ENDING_OTHER;
 }
 
+/* A 32-bit kernel calls an ARMv8 core ARMv7 too. BogoMIPS is twice the timer's rate, assumed to be 24 MHz. */
+static char *cpuinfo_entry(const struct bf_processor *processor)
+{
+    g_autofree char *identity = bf_midr_describe(processor->midr, 7);
+    bool is_last = processor->number + 1 == processor->count;
+    return g_strdup_printf(
+        "processor\t: %u\nmodel name\t: ARMv7 Processor rev %u (v7l)\nBogoMIPS\t: 48.00\nFeatures\t:%s \n%s\n%s",
+        processor->number, processor->midr & 0xf, processor->hwcap_names, identity,
+        is_last ? "Hardware\t: Generic DT based system\nRevision\t: 0000\nSerial\t\t: 0000000000000000\n" : "");
+}
+
 const struct bf_arch bf_arm_row = {
     .name = "arm",
     .userland = "armhf",
@@ -73,22 +85,29 @@ const struct bf_arch bf_arm_row = {
     .pointer_bytes = 4,
     .address_space_bytes = 3 * 0x1p30,
 
+    .loader = "/lib/ld-linux-armhf.so.3",
     .elf_machine = EM_ARM,
     .ifunc_relocation = R_ARM_IRELATIVE,
 
     .syscall_abi = AUDIT_ARCH_ARM,
     .stat64_inode_offset = 96,
     .qemu_cpu = "max",
+    .reference_board = "raspberry-pi-2b",
     .default_features = BF_FEATURE(DIVIDE) | BF_FEATURE(FMA), /* a Cortex-A7 */
     /* From Linux's asm/hwcap.h. */
-    .base_hwcaps = {BF_BITS(0, 15) | BF_BITS(19, 21), 0},
+    .base_hwcaps = {BF_BITS(1, 2) | BF_BIT(4) | BF_BITS(6, 7) | BF_BITS(12, 13) | BF_BIT(15) | BF_BIT(19), 0},
     .feature_hwcaps = {[BF_FEATURE_FMA] = {BF_BIT(16), 0},
-                       [BF_FEATURE_DIVIDE] = {BF_BITS(17, 18), 0},
+                       [BF_FEATURE_DIVIDE] = {BF_BITS(17, 18) | BF_BIT(20), 0}, /* the same cores have LPAE */
                        [BF_FEATURE_FP16] = {BF_BITS(22, 23), 0},
                        [BF_FEATURE_DOTPROD] = {BF_BIT(24), 0},
                        [BF_FEATURE_ARMV9] = {BF_BITS(25, 27), 0},
                        [BF_FEATURE_CRYPTO] = {0, BF_BITS(0, 3)},
                        [BF_FEATURE_CRC32] = {0, BF_BIT(4)}},
+    .hwcap_names =
+        {"swp half thumb 26bit fastmult fpa vfp edsp java iwmmxt crunch thumbee neon vfpv3 vfpv3d16 tls vfpv4 "
+         "idiva idivt vfpd32 lpae evtstrm fphp asimdhp asimddp asimdfhm asimdbf16 i8mm",
+         "aes pmull sha1 sha2 crc32"},
+    .cpuinfo_entry = cpuinfo_entry,
     .platform_before_armv8 = "v7l",
 
     .instruction_alignment = 4,

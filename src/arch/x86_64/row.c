@@ -50,6 +50,23 @@ static unsigned repeat_accesses(const uint8_t *code, size_t size)
     return opcode >= 0xa4 && opcode <= 0xa7 ? 2 : opcode >= 0xaa && opcode <= 0xaf;
 }
 
+/* The identity is that of QEMU's "max", and the flags are those that it has had since version 7.2. */
+static char *cpuinfo_entry(const struct bf_processor *processor)
+{
+    unsigned number = processor->number, count = processor->count;
+    return g_strdup_printf(
+        "processor\t: %u\nvendor_id\t: AuthenticAMD\ncpu family\t: 15\nmodel\t\t: 107\n"
+        "model name\t: QEMU TCG CPU version 2.5+\nstepping\t: 1\ncpu MHz\t\t: %.0f.000\ncache size\t: %.0f KB\n"
+        "physical id\t: 0\nsiblings\t: %u\ncore id\t\t: %u\ncpu cores\t: %u\napicid\t\t: %u\ninitial apicid\t: %u\n"
+        "fpu\t\t: yes\nfpu_exception\t: yes\ncpuid level\t: 13\nwp\t\t: yes\n"
+        "flags\t\t: fpu tsc cx8 cmov clflush mmx fxsr sse sse2 syscall nx rdtscp lm pni ssse3 fma cx16 sse4_1 sse4_2 "
+        "movbe popcnt xsave avx f16c rdrand lahf_lm abm sse4a fsgsbase bmi1 avx2 bmi2 adx clflushopt clwb xsaveopt%s\n"
+        "bugs\t\t:\nbogomips\t: %.0f.00\nclflush size\t: 64\ncache_alignment\t: 64\n"
+        "address sizes\t: 40 bits physical, 48 bits virtual\npower management:\n\n",
+        number, processor->mhz, processor->cache_bytes / 1024, count, number, count, number, number,
+        processor->features & BF_FEATURE(CRYPTO) ? " pclmulqdq aes" : "", 2 * processor->mhz);
+}
+
 const struct bf_arch bf_x86_64_row = {
     .name = "x86_64",
     .userland = "amd64",
@@ -59,6 +76,7 @@ const struct bf_arch bf_x86_64_row = {
     .pointer_bytes = 8,
     .address_space_bytes = 0x1p47,
 
+    .loader = "/lib64/ld-linux-x86-64.so.2",
     .elf_machine = EM_X86_64,
     .compat_elf_machine = EM_386,
     .ifunc_relocation = R_X86_64_IRELATIVE,
@@ -68,7 +86,9 @@ const struct bf_arch bf_x86_64_row = {
     .qemu_cpu = "max,erms=off,fsrm=off,aes=off,vaes=off,pclmulqdq=off,vpclmulqdq=off,sha-ni=off",
     .qemu_cpu_lacks = BF_FEATURE(CRYPTO),
     .qemu_full_cpu = "max,erms=off,fsrm=off",
+    .reference_board = "raspberry-pi-4b",
     .default_features = BF_FEATURE(CRYPTO),
+    .cpuinfo_entry = cpuinfo_entry,
 
     .instruction_alignment = 1,
     /* Optimised programs stay under 2.5%, and the example programs at -O0 spend 8% to 29%. */

@@ -14,19 +14,15 @@ static struct bf_code_totals count_totals(const struct bf_trace *trace, const st
 {
     struct bf_code_totals totals = code->totals;
     double uops = 0;
-    for (unsigned thread = 0; thread < trace->threads->len; thread++) {
-        const GArray *counts = g_array_index(trace->threads, struct bf_thread, thread).counts;
-        for (unsigned i = 0; i < counts->len; i++) {
-            const struct bf_block_count *count = &g_array_index(counts, struct bf_block_count, i);
-            const struct bf_block_uops *block = &code->blocks[count->block];
-            double executions = (double)count->executions;
-            totals.instructions += executions * block->target_instructions;
-            totals.divisions += executions * block->divisions;
-            uops += executions * block->count;
-            totals.approximated_share += executions * block->approximated_uops;
-            if (g_array_index(trace->blocks, struct bf_block, count->block).code.isa != target)
-                totals.translated_share += executions * block->count;
-        }
+    g_autofree double *counts = bf_trace_block_executions(trace);
+    for (unsigned i = 0; i < trace->blocks->len; i++) {
+        const struct bf_block_uops *block = &code->blocks[i];
+        totals.instructions += counts[i] * block->target_instructions;
+        totals.divisions += counts[i] * block->divisions;
+        uops += counts[i] * block->count;
+        totals.approximated_share += counts[i] * block->approximated_uops;
+        if (g_array_index(trace->blocks, struct bf_block, i).code.isa != target)
+            totals.translated_share += counts[i] * block->count;
     }
     totals.approximated_share /= fmax(uops, 1);
     totals.translated_share /= fmax(uops, 1);

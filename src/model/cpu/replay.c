@@ -2,6 +2,7 @@
 
 #include "model/cpu/pipeline.h"
 #include "model/cpu/strata.h"
+#include "profile/tally.h"
 
 /* The windows replayed for each core. More would cost time in proportion, and these come within 1% of all. */
 enum { REPLAYED_WINDOWS = 100 };
@@ -91,8 +92,15 @@ static struct bf_cost time_stratum(struct bf_replay *replay, const struct bf_cor
     return time;
 }
 
+static void add_cycles(struct bf_thread_cycles *sum, const struct bf_cost *cost, double times)
+{
+    sum->all += times * cost->total_cycles;
+    sum->far += times * (cost->cycles[BF_CAUSE_L3] + cost->cycles[BF_CAUSE_MEMORY]);
+    sum->dram_bytes += times * cost->dram_bytes;
+}
+
 struct bf_cost bf_replay_run(struct bf_replay *replay, const struct bf_cluster *cluster,
-                             const struct bf_memory_system *memory, double *thread_cycles)
+                             const struct bf_memory_system *memory, struct bf_thread_cycles *threads, double *windows)
 {
     const struct bf_trace *trace = replay->trace;
     struct bf_core_model model = bf_core_model_of(cluster, memory);
@@ -102,7 +110,7 @@ struct bf_cost bf_replay_run(struct bf_replay *replay, const struct bf_cluster *
 
     /* Threads with no window go at the mean rate. */
     double sampled = fmax(replay->sampled_instructions, 1), scale = 1 + replay->unsampled_instructions / sampled;
-    g_autofree double *by_thread = g_new0(double, trace->threads->len);
+    memset(threads, 0, trace->threads->len * sizeof *threads);
     struct bf_cost time = {0};
     for (unsigned i = 0; i < trace->windows->len; i++) {
         const struct bf_cost *rate = &rates[replay->strata.of_window[i]];
@@ -111,15 +119,17 @@ struct bf_cost bf_replay_run(struct bf_replay *replay, const struct bf_cluster *
             time.cycles[cause] += scale * instructions * rate->cycles[cause];
         time.total_cycles += scale * instructions * rate->total_cycles;
         time.dram_bytes += scale * instructions * rate->dram_bytes;
-        by_thread[g_array_index(trace->windows, struct bf_window, i).thread] += instructions * rate->total_cycles;
+        add_cycles(&threads[g_array_index(trace->windows, struct bf_window, i).thread], rate, instructions);
+        windows[i] = rate->total_cycles;
     }
     double mean = time.total_cycles / scale / sampled, variance = 0;
     for (unsigned i = 0; i < trace->windows->len; i++)
         variance += pow(replay->window_instructions[i] * (rates[replay->strata.of_window[i]].total_cycles - mean), 2);
     time.sampling_error = sqrt(variance) / fmax(mean * sampled, 1);
-    for (unsigned thread = 0; thread_cycles && thread < trace->threads->len; thread++) {
+    for (unsigned thread = 0; thread < trace->threads->len; thread++) {
         double instructions = (double)g_array_index(trace->threads, struct bf_thread, thread).instructions;
-        thread_cycles[thread] = by_thread[thread] > 0 ? by_thread[thread] : mean * instructions;
+        if (!(threads[thread].all > 0))
+            add_cycles(&threads[thread], &time, instructions / scale / sampled);
     }
     return time;
 }
@@ -174,16 +184,11 @@ double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster
         sampled_cycles += samples[block].cycles;
         sampled_uops += samples[block].executions * code->blocks[block].count;
     }
-    double *cycles = g_new0(double, trace->blocks->len);
-    for (unsigned thread = 0; thread < trace->threads->len; thread++) {
-        const GArray *counts = g_array_index(trace->threads, struct bf_thread, thread).counts;
-        for (unsigned i = 0; i < counts->len; i++) {
-            const struct bf_block_count *count = &g_array_index(counts, struct bf_block_count, i);
-            const struct sample *sample = &samples[count->block];
-            double usual = code->blocks[count->block].count * sampled_cycles / sampled_uops;
-            cycles[count->block] += (double)count->executions * (sample->cycles + prior_executions * usual) /
-                                    (sample->executions + prior_executions);
-        }
+    double *cycles = bf_trace_block_executions(trace);
+    for (unsigned block = 0; block < trace->blocks->len; block++) {
+        double usual = code->blocks[block].count * sampled_cycles / sampled_uops;
+        cycles[block] *=
+            (samples[block].cycles + prior_executions * usual) / (samples[block].executions + prior_executions);
     }
     return cycles;
 }

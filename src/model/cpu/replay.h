@@ -14,9 +14,15 @@ void bf_replay_free(struct bf_replay *replay); /* accepts NULL */
 
 struct bf_code_totals bf_replay_totals(const struct bf_replay *replay);
 
-/* Fills `thread_cycles`, one for each thread, unless it is NULL. */
+struct bf_thread_cycles {
+    double all;
+    double far; /* of those, waiting for L3 and DRAM */
+    double dram_bytes;
+};
+
+/* Fills `threads`, and `windows` with each one's cycles for an instruction. */
 struct bf_cost bf_replay_run(struct bf_replay *replay, const struct bf_cluster *cluster,
-                             const struct bf_memory_system *memory, double *thread_cycles);
+                             const struct bf_memory_system *memory, struct bf_thread_cycles *threads, double *windows);
 /* For each of the trace's blocks: its exact count, times what one execution cost in all the windows. Free it. */
 double *bf_replay_block_cycles(struct bf_replay *replay, const struct bf_cluster *cluster,
                                const struct bf_memory_system *memory);

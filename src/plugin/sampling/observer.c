@@ -28,6 +28,7 @@ struct bf_observer {
     uint32_t instructions, step_count, access_count;
     struct bf_streams streams;
     struct bf_strides strides;
+    struct bf_live_block *blocks[BF_WINDOW_INSTRUCTIONS];
     struct bf_step steps[BF_WINDOW_INSTRUCTIONS];
     struct bf_access accesses[BF_WINDOW_ACCESSES];
 };
@@ -102,6 +103,7 @@ void bf_observer_enter(struct bf_observer *observer, struct bf_live_block *block
     observer->site = 0;
     struct bf_step *step = NULL;
     if (observer->in_window) {
+        observer->blocks[observer->step_count] = block;
         step = &observer->steps[observer->step_count++];
         memset(step, 0, sizeof *step);
         step->block = block->record;
@@ -198,6 +200,12 @@ bool bf_observer_window_is_full(const struct bf_observer *observer)
 {
     return observer->instructions >= BF_WINDOW_INSTRUCTIONS ||
            observer->access_count > BF_WINDOW_ACCESSES - ACCESSES_PER_BLOCK;
+}
+
+struct bf_live_window bf_observer_window(const struct bf_observer *observer)
+{
+    return (struct bf_live_window){observer->blocks, observer->steps, observer->accesses, observer->step_count,
+                                   observer->access_count};
 }
 
 void bf_observer_close_window(struct bf_observer *observer, struct bf_window_record *window)

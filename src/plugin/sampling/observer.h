@@ -29,5 +29,13 @@ void bf_observer_touch_pages(struct bf_observer *observer, uint64_t *lines, size
 /* The window starts with the next block entered. */
 void bf_observer_open_window(struct bf_observer *observer);
 bool bf_observer_window_is_full(const struct bf_observer *observer);
+/* The open window so far. */
+struct bf_live_window {
+    struct bf_live_block *const *blocks; /* one for each step */
+    const struct bf_step *steps;
+    const struct bf_access *accesses;
+    uint32_t step_count, access_count;
+};
+struct bf_live_window bf_observer_window(const struct bf_observer *observer);
 /* Fills in the steps and accesses of `window`, or drops them if it is NULL. */
 void bf_observer_close_window(struct bf_observer *observer, struct bf_window_record *window);

@@ -89,12 +89,15 @@ static void touch_several(struct bf_reuse *reuse, const uint64_t *keys, size_t c
         slots[i] = bf_reuse_slot(&now, keys[i], &words[i]);
         __builtin_prefetch(slots[i], 1);
     }
+    uint32_t far = 0, farther = 0;
     for (size_t i = 0; i < count;) {
         uint32_t epoch = reuse->epoch, room = reuse->room;
         size_t first = i;
         for (; i < count && room > 0; i++) {
             uint32_t word = words[i] | epoch, old = *slots[i], is_new = old != word;
             *slots[i] = word;
+            far += word - old > now.far_epochs[0];
+            farther += word - old > now.far_epochs[1];
             words[i] = old & -is_new;
             room -= is_new;
         }
@@ -103,6 +106,8 @@ static void touch_several(struct bf_reuse *reuse, const uint64_t *keys, size_t c
         if ((reuse->room = room) == 0)
             bf_reuse_next_epoch(reuse);
     }
+    reuse->far_touches[0] += far;
+    reuse->far_touches[1] += farther;
 }
 
 void bf_reuse_touch_all(struct bf_reuse *reuse, const uint64_t *keys, size_t count)

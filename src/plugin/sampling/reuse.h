@@ -23,6 +23,8 @@ struct bf_reuse {
     uint32_t epoch; /* from 1 */
     uint32_t room;  /* stamps left in this epoch, which the counts already include */
     uint32_t keys_per_epoch, epoch_limit;
+    uint32_t far_epochs[2]; /* `far_touches` counts the keys of bf_reuse_touch_all that were older than these */
+    uint64_t far_touches[2];
     uint8_t *counts;
     uint16_t *group_counts;
     GHashTable *places; /* of each region's first key, before it is wrapped round the table */

@@ -50,7 +50,7 @@ static void end_thread(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED void *data)
 
 static void end_process(G_GNUC_UNUSED void *data)
 {
-    callbacks.thread_exit();
+    callbacks.process_exit();
 }
 
 /* Before the later interface, each has the plugin's id first, and most have no data. */

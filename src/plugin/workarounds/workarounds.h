@@ -11,7 +11,8 @@ struct bf_qemu_callbacks {
     void (*translation)(struct qemu_block *block);
     void (*call)(const struct bf_system_call *call);
     void (*result)(int64_t result);
-    void (*thread_exit)(void); /* also when the process exits */
+    void (*thread_exit)(void);
+    void (*process_exit)(void);
 };
 void bf_qemu_register(uint64_t id, struct bf_qemu_callbacks given);
 

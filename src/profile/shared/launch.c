@@ -65,13 +65,14 @@ static void choose_prefix(struct bf_arena *arena, struct bf_launch *launch)
     launch->lacks_loader = loader && !inside && access(loader, R_OK) != 0;
 }
 
-static const char *choose_cpu(const struct bf_run_record *run, const struct bf_launch *launch)
+static char *choose_cpu(const struct bf_run_record *run, const struct bf_launch *launch)
 {
     const struct bf_arch *arch = bf_arch(launch->executable.isa);
     unsigned features = run->features[launch->executable.isa];
     if (arch->is_target && arch->qemu_cpu_lacks && !(features & arch->qemu_cpu_lacks))
         features = bf_build_features(launch->program);
-    return features & arch->qemu_cpu_lacks ? arch->qemu_full_cpu : arch->qemu_cpu;
+    const char *cpu = features & arch->qemu_cpu_lacks ? arch->qemu_full_cpu : arch->qemu_cpu;
+    return arch->qemu_takes_midr && run->midr ? g_strdup_printf("%s,midr=%#x", cpu, run->midr) : g_strdup(cpu);
 }
 
 char *bf_launch_plugin_option(const char *plugin, unsigned interface, const char *argument)
@@ -100,7 +101,7 @@ bool bf_launch_parse(int argc, char **argv, struct bf_plugin_arguments *argument
 struct bf_launch bf_launch_plan(struct bf_arena *arena, const char *path, char *const *argv, char *const *environment,
                                 bf_ref execed_by)
 {
-    const struct bf_run_record *run = bf_arena_root(arena);
+    struct bf_run_record *run = bf_arena_root(arena);
     struct bf_launch launch = {.program = g_strdup(path)};
     g_autoptr(GPtrArray) arguments = g_ptr_array_new_with_free_func(g_free);
     for (; *argv; argv++)
@@ -118,10 +119,13 @@ struct bf_launch bf_launch_plan(struct bf_arena *arena, const char *path, char *
     g_autofree char *program =
         g_path_is_absolute(launch.program) ? g_strdup(launch.program) : g_build_filename(folder, launch.program, NULL);
     g_autofree char *plugin = plugin_option(arena, launch.executable.isa, program, execed_by);
+    g_autofree char *cpu = choose_cpu(run, &launch);
+    /* Runtimes seed their hash tables and schedulers from AT_RANDOM, so a run repeats only if that does. */
+    g_autofree char *seed = g_strdup_printf("%u", ++run->launches);
     g_autoptr(GStrvBuilder) command = g_strv_builder_new();
     for (; launch.qemu_words < BF_QEMU_WORDS && qemu[launch.qemu_words]; launch.qemu_words++)
         g_strv_builder_add(command, bf_arena_string(arena, qemu[launch.qemu_words]));
-    g_strv_builder_add_many(command, "-cpu", choose_cpu(run, &launch), "-L", launch.prefix, "-plugin", plugin, "-0",
+    g_strv_builder_add_many(command, "-cpu", cpu, "-seed", seed, "-L", launch.prefix, "-plugin", plugin, "-0",
                             arguments->pdata[0], program, NULL);
     for (guint i = 1; i < arguments->len; i++)
         g_strv_builder_add(command, arguments->pdata[i]);

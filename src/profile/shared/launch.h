@@ -30,6 +30,7 @@ void bf_launch_undisguise(char *variable);
 /* Given this argument, the plugin only prints the answer, and exits before the program's first instruction. */
 #define BF_PROBE_ARGUMENT "probe=on"
 #define BF_PROBE_ANSWER "the plugin works"
+#define BF_PROBE_BOARD_TIME " in board time" /* follows it, if so */
 /* The value of QEMU's -plugin. Free it with g_free. */
 char *bf_launch_plugin_option(const char *plugin, unsigned interface, const char *argument);
 

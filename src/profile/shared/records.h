@@ -15,11 +15,14 @@ struct bf_run_record {
     bf_ref sysroot;
     bf_ref prefix;                   /* the sysroot as QEMU is given it */
     unsigned features[BF_ISA_COUNT]; /* what a program is told of */
+    uint32_t midr;                   /* of the board's fastest core, or 0 */
+    _Atomic uint32_t launches;       /* of QEMU, so far */
     _Atomic bool collected;          /* boardfit is no longer listening */
     _Atomic uint64_t instructions;   /* so far, roughly */
     _Atomic uint32_t threads_started;
     _Atomic bf_ref processes, threads, deaths;
     _Atomic bf_ref refused_calls[BF_NOTED_NAMES], devices[BF_NOTED_NAMES]; /* names and paths, up to a 0 */
+    bf_ref hardware, turns;                                                /* of the virtual board; see plugin/board */
     struct bf_hub hub;
 };
 
@@ -45,7 +48,7 @@ struct bf_thread_record {
     bf_ref process;
     int32_t tid;
     _Atomic bf_ref counts, windows;
-    struct bf_track_record track;
+    struct bf_log_record log;
 };
 
 /* Interned, so that equal code from the same place in the same file is one block. */
@@ -57,10 +60,17 @@ struct bf_block_record {
     uint8_t bytes[];
 };
 
+/* How often one thread has run one block. */
+struct bf_count_record {
+    bf_ref block;     /* 0 if unused */
+    uint32_t cost_ps; /* what the board's clock is charged for it */
+    uint64_t executions;
+};
+
 enum { BF_COUNTS_PER_RECORD = 63 };
 struct bf_counts_record {
     bf_ref next;
-    struct bf_block_count counts[BF_COUNTS_PER_RECORD]; /* each `block` is a bf_ref, or 0 if unused */
+    struct bf_count_record counts[BF_COUNTS_PER_RECORD];
 };
 
 enum {

@@ -1,4 +1,4 @@
-/* timeline.h: the timeline's part of the arena. Times are the host's, in nanoseconds. */
+/* timeline.h: the log's part of the arena. Times are the board's, in nanoseconds from the start of the run. */
 #pragma once
 
 #include "profile/shared/arena.h"
@@ -10,28 +10,25 @@
 struct bf_moment {
     bf_ref thread;     /* or 0 */
     uint64_t position; /* its instructions so far */
-    uint64_t path;     /* the longest chain of instructions that leads here, through any threads */
+    uint64_t chain;    /* the longest chain of instructions that leads here, through any threads */
     int64_t time;
 };
 
-struct bf_segment_record {
-    struct bf_segment segment; /* its `after_thread` is a bf_ref, or 0 */
-    uint64_t after_path;       /* how much longer the awaited thread's path was than this one's */
-    double covered_seconds;    /* how much of its sleep and period passed while other threads worked */
+struct bf_stretch_record {
+    struct bf_stretch stretch; /* its `after_thread` is a bf_ref, or 0 */
+    /* What the wait for that thread comes to, if the dependency cannot be kept. */
+    uint64_t handoff_instructions, crowd_instructions;
+    double tick_idle_seconds; /* of its waits for ticks, the part in which no other thread worked */
+    int64_t iteration_time;   /* how long the iteration that it ends took */
 };
 
 /* Before the first region, in one, and after one. A run without any stays at its start. */
 enum bf_phase { BF_PHASE_START, BF_PHASE_REGION, BF_PHASE_AFTER };
 
-struct bf_track_record {
-    bf_ref segments;
-    _Atomic uint32_t length; /* the last segment is open: it takes the instructions that the others leave */
+struct bf_log_record {
+    bf_ref stretches;
+    _Atomic uint32_t length; /* the last is open: it takes the instructions that the others leave */
     struct bf_moment latest;
-    uint64_t system_calls, kernel_bytes;
-    uint64_t host_faults; /* with the emulator's, so they serve only to share out the process's */
-    uint32_t spawns;
-    uint32_t deadlines, missed_deadlines;
-    uint64_t sleepless_steps, sleepless_instructions; /* even steps from one reading of the clock to the next */
     uint8_t phase;
     bool continues;   /* a record of an earlier phase */
     bool paused;      /* the region has ended, and the thread has been in no later one */
@@ -45,30 +42,17 @@ struct bf_usage_record {
     uint64_t faults_before;                    /* `phase` last began */
     int64_t faults_during[BF_PHASE_AFTER + 1]; /* until then */
     uint8_t phase;
-    uint64_t own_bytes;  /* resident now, and not shared with a file or a parent */
-    uint64_t file_bytes; /* resident now */
-    uint32_t working;    /* threads that are not waiting */
+    uint64_t own_bytes;              /* resident now, and not shared with a file or a parent */
+    uint64_t file_bytes;             /* resident now */
+    int64_t cpu_time, children_time; /* the second is that of the children that it has waited for */
+    struct bf_moment latest;         /* of any of its threads */
     bool exited;
     bool ended_itself; /* and was not killed */
 };
 
-enum { BF_PIPE_HISTORY = 64, BF_PIPES = 509, BF_FUTEXES = 4093, BF_TASKS = 8191, BF_SHARED_MEMORIES = 64 };
-
-/* The latest reads of a pipe, or its latest writes. */
-struct bf_pipe_end {
-    uint64_t bytes, calls;
-    struct bf_transfer {
-        uint64_t offset; /* of the call's first byte */
-        struct bf_moment moment;
-    } history[BF_PIPE_HISTORY];
-};
-
-/* Iterations are summed by size, to within about 1%. */
-enum { BF_SIZES_PER_DOUBLING = 64, BF_ITERATION_SIZES = 48 * BF_SIZES_PER_DOUBLING };
-struct bf_iteration_record {
-    bf_ref thread;
-    uint64_t count, own_instructions, awaited_instructions, other_instructions;
-};
+/* A program that only times itself reads the clock fewer times than this. */
+enum { BF_READINGS_PER_WAIT = 16 };
+enum { BF_PIDS = 8191, BF_CHANNELS = 1021, BF_SHARED_MEMORIES = 64 };
 
 /* Where all threads of a run meet. In each table, a newer key takes the place of an older one. */
 struct bf_hub {
@@ -77,15 +61,21 @@ struct bf_hub {
     bool skips;             /* boardfit begins the region, and no mark does */
     _Atomic uint32_t turns; /* how often the phase has changed */
     bool began, ended_by_mark;
-    bool closed;                 /* boardfit has ended the last region */
+    _Atomic bool closed;         /* boardfit has ended the last region */
     uint64_t open_marks;         /* beginnings that no end has matched */
     struct bf_moment region_end; /* the latest that was marked */
     int32_t command_pid;
-    bool command_ended; /* whatever still runs was left behind */
-    int64_t start_time; /* of the run, and then of its latest region */
-    int64_t spawn_time; /* when a process last started or ended, which takes the emulator a while */
-    uint32_t working;
-    int64_t idle_since, idle_time; /* the program is idle while no thread works */
+    bool command_ended;           /* whatever still runs was left behind */
+    int64_t start_time, end_time; /* of the run, and then of its latest region */
+    int64_t start_host_time;
+    int64_t start_idle_time;                   /* the board's idle time so far, at that start */
+    int64_t measured_time, measured_idle_time; /* in the regions that have ended */
+    /* What the program has done with the clock, in the measured part. */
+    uint64_t clock_readings, missed_ticks;
+    _Atomic uint64_t unseen_waits; /* by threads that are not on the board, counted in readings of the clock */
+    int64_t limited_time;          /* of work that a timer or the clock ended, or that was only to watch the clock */
+    int64_t vigil_end, vigil;      /* the latest long sleep that others worked through: its end, and its length */
+    _Atomic unsigned asked;        /* enum bf_question_asked */
     uint64_t own_bytes, peak_bytes;
     uint64_t peak_kept_bytes;                      /* without the pages of files that the kernel may drop */
     _Atomic uint64_t mapped_bytes, reserved_bytes; /* the most in one process: that it could access, and in all */
@@ -94,22 +84,13 @@ struct bf_hub {
         bf_ref user; /* the process that measured it */
     } shared[BF_SHARED_MEMORIES];
     uint64_t outside_writes;
-    struct bf_moment last_stop;    /* a thread ended, or began to wait for another */
-    struct bf_moment last_message; /* a thread wrote to a socket or an eventfd */
-    struct bf_task {
-        int32_t id;
-        bf_ref thread;
-        struct bf_moment birth; /* in its parent */
-    } tasks[BF_TASKS];
-    struct bf_futex {
-        uint64_t key;
-        struct bf_moment wake;
-    } futexes[BF_FUTEXES];
-    struct bf_pipe {
-        uint64_t inode;
-        bool is_own; /* the program made it */
-        struct bf_pipe_end reads, writes;
-    } pipes[BF_PIPES];
-    bool own_ports[UINT16_MAX + 1];
-    struct bf_iteration_record iterations[BF_ITERATION_SIZES];
+    struct bf_moment last_stop; /* a thread ended, or began to wait for another */
+    struct bf_pid {
+        int32_t pid;
+        bf_ref process;
+    } pids[BF_PIDS];
+    struct bf_channel {
+        uint64_t key; /* of a pipe, or of both ends of a connection */
+        struct bf_moment write;
+    } channels[BF_CHANNELS];
 };

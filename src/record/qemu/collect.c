@@ -2,9 +2,9 @@
 
 #include "diag/warnings.h"
 #include "elf/executable.h"
-#include "plugin/timeline/region.h"
+#include "plugin/log/region.h"
 #include "profile/tally.h"
-#include "record/qemu/timeline.h"
+#include "record/qemu/stretches.h"
 
 #include <math.h>
 #include <string.h>
@@ -111,7 +111,7 @@ static unsigned number_processes(struct collector *c, bf_ref first, double *coun
 static void collect_thread(struct collector *c, struct bf_thread_record *record)
 {
     uint32_t process = index_of(c->processes, record->process);
-    if (process == BF_NONE || record->track.phase != bf_region_measured(bf_arena_root(c->arena)))
+    if (process == BF_NONE || record->log.phase != bf_region_measured(bf_arena_root(c->arena)))
         return;
     struct bf_thread *thread = bf_trace_add_thread(c->trace);
     g_ptr_array_add(c->thread_records, record);
@@ -303,11 +303,11 @@ void bf_collect(struct bf_arena *arena, struct bf_profile *profile)
     double started = 0;
     for (guint i = 0; i < threads->len; i++) {
         struct bf_thread_record *thread = threads->pdata[i];
-        started += !thread->track.continues;
+        started += !thread->log.continues;
         collect_thread(&c, thread);
     }
     profile->figures[BF_FIGURE_THREADS] = MAX(started - execs, profile->figures[BF_FIGURE_PROCESSES]);
-    bf_collect_timeline(arena, thread_records, profile);
+    bf_collect_stretches(arena, thread_records, profile);
     collect_windows(&c);
     add_totals(bf_arena_string(arena, run->sysroot), profile);
     profile->trace->features = run->features[profile->isa];

@@ -65,7 +65,7 @@ static void take_as_input(void *descriptor)
 }
 
 /* NULL if the emulator works. Otherwise the first line of its complaint; free it with g_free. */
-static char *probe(const struct bf_emulator *emulator, const struct bf_arch *arch, const char *plugin)
+static char *probe(struct bf_emulator *emulator, const struct bf_arch *arch, const char *plugin)
 {
     int program = make_probe_program(arch);
     if (program < 0)
@@ -82,6 +82,7 @@ static char *probe(const struct bf_emulator *emulator, const struct bf_arch *arc
     close(program);
     if (!ran)
         return g_strdup(error->message);
+    emulator->gives_board_time = strstr(output, BF_PROBE_BOARD_TIME);
     if (strstr(output, BF_PROBE_ANSWER))
         return NULL;
     return g_utf8_make_valid(*complaint ? complaint : "no message", *complaint ? (gssize)strcspn(complaint, "\n") : -1);
@@ -131,7 +132,8 @@ const struct bf_emulator *bf_emulator_find(enum bf_isa isa, struct bf_error *err
         for (int i = 0; i < CANDIDATES && !found[isa].path; i++) {
             if (!paths[i] || (round > 0 && !strstr(complaints[i], "minimum version")))
                 continue;
-            struct bf_emulator emulator = {paths[i], command_for(paths[i], i == OWN), round ? BF_LATER_INTERFACE : 0};
+            struct bf_emulator emulator = {paths[i], command_for(paths[i], i == OWN), round ? BF_LATER_INTERFACE : 0,
+                                           false};
             g_free(complaints[i]);
             if ((complaints[i] = probe(&emulator, arch, plugin))) {
                 g_strfreev(emulator.command);

@@ -1,12 +1,13 @@
 #include "record/qemu/tracer.h"
 
-#include "plugin/timeline/hub.h"
-#include "plugin/timeline/region.h"
+#include "plugin/board/watchdog.h"
+#include "record/qemu/board_time.h"
 #include "record/qemu/collect.h"
 #include "record/qemu/diagnosis.h"
 #include "record/qemu/emulator.h"
 #include "record/qemu/functions.h"
 #include "record/qemu/link_farm.h"
+#include "record/qemu/virtual_board.h"
 #include "record/sysroot/protection.h"
 #include "util/paths.h"
 
@@ -22,12 +23,16 @@ char *bf_tracer_find_qemu(enum bf_isa isa, struct bf_error *err)
 struct tracing {
     const struct bf_record_options *options;
     struct bf_arena *arena;
+    struct bf_hardware *hardware; /* in the arena */
+    struct bf_world world;
+    struct bf_live_board board;
+    struct bf_watchdog *watchdog;
     char *link_farm;
     struct bf_protection *protection;
     struct bf_launch launch;
 };
 
-static int describe_run(struct tracing *tracing, struct bf_error *err)
+static int describe_run(struct tracing *tracing, const struct bf_program *program, struct bf_error *err)
 {
     const struct bf_record_options *options = tracing->options;
     g_autofree char *plugin = bf_support_path("boardfit-plugin.so", err);
@@ -44,16 +49,17 @@ static int describe_run(struct tracing *tracing, struct bf_error *err)
         for (int i = 0; emulator && emulator->command[i]; i++)
             run->qemu[isa][i] = bf_arena_intern_string(tracing->arena, emulator->command[i]);
         run->interface[isa] = emulator ? emulator->interface : 0;
-        run->features[isa] = options->for_board ? options->features : bf_arch(isa)->default_features;
     }
-    return 0;
+    tracing->hardware = bf_arena_alloc(tracing->arena, sizeof *tracing->hardware);
+    return bf_virtual_board_describe(options, program, tracing->arena, tracing->hardware, &tracing->world, err);
 }
 
 static int plan(struct tracing *tracing, const struct bf_program *program, int *failure_status, struct bf_error *err)
 {
     const char *sysroot = tracing->options->sysroot;
     *failure_status = BF_STATUS_FAILURE;
-    if ((sysroot && bf_link_farm_create(sysroot, &tracing->link_farm, err) != 0) || describe_run(tracing, err) != 0)
+    if ((sysroot && bf_link_farm_create(sysroot, &tracing->link_farm, err) != 0) ||
+        describe_run(tracing, program, err) != 0)
         return -1;
     tracing->launch = bf_launch_plan(tracing->arena, program->path, tracing->options->command, environ, 0);
     if (tracing->launch.executable.isa == BF_ISA_UNKNOWN) {
@@ -72,21 +78,26 @@ static int plan(struct tracing *tracing, const struct bf_program *program, int *
     return bf_diagnose_loader(&tracing->launch, sysroot, err);
 }
 
-static double stop_seconds(const struct bf_record_options *options)
+static int start_board(pid_t pid, void *context, G_GNUC_UNUSED struct bf_error *err)
 {
-    return options->duration_seconds > 0 ? options->skip_seconds + options->duration_seconds : 0;
+    struct tracing *tracing = context;
+    tracing->board = bf_board_time_start(tracing->arena, tracing->hardware, tracing->options);
+    bf_turns_actor(tracing->board.turns, 0)->pid = pid;
+    tracing->watchdog = bf_watchdog_start(tracing->board);
+    return 0;
 }
 
 static void tick(G_GNUC_UNUSED pid_t pid, double elapsed_seconds, void *context)
 {
     const struct tracing *tracing = context;
-    struct bf_run_record *run = bf_arena_root(tracing->arena);
-    if (run->hub.skips && elapsed_seconds >= tracing->options->skip_seconds)
-        bf_region_begin(run);
-    if (stop_seconds(tracing->options) > 0 && elapsed_seconds >= stop_seconds(tracing->options))
-        bf_region_end(run);
     if (tracing->options->progress)
-        tracing->options->progress(elapsed_seconds, (double)run->instructions);
+        tracing->options->progress(elapsed_seconds, (double)tracing->board.run->instructions);
+}
+
+static bool is_due_to_stop(double elapsed_seconds, void *context)
+{
+    struct tracing *tracing = context;
+    return bf_board_time_is_up(&tracing->board, elapsed_seconds);
 }
 
 static bool protect(void *context)
@@ -99,15 +110,17 @@ static int run_qemu(struct tracing *tracing, struct bf_child_result *result, int
 {
     struct bf_run_record *run = bf_arena_root(tracing->arena);
     tracing->protection = bf_protection_new(tracing->options->sysroot, tracing->link_farm);
-    struct bf_child_hooks hooks = {
-        .in_child = protect, .tick = tick, .context = tracing, .stop_seconds = stop_seconds(tracing->options)};
-    bf_hub_init(&run->hub);
-    run->hub.skips = tracing->options->skip_seconds > 0;
+    struct bf_child_hooks hooks = {.before_exec = start_board,
+                                   .in_child = protect,
+                                   .tick = tick,
+                                   .is_due_to_stop = is_due_to_stop,
+                                   .context = tracing};
     char **own_environment = environ;
     environ = tracing->launch.environment;
     int status = bf_child_run(tracing->launch.argv[0], tracing->launch.argv, &hooks, result, failure_status, err);
     environ = own_environment;
     run->collected = true;
+    bf_watchdog_stop(tracing->watchdog);
     if (status != 0)
         return -1;
     if (!run->threads) {
@@ -135,10 +148,13 @@ struct bf_profile *bf_tracer_record(const struct bf_record_options *options, con
         bf_protection_check(tracing.protection, profile->warnings);
         bf_diagnose_gaps(tracing.arena, profile);
         bf_collect(tracing.arena, profile);
+        profile->trace->world = tracing.world;
+        bf_board_time_describe(&tracing.board, profile);
         bf_inspect_modules(profile, options->sysroot);
     }
     bf_protection_free(tracing.protection);
     bf_launch_clear(&tracing.launch);
+    bf_virtual_board_remove(tracing.arena, tracing.hardware);
     bf_arena_detach(tracing.arena);
     bf_link_farm_remove(tracing.link_farm);
     return profile;

@@ -1,0 +1,48 @@
+/* contention.h: what threads that run at once take from each other: room in the caches, and DRAM's bandwidth. */
+#pragma once
+
+#include "model/platform.h"
+
+/* What a piece of work takes on one core. */
+struct bf_effort {
+    double seconds, dram_bytes;
+};
+
+/* A platform's cores, as a program's threads usually find them. */
+struct bf_machine {
+    struct {
+        unsigned cores;
+        unsigned crowd;          /* how many threads usually split its caches, from 1 */
+    } clusters[BF_MAX_CLUSTERS]; /* fastest first */
+    unsigned cluster_count, cores;
+    unsigned instances;
+    double dram_bytes_per_second;
+};
+
+/* `parallelism` is how many threads of one instance usually have work. */
+struct bf_machine bf_machine_of(const struct bf_platform *platform, double parallelism);
+
+/* What each of a crowd is left of the memory system of the machine's Nth cluster. */
+struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, const struct bf_machine *machine,
+                                          unsigned cluster);
+
+/* On the fastest cluster, effort grows from `alone` to `crowded` as more of its cores are busy. */
+static inline struct bf_effort bf_effort_among(struct bf_effort alone, struct bf_effort crowded, double busy_cores,
+                                               unsigned crowd)
+{
+    if (busy_cores <= 1)
+        return alone;
+    if (busy_cores >= crowd)
+        return crowded;
+    double share = (busy_cores - 1) / (crowd - 1);
+    return (struct bf_effort){alone.seconds + share * (crowded.seconds - alone.seconds),
+                              alone.dram_bytes + share * (crowded.dram_bytes - alone.dram_bytes)};
+}
+
+/* By how much DRAM cuts the traffic that busy cores ask for, of which `heaviest` is the most that any one does. */
+double bf_dram_slowdown(const struct bf_machine *machine, double bytes_per_second, double heaviest);
+
+/* How many seconds of lone work this many equal threads of one instance get through in a second, between them.
+ * `crowded` has the same work's effort on each cluster that they reach. */
+double bf_throughput(const struct bf_machine *machine, unsigned threads, struct bf_effort alone,
+                     const struct bf_effort *crowded);

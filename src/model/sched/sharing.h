@@ -1,0 +1,52 @@
+/* sharing.h: how fast each working thread goes, given the cores, locks, caches and DRAM that they share. */
+#pragma once
+
+#include "model/memory/contention.h"
+
+/* What a log's work and waits take on a machine. Each array has an entry for each stretch of each thread, in order. */
+struct bf_prices {
+    const struct bf_effort *alone; /* on the fastest cluster */
+    /* Among that cluster's crowd. It is asked for once, when a thread first finds itself there. */
+    const struct bf_effort *(*crowded)(void *context, unsigned cluster);
+    void *context;
+    double instruction_seconds; /* the mean of the run */
+    double wakeup_seconds, transfer_seconds;
+};
+
+/* A stretch that is under way. */
+struct bf_job {
+    size_t stretch;
+    uint64_t cpus; /* from bf_sharing_cpus */
+    unsigned priority;
+    uint64_t arrival; /* the lower, the longer its thread has been at work */
+    uint32_t lock;
+    double locked_share;
+    double wait_seconds;  /* that lie among its work */
+    double least_seconds; /* that all of it would take, at the pace that a clock allows it */
+
+    /* Sharing sets these. `work_seconds` must start as a guess. */
+    double work_seconds; /* on the cores that it has */
+    double rate;         /* how much of it is done in a second */
+    bool starved;        /* of a core */
+
+    /* Sharing's own. */
+    double demand, lock_delay, cores[BF_MAX_CLUSTERS];
+};
+
+/* How long all of the job takes if it never queues. Never 0. */
+static inline double bf_job_seconds(const struct bf_job *job)
+{
+    const double instant = 1e-30;
+    double seconds = job->work_seconds + job->wait_seconds + instant;
+    return seconds > job->least_seconds ? seconds : job->least_seconds;
+}
+
+struct bf_sharing;
+
+/* Borrows both. */
+struct bf_sharing *bf_sharing_new(const struct bf_machine *machine, const struct bf_prices *prices);
+void bf_sharing_free(struct bf_sharing *sharing);
+/* The CPUs of this machine that a stretch's mask stands for. */
+uint64_t bf_sharing_cpus(const struct bf_sharing *sharing, uint64_t mask);
+/* Sets the rate of each of one or more jobs. May reorder `jobs`. */
+void bf_share(struct bf_sharing *sharing, struct bf_job **jobs, unsigned count);

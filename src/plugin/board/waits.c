@@ -1,0 +1,235 @@
+#include "plugin/board/waits.h"
+
+#include "plugin/log/hub.h"
+
+/* Linux lets the timeout of a thread without real-time priority run over by this much. */
+enum { TIMER_SLACK = 50000 };
+/* A source from which less was read at a time cannot have been held up by a full pipe. */
+enum { UNHINDERED_BYTES = 32 << 10 };
+
+/* The board, as a wait began. */
+struct start {
+    int64_t time, idle_time;
+    uint64_t instructions;
+};
+
+void bf_task_announce(struct bf_task *task, uint64_t events, pid_t pid)
+{
+    if (!bf_task_is_on_board(task))
+        return;
+    const struct bf_prod prod = {.moment = bf_task_moment(task)};
+    bf_hub_lock(bf_task_hub(task));
+    bf_turns_announce(&task->process->board, events, pid, prod.moment.time, &prod);
+    bf_hub_unlock(bf_task_hub(task));
+}
+
+void bf_task_announce_to_thread(struct bf_task *task, pid_t tid)
+{
+    const struct bf_prod prod = {.moment = bf_task_moment(task)};
+    bf_hub_lock(bf_task_hub(task));
+    struct bf_actor *actor = bf_turns_find(bf_task_turns(task), tid);
+    if (actor)
+        bf_turns_prod(&task->process->board, actor, prod.moment.time, &prod);
+    bf_hub_unlock(bf_task_hub(task));
+}
+
+static void log_timeout(struct bf_task *task, const struct bf_wait *wait, const struct start *start,
+                        const struct bf_timeout *timeout, int64_t end)
+{
+    struct bf_hub *hub = bf_task_hub(task);
+    const struct bf_turns *turns = bf_task_turns(task);
+    const struct bf_tick tick = bf_ticks_classify(&task->ticks, &task->process->readings, timeout, end);
+    int64_t time = MAX(end - MAX(start->time, hub->start_time), 0);
+    const struct bf_moment *stop = wait->is_yield ? &turns->last_turn : &hub->last_stop;
+    const struct bf_nap nap = {.time = time,
+                               .idle_time =
+                                   CLAMP(turns->idle_time - MAX(start->idle_time, hub->start_idle_time), 0, time),
+                               .period = MIN(tick.period, end - hub->start_time),
+                               .anchored = tick.from_waking,
+                               .may_start_period = tick.from_clock && !tick.period,
+                               .awaited_something = wait->is_yield || (wait->attempt && !timeout->repeats),
+                               .crowd_instructions = turns->instructions - start->instructions,
+                               .stop = stop->time >= start->time ? *stop : (struct bf_moment){0}};
+    if (task->log.paused)
+        return;
+    hub->missed_ticks += tick.missed;
+    if (nap.time > 0 || nap.period > 0 || nap.may_start_period)
+        bf_log_sleep(&task->log, &nap);
+    if (nap.idle_time < nap.time / 20 && (nap.time > hub->vigil || end - hub->vigil_end > hub->vigil / 10)) {
+        hub->vigil = nap.time;
+        hub->vigil_end = end;
+    }
+}
+
+static struct bf_timeout timeout_at(struct bf_task *task, const struct start *start, int64_t deadline)
+{
+    return (struct bf_timeout){.began = start->time,
+                               .deadline = deadline,
+                               .is_absolute = true,
+                               .thread = task,
+                               .cpu_time = task->actor->cpu_time};
+}
+
+void bf_task_take_tick(struct bf_task *task, int64_t deadline)
+{
+    const struct bf_turns *turns = bf_task_turns(task);
+    if (deadline <= task->ticks.deadline)
+        return;
+    const struct start start = {bf_task_settle(task), turns->idle_time, turns->instructions};
+    struct bf_timeout timeout = timeout_at(task, &start, deadline);
+    timeout.repeats = true;
+    log_timeout(task, &(struct bf_wait){0}, &start, &timeout, start.time);
+}
+
+/* A source that the program has neither answered nor held up keeps its own time, which is the host's, so the next
+ * arrival is reckoned from the last. Otherwise only the wait itself is sure not to be the emulator's doing. */
+static void log_outside(struct bf_task *task, const struct bf_wait *wait, const struct start *start)
+{
+    const struct bf_hub *hub = bf_task_hub(task);
+    const struct bf_arrival last = task->arrival;
+    int64_t idle_time = bf_task_turns(task)->idle_time - MAX(start->idle_time, hub->start_idle_time);
+    if (idle_time <= 0)
+        return;
+    task->arrival = (struct bf_arrival){bf_host_time(), hub->outside_writes, 0};
+    bool is_steady = wait->is_for_input && last.outside_writes == hub->outside_writes && last.bytes < UNHINDERED_BYTES;
+    bf_log_wait_outside(&task->log, idle_time, is_steady ? task->arrival.host_time - last.host_time : 0);
+}
+
+static void log_wait(struct bf_task *task, const struct bf_wait *wait, const struct start *start, enum bf_wait_end end)
+{
+    const struct bf_hub *hub = bf_task_hub(task);
+    const struct bf_prod *prod = &task->actor->prod;
+    const struct bf_moment *cause = wait->cause.thread ? &wait->cause : &prod->moment;
+    int64_t now = task->actor->time;
+    /* What --duration has cut short counts as far as it got. */
+    if (hub->closed && !hub->ended_by_mark && !task->log.paused && wait->deadline != BF_NEVER) {
+        const struct bf_timeout cut = {.began = start->time, .deadline = hub->end_time};
+        log_timeout(task, wait, start, &cut, MIN(hub->end_time, now));
+    }
+    bf_task_follow_region(task);
+    struct bf_timeout timeout = timeout_at(task, start, end == BF_WAIT_TIMED_OUT ? wait->deadline : prod->deadline);
+    if (end == BF_WAIT_TIMED_OUT) {
+        timeout.is_absolute = wait->is_absolute;
+        log_timeout(task, wait, start, &timeout, now);
+    } else if (cause->thread) {
+        if (!wait->is_for_lock)
+            bf_log_depend(&task->log, cause, BF_LINK_WAKE, bf_task_turns(task)->instructions - start->instructions);
+    } else if (prod->deadline) {
+        timeout.repeats = prod->repeats;
+        log_timeout(task, &(struct bf_wait){0}, start, &timeout, now);
+    } else {
+        log_outside(task, wait, start);
+    }
+}
+
+static struct start block(struct bf_task *task, const struct bf_wait *wait)
+{
+    struct bf_turns *turns = bf_task_turns(task);
+    struct bf_actor *actor = task->actor;
+    const struct bf_moment now = bf_task_moment(task);
+    bf_hub_lock(bf_task_hub(task));
+    if (wait->deadline == BF_NEVER && !wait->is_for_lock)
+        bf_task_hub(task)->last_stop = now;
+    if (!wait->is_yield)
+        turns->last_turn = now;
+    actor->until = wait->deadline;
+    if (wait->deadline != BF_NEVER && !actor->priority && !wait->is_yield)
+        actor->until += TIMER_SLACK;
+    actor->interests = wait->interests;
+    actor->may_be_outside = wait->may_be_outside;
+    actor->is_unsure = wait->is_unsure;
+    bf_turns_stop(&task->process->board, actor, BF_ACTOR_BLOCKED);
+    bf_hub_unlock(bf_task_hub(task));
+    return (struct start){now.time, turns->idle_time, turns->instructions};
+}
+
+static enum bf_wait_end stay_blocked(struct bf_task *task, struct bf_wait *wait, unsigned signals)
+{
+    struct bf_turns *turns = bf_task_turns(task);
+    struct bf_actor *actor = task->actor;
+    for (;;) {
+        bf_hub_lock(bf_task_hub(task));
+        actor->prod = (struct bf_prod){0};
+        actor->prodded_at = BF_NEVER;
+        actor->alarm = task->process->timers.next;
+        actor->probed_events = turns->events;
+        if (task->signals != signals)
+            bf_turns_poke(turns, actor);
+        bf_task_pass(task);
+        bf_task_await_turn(task, BF_BETWEEN_BLOCKS, &wait->lookout);
+        if (!task->actor)
+            return BF_WAIT_RELEASED;
+        actor->time = MAX(actor->time, turns->now);
+        bf_task_expire_timers(task, actor->time);
+        if (wait->attempt && wait->attempt(wait))
+            return BF_WAIT_OVER;
+        if (task->signals != signals)
+            return BF_WAIT_INTERRUPTED;
+        if (actor->time >= actor->until)
+            return BF_WAIT_TIMED_OUT;
+    }
+}
+
+static void unblock(struct bf_task *task, const struct bf_wait *wait)
+{
+    struct bf_actor *actor = task->actor;
+    bf_hub_lock(bf_task_hub(task));
+    actor->interests = 0;
+    actor->futex.key = 0;
+    actor->time += wait->is_yield ? 0 : (int64_t)bf_task_cluster(task)->wakeup_ns;
+    bf_turns_resume(&task->process->board, actor);
+    bf_hub_unlock(bf_task_hub(task));
+}
+
+/* QEMU's handler blocks every signal until the program has had the one that came. */
+static void restore_mask(const struct bf_task *task, unsigned signals, const sigset_t *mask)
+{
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, NULL);
+    if (task->signals == signals)
+        pthread_sigmask(SIG_SETMASK, mask, NULL);
+}
+
+static enum bf_wait_end wait_with_mask(struct bf_task *task, struct bf_wait *wait, unsigned signals)
+{
+    const struct bf_turns *turns = bf_task_turns(task);
+    if (task->signals != signals)
+        return BF_WAIT_INTERRUPTED;
+    int64_t now = bf_task_settle(task);
+    if (wait->deadline <= now) {
+        const struct start start = {now, turns->idle_time, turns->instructions};
+        const struct bf_timeout timeout = timeout_at(task, &start, wait->deadline);
+        if (wait->is_absolute && wait->deadline > 0)
+            log_timeout(task, wait, &start, &timeout, now);
+        return BF_WAIT_TIMED_OUT;
+    }
+    const struct start start = block(task, wait);
+    enum bf_wait_end end = stay_blocked(task, wait, signals);
+    if (end != BF_WAIT_RELEASED) {
+        log_wait(task, wait, &start, end);
+        unblock(task, wait);
+        bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_NEVER);
+    }
+    return end;
+}
+
+enum bf_wait_end bf_task_wait(struct bf_task *task, struct bf_wait *wait)
+{
+    const unsigned signals = task->signals_at_call;
+    sigset_t mask;
+    if (!bf_task_is_on_board(task))
+        return BF_WAIT_RELEASED;
+    if (wait->attempt && wait->attempt(wait)) {
+        bf_task_settle(task);
+        bf_log_depend(&task->log, &wait->cause, BF_LINK_ORDER, 0);
+        return BF_WAIT_OVER;
+    }
+    bool masks = wait->mask && task->signals == signals;
+    if (masks)
+        pthread_sigmask(SIG_SETMASK, wait->mask, &mask);
+    enum bf_wait_end end = wait_with_mask(task, wait, signals);
+    if (masks)
+        restore_mask(task, signals, &mask);
+    return end;
+}

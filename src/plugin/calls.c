@@ -1,0 +1,243 @@
+#include "plugin/calls.h"
+
+#include "plugin/board/world.h"
+#include "plugin/image.h"
+#include "plugin/incidents.h"
+#include "plugin/kernel/files.h"
+#include "plugin/log/hub.h"
+#include "plugin/sharing/spins.h"
+#include "plugin/workarounds/folders.h"
+
+#include <fcntl.h>
+#include <sched.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+void bf_runner_mark(struct bf_runner *runner, enum bf_mark mark, enum bf_place place)
+{
+    struct bf_task *task = runner->task;
+    struct bf_run_record *run = task->process->board.run;
+    if (mark == BF_MARK_NONE)
+        return;
+    bf_spin_conclude(&runner->sharer, false);
+    bf_task_attend(task, place, mark == BF_MARK_BEGIN || mark == BF_MARK_END ? BF_LEAST_SLACK : BF_NEVER);
+    const struct bf_moment now = bf_task_moment(task);
+    if (mark == BF_MARK_ITERATION_BEGIN) {
+        bf_log_begin_iteration(&task->log, now.time);
+    } else if (mark == BF_MARK_ITERATION_END) {
+        bf_log_end_iteration(&task->log, now.time, true);
+    } else {
+        const struct bf_instant instant = {now.time, bf_task_turns(task)->idle_time};
+        bf_hub_lock(&run->hub);
+        if (!task->log.paused)
+            run->hub.limited_time += bf_limit_of_watch(&task->clock_watch);
+        if (mark == BF_MARK_BEGIN)
+            bf_region_mark_begin(run, instant);
+        else
+            bf_region_mark_end(run, instant, &now);
+        task->log.record->ends_region |= mark == BF_MARK_END;
+        bf_hub_unlock(&run->hub);
+        bf_task_follow_region(task);
+    }
+}
+
+/* Under QEMU such a program, sudo for one, would lack the rights that it was installed with. */
+static bool changes_identity(const char *program)
+{
+    struct stat status;
+    return stat(program, &status) == 0 && (status.st_mode & (S_ISUID | S_ISGID));
+}
+
+/* Whatever this cannot trace is left to QEMU, which runs it natively or gives the program the kernel's error. */
+static void exec(struct bf_task *task, int folder, const uint64_t *arguments)
+{
+    struct bf_live_process *process = task->process;
+    struct bf_arena *arena = process->setting.arena;
+    g_autofree char *name = bf_guest_read_string(&process->guest, arguments[0]);
+    g_auto(bf_image) image = bf_image_find(arena, process->record, folder, name ? name : "");
+    process->record->next_program = bf_arena_intern_string(arena, name);
+    g_auto(GStrv) argv = bf_guest_read_strings(&process->guest, arguments[1]);
+    g_auto(GStrv) environment = bf_guest_read_strings(&process->guest, arguments[2]);
+    if (!name || !image.path || !argv || !environment)
+        return;
+    struct bf_launch launch =
+        bf_launch_plan(arena, image.path, argv, environment, bf_arena_ref(arena, task->thread->record));
+    bool runs_natively = launch.executable.isa == BF_ISA_HOST &&
+                         (launch.lacks_loader || process->board.run->collected || changes_identity(launch.program));
+    if (launch.argv && !runs_natively) {
+        bf_log_open(&task->log)->spawns++;
+        bf_task_charge(task, bf_task_cluster(task)->spawn_ns);
+        bf_life_wind_up(task);
+        bf_memory_sample(process->memory, true);
+        bf_live_thread_flush(task->thread);
+        bf_life_before_exec(task);
+        execve(launch.argv[0], launch.argv, launch.environment);
+        if (task->actor)
+            task->actor->tid = gettid();
+    }
+    if (launch.executable.isa != BF_ISA_UNKNOWN || access(image.path, X_OK) == 0) {
+        bf_life_wind_up(task);
+        bf_memory_sample(process->memory, true);
+    }
+    bf_launch_clear(&launch);
+}
+
+static bool makes_thread(enum bf_call_kind kind, const struct bf_system_call *call)
+{
+    return kind == BF_CALL_CLONE && (call->arguments[0] & (CLONE_VM | CLONE_VFORK)) == CLONE_VM;
+}
+
+/* A clock of CPU time is read by the kernel, and any other without entering it. */
+static enum bf_call_kind kind_of(const struct bf_system_call *call)
+{
+    enum bf_call_kind kind = bf_call_kind_of(call->number);
+    return kind == BF_CALL_CLOCK && bf_clock_tells_time((clockid_t)call->arguments[0]) ? BF_CALL_TIME_OF_DAY : kind;
+}
+
+/* A thread that is far ahead would make the others' readings stand still. */
+static void keep_in_step(struct bf_task *task)
+{
+    struct bf_turns *turns = bf_task_turns(task);
+    if (bf_task_time(task) < turns->last_reading)
+        bf_turns_tighten(turns);
+    if (bf_task_time(task) - turns->slack > turns->next_event)
+        bf_task_attend(task, BF_BETWEEN_BLOCKS, turns->slack);
+}
+
+static void end(struct bf_task *task, enum bf_call_kind kind)
+{
+    bf_life_wind_up(task);
+    if (kind == BF_CALL_EXIT_GROUP || gettid() == task->process->record->pid)
+        bf_memory_sample(task->process->memory, true);
+    task->log.record->exited = true;
+}
+
+static void before_close(struct bf_runner *runner, int descriptor)
+{
+    struct bf_task *task = runner->task;
+    runner->closes_file = task->actor && bf_file_identify(task, descriptor).events;
+    if (runner->closes_file) {
+        bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_LEAST_SLACK);
+        bf_timers_remove(&task->process->timers, BF_TIMER_DESCRIPTOR, descriptor);
+    }
+}
+
+void bf_runner_call(struct bf_runner *runner, const struct bf_system_call *call)
+{
+    struct bf_task *task = runner->task;
+    struct bf_live_process *process = task->process;
+    const enum bf_call_kind kind = kind_of(call);
+    bf_task_await_turn(task, BF_BETWEEN_BLOCKS, NULL);
+    bf_spin_conclude(&runner->sharer, kind == BF_CALL_WAIT || kind == BF_CALL_TIME_OF_DAY);
+    if (!task->actor && (kind == BF_CALL_WAIT || kind == BF_CALL_TIME_OF_DAY))
+        bf_task_hub(task)->unseen_waits += kind == BF_CALL_WAIT ? BF_READINGS_PER_WAIT : 1;
+    if (kind == BF_CALL_TIME_OF_DAY) {
+        if (task->actor)
+            keep_in_step(task);
+        return;
+    }
+    bf_task_settle(task);
+    bf_task_follow_region(task);
+    bf_log_open(&task->log)->system_calls++;
+    bf_task_charge(task, bf_task_cluster(task)->system_call_ns);
+    if (kind >= BF_CALL_MMAP) {
+        struct bf_range released = bf_memory_call(process->memory, kind, call);
+        bf_pages_set(process->setting.pages, released.start, released.end, false);
+    } else if (kind == BF_CALL_EXIT || kind == BF_CALL_EXIT_GROUP) {
+        end(task, kind);
+    } else if (kind == BF_CALL_EXEC || kind == BF_CALL_EXEC_AT) {
+        exec(task, kind == BF_CALL_EXEC ? AT_FDCWD : (int)call->arguments[0],
+             call->arguments + (kind == BF_CALL_EXEC_AT));
+    } else if (makes_thread(kind, call)) {
+        task->is_cloning = true;
+    } else if (kind == BF_CALL_CLONE || kind == BF_CALL_FORK) {
+        bf_log_open(&task->log)->spawns++;
+        bf_task_charge(task, bf_task_cluster(task)->spawn_ns);
+        runner->child = bf_life_conceive(task);
+    } else {
+        if (kind == BF_CALL_ACCESS || kind == BF_CALL_ACCESS_AT) {
+            g_autofree char *path = bf_guest_read_string(&process->guest, call->arguments[kind == BF_CALL_ACCESS_AT]);
+            bf_runner_mark(runner, bf_mark_of_path(path), BF_BETWEEN_BLOCKS);
+        } else if (kind == BF_CALL_CLOSE || kind == BF_CALL_REPLACE) {
+            before_close(runner, (int)call->arguments[kind == BF_CALL_REPLACE]);
+        }
+        /* In the other calls QEMU waits for its own threads, which must not cost the turn. */
+        bf_task_enter_host(task);
+    }
+}
+
+/* A struct mmsghdr is seven words of header, and then the length that was sent. */
+static uint64_t bytes_sent(const struct bf_guest *guest, uint64_t headers, int64_t count)
+{
+    uint64_t word = bf_guest_word_bytes(guest), bytes = 0;
+    uint32_t length;
+    for (int64_t i = 0; i < count && bf_guest_read(guest, headers + (8 * i + 7) * word, &length, sizeof length); i++)
+        bytes += length;
+    return bytes;
+}
+
+static void after_mapping(struct bf_live_process *process, enum bf_call_kind kind, const struct bf_system_call *call,
+                          int64_t result)
+{
+    bf_memory_return(process->memory, kind, call, result);
+    if (kind != BF_CALL_MMAP || bf_call_failed(result))
+        return;
+    if (call->arguments[2] & PROT_EXEC)
+        bf_blocks_remapped(process->blocks);
+    /* A fault maps many of a file's pages at once, and clears none. */
+    uint64_t start = (uintptr_t)bf_guest_pointer(&process->guest, result) - process->guest.base;
+    if (!(call->arguments[3] & MAP_ANONYMOUS))
+        bf_pages_set(process->setting.pages, start, start + call->arguments[1], true);
+}
+
+static void tell_others(struct bf_runner *runner, enum bf_call_kind kind)
+{
+    struct bf_task *task = runner->task;
+    struct bf_turns *turns = bf_task_turns(task);
+    bool closes = kind == BF_CALL_CLOSE || kind == BF_CALL_REPLACE;
+    if (!task->actor || turns->count == 1 || kind == BF_CALL_WAIT || kind == BF_CALL_CLOCK ||
+        kind == BF_CALL_TIME_OF_DAY || kind >= BF_CALL_MMAP)
+        return;
+    turns->events++;
+    turns->last_event = bf_task_moment(task);
+    if (kind == BF_CALL_SPLICE || kind == BF_CALL_DISTURB || (closes && runner->closes_file))
+        bf_task_announce(task, BF_EVENT_ANY_FILE | BF_EVENT_ROOM | BF_EVENT_LOCK, BF_NO_PROCESS);
+    else if (closes)
+        bf_task_announce(task, BF_EVENT_LOCK, BF_NO_PROCESS);
+}
+
+void bf_runner_return(struct bf_runner *runner, const struct bf_system_call *call, int64_t result)
+{
+    static int openat_number = -1;
+    struct bf_task *task = runner->task;
+    struct bf_live_process *process = task->process;
+    const enum bf_call_kind kind = kind_of(call);
+    if (result == 0 && process->forked)
+        bf_live_process_fork(runner);
+    else if ((kind == BF_CALL_CLONE || kind == BF_CALL_FORK) && !task->is_cloning)
+        bf_life_announce(task, &runner->child, (pid_t)MAX(result, 0), (pid_t)MAX(result, 0));
+    task->is_cloning = false;
+    bf_task_leave_host(task);
+    if (openat_number < 0)
+        openat_number = bf_call_number("openat");
+    if (call->number == openat_number && result >= 0)
+        bf_world_note_open(bf_guest_pointer(&process->guest, call->arguments[1]), (int)result);
+    bf_qemu_narrow_results(&process->guest, call, result);
+    bf_incidents_note_return(&process->guest, call, result);
+    if (kind >= BF_CALL_MMAP) {
+        after_mapping(process, kind, call, result);
+    } else if (kind == BF_CALL_EXEC || kind == BF_CALL_EXEC_AT) {
+        process->record->next_program = 0;
+    } else if (kind == BF_CALL_EXIT) {
+        task->log.record->exited = false; /* a signal came first */
+    } else if ((kind == BF_CALL_COPY || kind == BF_CALL_SPLICE || kind == BF_CALL_SEND_MANY) && result > 0) {
+        uint64_t bytes =
+            kind == BF_CALL_SEND_MANY ? bytes_sent(&process->guest, call->arguments[1], result) : (uint64_t)result;
+        bf_task_follow_region(task);
+        bf_log_open(&task->log)->kernel_bytes += bytes;
+        bf_task_charge(task, (double)bytes * bf_task_cluster(task)->copied_byte_ns);
+    }
+    tell_others(runner, kind);
+    bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_NEVER);
+}

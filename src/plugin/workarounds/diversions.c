@@ -1,0 +1,66 @@
+#include "plugin/workarounds/diversions.h"
+
+#include "arch/host_code.h"
+
+#include <dlfcn.h>
+#include <glib.h>
+#include <link.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const char prologue[] = BF_HOST_SAFE_SYSCALL;
+
+static bool divert(uint8_t *function, uintptr_t replacement)
+{
+    uintptr_t page_bytes = sysconf(_SC_PAGESIZE), first = (uintptr_t)function / page_bytes * page_bytes;
+    size_t bytes = (uintptr_t)function + BF_HOST_JUMP_BYTES - first;
+    /* The pages may hold the code that is running. */
+    if (mprotect((void *)first, bytes, PROT_READ | PROT_WRITE | PROT_EXEC) != 0)
+        return false;
+    bf_host_write_jump(function, replacement);
+    __builtin___clear_cache((char *)function, (char *)function + BF_HOST_JUMP_BYTES);
+    mprotect((void *)first, bytes, PROT_READ | PROT_EXEC);
+    return true;
+}
+
+/* Looks through the code of the first object, which is QEMU itself. */
+static int find_prologue(struct dl_phdr_info *program, G_GNUC_UNUSED size_t size, void *found)
+{
+    for (const ElfW(Phdr) *header = program->dlpi_phdr; header < program->dlpi_phdr + program->dlpi_phnum; header++) {
+        if (header->p_type != PT_LOAD || !(header->p_flags & PF_X))
+            continue;
+        const char *start = (const char *)(program->dlpi_addr + header->p_vaddr), *end = start + header->p_filesz;
+        char *first = memmem(start, end - start, prologue, BF_HOST_JUMP_BYTES);
+        if (first && !memmem(first + 1, end - first - 1, prologue, BF_HOST_JUMP_BYTES))
+            *(char **)found = first;
+    }
+    return 1;
+}
+
+bf_safe_syscall_fn *bf_qemu_divert_safe_syscall(bf_safe_syscall_fn *replacement)
+{
+    if (sizeof prologue <= BF_HOST_JUMP_BYTES)
+        return NULL;
+    uint8_t *function = dlsym(RTLD_DEFAULT, "safe_syscall_base");
+    if (!function)
+        dl_iterate_phdr(find_prologue, &function);
+    if (!function || memcmp(function, prologue, BF_HOST_JUMP_BYTES) != 0)
+        return NULL;
+    /* The rest stays where it is, since QEMU's signal handler knows it by its address. */
+    const size_t bytes = 2 * (size_t)BF_HOST_JUMP_BYTES;
+    uint8_t *start = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (start == MAP_FAILED)
+        return NULL;
+    memcpy(start, function, BF_HOST_JUMP_BYTES);
+    bf_host_write_jump(start + BF_HOST_JUMP_BYTES, (uintptr_t)function + BF_HOST_JUMP_BYTES);
+    __builtin___clear_cache((char *)start, (char *)start + bytes);
+    if (mprotect(start, bytes, PROT_READ | PROT_EXEC) != 0 || !divert(function, (uintptr_t)replacement))
+        return NULL;
+    return (bf_safe_syscall_fn *)(uintptr_t)start;
+}
+
+bool bf_qemu_divert_time_stamps(uint64_t (*replacement)(void))
+{
+    uint8_t *function = dlsym(RTLD_DEFAULT, "cpu_get_tsc");
+    return function && divert(function, (uintptr_t)replacement);
+}

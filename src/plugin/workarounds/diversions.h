@@ -1,0 +1,15 @@
+/* diversions.h: puts a function of the plugin's in the place of one that is QEMU's own. No version lets a plugin answer
+ * a call that blocks, or a read of x86's time stamp counter. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+/* How QEMU makes each call that may block. It fails with BF_QEMU_RESTART if a signal is pending. */
+typedef long bf_safe_syscall_fn(int *pending, long number, long a, long b, long c, long d, long e, long f);
+enum { BF_QEMU_RESTART = 512 };
+
+/* Returns the original, or NULL if it is not as expected or cannot be changed. */
+bf_safe_syscall_fn *bf_qemu_divert_safe_syscall(bf_safe_syscall_fn *replacement);
+/* False if this QEMU has no such counter, or does not name its function. */
+bool bf_qemu_divert_time_stamps(uint64_t (*replacement)(void));

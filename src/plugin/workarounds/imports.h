@@ -1,0 +1,8 @@
+/* imports.h: puts a function of the plugin's in the place of one that QEMU takes from a library. */
+#pragma once
+
+#include <stdbool.h>
+
+/* Only QEMU's own calls change: the plugin still reaches the original by its name. False if QEMU has no such import. */
+bool bf_qemu_replace_import(const char *name, void (*replacement)(void));
+#define BF_REPLACE_IMPORT(name, replacement) bf_qemu_replace_import(#name, (void (*)(void))(replacement))
