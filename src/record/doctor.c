@@ -2,7 +2,7 @@
 
 #include "record/perf/capability.h"
 #include "record/perf/counters.h"
-#include "record/qemu/tracer.h"
+#include "record/qemu/emulator.h"
 #include "util/kernel_file.h"
 
 static void clear_finding(void *element)
@@ -38,8 +38,12 @@ static void examine_counters(GArray *findings)
 static void examine_trace(GArray *findings, enum bf_isa isa)
 {
     struct bf_error err;
-    g_autofree char *qemu = bf_tracer_find_qemu(isa, &err);
-    add(findings, "trace", isa, qemu, qemu ? qemu : err.message);
+    const struct bf_emulator *qemu = bf_emulator_find(isa, &err);
+    add(findings, "trace", isa, qemu, qemu ? qemu->path : err.message);
+    if (qemu && !qemu->gives_board_time)
+        add(findings, "board-time", isa, false,
+            "this QEMU's clocks and waits cannot be replaced on this machine, so a program that has threads or waits "
+            "gets the verdict unknown; use Debian 12's QEMU on a 64-bit host that lets a program change its own code");
 }
 
 static void examine_tool(GArray *findings, const char *check, enum bf_isa isa, const char *tool, const char *fix)
