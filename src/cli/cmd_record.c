@@ -170,6 +170,8 @@ const struct bf_command bf_command_record = {
     .details = "Methods: 'trace' runs the command under QEMU and learns the most, 'counters' reads the CPU's event\n"
                "counters at full speed, and 'time' needs neither. 'auto' takes the first of trace, counters and time\n"
                "that works here. With several methods the command runs once for each, on the same standard input.\n"
+               "A traced program runs in board time: it sees a board's CPUs and RAM, its clock tells what its work\n"
+               "would take there, and its idle time is skipped.\n"
                "If the command fails, the profile is kept, and boardfit exits with the command's status. An\n"
                "earlier, good profile is then kept as FILE.previous.\n",
     .examples = "  boardfit record -o encode.bfp -- ./encode clip.wav\n"
