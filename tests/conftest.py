@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("methods")
+pytest.register_assert_rewrite("methods", "traces")
 from methods import *  # noqa: E402, F401, F403 (its fixtures)
 
 ROOT = Path(__file__).resolve().parents[1]
