@@ -24,6 +24,16 @@ static struct sleeping sleeping_of(const struct bf_thread *thread)
     return sleeping;
 }
 
+/* A loop's first wait has no tick to be reckoned from. It is logged as a sleep, which lacks the work before it. */
+static double period_of(struct sleeping sleeping)
+{
+    if (!(sleeping.period_seconds > sleeping.sleep_seconds))
+        return BF_UNKNOWN;
+    if (sleeping.sleeps == 1 && sleeping.ticks > 0)
+        return sleeping.period_seconds / sleeping.ticks;
+    return (sleeping.sleep_seconds + sleeping.period_seconds) / (sleeping.sleeps + sleeping.ticks);
+}
+
 struct bf_pacing bf_pacing_unknown(void)
 {
     return (struct bf_pacing){BF_NONE, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN, BF_UNKNOWN};
@@ -55,7 +65,7 @@ struct bf_pacing bf_pacing_of(const struct bf_trace *trace)
             continue;
         most_instructions = threads[i].instructions;
         pacing.thread = i;
-        pacing.period_seconds = sleeping.period_seconds > sleeping.sleep_seconds ? asked_seconds / cycles : BF_UNKNOWN;
+        pacing.period_seconds = period_of(sleeping);
         pacing.cycles = cycles;
         pacing.ticks = sleeping.ticks;
         pacing.work_share = work_share;
