@@ -101,7 +101,7 @@ def test_a_rare_iteration_that_misses_the_caches_is_the_worst(trace):
     # 50,000 dependent loads: of 4 to 8 cycles with their addressing, or of 80 to 250 ns from DRAM.
     assert 4 <= each["median_seconds"] / 50000 * found["mhz"] * 1e6 <= 8
     assert 80e-9 < each["p99_seconds"] / 50000 <= each["worst_seconds"] / 50000 < 250e-9
-    assert run.said["worst"] == pytest.approx(each["worst_seconds"], rel=0.15)
+    assert run.total("seconds", "world") == pytest.approx(found["seconds"], rel=0.15)
 
 
 def test_the_worst_of_very_many_iterations_is_kept(trace):

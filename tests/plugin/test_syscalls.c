@@ -12,20 +12,25 @@ static void each_architecture_has_its_own_numbers(void **state G_GNUC_UNUSED)
         enum bf_call_kind kind;
         int numbers[G_N_ELEMENTS(names)];
     } calls[] = {
-        {BF_CALL_READ, {0, 63, 3}},        /* read */
-        {BF_CALL_READ, {45, 207, 292}},    /* recvfrom, which some architectures pass through socketcall */
-        {BF_CALL_WAIT, {65, 193, 298}},    /* semop, which some pass through ipc */
-        {BF_CALL_MMAP, {9, 222, 192}},     /* mmap, or mmap2 */
-        {BF_CALL_FUTEX, {202, 98, 422}},   /* futex, or futex_time64 */
-        {BF_CALL_EXEC, {322, 281, 387}},   /* execveat */
-        {BF_CALL_POLL, {441, 441, 441}},   /* epoll_pwait2 */
-        {BF_CALL_PLAIN, {39, 172, 20}},    /* getpid */
-        {BF_CALL_PLAIN, {-1, 512, 983045}} /* beyond the table; the last is set_tls */
+        {BF_CALL_COPY, {0, 63, 3}},           /* read */
+        {BF_CALL_COPY, {45, 207, 292}},       /* recvfrom, which some architectures pass through socketcall */
+        {BF_CALL_DISTURB, {66, 191, 300}},    /* semctl, which some pass through ipc */
+        {BF_CALL_MMAP, {9, 222, 192}},        /* mmap, or mmap2 */
+        {BF_CALL_WAIT, {202, 98, 422}},       /* futex, or futex_time64 */
+        {BF_CALL_EXEC_AT, {322, 281, 387}},   /* execveat */
+        {BF_CALL_ACCESS_AT, {439, 439, 439}}, /* faccessat2 */
+        {BF_CALL_PLAIN, {39, 172, 20}},       /* getpid */
+        {BF_CALL_PLAIN, {-1, 512, 983045}}    /* beyond the table; the last is set_tls */
     };
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
         bf_system_calls_init(bf_isa_named(names[i]));
         for (size_t call = 0; call < G_N_ELEMENTS(calls); call++)
-            assert_int_equal(bf_call_meaning_of(calls[call].numbers[i]).kind, calls[call].kind);
+            assert_int_equal(bf_call_kind_of(calls[call].numbers[i]), calls[call].kind);
+        g_autofree char *name = bf_call_name(calls[0].numbers[i]);
+        assert_string_equal(name, "read");
+        assert_int_equal(bf_call_number("read"), calls[0].numbers[i]);
+        assert_int_equal(bf_call_number("fork") < 0, g_str_equal(names[i], "aarch64"));
+        assert_null(bf_call_name(983045));
     }
 }
 

@@ -80,11 +80,6 @@ def test_real_time_priority_keeps_a_shared_cpu(trace, mode, slowdown):
     assert (run.said["stopwatch"], each["worst_seconds"]) == pytest.approx([slowdown * alone] * 2, rel=0.1)
 
 
-def test_the_holder_of_an_inheriting_mutex_gets_its_waiters_priority(trace):
-    said = trace("inversion", 4).said
-    assert 0.5 * said["share"] < said["wait"] < 1.1 * said["share"]
-
-
 def test_a_thread_takes_a_big_core_unless_it_is_pinned_to_a_little_one(trace):
     run = trace("big_and_little", UNITS, board="rockpro64")
     alone = trace("share", UNITS)

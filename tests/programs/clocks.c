@@ -239,7 +239,7 @@ static double counter(void)
 MODE(readings)
 {
     static const char *const names[] = {
-        [CLOCK_REALTIME] = "realtime",  [CLOCK_MONOTONIC] = "monotonic",     [CLOCK_MONOTONIC_RAW] = "raw",
+        [CLOCK_REALTIME] = "realtime", [CLOCK_MONOTONIC] = "monotonic",     [CLOCK_MONOTONIC_RAW] = "raw",
         [CLOCK_BOOTTIME] = "boottime", [CLOCK_MONOTONIC_COARSE] = "coarse", [CLOCK_TAI] = "tai"};
     int64_t before[CLOCK_TAI + 1];
     struct timeval day, later;

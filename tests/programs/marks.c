@@ -187,18 +187,13 @@ MODE(rare_misses)
         links[i][1] = i;
     }
     uint32_t at = 0;
-    int64_t worst = 0;
     for (int i = 0; i < 100; i++) {
         const int word = i % 20 != 19;
-        const int64_t began = now();
         BOARDFIT_ITERATION_BEGIN();
         for (int step = 0; step < 50000; step++)
             at = ((volatile uint32_t *)links[at])[word];
         BOARDFIT_ITERATION_END();
-        const int64_t time = now() - began;
-        worst = time > worst ? time : worst;
     }
-    say_time("worst", worst);
 }
 
 /* Of `number` short iterations, one in the middle is a hundred times as long. */

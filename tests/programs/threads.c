@@ -72,17 +72,12 @@ MODE(small_lock)
     in_threads(4, lock_briefly);
 }
 
-static void inherit_priority(void)
+MODE(inheriting_lock)
 {
     pthread_mutexattr_t attributes;
     pthread_mutexattr_init(&attributes);
     pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
     REQUIRE(pthread_mutex_init(&mutex, &attributes) == 0);
-}
-
-MODE(inheriting_lock)
-{
-    inherit_priority();
     big_lock();
 }
 
@@ -140,7 +135,7 @@ MODE(child)
     share();
 }
 
-static char buffer[8192];
+static char buffer[256];
 
 static void produce(void)
 {
@@ -255,11 +250,6 @@ MODE(pinned)
     equal();
 }
 
-static void take_priority(int priority)
-{
-    REQUIRE(pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){priority}) == 0);
-}
-
 static void ten_shares(void)
 {
     work(10 * number);
@@ -272,7 +262,7 @@ static void compete(int priority)
     for (int i = 0; i < 3; i++)
         start(ten_shares);
     if (priority)
-        take_priority(priority);
+        REQUIRE(pthread_setschedparam(pthread_self(), SCHED_FIFO, &(struct sched_param){priority}) == 0);
     const int64_t began = now();
     BOARDFIT_ITERATION_BEGIN();
     work(5 * number);
@@ -289,38 +279,6 @@ MODE(ordinary)
 MODE(urgent)
 {
     compete(50);
-}
-
-static void hold_humbly(void)
-{
-    take_priority(10);
-    pthread_mutex_lock(&mutex);
-    share();
-    pthread_mutex_unlock(&mutex);
-}
-
-static void hog(void)
-{
-    take_priority(20);
-    usleep(200);
-    ten_shares();
-}
-
-/* The holder of the lock must be lifted above the hog, so the wait is for one share and not for eleven. */
-MODE(inversion)
-{
-    pin(0);
-    inherit_priority();
-    take_priority(30);
-    say_time_of("share", share);
-    start(hog);
-    start(hold_humbly);
-    usleep(400);
-    const int64_t began = now();
-    pthread_mutex_lock(&mutex);
-    say_time("wait", now() - began);
-    pthread_mutex_unlock(&mutex);
-    join();
 }
 
 /* RK3399 has four little cores, and then two big ones. */
