@@ -54,7 +54,7 @@ struct bf_stretch {
     double covered_seconds; /* the part of those during which other threads worked */
     double period_seconds;  /* from the thread's last tick to the one that ends the stretch, unless that has passed */
     double outside_seconds; /* waited for the world outside the recording, while no thread worked */
-    double arrival_seconds; /* from the last input of a steady source, or the run's start, to that which ends it */
+    double arrival_seconds; /* from its last wait for the outside, or the run's start, to the input that ends it */
 
     /* If not 0, an iteration ends where its work does, and stands for this many that took about as long. */
     uint64_t iterations;

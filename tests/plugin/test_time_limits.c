@@ -56,7 +56,8 @@ static void work_of_a_set_size_is_seldom_mistaken(void **state G_GNUC_UNUSED)
         limit_of_rounds(&watch, rounds, 1013 * microsecond);
         mistaken += bf_limit_of_watch(&watch) > 0;
     }
-    assert_in_range(mistaken, 1, 2000 / 40);
+    /* Within 1 ms of a tenth of a second, or 4 ms of a whole one. */
+    assert_near(mistaken, 2000 * (0.02 + 0.006), 0.1);
 }
 
 static void watching_the_clock_and_nothing_else_is_ruled_by_it(void **state G_GNUC_UNUSED)

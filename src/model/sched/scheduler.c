@@ -365,6 +365,9 @@ static bool go_on(struct play *play, struct runner *runner)
     default:
         break;
     }
+    /* The next arrival is reckoned from the end of any wait for the outside. */
+    if (stretch->outside_seconds > 0 && !(stretch->arrival_seconds > 0))
+        runner->input_seconds = now;
     turn->ended = play->now;
     runner->stretch++;
     runner->job.stretch++;
