@@ -141,6 +141,8 @@ static void read_stretches(struct bf_reader *reader, struct bf_trace *trace, con
         allot(reader, BF_LIST_STRETCHES, &used, g_array_index(trace->threads, struct bf_thread, i).stretches,
               g_array_index(lengths, uint32_t, i));
     read_list(reader, BF_LIST_STRETCHES, bf_format_arrays(trace, BF_LIST_STRETCHES));
+    for (unsigned i = 0; i < lengths->len; i++)
+        bf_thread_sum_stretches(&g_array_index(trace->threads, struct bf_thread, i));
 }
 
 static void read_threads(struct bf_reader *reader, struct bf_trace *trace)
@@ -186,6 +188,7 @@ static void read_world(struct bf_reader *reader, struct bf_world *world)
         world->idle_seconds = bf_reader_real(reader, 7);
         world->clock_readings = bf_reader_real(reader, 8);
         world->missed_ticks = bf_reader_real(reader, 9);
+        world->distinct_loaded_bytes = bf_reader_real(reader, 10);
     }
 }
 

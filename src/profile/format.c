@@ -32,7 +32,7 @@ const struct bf_format_table bf_format_tables[] = {
      .since = 2},
     {.statement = "CREATE TABLE world (board TEXT, cpus INTEGER, asked INTEGER, has_board_clock INTEGER, "
                   "has_time_limit INTEGER, ram_bytes REAL, seconds REAL, idle_seconds REAL, clock_readings REAL, "
-                  "missed_ticks REAL)",
+                  "missed_ticks REAL, distinct_loaded_bytes REAL)",
      .since = 2},
     {.statement = "CREATE TABLE iterations (thread INTEGER, count INTEGER, own_instructions INTEGER, "
                   "awaited_instructions INTEGER, "
@@ -107,6 +107,14 @@ const struct bf_list_layout bf_list_layouts[BF_LISTS] = {
                             {FIELD(stretch, spawns)},
                             {FIELD(stretch, lock)},
                             {FIELD(stretch, locked_instructions)},
+                            {FIELD(stretch, syncs)},
+                            {FIELD(stretch, stored_bytes)},
+                            {FIELD(stretch, synced_bytes)},
+                            {FIELD(stretch, loaded_bytes)},
+                            {FIELD(stretch, sent_bytes)},
+                            {FIELD(stretch, received_bytes)},
+                            {FIELD(stretch, sent_packets)},
+                            {FIELD(stretch, received_packets)},
                             {FIELD(stretch, handoff_instructions)},
                             {FIELD(stretch, crowd_instructions)},
                             {FIELD(stretch, wakeups)},

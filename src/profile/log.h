@@ -43,6 +43,14 @@ struct bf_stretch {
     uint32_t lock;                /* the one that it held the most, or 0. The number is the same in every thread. */
     uint64_t locked_instructions; /* its share of `instructions` is the share of the work done under that lock */
 
+    /* What it asked of the board's storage. Files on a tmpfs are left out. */
+    uint64_t syncs;        /* calls that wait until data is stored, such as fsync, or a write with O_SYNC */
+    uint64_t stored_bytes; /* written to files */
+    uint64_t synced_bytes; /* written by any stretch so far, and flushed by this one's syncs */
+    uint64_t loaded_bytes; /* read from files, whether or not they were cached */
+    /* Its traffic with peers outside the recording: payload, and packets of an Ethernet frame at most. */
+    uint64_t sent_bytes, received_bytes, sent_packets, received_packets;
+
     /* Waits for other threads, for which the log has kept no dependency. */
     uint64_t handoff_instructions; /* the longest chain of their work that it waited for */
     uint64_t crowd_instructions;   /* all that they executed meanwhile */
@@ -60,6 +68,11 @@ struct bf_stretch {
     uint64_t iterations;
 };
 
+/* The members of a stretch that add up, and of which its thread has the sums. */
+#define BF_DEVICE_COUNTS(each)                                                                                         \
+    each(syncs) each(stored_bytes) each(synced_bytes) each(loaded_bytes) each(sent_bytes) each(received_bytes)         \
+        each(sent_packets) each(received_packets)
+
 /* What a program has asked about its machine. */
 enum bf_question_asked { BF_ASKED_CPUS = 1 << 0, BF_ASKED_RAM = 1 << 1 };
 
@@ -75,4 +88,5 @@ struct bf_world {
     double idle_seconds;   /* of those, with no thread at work */
     double clock_readings; /* of the time of day, or of a monotonic clock */
     double missed_ticks;   /* of a regular pace, that had passed before the program waited for them */
+    double distinct_loaded_bytes; /* at most: the sum, over files, of the lesser of the size and the bytes read */
 };

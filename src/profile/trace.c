@@ -79,6 +79,23 @@ struct bf_window *bf_trace_add_window(struct bf_trace *trace)
     return &g_array_index(trace->windows, struct bf_window, trace->windows->len - 1);
 }
 
+static uint64_t sum_of(const GArray *stretches, size_t offset)
+{
+    uint64_t sum = 0;
+    for (unsigned i = 0; i < stretches->len; i++)
+        if (__builtin_add_overflow(
+                sum, G_STRUCT_MEMBER(uint64_t, &g_array_index(stretches, struct bf_stretch, i), offset), &sum))
+            return UINT64_MAX;
+    return sum;
+}
+
+void bf_thread_sum_stretches(struct bf_thread *thread)
+{
+#define SUM(member) thread->member = sum_of(thread->stretches, offsetof(struct bf_stretch, member));
+    BF_DEVICE_COUNTS(SUM)
+#undef SUM
+}
+
 uint32_t bf_trace_add_block(struct bf_trace *trace, const struct bf_code *code, uint32_t module, uint64_t offset)
 {
     struct bf_block block = {.code = *code, .module = module, .offset = offset};

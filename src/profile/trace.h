@@ -57,12 +57,14 @@ struct bf_thread {
     uint32_t process;
     uint64_t instructions;
     uint64_t system_calls;
-    uint64_t kernel_bytes; /* copied by reads and writes */
-    uint64_t page_faults;  /* the program's own, not the emulator's */
-    uint32_t spawns;       /* forks and execs */
-    bool cut_off;          /* another thread ended its process, its region or the run while it still lived */
-    GArray *counts;        /* struct bf_block_count */
-    GArray *stretches;     /* struct bf_stretch, in order; their instructions add up to the thread's */
+    uint64_t kernel_bytes;                                    /* copied by reads and writes */
+    uint64_t page_faults;                                     /* the program's own, not the emulator's */
+    uint32_t spawns;                                          /* forks and execs */
+    uint64_t syncs, stored_bytes, synced_bytes, loaded_bytes; /* these are the sums of its stretches' */
+    uint64_t sent_bytes, received_bytes, sent_packets, received_packets;
+    bool cut_off;      /* another thread ended its process, its region or the run while it still lived */
+    GArray *counts;    /* struct bf_block_count */
+    GArray *stretches; /* struct bf_stretch, in order; their instructions add up to the thread's */
 };
 
 /* How format 1 kept marked iterations: in groups of about the same size. Each number of instructions is the mean for
@@ -151,6 +153,8 @@ void bf_trace_free(struct bf_trace *trace); /* accepts NULL */
 /* Each appends an empty element. The pointer holds until the next call. */
 struct bf_thread *bf_trace_add_thread(struct bf_trace *trace);
 struct bf_window *bf_trace_add_window(struct bf_trace *trace);
+/* Sets the sums that a profile does not store, from the thread's stretches. */
+void bf_thread_sum_stretches(struct bf_thread *thread);
 /* Copies the code, and returns the block's index. */
 uint32_t bf_trace_add_block(struct bf_trace *trace, const struct bf_code *code, uint32_t module, uint64_t offset);
 /* The index of the function in which the block starts, or BF_NONE. */

@@ -120,6 +120,9 @@ static void absorb_work(struct bf_stretch *sum, const struct bf_stretch *more)
     sum->kernel_bytes += more->kernel_bytes;
     sum->page_faults += more->page_faults;
     sum->spawns += more->spawns;
+#define ADD(member) sum->member += more->member;
+    BF_DEVICE_COUNTS(ADD)
+#undef ADD
 }
 
 static void absorb(struct bf_stretch_record *first, const struct bf_stretch_record *second)

@@ -141,6 +141,7 @@ static void collect_thread(const struct stretch_collector *c, guint index)
         thread->spawns += stretch.spawns;
         g_array_append_val(thread->stretches, stretch);
     }
+    bf_thread_sum_stretches(thread);
 }
 
 static double faults_in(const struct bf_usage_record *usage, enum bf_phase phase)
