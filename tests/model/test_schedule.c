@@ -227,6 +227,67 @@ static void real_time_priority_comes_first(void **state)
     assert_exact(play(*state, board(1, 2)).ends[2], 24);
 }
 
+static void a_light_thread_keeps_its_waits_among_busy_ones(void **state)
+{
+    for (int thread = 0; thread < 3; thread++)
+        ADD_THREAD(*state, {FREE, .instructions = 1000});
+    ADD_THREAD(*state, {FREE, MERGED, .instructions = 10, .period_seconds = 100, .ticks = 10});
+    struct outcome outcome = play(*state, board(1, 0));
+    assert_exact(outcome.ends[3], 100); /* a tenth of the core is less than its fair quarter */
+    assert_exact(outcome.ends[0], 3010);
+}
+
+static void a_pinned_thread_shares_its_cpu_with_those_that_overflow_onto_it(void **state)
+{
+    ADD_THREAD(*state, {FREE, .cpus = 1, .instructions = 10});
+    for (int thread = 0; thread < 7; thread++)
+        ADD_THREAD(*state, {FREE, .cpus = 3, .instructions = 100});
+    assert_exact(play(*state, board(4, 0)).ends[0], 40); /* eight threads on two CPUs, while two others idle */
+}
+
+/* Plays two logs of one stretch a thread, which each take 10. */
+static void play_two(const struct bf_trace *first, const struct bf_trace *second, struct bf_player how, unsigned cores,
+                     struct bf_schedule *schedules)
+{
+    const struct bf_prices prices = {.alone = (struct bf_effort[]){{10, 0}, {10, 0}}};
+    how.trace = second;
+    how.tenant.prices = &prices;
+    struct bf_player players[] = {{first, .tenant = {.prices = &prices, .instances = 1, .slowness = 4}}, how};
+    struct bf_machine machine = board(cores, 0);
+    bf_schedules_of(players, 2, &machine, schedules);
+    bf_schedule_clear(&schedules[0]);
+    bf_schedule_clear(&schedules[1]);
+}
+
+static void programs_share_cores_but_not_locks_or_clocks(void **state)
+{
+    ADD_THREAD(*state, {FREE, .instructions = 10, .lock = 1, .locked_instructions = 10, .sleep_seconds = 5});
+    struct bf_schedule both[2];
+    play_two(*state, *state, (struct bf_player){.tenant = {.instances = 1, .slowness = 1}}, 2, both);
+    assert_exact(both[0].seconds, 45);
+    assert_exact(both[1].seconds, 15);
+    assert_exact(both[1].sleep_seconds, 5); /* though the other works meanwhile */
+    assert_exact(both[1].core_seconds, 10);
+
+    play_two(*state, *state, (struct bf_player){.tenant = {.instances = 3, .slowness = 1}}, 1, both);
+    assert_exact(both[0].seconds, 40 + 30 + 5);
+    assert_exact(both[1].seconds, 40 + 5);
+}
+
+static void a_program_starts_again_while_another_has_yet_to_end(void **state)
+{
+    ADD_THREAD(*state, {FREE, .instructions = 10});
+    struct bf_schedule both[2];
+    play_two(*state, *state, (struct bf_player){.tenant = {.instances = 1, .slowness = 1}, .repeats = 2}, 1, both);
+    assert_exact(both[0].seconds, 40 + 3 * 10);
+    assert_exact(both[1].seconds, 20);
+    play_two(*state, *state, (struct bf_player){.tenant = {.instances = 1, .slowness = 1}, .repeats = 99}, 1, both);
+    assert_exact(both[0].seconds, 80);
+    play_two(*state, *state, (struct bf_player){.tenant = {.instances = 1, .slowness = 99}, .is_backdrop = true}, 1,
+             both);
+    assert_exact(both[0].seconds, 80);
+}
+
 static void a_lock_is_held_for_no_more_than_all_of_the_time(void **state)
 {
     for (int thread = 0; thread < 4; thread++)
@@ -405,6 +466,10 @@ int main(void)
         WITH_TRACE(pinned_threads_share_their_cpus),
         WITH_TRACE(a_free_thread_gets_its_share_among_pinned_ones),
         WITH_TRACE(real_time_priority_comes_first),
+        WITH_TRACE(a_light_thread_keeps_its_waits_among_busy_ones),
+        WITH_TRACE(a_pinned_thread_shares_its_cpu_with_those_that_overflow_onto_it),
+        WITH_TRACE(programs_share_cores_but_not_locks_or_clocks),
+        WITH_TRACE(a_program_starts_again_while_another_has_yet_to_end),
         WITH_TRACE(a_lock_is_held_for_no_more_than_all_of_the_time),
         WITH_TRACE(threads_split_the_caches),
         WITH_TRACE(a_thread_slows_by_its_own_traffic),

@@ -24,6 +24,7 @@ enum state {
 
 struct runner {
     struct bf_job job; /* first, so that a job is its runner */
+    struct play *play;
     const struct bf_stretch *stretch, *end;
     enum state state;
     bool cut_off, listed;
@@ -38,31 +39,50 @@ struct runner {
     double progress, since_seconds, rate, core_share, idle_share;
 };
 
-struct play {
+/* What all programs share. */
+struct stage {
     const struct bf_machine *machine;
-    const struct bf_prices *prices;
     struct bf_sharing *sharing;
-    struct runner *runners;
-    unsigned count, in_state[STATE_COUNT], lingering;
-    unsigned needed;   /* threads that are neither cut off nor finished */
-    bool winding_down; /* there were some, and are none */
+    struct play *plays;
+    unsigned play_count;
+    unsigned awaited;       /* programs that have yet to end once, and are no backdrop */
+    struct runner *runners; /* of one program after another */
     struct bf_heap events;
-    GArray *dozers; /* uint32_t */
+    double seconds;
 
     struct bf_job **jobs; /* those that work, and some that have stopped since they were last shared among */
     unsigned job_count;
     uint64_t arrivals;
     bool stale;
     double steps, shared_seconds;
+};
+
+/* One program. */
+struct play {
+    struct stage *stage;
+    struct bf_player player;
+    const struct bf_prices *prices;
+    struct runner *runners;
+    unsigned count, in_state[STATE_COUNT], lingering;
+    unsigned needed;                              /* threads that are neither cut off nor finished */
+    bool winding_down;                            /* there were some, and are none */
+    GArray *dozers;                               /* uint32_t */
     double busy_cores, idle_share, outside_share; /* the last is a part of the idle time */
 
     struct bf_run_clocks now;
     struct bf_schedule result;
+    struct bf_schedule *first_run; /* where the result goes; NULL once it has */
 };
 
 static uint32_t thread_of(const struct play *play, const struct runner *runner)
 {
     return (uint32_t)(runner - play->runners);
+}
+
+static void set_event(const struct runner *runner, double seconds)
+{
+    struct stage *stage = runner->play->stage;
+    bf_heap_put(&stage->events, (uint32_t)(runner - stage->runners), seconds);
 }
 
 static struct bf_turn *turn_of(const struct play *play, const struct runner *runner)
@@ -93,7 +113,7 @@ static bool wait_until(struct play *play, struct runner *runner, enum state stat
     if (!(seconds > play->now.seconds) || (state >= OUTSIDE && play->winding_down))
         return false;
     enter(play, runner, state);
-    bf_heap_put(&play->events, thread_of(play, runner), seconds);
+    set_event(runner, seconds);
     return true;
 }
 
@@ -132,10 +152,10 @@ static double milestone(const struct runner *runner)
     return MIN(share, 1);
 }
 
-static void plan(struct play *play, struct runner *runner)
+static void plan(struct runner *runner)
 {
     double left = milestone(runner) - runner->progress;
-    bf_heap_put(&play->events, thread_of(play, runner), runner->since_seconds + (left > 0 ? left / runner->rate : 0));
+    set_event(runner, runner->since_seconds + (left > 0 ? left / runner->rate : 0));
 }
 
 /* A merged stretch has its waits among its work. */
@@ -161,9 +181,9 @@ static void adopt_rate(struct play *play, struct runner *runner)
     runner->rate = job->rate;
     runner->core_share = job->rate * job->work_seconds;
     runner->idle_share = 0;
-    if (is_merged(runner) && !job->starved) {
-        double idle = MAX(job->wait_seconds, job->least_seconds - job->work_seconds) - runner->fixed_seconds;
-        runner->idle_share = MAX(idle, 0) * job->rate;
+    if (is_merged(runner)) {
+        double spare = job->starved ? 0 : job->least_seconds - job->work_seconds;
+        runner->idle_share = MAX(MAX(job->wait_seconds, spare) - runner->fixed_seconds, 0) * job->rate;
         double outside = stretch->outside_seconds + stretch->arrival_seconds;
         if (outside > 0)
             play->outside_share =
@@ -171,31 +191,43 @@ static void adopt_rate(struct play *play, struct runner *runner)
     }
     play->busy_cores += runner->core_share;
     play->idle_share = MIN(play->idle_share, runner->idle_share);
-    plan(play, runner);
+    plan(runner);
 }
 
-static void share(struct play *play)
+static void share(struct stage *stage)
 {
     unsigned count = 0;
-    for (unsigned i = 0; i < play->job_count; i++) {
-        struct runner *runner = (struct runner *)play->jobs[i];
+    for (unsigned i = 0; i < stage->job_count; i++) {
+        struct runner *runner = (struct runner *)stage->jobs[i];
         runner->listed = runner->state == WORKING;
         if (!runner->listed)
             continue;
-        catch_up(play, runner);
-        set_waits(play, runner);
-        play->jobs[count++] = &runner->job;
+        catch_up(runner->play, runner);
+        set_waits(runner->play, runner);
+        stage->jobs[count++] = &runner->job;
     }
-    play->job_count = count;
-    play->steps -= count;
-    play->stale = false;
-    play->shared_seconds = play->now.seconds;
-    play->busy_cores = play->outside_share = 0;
-    play->idle_share = 1;
+    stage->job_count = count;
+    stage->steps -= count;
+    stage->stale = false;
+    stage->shared_seconds = stage->seconds;
+    for (struct play *play = stage->plays; play < stage->plays + stage->play_count; play++) {
+        play->busy_cores = play->outside_share = 0;
+        play->idle_share = 1;
+    }
     if (count)
-        bf_share(play->sharing, play->jobs, count);
+        bf_share(stage->sharing, stage->jobs, count);
     for (unsigned i = 0; i < count; i++)
-        adopt_rate(play, (struct runner *)play->jobs[i]);
+        adopt_rate(((struct runner *)stage->jobs[i])->play, (struct runner *)stage->jobs[i]);
+}
+
+/* For each instance of this program. */
+static double free_cores_for(const struct play *play)
+{
+    const struct stage *stage = play->stage;
+    double cores = stage->machine->cores;
+    for (const struct play *each = stage->plays; each < stage->plays + stage->play_count; each++)
+        cores -= each->busy_cores * each->player.tenant.instances;
+    return MAX(cores, 0) / play->player.tenant.instances;
 }
 
 static void start_work(struct play *play, struct runner *runner)
@@ -207,32 +239,32 @@ static void start_work(struct play *play, struct runner *runner)
     play->lingering += runner->lingers;
     if (!runner->listed) {
         runner->listed = true;
-        job->arrival = play->arrivals++;
-        play->jobs[play->job_count++] = job;
+        job->arrival = play->stage->arrivals++;
+        play->stage->jobs[play->stage->job_count++] = job;
     }
-    job->cpus = bf_sharing_cpus(play->sharing, stretch->cpus);
+    job->cpus = bf_sharing_cpus(play->stage->sharing, stretch->cpus);
     job->priority = stretch->priority;
     job->lock = stretch->instructions ? stretch->lock : 0;
     job->locked_share = job->lock ? fmin((double)stretch->locked_instructions / (double)stretch->instructions, 1) : 0;
-    job->work_seconds = play->prices->alone[job->stretch].seconds;
+    job->work_seconds = bf_job_lone_seconds(job);
     runner->progress = 0;
     runner->since_seconds = play->now.seconds;
     set_waits(play, runner);
 
-    double free_cores = MAX((double)play->machine->cores / play->machine->instances - play->busy_cores, 0);
+    double free_cores = free_cores_for(play);
     job->rate = 1 / bf_job_seconds(job);
     job->starved = job->rate * job->work_seconds > free_cores;
     if (job->starved)
         job->rate = free_cores / job->work_seconds;
     adopt_rate(play, runner);
-    play->stale = true;
+    play->stage->stale = true;
 }
 
 static void stop_work(struct play *play, struct runner *runner)
 {
     play->lingering -= runner->lingers;
     play->busy_cores = MAX(play->busy_cores - runner->core_share, 0);
-    play->stale = true;
+    play->stage->stale = true;
 }
 
 /* Lets go the threads that wait for no more than this position. */
@@ -250,7 +282,7 @@ static void release(struct play *play, struct runner *runner, double position)
                        : waiter->stretch->link == BF_LINK_SPIN ? play->prices->transfer_seconds
                                                                : 0;
         enter(play, waiter, WAKING);
-        bf_heap_put(&play->events, thread, play->now.seconds + delay);
+        set_event(waiter, play->now.seconds + delay);
     }
 }
 
@@ -272,16 +304,17 @@ static bool await(struct play *play, struct runner *runner)
     enter(play, runner, AWAITING);
     bf_heap_put(&other->waiters, thread_of(play, runner), (double)stretch->after_instructions);
     if (other->state == WORKING)
-        plan(play, other);
+        plan(other);
     return true;
 }
 
 static void open_stretch(const struct play *play, struct runner *runner)
 {
     const struct bf_stretch *stretch = runner->stretch;
-    double crowd = (double)stretch->crowd_instructions * play->machine->instances / play->machine->cores;
+    double crowd = (double)stretch->crowd_instructions * play->player.tenant.instances / play->stage->machine->cores;
     runner->fixed_seconds = MAX((double)stretch->handoff_instructions, crowd) * play->prices->instruction_seconds +
                             (double)stretch->wakeups * play->prices->wakeup_seconds;
+    runner->fixed_seconds *= play->player.tenant.slowness;
     if (stretch->flags & BF_STRETCH_ANCHORED || isnan(runner->tick_seconds))
         runner->tick_seconds = play->now.seconds;
     runner->behind_seconds = play->now.seconds - runner->tick_seconds;
@@ -311,10 +344,10 @@ static void finish(struct play *play, struct runner *runner)
     release(play, runner, INFINITY);
     if (runner->cut_off || --play->needed)
         return;
-    play->winding_down = play->stale = true;
+    play->winding_down = play->stage->stale = true;
     for (uint32_t thread = 0; thread < play->count; thread++)
         if (play->runners[thread].state >= OUTSIDE && play->runners[thread].state <= DOZING)
-            bf_heap_put(&play->events, thread, play->now.seconds);
+            set_event(&play->runners[thread], play->now.seconds);
 }
 
 /* Takes a stretch on from the end of its thread's state. Returns false if it must wait again, and true once it is over.
@@ -333,7 +366,7 @@ static bool go_on(struct play *play, struct runner *runner)
         /* fall through */
     case HELD:
         *turn = (struct bf_turn){.work_began = play->now};
-        if (merged || play->prices->alone[runner->job.stretch].seconds > 0) {
+        if (merged || bf_job_lone_seconds(&runner->job) > 0) {
             start_work(play, runner);
             return false;
         }
@@ -388,15 +421,15 @@ static void run(struct play *play, struct runner *runner)
 
 static void take_event(struct play *play, struct runner *runner)
 {
-    play->steps += STEPS_PER_EVENT;
-    play->stale |= play->lingering > 0;
+    play->stage->steps += STEPS_PER_EVENT * play->stage->play_count;
+    play->stage->stale |= play->lingering > 0;
     if (runner->state == WORKING) {
         catch_up(play, runner);
         double reached = milestone(runner);
         if (reached < 1) {
             runner->progress = MAX(runner->progress, reached);
             release(play, runner, runner->waiters.entries->key);
-            plan(play, runner);
+            plan(runner);
             return;
         }
         stop_work(play, runner);
@@ -410,7 +443,7 @@ static void wake_dozers(struct play *play)
     for (unsigned i = 0; i < play->dozers->len; i++) {
         uint32_t thread = g_array_index(play->dozers, uint32_t, i);
         if (play->runners[thread].state == DOZING)
-            bf_heap_put(&play->events, thread, play->now.seconds);
+            set_event(&play->runners[thread], play->now.seconds);
     }
     g_array_set_size(play->dozers, 0);
 }
@@ -418,7 +451,7 @@ static void wake_dozers(struct play *play)
 static void advance(struct play *play, double until_seconds)
 {
     double seconds = until_seconds - play->now.seconds;
-    double unused = 1 - play->busy_cores * play->machine->instances / play->machine->cores;
+    double unused = 1 - play->busy_cores * play->player.tenant.instances / play->stage->machine->cores;
     double idle = play->in_state[WAKING] || play->in_state[HELD] ? 0 : seconds * CLAMP(unused, 0, play->idle_share);
     double outside = play->in_state[OUTSIDE] ? idle : idle * play->outside_share;
     play->result.outside_seconds += outside;
@@ -427,81 +460,159 @@ static void advance(struct play *play, double until_seconds)
                                        play->now.idle_seconds + idle};
 }
 
-static void run_until_stuck(struct play *play)
+static void start(struct play *play)
 {
-    while (play->events.length) {
-        double next = play->events.entries->key, now = play->now.seconds;
-        if (next > now && play->dozers->len && !others_work(play)) {
+    size_t stretches = 0;
+    play->needed = 0;
+    play->winding_down = false;
+    for (unsigned i = 0; i < play->count; i++) {
+        const struct bf_thread *thread = &g_array_index(play->player.trace->threads, struct bf_thread, i);
+        const struct bf_stretch *first = (const struct bf_stretch *)thread->stretches->data;
+        struct runner *runner = &play->runners[i];
+        *runner = (struct runner){.job = runner->job,
+                                  .listed = runner->listed,
+                                  .waiters = runner->waiters,
+                                  .play = play,
+                                  .stretch = first,
+                                  .end = first ? first + thread->stretches->len : NULL,
+                                  .state = WAKING,
+                                  .cut_off = thread->cut_off,
+                                  .tick_seconds = NAN,
+                                  .input_seconds = play->now.seconds};
+        runner->job.tenant = &play->player.tenant;
+        runner->job.stretch = stretches;
+        stretches += thread->stretches->len;
+        play->needed += !thread->cut_off;
+    }
+    play->in_state[FINISHED] = 0;
+    play->in_state[WAKING] = play->count;
+    if (!play->result.turns)
+        play->result.turns = g_new(struct bf_turn, stretches + 1);
+    for (unsigned thread = 0; thread < play->count; thread++)
+        run(play, &play->runners[thread]);
+}
+
+/* Hands over the result of a program that has just ended for the first time, and starts it again if it may. */
+static void notice_end(struct play *play)
+{
+    while (play->in_state[FINISHED] == play->count) {
+        if (play->first_run) {
+            play->result.seconds = play->now.seconds;
+            play->result.core_seconds = play->now.core_seconds;
+            *play->first_run = play->result;
+            play->first_run = NULL;
+            play->result.turns = NULL;
+            play->stage->awaited -= !play->player.is_backdrop;
+        }
+        if (!play->player.repeats || !play->stage->awaited)
+            return;
+        play->player.repeats--;
+        start(play);
+    }
+}
+
+static bool woke_dozers(struct stage *stage)
+{
+    for (struct play *play = stage->plays; play < stage->plays + stage->play_count; play++) {
+        if (play->dozers->len && !others_work(play)) {
             wake_dozers(play);
-        } else if (next > now && play->stale &&
-                   (play->steps >= play->job_count || next - play->shared_seconds > longest_stale_share * now)) {
-            share(play);
-        } else {
-            if (next > now && isfinite(next))
-                advance(play, next);
-            take_event(play, &play->runners[bf_heap_pop(&play->events)]);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void run_until_stuck(struct stage *stage)
+{
+    while (stage->events.length && stage->awaited) {
+        double next = stage->events.entries->key, now = stage->seconds;
+        if (next > now && woke_dozers(stage))
+            continue;
+        if (next > now && stage->stale &&
+            (stage->steps >= stage->job_count || next - stage->shared_seconds > longest_stale_share * now)) {
+            share(stage);
+            continue;
+        }
+        if (next > now && isfinite(next)) {
+            for (unsigned i = 0; i < stage->play_count; i++)
+                advance(&stage->plays[i], next);
+            stage->seconds = next;
+        }
+        struct runner *runner = &stage->runners[bf_heap_pop(&stage->events)];
+        take_event(runner->play, runner);
+        notice_end(runner->play);
+    }
+}
+
+/* Only a cycle leaves a thread waiting. Each is then let go, as often as it takes. */
+static void run_to_the_end(struct stage *stage, unsigned threads)
+{
+    run_until_stuck(stage);
+    for (struct runner *runner = stage->runners; runner < stage->runners + threads; runner++) {
+        while (runner->state == AWAITING && stage->awaited) {
+            runner->play->player.repeats = 0;
+            enter(runner->play, runner, WAKING);
+            set_event(runner, stage->seconds);
+            run_until_stuck(stage);
         }
     }
 }
 
-static void prepare(struct play *play, const struct bf_trace *trace)
+void bf_schedules_of(const struct bf_player *players, unsigned count, const struct bf_machine *machine,
+                     struct bf_schedule *schedules)
 {
-    size_t stretches = 0;
-    for (unsigned i = 0; i < play->count; i++) {
-        const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
-        const struct bf_stretch *first = (const struct bf_stretch *)thread->stretches->data;
-        play->runners[i] = (struct runner){.job.stretch = stretches,
-                                           .stretch = first,
-                                           .end = first ? first + thread->stretches->len : NULL,
-                                           .state = WAKING,
-                                           .cut_off = thread->cut_off,
-                                           .tick_seconds = NAN};
-        stretches += thread->stretches->len;
-        play->needed += !thread->cut_off;
+    unsigned threads = 0, awaited = 0;
+    for (unsigned i = 0; i < count; i++) {
+        threads += players[i].trace->threads->len;
+        awaited += !players[i].is_backdrop;
     }
-    play->in_state[WAKING] = play->count;
-    play->result.turns = g_new(struct bf_turn, stretches + 1);
+    g_autofree struct play *plays = g_new(struct play, count);
+    g_autofree struct runner *runners = g_new0(struct runner, threads + 1);
+    g_autofree struct bf_job **jobs = g_new(struct bf_job *, threads);
+    g_autofree unsigned *places = g_new0(unsigned, threads);
+    struct stage stage = {.machine = machine,
+                          .sharing = bf_sharing_new(machine),
+                          .plays = plays,
+                          .play_count = count,
+                          .awaited = awaited,
+                          .runners = runners,
+                          .events.places = places,
+                          .jobs = jobs,
+                          .steps = FIRST_STEPS};
+    for (unsigned i = 0, first = 0; i < count; first += plays[i++].count) {
+        schedules[i] = (struct bf_schedule){0};
+        plays[i] = (struct play){.stage = &stage,
+                                 .player = players[i],
+                                 .prices = players[i].tenant.prices,
+                                 .runners = runners + first,
+                                 .count = players[i].trace->threads->len,
+                                 .dozers = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
+                                 .idle_share = 1,
+                                 .first_run = &schedules[i]};
+    }
+    for (unsigned i = 0; i < count; i++) {
+        start(&plays[i]);
+        notice_end(&plays[i]);
+    }
+    run_to_the_end(&stage, threads);
+
+    for (unsigned i = 0; i < count; i++) {
+        g_array_unref(plays[i].dozers);
+        bf_schedule_clear(&plays[i].result);
+    }
+    for (unsigned thread = 0; thread < threads; thread++)
+        g_free(runners[thread].waiters.entries);
+    g_free(stage.events.entries);
+    bf_sharing_free(stage.sharing);
 }
 
 struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_machine *machine,
                                   const struct bf_prices *prices)
 {
-    unsigned count = trace->threads->len;
-    g_autofree struct runner *runners = g_new(struct runner, count);
-    g_autofree struct bf_job **jobs = g_new(struct bf_job *, count);
-    g_autofree unsigned *places = g_new0(unsigned, count);
-    g_autoptr(GArray) dozers = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    struct play play = {.machine = machine,
-                        .prices = prices,
-                        .sharing = bf_sharing_new(machine, prices),
-                        .runners = runners,
-                        .count = count,
-                        .events.places = places,
-                        .dozers = dozers,
-                        .jobs = jobs,
-                        .steps = FIRST_STEPS,
-                        .idle_share = 1};
-    prepare(&play, trace);
-    for (unsigned thread = 0; thread < count; thread++)
-        run(&play, &runners[thread]);
-    run_until_stuck(&play);
-
-    /* Only a cycle leaves a thread waiting. Each is then let go, as often as it takes. */
-    for (uint32_t thread = 0; thread < count; thread++) {
-        while (runners[thread].state == AWAITING) {
-            enter(&play, &runners[thread], WAKING);
-            bf_heap_put(&play.events, thread, play.now.seconds);
-            run_until_stuck(&play);
-        }
-    }
-
-    for (unsigned thread = 0; thread < count; thread++)
-        g_free(runners[thread].waiters.entries);
-    g_free(play.events.entries);
-    bf_sharing_free(play.sharing);
-    play.result.seconds = play.now.seconds;
-    play.result.core_seconds = play.now.core_seconds;
-    return play.result;
+    struct bf_player player = {trace, .tenant = {.prices = prices, .instances = machine->instances, .slowness = 1}};
+    struct bf_schedule schedule;
+    bf_schedules_of(&player, 1, machine, &schedule);
+    return schedule;
 }
 
 void bf_schedule_clear(struct bf_schedule *schedule)

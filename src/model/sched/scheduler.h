@@ -1,4 +1,4 @@
-/* scheduler.h: plays a log on a machine. See docs/internals/model.md. */
+/* scheduler.h: plays logs on a machine. See docs/internals/model.md. */
 #pragma once
 
 #include "model/sched/sharing.h"
@@ -32,4 +32,16 @@ struct bf_schedule {
 /* Always ends, even if a damaged log has a cycle. */
 struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_machine *machine,
                                   const struct bf_prices *prices);
+
+/* One of several programs that share a machine. Its instances take the place of the machine's. */
+struct bf_player {
+    const struct bf_trace *trace;
+    struct bf_tenant tenant;
+    unsigned repeats; /* how often it may start again, while others have yet to end */
+    bool is_backdrop; /* the play does not wait for it, so its schedule may be left as zeros */
+};
+
+/* All start at once. Fills in a schedule for each: that of its first run, in which idle means that it does no work. */
+void bf_schedules_of(const struct bf_player *players, unsigned count, const struct bf_machine *machine,
+                     struct bf_schedule *schedules);
 void bf_schedule_clear(struct bf_schedule *schedule);

@@ -4,9 +4,9 @@
 #include <glib.h>
 #include <math.h>
 
-enum { MASK_BITS = 64, MOST_PASSES = 4, MOST_NEWTON_STEPS = 12 };
-/* Relative errors at which the two searches stop, and a share of a core that is only rounding. */
-static const double queue_tolerance = 1e-4, demand_tolerance = 0.01, crumb = 1e-9;
+enum { MASK_BITS = 64, MOST_PASSES = 4, MOST_NEWTON_STEPS = 12, MOST_SLICE_STEPS = 64 };
+/* Relative errors at which the searches stop, and a share of a core that is only rounding. */
+static const double queue_tolerance = 1e-4, demand_tolerance = 0.01, slice_tolerance = 1e-12, crumb = 1e-9;
 
 /* Cores that are alike, and that the same masks allow. */
 struct pool {
@@ -28,8 +28,6 @@ struct user {
 
 struct bf_sharing {
     const struct bf_machine *machine;
-    const struct bf_prices *prices;
-    const struct bf_effort *crowded[BF_MAX_CLUSTERS];
     uint64_t all_cpus;
     struct pools by_cluster, by_cpu; /* the first is quicker, and serves while no job is pinned */
     double busy_cores[BF_MAX_CLUSTERS];
@@ -37,11 +35,10 @@ struct bf_sharing {
     unsigned user_room;
 };
 
-struct bf_sharing *bf_sharing_new(const struct bf_machine *machine, const struct bf_prices *prices)
+struct bf_sharing *bf_sharing_new(const struct bf_machine *machine)
 {
     struct bf_sharing *sharing = g_new0(struct bf_sharing, 1);
     sharing->machine = machine;
-    sharing->prices = prices;
     unsigned number = machine->cores;
     for (unsigned cluster = 0; cluster < machine->cluster_count; cluster++) {
         unsigned cores = machine->clusters[cluster].cores, pools = MIN(cores, MASK_BITS);
@@ -93,10 +90,16 @@ static double queueing(const struct user *users, unsigned count, double capacity
     return x;
 }
 
+static int lock_order(const struct bf_job *a, const struct bf_job *b)
+{
+    if (a->tenant != b->tenant)
+        return a->tenant < b->tenant ? -1 : 1;
+    return (a->lock > b->lock) - (a->lock < b->lock);
+}
+
 static int by_lock(const void *left, const void *right)
 {
-    uint32_t a = ((const struct user *)left)->job->lock, b = ((const struct user *)right)->job->lock;
-    return (a > b) - (a < b);
+    return lock_order(((const struct user *)left)->job, ((const struct user *)right)->job);
 }
 
 /* Each instance has locks of its own. A thread that waits for one leaves its core to others. */
@@ -112,7 +115,7 @@ static void set_demands(struct bf_sharing *sharing, struct bf_job **jobs, unsign
         job->lock_delay = 1;
         if (!job->lock)
             continue;
-        sorted &= !length || users[length - 1].job->lock <= job->lock;
+        sorted &= !length || lock_order(users[length - 1].job, job) <= 0;
         users[length] = (struct user){1, job->demand * job->locked_share, job};
         all += users[length++].load;
     }
@@ -121,7 +124,7 @@ static void set_demands(struct bf_sharing *sharing, struct bf_job **jobs, unsign
     if (!sorted)
         qsort(users, length, sizeof *users, by_lock);
     for (unsigned first = 0, end = 0; first < length; first = end) {
-        while (end < length && users[end].job->lock == users[first].job->lock)
+        while (end < length && lock_order(users[end].job, users[first].job) == 0)
             end++;
         double x = queueing(users + first, end - first, 1);
         for (struct user *user = users + first; user < users + end; user++) {
@@ -165,37 +168,70 @@ static void take_cores(struct bf_sharing *sharing, struct pools *pools, struct b
     }
 }
 
-/* The jobs from `first` on that have its mask. Returns their end. */
-static unsigned group_of(struct bf_job **jobs, unsigned first, unsigned count, double *demand)
+/* The cores that a job takes if it gets `slice` of one whenever it has work, and how fast that grows with the slice.
+ * Its waits do not stretch, so a light job loses little among busy ones. */
+static double use_at(const struct bf_job *job, double slice, double *slope)
+{
+    double work = job->work_seconds, whole = work + slice * job->wait_seconds;
+    double use = work > 0 ? slice * work / whole : 0;
+    if (!(work > 0) || use >= job->demand)
+        return job->demand * job->tenant->instances;
+    *slope += job->tenant->instances * (work / whole) * (work / whole);
+    return use * job->tenant->instances;
+}
+
+/* The end of the jobs from `first` on that have its mask. */
+static unsigned group_end(struct bf_job **jobs, unsigned first, unsigned count)
 {
     unsigned end = first;
-    for (*demand = 0; end < count && jobs[end]->cpus == jobs[first]->cpus; end++)
-        *demand += jobs[end]->demand;
+    while (end < count && jobs[end]->cpus == jobs[first]->cpus)
+        end++;
     return end;
 }
 
-/* Jobs of one priority. If they ask for more than is free, each group with one mask gets the same part of what it could
- * use, and each job the same part of its group's. */
+/* The slice, up to 1, at which the jobs that must keep to `cpus` fill what is free of them. Their use is concave in
+ * the slice, so Newton's method rises to it from 0. */
+static double fair_slice(const struct pools *pools, struct bf_job **jobs, unsigned count, uint64_t cpus)
+{
+    double capacity = free_cores(pools, cpus), slice = 0, demand = 0;
+    for (unsigned i = 0; i < count; i++)
+        demand += jobs[i]->cpus & ~cpus ? 0 : jobs[i]->demand * jobs[i]->tenant->instances;
+    if (demand * (1 - crumb) <= capacity)
+        return 1;
+    for (int step = 0; step < MOST_SLICE_STEPS && slice < 1; step++) {
+        double use = 0, slope = 0;
+        for (unsigned first = 0, end; first < count; first = end) {
+            end = group_end(jobs, first, count);
+            if (jobs[first]->cpus & ~cpus)
+                continue;
+            double own = 0, own_slope = 0, room = free_cores(pools, jobs[first]->cpus);
+            for (unsigned i = first; i < end; i++)
+                own += use_at(jobs[i], slice, &own_slope);
+            use += fmin(own, room);
+            slope += own < room ? own_slope : 0;
+        }
+        if (use >= capacity * (1 - slice_tolerance))
+            break;
+        slice = slope > 0 ? slice + (capacity - use) / slope : 1;
+    }
+    return fmin(slice, 1);
+}
+
+/* Jobs of one priority. Those that compete for a CPU get the same slice of one while they have work. */
 static void place_equals(struct bf_sharing *sharing, struct pools *pools, struct bf_job **jobs, unsigned count)
 {
-    double instances = sharing->machine->instances, usable = 0, demand, fair = 1;
-    if (jobs[0]->cpus != jobs[count - 1]->cpus) {
-        uint64_t cpus = 0;
-        for (unsigned first = 0, end; first < count; first = end) {
-            end = group_of(jobs, first, count, &demand);
-            usable += fmin(demand * instances, free_cores(pools, jobs[first]->cpus));
-            cpus |= jobs[first]->cpus;
-        }
-        fair = fmin(free_cores(pools, cpus) / usable, 1);
-    }
     for (unsigned first = 0, end; first < count; first = end) {
-        end = group_of(jobs, first, count, &demand);
-        double asked = demand * instances, free = free_cores(pools, jobs[first]->cpus);
-        double given = MIN(asked, free) * (end < count ? fair : 1);
-        bool starved = given < asked * (1 - crumb);
+        end = group_end(jobs, first, count);
+        const uint64_t cpus = jobs[first]->cpus;
+        double slice = fair_slice(pools, jobs + first, count - first, cpus), slope = 0;
+        for (unsigned other = end; other < count; other = group_end(jobs, other, count))
+            if (jobs[other]->cpus & cpus)
+                slice = fmin(slice, fair_slice(pools, jobs + first, count - first, cpus | jobs[other]->cpus));
         for (unsigned i = first; i < end; i++) {
-            jobs[i]->starved = starved;
-            take_cores(sharing, pools, jobs[i], jobs[i]->demand * instances * (starved ? given / asked : 1));
+            double asked = jobs[i]->demand * jobs[i]->tenant->instances;
+            double given = slice < 1 ? use_at(jobs[i], slice, &slope) : asked;
+            jobs[i]->starved = given < asked * (1 - crumb);
+            take_cores(sharing, pools, jobs[i], given);
         }
     }
 }
@@ -212,15 +248,16 @@ static void place(struct bf_sharing *sharing, struct pools *pools, struct bf_job
     }
 }
 
-static struct bf_effort effort_on(struct bf_sharing *sharing, unsigned cluster, size_t stretch)
+static struct bf_effort effort_on(const struct bf_sharing *sharing, unsigned cluster, struct bf_tenant *tenant,
+                                  size_t stretch)
 {
-    const struct bf_prices *prices = sharing->prices;
+    const struct bf_prices *prices = tenant->prices;
     unsigned crowd = sharing->machine->clusters[cluster].crowd;
     if (cluster == 0 && (crowd == 1 || sharing->busy_cores[0] <= 1))
         return prices->alone[stretch];
-    if (!sharing->crowded[cluster])
-        sharing->crowded[cluster] = prices->crowded(prices->context, cluster);
-    struct bf_effort crowded = sharing->crowded[cluster][stretch];
+    if (!tenant->crowded[cluster])
+        tenant->crowded[cluster] = prices->crowded(prices->context, cluster);
+    struct bf_effort crowded = tenant->crowded[cluster][stretch];
     return cluster ? crowded : bf_effort_among(prices->alone[stretch], crowded, sharing->busy_cores[0], crowd);
 }
 
@@ -235,8 +272,8 @@ static bool set_rates(struct bf_sharing *sharing, struct bf_job **jobs, unsigned
         for (unsigned cluster = 0; cluster < sharing->machine->cluster_count; cluster++) {
             if (!(job->cores[cluster] > 0))
                 continue;
-            struct bf_effort effort = effort_on(sharing, cluster, job->stretch);
-            double rate = effort.seconds > 0 ? job->cores[cluster] / effort.seconds : 0;
+            struct bf_effort effort = effort_on(sharing, cluster, job->tenant, job->stretch);
+            double rate = effort.seconds > 0 ? job->cores[cluster] / (effort.seconds * job->tenant->slowness) : 0;
             cores += job->cores[cluster];
             speed += rate;
             bytes += rate * effort.dram_bytes;
@@ -257,15 +294,15 @@ static bool set_rates(struct bf_sharing *sharing, struct bf_job **jobs, unsigned
         settled &= fabs(job->work_seconds * job->rate - job->demand) <= demand_tolerance * job->demand;
         job->starved &= job->demand > 0;
         if (job->starved)
-            job->rate = fmin(job->rate, user->weight / sharing->machine->instances / job->work_seconds);
+            job->rate = fmin(job->rate, user->weight / job->tenant->instances / job->work_seconds);
     }
     return settled;
 }
 
 void bf_share(struct bf_sharing *sharing, struct bf_job **jobs, unsigned count)
 {
-    if (count == 1 && sharing->machine->instances == 1 && jobs[0]->cpus == sharing->all_cpus) {
-        jobs[0]->work_seconds = sharing->prices->alone[jobs[0]->stretch].seconds;
+    if (count == 1 && jobs[0]->tenant->instances == 1 && jobs[0]->cpus == sharing->all_cpus) {
+        jobs[0]->work_seconds = bf_job_lone_seconds(jobs[0]);
         jobs[0]->rate = 1 / bf_job_seconds(jobs[0]);
         jobs[0]->starved = false;
         return;

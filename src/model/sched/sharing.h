@@ -13,8 +13,17 @@ struct bf_prices {
     double wakeup_seconds, transfer_seconds;
 };
 
+/* A program, as far as the sharing of a machine goes. Its instances run in step. */
+struct bf_tenant {
+    const struct bf_prices *prices;
+    unsigned instances;
+    double slowness;                                  /* its work takes this many times what its prices say */
+    const struct bf_effort *crowded[BF_MAX_CLUSTERS]; /* sharing's own; start as NULL */
+};
+
 /* A stretch that is under way. */
 struct bf_job {
+    struct bf_tenant *tenant;
     size_t stretch;
     uint64_t cpus; /* from bf_sharing_cpus */
     unsigned priority;
@@ -41,10 +50,16 @@ static inline double bf_job_seconds(const struct bf_job *job)
     return seconds > job->least_seconds ? seconds : job->least_seconds;
 }
 
+/* Its work, on one of the fastest cores of an idle machine. */
+static inline double bf_job_lone_seconds(const struct bf_job *job)
+{
+    return job->tenant->prices->alone[job->stretch].seconds * job->tenant->slowness;
+}
+
 struct bf_sharing;
 
-/* Borrows both. */
-struct bf_sharing *bf_sharing_new(const struct bf_machine *machine, const struct bf_prices *prices);
+/* Borrows the machine. */
+struct bf_sharing *bf_sharing_new(const struct bf_machine *machine);
 void bf_sharing_free(struct bf_sharing *sharing);
 /* The CPUs of this machine that a stretch's mask stands for. */
 uint64_t bf_sharing_cpus(const struct bf_sharing *sharing, uint64_t mask);
