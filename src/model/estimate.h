@@ -58,5 +58,5 @@ struct bf_attribution {
 struct bf_habits {
     struct bf_pacing pacing; /* without the figures that depend on a board */
     double outside_seconds;  /* that it would wait for the world outside, if its work took no time; 0 if unknown */
-    double parallelism;      /* how many of a trace's threads have work on average, given a core for each */
+    double parallelism;      /* how many threads have work on average, given a core for each */
 };

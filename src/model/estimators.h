@@ -3,10 +3,16 @@
 
 #include "model/analytic/user_cost.h"
 #include "model/estimate.h"
+#include "model/part.h"
 
 /* From totals alone: an instruction count and other events, or only a CPU time. */
 void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_source *source,
                              const struct bf_platform *platform, struct bf_estimate *estimate);
+/* Fills in a part whose platform is set. */
+void bf_part_from_counts(const struct bf_profile *profile, const struct bf_source *source, enum bf_isa userland,
+                         struct bf_part *part);
+/* How many threads had work on average, counting those that queued for a core of the host. */
+double bf_parallelism_from_counts(const struct bf_profile *profile);
 
 /* From a trace: its replayed windows, the kernel's work, and the threads' timelines. */
 struct bf_trace_estimator;
@@ -14,9 +20,9 @@ struct bf_trace_estimator;
 /* Borrows the profile, which has a trace with at least one window. */
 struct bf_trace_estimator *bf_trace_estimator_new(const struct bf_profile *profile);
 void bf_trace_estimator_free(struct bf_trace_estimator *estimator); /* accepts NULL */
-/* Adds to `warnings` what holds for all boards. */
+/* Adds to `warnings` what holds for all boards. Fills in `part`, unless it is NULL; `platform` is then its own. */
 void bf_trace_estimator_estimate(struct bf_trace_estimator *estimator, const struct bf_platform *platform,
-                                 struct bf_estimate *estimate, GPtrArray *warnings);
+                                 struct bf_estimate *estimate, GPtrArray *warnings, struct bf_part *part);
 struct bf_attribution bf_trace_estimator_attribute(struct bf_trace_estimator *estimator,
                                                    const struct bf_memory_system *memory,
                                                    const struct bf_estimate *estimate);

@@ -76,8 +76,7 @@ static double evidence_spread(const struct run *run)
     return spread;
 }
 
-/* How many threads had work on average, counting those that queued for a core of the host. */
-static double parallelism_of(const struct bf_profile *profile)
+double bf_parallelism_from_counts(const struct bf_profile *profile)
 {
     const double *figures = profile->figures;
     double wanted = figures[BF_FIGURE_CPU_SECONDS] + bf_known_or(figures[BF_FIGURE_QUEUED_SECONDS], 0);
@@ -90,7 +89,7 @@ void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_s
 {
     const struct bf_target *target = &platform->target;
     struct run run = {.profile = profile, .source = source, .userland = estimate->userland};
-    double parallelism = parallelism_of(profile), threads = fmin(parallelism, bf_target_cores(target));
+    double parallelism = bf_parallelism_from_counts(profile), threads = fmin(parallelism, bf_target_cores(target));
     double busy_seconds = seconds_at_work(&run, platform, parallelism, threads);
 
     bf_estimate_set_causes(estimate, busy_seconds * threads, &run.cost);
@@ -111,4 +110,75 @@ void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_s
     estimate->seconds_low = certain_wait ? fmax(busy_low, estimate->outside_seconds) : busy_low;
     if (!bf_known(profile->figures[BF_FIGURE_ELAPSED_SECONDS]))
         estimate->outside_seconds = BF_UNKNOWN;
+}
+
+/* Totals as a log: threads that work side by side, and then all of the waiting. */
+struct made_up_log {
+    struct run run;
+    const struct bf_platform *platform;
+    double parallelism;
+    struct bf_trace *trace;
+    struct bf_machine machine;
+    struct bf_prices prices;
+    struct bf_effort *alone, *crowded[BF_MAX_CLUSTERS];
+    struct bf_schedule schedule;
+};
+
+static struct bf_effort *made_up_efforts(const struct made_up_log *log, unsigned cluster,
+                                         const struct bf_memory_system *memory)
+{
+    struct bf_cost cost = cost_on(&log->run, log->platform->target.cluster + cluster, memory);
+    struct bf_effort *efforts = g_new0(struct bf_effort, log->trace->threads->len);
+    for (unsigned i = 0; i < log->trace->threads->len; i++) {
+        double share = fmin(log->parallelism - i, 1) / log->parallelism;
+        efforts[i] = (struct bf_effort){.seconds = share * cost.total_cycles / memory->hertz,
+                                        .dram_bytes = share * cost.dram_bytes};
+    }
+    return efforts;
+}
+
+static const struct bf_effort *crowded_efforts(void *context, unsigned cluster)
+{
+    struct made_up_log *log = context;
+    struct bf_memory_system memory = bf_crowded_memory(log->platform, &log->machine, cluster);
+    if (!log->crowded[cluster])
+        log->crowded[cluster] = made_up_efforts(log, cluster, &memory);
+    return log->crowded[cluster];
+}
+
+static void free_made_up_log(void *owner)
+{
+    struct made_up_log *log = owner;
+    bf_trace_free(log->trace);
+    g_free(log->alone);
+    for (int cluster = 0; cluster < BF_MAX_CLUSTERS; cluster++)
+        g_free(log->crowded[cluster]);
+    bf_schedule_clear(&log->schedule);
+    g_free(log);
+}
+
+void bf_part_from_counts(const struct bf_profile *profile, const struct bf_source *source, enum bf_isa userland,
+                         struct bf_part *part)
+{
+    const double most_threads = 256;
+    struct made_up_log *log = g_new(struct made_up_log, 1);
+    *log = (struct made_up_log){.run = {.profile = profile, .source = source, .userland = userland},
+                                .platform = &part->platform,
+                                .parallelism = fmin(bf_parallelism_from_counts(profile), most_threads),
+                                .trace = bf_trace_new()};
+    for (unsigned i = 0; i < log->parallelism; i++) {
+        struct bf_stretch stretch = {
+            .after_thread = BF_NONE, .instructions = 1, .outside_seconds = i ? 0 : bf_profile_waiting_seconds(profile)};
+        g_array_append_val(bf_trace_add_thread(log->trace)->stretches, stretch);
+    }
+    log->machine = bf_machine_of(log->platform, log->parallelism);
+    log->alone = made_up_efforts(log, 0, log->platform->memory);
+    log->prices = (struct bf_prices){.alone = log->alone, .crowded = crowded_efforts, .context = log};
+    log->schedule = bf_schedule_of(log->trace, &log->machine, &log->prices);
+    part->trace = log->trace;
+    part->machine = &log->machine;
+    part->prices = &log->prices;
+    part->schedule = &log->schedule;
+    part->owner = log;
+    part->free_owner = free_made_up_log;
 }

@@ -158,6 +158,8 @@ struct run {
 static const struct bf_effort *crowded_efforts(void *context, unsigned cluster)
 {
     struct run *run = context;
+    if (run->crowded[cluster])
+        return run->crowded[cluster];
     struct bf_memory_system memory = bf_crowded_memory(run->platform, &run->machine, cluster);
     struct bf_cost time =
         run_on(run->estimator, run->replay, &run->platform->target, cluster, &memory, &run->crowded[cluster]);
@@ -196,6 +198,25 @@ static void clear_run(struct run *run)
     bf_schedule_clear(&run->schedule);
 }
 
+static void free_run(void *run)
+{
+    clear_run(run);
+    g_free(run);
+}
+
+/* Moves the run into the part. */
+static void keep_run(const struct run *run, struct bf_part *part)
+{
+    struct run *kept = g_memdup2(run, sizeof *run);
+    kept->prices.context = kept;
+    part->trace = run->estimator->profile->trace;
+    part->machine = &kept->machine;
+    part->prices = &kept->prices;
+    part->schedule = &kept->schedule;
+    part->owner = kept;
+    part->free_owner = free_run;
+}
+
 static double translation_spread(enum bf_isa recorded, enum bf_isa userland)
 {
     if (recorded == userland)
@@ -231,7 +252,7 @@ static double doubt_factor(struct bf_trace_estimator *estimator, const struct ru
 }
 
 void bf_trace_estimator_estimate(struct bf_trace_estimator *estimator, const struct bf_platform *platform,
-                                 struct bf_estimate *estimate, GPtrArray *warnings)
+                                 struct bf_estimate *estimate, GPtrArray *warnings, struct bf_part *part)
 {
     const struct bf_trace *trace = estimator->profile->trace;
     const struct bf_target *target = &platform->target;
@@ -260,7 +281,10 @@ void bf_trace_estimator_estimate(struct bf_trace_estimator *estimator, const str
     bf_iterations_scale(&estimate->rhythm.iterations, 1, factor);
     double slow = doubt_factor(estimator, &run, BF_READING_SLOWEST, estimate);
     bf_estimate_stretch_range(estimate, doubt_factor(estimator, &run, BF_READING_QUICKEST, estimate), slow);
-    clear_run(&run);
+    if (part)
+        keep_run(&run, part);
+    else
+        clear_run(&run);
     if (totals.approximated_share >= approximated_share_to_mention && totals.translated_share > 0.5)
         bf_warn(warnings, BF_WARNING_APPROXIMATE_TRANSLATION, bf_arch(estimate->userland)->userland,
                 bf_arch(estimate->userland)->family);

@@ -48,7 +48,8 @@ static struct bf_platform platform_of(struct bf_model *model, const struct bf_ta
     *board = *target->board;
     struct bf_cluster *first = board->clusters + (target->cluster - target->board->clusters);
     size_t count = target->whole_board ? board->clusters + board->cluster_count - first : 1;
-    struct bf_platform platform = {.target = *target, .instances = MAX(what_if.instances, 1)};
+    struct bf_platform platform = {
+        .target = *target, .instances = MAX(what_if.instances, 1), .neighbours = what_if.neighbours};
     platform.target.board = board;
     platform.target.cluster = first;
     for (size_t i = 0; i < count; i++) {
@@ -75,7 +76,7 @@ static void warn_of_board(struct bf_estimate *estimate, enum bf_isa recorded)
 }
 
 static struct bf_estimate uncorrected_estimate(struct bf_model *model, const struct bf_target *target,
-                                               enum bf_isa userland, struct bf_what_if what_if)
+                                               enum bf_isa userland, struct bf_what_if what_if, struct bf_part **kept)
 {
     enum bf_isa recorded = model->profile->isa;
     if (!userland && bf_board_runs(target->board, recorded))
@@ -88,23 +89,35 @@ static struct bf_estimate uncorrected_estimate(struct bf_model *model, const str
         bf_warn(estimate.warnings, BF_WARNING_NO_SUCH_USERLAND, bf_arch(userland)->userland);
         return estimate;
     }
-    struct bf_board board;
-    struct bf_platform platform = platform_of(model, target, what_if, &board);
+    struct bf_part *part = g_new0(struct bf_part, 1);
+    part->platform = platform_of(model, target, what_if, &part->board);
     if (model->traced)
-        bf_trace_estimator_estimate(model->traced, &platform, &estimate, model->warnings);
+        bf_trace_estimator_estimate(model->traced, &part->platform, &estimate, model->warnings, kept ? part : NULL);
     else
-        bf_estimate_from_counts(model->profile, &model->source, &platform, &estimate);
+        bf_estimate_from_counts(model->profile, &model->source, &part->platform, &estimate);
+    if (kept && !model->traced)
+        bf_part_from_counts(model->profile, &model->source, userland, part);
+    if (kept)
+        *kept = part;
+    else
+        bf_part_free(part);
     warn_of_board(&estimate, recorded);
+    return estimate;
+}
+
+struct bf_estimate bf_model_cast(struct bf_model *model, const struct bf_target *target, enum bf_isa userland,
+                                 struct bf_what_if what_if, struct bf_part **part)
+{
+    struct bf_estimate estimate = uncorrected_estimate(model, target, userland, what_if, part);
+    if (!estimate.cannot_run)
+        bf_corrector_apply(model->corrector, &estimate);
     return estimate;
 }
 
 struct bf_estimate bf_model_what_if(struct bf_model *model, const struct bf_target *target, enum bf_isa userland,
                                     struct bf_what_if what_if)
 {
-    struct bf_estimate estimate = uncorrected_estimate(model, target, userland, what_if);
-    if (!estimate.cannot_run)
-        bf_corrector_apply(model->corrector, &estimate);
-    return estimate;
+    return bf_model_cast(model, target, userland, what_if, NULL);
 }
 
 struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_target *target, enum bf_isa userland)
@@ -115,7 +128,7 @@ struct bf_estimate bf_model_estimate(struct bf_model *model, const struct bf_tar
 static struct bf_estimate estimate_as_run(struct bf_model *model, const struct bf_target *target, enum bf_isa userland)
 {
     return uncorrected_estimate(model, target, bf_board_runs(target->board, userland) ? userland : BF_ISA_UNKNOWN,
-                                (struct bf_what_if){0});
+                                (struct bf_what_if){0}, NULL);
 }
 
 void bf_model_measure(struct bf_model *model, const struct bf_measurement *measurement)
@@ -198,7 +211,8 @@ struct bf_habits bf_model_habits(const struct bf_model *model)
 {
     if (model->traced)
         return bf_trace_estimator_habits(model->traced);
-    return (struct bf_habits){bf_pacing_unknown(), bf_profile_waiting_seconds(model->profile), BF_UNKNOWN};
+    return (struct bf_habits){bf_pacing_unknown(), bf_profile_waiting_seconds(model->profile),
+                              bf_parallelism_from_counts(model->profile)};
 }
 
 struct bf_evidence bf_model_evidence(const struct bf_model *model)

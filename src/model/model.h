@@ -4,6 +4,7 @@
 #include "boards/catalog.h"
 #include "model/estimate.h"
 #include "model/evidence.h"
+#include "model/part.h"
 
 struct bf_model;
 
@@ -24,9 +25,14 @@ struct bf_what_if {
     double memory_speed;  /* DRAM has this many times the bandwidth, and its latency is divided by as much */
     unsigned core_factor; /* each cluster has this many times the cores */
     unsigned instances;   /* copies run in step, and share cores, caches and bandwidth; the figures are those of one */
+    double neighbours;    /* threads of other programs, with which caches are split whenever cores are busy */
 };
 struct bf_estimate bf_model_what_if(struct bf_model *model, const struct bf_target *target, enum bf_isa userland,
                                     struct bf_what_if what_if);
+
+/* The same, and sets `part` unless the board cannot run the program. The part borrows from the model. */
+struct bf_estimate bf_model_cast(struct bf_model *model, const struct bf_target *target, enum bf_isa userland,
+                                 struct bf_what_if what_if, struct bf_part **part);
 
 /* Replays every window, so it costs as much as the estimates of some thirty boards. */
 struct bf_attribution bf_model_attribute(struct bf_model *model, const struct bf_estimate *estimate);

@@ -6,6 +6,7 @@
 struct bf_platform {
     struct bf_target target;
     unsigned instances;                              /* copies of the program that share it, from 1 */
+    double neighbours;                               /* threads of other programs that may be at work beside them */
     struct bf_memory_system memory[BF_MAX_CLUSTERS]; /* of the target's cluster, then of each slower one in use */
 };
 

@@ -254,7 +254,7 @@ static void play_two(const struct bf_trace *first, const struct bf_trace *second
     how.tenant.prices = &prices;
     struct bf_player players[] = {{first, .tenant = {.prices = &prices, .instances = 1, .slowness = 4}}, how};
     struct bf_machine machine = board(cores, 0);
-    bf_schedules_of(players, 2, &machine, schedules);
+    bf_schedules_of(players, 2, &machine, UINT64_MAX, schedules);
     bf_schedule_clear(&schedules[0]);
     bf_schedule_clear(&schedules[1]);
 }

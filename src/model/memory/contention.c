@@ -12,7 +12,7 @@ struct bf_machine bf_machine_of(const struct bf_platform *platform, double paral
     for (unsigned all = bf_target_cores(target); machine.cores < all; machine.cluster_count++) {
         unsigned cores = target->cluster[machine.cluster_count].cores;
         /* A thread that seldom runs takes no share of the caches. */
-        double crowd = ceil(parallelism * platform->instances - 0.25 - machine.cores);
+        double crowd = ceil(parallelism * platform->instances + platform->neighbours - 0.25 - machine.cores);
         machine.clusters[machine.cluster_count].cores = cores;
         machine.clusters[machine.cluster_count].crowd = (unsigned)fmin(fmax(crowd, 1), cores);
         machine.cores += cores;

@@ -48,6 +48,7 @@ struct stage {
     unsigned awaited;       /* programs that have yet to end once, and are no backdrop */
     struct runner *runners; /* of one program after another */
     struct bf_heap events;
+    uint64_t events_left;
     double seconds;
 
     struct bf_job **jobs; /* those that work, and some that have stopped since they were last shared among */
@@ -242,8 +243,8 @@ static void start_work(struct play *play, struct runner *runner)
         job->arrival = play->stage->arrivals++;
         play->stage->jobs[play->stage->job_count++] = job;
     }
-    job->cpus = bf_sharing_cpus(play->stage->sharing, stretch->cpus);
-    job->priority = stretch->priority;
+    job->cpus = bf_sharing_cpus(play->stage->sharing, bf_placed_cpus(play->player.placement, stretch->cpus));
+    job->priority = bf_placed_priority(play->player.placement, stretch->priority);
     job->lock = stretch->instructions ? stretch->lock : 0;
     job->locked_share = job->lock ? fmin((double)stretch->locked_instructions / (double)stretch->instructions, 1) : 0;
     job->work_seconds = bf_job_lone_seconds(job);
@@ -487,23 +488,28 @@ static void start(struct play *play)
     play->in_state[FINISHED] = 0;
     play->in_state[WAKING] = play->count;
     if (!play->result.turns)
-        play->result.turns = g_new(struct bf_turn, stretches + 1);
+        play->result.turns = g_new0(struct bf_turn, stretches + 1);
     for (unsigned thread = 0; thread < play->count; thread++)
         run(play, &play->runners[thread]);
 }
 
-/* Hands over the result of a program that has just ended for the first time, and starts it again if it may. */
+static void hand_over(struct play *play)
+{
+    if (!play->first_run)
+        return;
+    play->result.seconds = play->now.seconds;
+    play->result.core_seconds = play->now.core_seconds;
+    *play->first_run = play->result;
+    play->first_run = NULL;
+    play->result.turns = NULL;
+    play->stage->awaited -= !play->player.is_backdrop;
+}
+
+/* Starts a program that has just ended again, if it may. */
 static void notice_end(struct play *play)
 {
     while (play->in_state[FINISHED] == play->count) {
-        if (play->first_run) {
-            play->result.seconds = play->now.seconds;
-            play->result.core_seconds = play->now.core_seconds;
-            *play->first_run = play->result;
-            play->first_run = NULL;
-            play->result.turns = NULL;
-            play->stage->awaited -= !play->player.is_backdrop;
-        }
+        hand_over(play);
         if (!play->player.repeats || !play->stage->awaited)
             return;
         play->player.repeats--;
@@ -524,7 +530,7 @@ static bool woke_dozers(struct stage *stage)
 
 static void run_until_stuck(struct stage *stage)
 {
-    while (stage->events.length && stage->awaited) {
+    while (stage->events.length && stage->awaited && stage->events_left) {
         double next = stage->events.entries->key, now = stage->seconds;
         if (next > now && woke_dozers(stage))
             continue;
@@ -539,6 +545,7 @@ static void run_until_stuck(struct stage *stage)
             stage->seconds = next;
         }
         struct runner *runner = &stage->runners[bf_heap_pop(&stage->events)];
+        stage->events_left--;
         take_event(runner->play, runner);
         notice_end(runner->play);
     }
@@ -549,7 +556,7 @@ static void run_to_the_end(struct stage *stage, unsigned threads)
 {
     run_until_stuck(stage);
     for (struct runner *runner = stage->runners; runner < stage->runners + threads; runner++) {
-        while (runner->state == AWAITING && stage->awaited) {
+        while (runner->state == AWAITING && stage->awaited && stage->events_left) {
             runner->play->player.repeats = 0;
             enter(runner->play, runner, WAKING);
             set_event(runner, stage->seconds);
@@ -559,7 +566,7 @@ static void run_to_the_end(struct stage *stage, unsigned threads)
 }
 
 void bf_schedules_of(const struct bf_player *players, unsigned count, const struct bf_machine *machine,
-                     struct bf_schedule *schedules)
+                     uint64_t most_events, struct bf_schedule *schedules)
 {
     unsigned threads = 0, awaited = 0;
     for (unsigned i = 0; i < count; i++) {
@@ -577,10 +584,10 @@ void bf_schedules_of(const struct bf_player *players, unsigned count, const stru
                           .awaited = awaited,
                           .runners = runners,
                           .events.places = places,
+                          .events_left = most_events,
                           .jobs = jobs,
                           .steps = FIRST_STEPS};
     for (unsigned i = 0, first = 0; i < count; first += plays[i++].count) {
-        schedules[i] = (struct bf_schedule){0};
         plays[i] = (struct play){.stage = &stage,
                                  .player = players[i],
                                  .prices = players[i].tenant.prices,
@@ -597,6 +604,7 @@ void bf_schedules_of(const struct bf_player *players, unsigned count, const stru
     run_to_the_end(&stage, threads);
 
     for (unsigned i = 0; i < count; i++) {
+        hand_over(&plays[i]);
         g_array_unref(plays[i].dozers);
         bf_schedule_clear(&plays[i].result);
     }
@@ -611,7 +619,7 @@ struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_
 {
     struct bf_player player = {trace, .tenant = {.prices = prices, .instances = machine->instances, .slowness = 1}};
     struct bf_schedule schedule;
-    bf_schedules_of(&player, 1, machine, &schedule);
+    bf_schedules_of(&player, 1, machine, UINT64_MAX, &schedule);
     return schedule;
 }
 

@@ -33,15 +33,34 @@ struct bf_schedule {
 struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_machine *machine,
                                   const struct bf_prices *prices);
 
+/* What the system imposes on all of a program's threads. Zeros impose nothing. */
+struct bf_placement {
+    uint64_t cpus; /* as in a stretch. A thread keeps those of its own that are among them, if any is. */
+    bool sets_priority;
+    uint8_t priority;
+};
+
+static inline uint64_t bf_placed_cpus(struct bf_placement placement, uint64_t own)
+{
+    return own & placement.cpus ? own & placement.cpus : placement.cpus ? placement.cpus : own;
+}
+
+static inline unsigned bf_placed_priority(struct bf_placement placement, unsigned own)
+{
+    return placement.sets_priority ? placement.priority : own;
+}
+
 /* One of several programs that share a machine. Its instances take the place of the machine's. */
 struct bf_player {
     const struct bf_trace *trace;
     struct bf_tenant tenant;
+    struct bf_placement placement;
     unsigned repeats; /* how often it may start again, while others have yet to end */
-    bool is_backdrop; /* the play does not wait for it, so its schedule may be left as zeros */
+    bool is_backdrop; /* the play does not wait for it */
 };
 
-/* All start at once. Fills in a schedule for each: that of its first run, in which idle means that it does no work. */
+/* All start at once, and play for up to `most_events`. Fills in a schedule for each: that of its first run, in which
+ * idle means that it does no work. Of a run that has not ended, the turns that it has yet to reach are zeros. */
 void bf_schedules_of(const struct bf_player *players, unsigned count, const struct bf_machine *machine,
-                     struct bf_schedule *schedules);
+                     uint64_t most_events, struct bf_schedule *schedules);
 void bf_schedule_clear(struct bf_schedule *schedule);
