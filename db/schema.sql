@@ -1,6 +1,6 @@
 -- The reference database. Each table with a `line` column is filled from the CSV file of its name.
 -- The constraints judge one row at a time; the view `problems` judges rows together. An empty cell is NULL.
--- In clusters and board_facts a key has a row for each basis, and each figure stands in one of them.
+-- In clusters, board_facts, board_io and storage a key has a row for each basis, and each figure stands in one of them.
 -- A figure that a user's board can also have is checked by the loader, against its rule in src/boards/row.c.
 PRAGMA user_version = 1;
 
@@ -8,6 +8,8 @@ PRAGMA user_version = 1;
 CREATE TABLE bases (basis TEXT PRIMARY KEY) STRICT;
 CREATE TABLE features (feature TEXT PRIMARY KEY) STRICT;
 CREATE TABLE userlands (userland TEXT PRIMARY KEY) STRICT;
+CREATE TABLE storage_kinds (kind TEXT PRIMARY KEY) STRICT;
+CREATE TABLE grades (grade TEXT PRIMARY KEY) STRICT;
 CREATE TABLE ops (op TEXT PRIMARY KEY) STRICT;
 CREATE TABLE parameters (parameter TEXT PRIMARY KEY, low REAL NOT NULL, high REAL NOT NULL) STRICT;
 
@@ -125,6 +127,32 @@ CREATE TABLE board_facts (
     basis TEXT NOT NULL REFERENCES bases,
     source TEXT NOT NULL,
     CHECK ((price_usd IS NULL) = (price_year IS NULL))
+) STRICT;
+
+-- A speed is 0 where the board has no such bus or port.
+CREATE TABLE board_io (
+    line INTEGER PRIMARY KEY,
+    board TEXT NOT NULL, -- or *, for every figure that a board lacks
+    boots_from TEXT,
+    sd_mb_s REAL,
+    emmc_mb_s REAL,
+    usb_mb_s REAL,
+    pcie_mb_s REAL,
+    ethernet_mbit_s REAL, -- TCP's payload through the fastest port
+    wifi_mbit_s REAL,
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE storage (
+    line INTEGER PRIMARY KEY,
+    kind TEXT NOT NULL REFERENCES storage_kinds,
+    grade TEXT NOT NULL REFERENCES grades,
+    storage_read_mb_s REAL,
+    storage_write_mb_s REAL,
+    sync_ms REAL,
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE address_spaces (
@@ -285,6 +313,28 @@ HAVING max(count(mhz), count(ram_mib), count(seen_ram_mib), count(reserved_ram_m
 UNION ALL
 SELECT 'board_facts', line, 'seen_ram_mib is not one of the sizes in ram_mib' FROM board_facts
 WHERE seen_ram_mib IS NOT NULL AND (board, '' || seen_ram_mib) NOT IN (SELECT owner, item FROM items WHERE field = 'ram_mib')
+UNION ALL
+SELECT 'board_io', line, 'unknown board ' || quote(board)
+FROM board_io WHERE board != '*' AND board NOT IN (SELECT board FROM boards)
+UNION ALL
+SELECT 'board_io', max(line), board || ' gives a figure twice; keep one' FROM board_io GROUP BY board
+HAVING max(count(boots_from), count(sd_mb_s), count(emmc_mb_s), count(usb_mb_s), count(pcie_mb_s), count(ethernet_mbit_s),
+           count(wifi_mbit_s)) > 1
+UNION ALL
+SELECT 'board_io', 2, 'board * needs boots_from, sd_mb_s and ethernet_mbit_s' WHERE NOT EXISTS
+    (SELECT * FROM board_io WHERE board = '*' AND boots_from IS NOT NULL AND sd_mb_s > 0 AND ethernet_mbit_s > 0)
+UNION ALL
+SELECT 'board_io', max(line), board || ' has no bus for storage; give the speed of one' FROM board_io GROUP BY board
+HAVING sum(sd_mb_s) = 0 AND total(emmc_mb_s) + total(usb_mb_s) + total(pcie_mb_s) = 0
+UNION ALL
+SELECT 'storage', coalesce(max(line), 1), format('a %s %s needs each figure once', grade, kind)
+FROM storage_kinds, grades LEFT JOIN storage USING (kind, grade) GROUP BY kind, grade
+HAVING (count(storage_read_mb_s), count(storage_write_mb_s), count(sync_ms)) != (1, 1, 1)
+UNION ALL
+SELECT 'storage', max(a.line, b.line), format('a %s %s is faster than a %s one', a.grade, kind, b.grade)
+FROM storage a JOIN storage b USING (kind)
+WHERE (a.grade, b.grade) IN (VALUES ('cheap', 'typical'), ('typical', 'good'))
+  AND (a.storage_read_mb_s > b.storage_read_mb_s OR a.storage_write_mb_s > b.storage_write_mb_s OR a.sync_ms < b.sync_ms)
 UNION ALL
 SELECT 'address_spaces', line, 'unknown soc ' || quote(soc)
 FROM address_spaces WHERE soc != '*' AND soc NOT IN (SELECT soc FROM socs)

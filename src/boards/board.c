@@ -4,6 +4,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Assumed, for a headless system: the kernel and firmware keep a share of RAM, and services take a fixed amount. */
+#define SYSTEM_RAM_SHARE 0.05
+#define SYSTEM_RAM_BYTES (100.0 * BF_MIB)
+
 struct bf_cluster *bf_board_add_cluster(struct bf_board *board, const struct bf_core *core)
 {
     struct bf_cluster *cluster = &board->clusters[board->cluster_count++];
@@ -77,6 +81,11 @@ char *bf_board_assumptions(const struct bf_board *board)
     for (unsigned i = 0; i < sources->len; i++)
         g_string_append_printf(text, "%s%s (%s)", i ? "; " : "", (char *)figures->pdata[i], (char *)sources->pdata[i]);
     return g_string_free(text, sources->len == 0);
+}
+
+double bf_board_room(const struct bf_board *board, double ram_bytes)
+{
+    return ram_bytes - fmax(ram_bytes * SYSTEM_RAM_SHARE, board->reserved_ram_bytes) - SYSTEM_RAM_BYTES;
 }
 
 struct bf_target bf_target_of_board(const struct bf_board *board)

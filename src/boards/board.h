@@ -2,6 +2,7 @@
 #pragma once
 
 #include "boards/core.h"
+#include "boards/io.h"
 #include "profile/host.h"
 #include "util/number.h"
 
@@ -106,6 +107,7 @@ struct bf_board {
     double idle_watts, load_watts, price_usd, price_year;
     const char *dram; /* its kind, or NULL */
     double bus_bits;
+    struct bf_board_io io;
     struct bf_cluster clusters[BF_MAX_CLUSTERS]; /* fastest first */
     size_t cluster_count;
     const struct bf_rating *ratings;
@@ -119,6 +121,9 @@ struct bf_target {
     const struct bf_cluster *cluster; /* the one named, else the fastest */
     bool whole_board;                 /* no core was named, so threads may use every cluster */
     double mhz;                       /* of `cluster`; slower clusters run at stock, but no faster than this */
+    enum bf_storage storage;
+    double min_ram_bytes; /* that the board is to have; may be 0 */
+    bool keeps_going;     /* such runs follow each other for good, so none may leave its writes in the page cache */
 };
 
 /* The whole board at its stock clock. */
@@ -131,6 +136,9 @@ struct bf_cluster *bf_board_add_cluster(struct bf_board *board, const struct bf_
 void bf_board_sort_clusters(struct bf_board *board);
 /* What is assumed of the figures that decide its speed, as "L2 size (as on rock64), ...", or NULL. Free it. */
 char *bf_board_assumptions(const struct bf_board *board);
+
+/* What its system leaves to programs, of that much RAM. */
+double bf_board_room(const struct bf_board *board, double ram_bytes);
 
 static inline bool bf_board_runs(const struct bf_board *board, enum bf_isa userland)
 {

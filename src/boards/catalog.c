@@ -13,6 +13,7 @@ struct bf_catalog *bf_catalog_new(void)
                                    .hosts = g_hash_table_new(g_str_hash, g_str_equal),
                                    .not_targets = g_hash_table_new(g_str_hash, g_str_equal),
                                    .allocations = g_ptr_array_new_with_free_func(g_free)};
+    catalog->io.drives = (const struct bf_drive(*)[BF_GRADE_COUNT])catalog->drives;
     return catalog;
 }
 
@@ -40,6 +41,7 @@ struct bf_board *bf_catalog_new_board(struct bf_catalog *catalog, const char *id
     struct bf_board *board = bf_catalog_keep(catalog, g_new0(struct bf_board, 1));
     board->id = bf_catalog_keep(catalog, g_strdup(id));
     board->idle_watts = board->load_watts = board->price_usd = board->price_year = board->bus_bits = BF_UNKNOWN;
+    board->io = catalog->io;
     memcpy(board->address_bytes, catalog->address_bytes, sizeof board->address_bytes);
     return board;
 }

@@ -11,6 +11,8 @@ struct bf_catalog {
     GHashTable *hosts;                  /* id to struct bf_host */
     GHashTable *not_targets;            /* the id of a host, or of a board that cannot be used, to the reason */
     double address_bytes[BF_ISA_COUNT]; /* of a board whose kernel is not known */
+    struct bf_board_io io;              /* the same, for its storage and ports */
+    struct bf_drive drives[BF_STORAGE_COUNT][BF_GRADE_COUNT];
     GPtrArray *allocations;             /* all that the others point to */
 };
 

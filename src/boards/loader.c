@@ -139,6 +139,38 @@ static void load_ram(const struct load *load, struct bf_board *board)
     board->origins[BF_BOARD_RAM] = load->origin;
 }
 
+int bf_drive_load(struct bf_catalog *catalog, struct bf_drive *drive, const struct bf_board_row *row,
+                  struct bf_error *err)
+{
+    static const double units[] = {[BF_DRIVE_READ] = BF_MILLION, [BF_DRIVE_WRITE] = BF_MILLION, [BF_DRIVE_SYNC] = 1e-3};
+    const struct load load = {row, bf_board_row_origin(row, catalog), false};
+    for (int i = 0; i < BF_DRIVE_FIGURE_COUNT; i++)
+        drive->figures[i] = take(&load, BF_COLUMN_DRIVE + i, units[i], drive->figures[i], &drive->origins[i]);
+    return bf_board_row_check(row, err);
+}
+
+int bf_board_io_load(struct bf_catalog *catalog, struct bf_board_io *io, const struct bf_board_row *row,
+                     struct bf_error *err)
+{
+    if (bf_drive_load(catalog, &io->own_drive, row, err) != 0)
+        return -1;
+    const struct load load = {row, bf_board_row_origin(row, catalog), false};
+    const char *kind = row->cells[BF_COLUMN_BOOTS_FROM];
+    if (kind && !bf_storage_named(kind))
+        return bf_board_row_refuse(row, BF_COLUMN_BOOTS_FROM, err,
+                                   "'%s' is not a kind of storage; write sd, emmc, usb or nvme", kind);
+    if (kind) {
+        io->boots_from = bf_storage_named(kind);
+        io->boots_from_origin = load.origin;
+    }
+    for (int i = 0; i < BF_INTERFACE_COUNT; i++)
+        io->bytes_per_second[i] =
+            take(&load, BF_COLUMN_INTERFACE + i, i < BF_INTERFACE_ETHERNET ? BF_MILLION : BF_MILLION / 8.0,
+                 io->bytes_per_second[i], &io->origins[i]);
+    io->knows_ports |= row->cells[BF_COLUMN_INTERFACE + BF_INTERFACE_ETHERNET] != NULL;
+    return 0;
+}
+
 int bf_board_load(struct bf_catalog *catalog, struct bf_board *board, const struct bf_board_row *row,
                   struct bf_error *err)
 {

@@ -13,3 +13,7 @@ int bf_board_load(struct bf_catalog *catalog, struct bf_board *board, const stru
 void bf_cluster_borrow_memory(struct bf_catalog *catalog, struct bf_cluster *cluster, const struct bf_cluster *lender);
 /* The basis and source of the row's figures. */
 struct bf_origin bf_board_row_origin(const struct bf_board_row *row, struct bf_catalog *catalog);
+int bf_board_io_load(struct bf_catalog *catalog, struct bf_board_io *io, const struct bf_board_row *row,
+                     struct bf_error *err);
+int bf_drive_load(struct bf_catalog *catalog, struct bf_drive *drive, const struct bf_board_row *row,
+                  struct bf_error *err);

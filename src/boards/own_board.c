@@ -184,6 +184,36 @@ static void assume_crypto(const struct build *b)
     b->board->features = possible && (!like || like->features & BF_FEATURE(CRYPTO)) ? BF_FEATURE(CRYPTO) : 0;
 }
 
+/* The SoC decides most of a board's buses, but not which port its maker has fitted. */
+static int load_io(const struct build *b, const struct bf_board_row *row, struct bf_error *err)
+{
+    const struct bf_board *like = b->base ? b->base : bf_catalog_board_of_soc(b->catalog, b->board->soc);
+    struct bf_board_io *io = &b->board->io;
+    if (like && !b->replaces_base) {
+        const struct bf_origin origin = assumed_from(b, like);
+        if (b->base) {
+            *io = like->io;
+            io->boots_from_origin = origin;
+        }
+        for (int i = 0; i < (b->base ? BF_INTERFACE_COUNT : BF_INTERFACE_ETHERNET); i++) {
+            io->bytes_per_second[i] = like->io.bytes_per_second[i];
+            io->origins[i] = like->io.origins[i].source ? origin : (struct bf_origin){0};
+        }
+    }
+    if (bf_board_io_load(b->catalog, io, row, err) != 0)
+        return -1;
+    /* One who gives only Wi-Fi means the traffic to cross it. */
+    if (!io->knows_ports && io->bytes_per_second[BF_INTERFACE_WIFI] > 0) {
+        io->bytes_per_second[BF_INTERFACE_ETHERNET] = 0;
+        io->origins[BF_INTERFACE_ETHERNET] = (struct bf_origin){0};
+        io->knows_ports = true;
+    }
+    if (!(io->bytes_per_second[bf_storage_bus(io, BF_STORAGE_USUAL)] > 0))
+        return bf_board_row_refuse(row, BF_COLUMN_INTERFACE + BF_INTERFACE_SD, err,
+                                   "the board has no bus for storage; give the speed of one");
+    return 0;
+}
+
 /* A host's row names its architecture, or the family of that, in place of a core. */
 static enum bf_isa host_isa(const struct bf_board_row *row)
 {
@@ -259,7 +289,7 @@ int bf_own_build(struct bf_catalog *catalog, const GPtrArray *rows, struct bf_ow
     bf_board_sort_clusters(b.board);
     assume_crypto(&b);
     own->board = b.board;
-    return bf_board_load(catalog, b.board, &first, err);
+    return load_io(&b, &first, err) == 0 ? bf_board_load(catalog, b.board, &first, err) : -1;
 }
 
 GPtrArray *bf_own_group(const GPtrArray *rows)

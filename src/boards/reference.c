@@ -191,6 +191,20 @@ static bool read_address_space(struct reader *r)
     return true;
 }
 
+static bool read_drive(struct reader *r)
+{
+    const enum bf_storage kind = bf_storage_named(text(r, "kind"));
+    const int grade = bf_name_index(bf_grade_names, BF_GRADE_COUNT, text(r, "grade"));
+    return kind && grade >= 0 && bf_drive_load(r->catalog, &r->catalog->drives[kind][grade], &r->row, r->err) == 0;
+}
+
+static bool read_io(struct reader *r)
+{
+    const bool loaded = bf_board_io_load(r->catalog, r->board ? &r->board->io : &r->catalog->io, &r->row, r->err) == 0;
+    r->catalog->io.knows_ports = false;
+    return loaded;
+}
+
 static bool read_reading_speed(struct reader *r)
 {
     if (!r->cluster)
@@ -236,6 +250,8 @@ static const struct step {
     {read_parameter, NULL, "SELECT * FROM resolved_parameters"},
     {read_timing, NULL, "SELECT * FROM resolved_timings"},
     {read_address_space, NULL, "SELECT * FROM address_spaces WHERE soc = '*'"},
+    {read_drive, "storage.csv", "SELECT * FROM storage"},
+    {read_io, "board_io.csv", "SELECT * FROM board_io WHERE board = '*'"},
     {read_board, NULL, "SELECT b.*, s.name AS soc_name FROM boards b JOIN socs s USING (soc) ORDER BY board"},
     {read_cluster, "clusters.csv", "SELECT board, c.* FROM boards JOIN clusters c USING (soc)"},
     {load_cluster, "memory_latency.csv", "SELECT * FROM latency_curves"},
@@ -244,6 +260,7 @@ static const struct step {
     {read_soc, "socs.csv", "SELECT board, s.* FROM boards JOIN socs s USING (soc)"},
     {read_facts, "board_facts.csv", "SELECT * FROM board_facts"},
     {read_address_space, NULL, "SELECT board, a.* FROM boards JOIN address_spaces a USING (soc)"},
+    {read_io, "board_io.csv", "SELECT * FROM board_io WHERE board != '*'"},
     {read_reading_speed, NULL, "SELECT * FROM memory_reads ORDER BY size_kib"},
     {read_memory_from, NULL,
      "SELECT DISTINCT board, core, memory_from FROM boards JOIN clusters USING (soc) WHERE memory_from IS NOT NULL"},

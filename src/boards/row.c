@@ -6,6 +6,7 @@ _Static_assert(BF_WORK_COUNT == 5, "each kind of work needs a column");
 static const struct bf_unit kib[] = {{1, {"", "k", "kb", "kib"}}, {1024, {"m", "mb", "mib"}}, {.size = 0}};
 static const struct bf_unit mib[] = {{1, {"", "m", "mb", "mib"}}, {1024, {"g", "gb", "gib"}}, {.size = 0}};
 static const struct bf_unit mb_s[] = {{1, {"", "mb/s"}}, {1000, {"gb/s"}}, {.size = 0}};
+static const struct bf_unit mbit_s[] = {{1, {"", "mbit/s", "mbps"}}, {1000, {"gbit/s", "gbps"}}, {.size = 0}};
 #define UNIT(...) ((const struct bf_unit[]){{1, {"", __VA_ARGS__}}, {.size = 0}})
 #define NUMBERS(least, most, of) .kind = BF_CELL_NUMBERS, .low = (least), .high = (most), .units = (of)
 #define CURVE_NS(least, most) NUMBERS(least, most, UNIT("ns")), .list_length = BF_MAX_LIST, .may_have_gaps = true
@@ -20,6 +21,16 @@ const struct bf_column_rule bf_column_rules[BF_COLUMN_COUNT] = {
     [BF_COLUMN_IDLE_WATTS] = {"idle_watts", NUMBERS(0.01, 1000, UNIT("w"))},
     [BF_COLUMN_LOAD_WATTS] = {"load_watts", NUMBERS(0.01, 1000, UNIT("w"))},
     [BF_COLUMN_PRICE] = {"price_usd", NUMBERS(1, 100000, UNIT("$", "usd"))},
+    [BF_COLUMN_BOOTS_FROM] = {"boots_from", .kind = BF_CELL_ID},
+    [BF_COLUMN_INTERFACE + BF_INTERFACE_SD] = {"sd_mb_s", NUMBERS(1, 1000, mb_s), .may_be_zero = true},
+    [BF_COLUMN_INTERFACE + BF_INTERFACE_EMMC] = {"emmc_mb_s", NUMBERS(1, 5000, mb_s), .may_be_zero = true},
+    [BF_COLUMN_INTERFACE + BF_INTERFACE_USB] = {"usb_mb_s", NUMBERS(1, 5000, mb_s), .may_be_zero = true},
+    [BF_COLUMN_INTERFACE + BF_INTERFACE_PCIE] = {"pcie_mb_s", NUMBERS(1, 100000, mb_s), .may_be_zero = true},
+    [BF_COLUMN_INTERFACE + BF_INTERFACE_ETHERNET] = {"ethernet_mbit_s", NUMBERS(5, 400000, mbit_s), .may_be_zero = true},
+    [BF_COLUMN_INTERFACE + BF_INTERFACE_WIFI] = {"wifi_mbit_s", NUMBERS(0.1, 10000, mbit_s), .may_be_zero = true},
+    [BF_COLUMN_DRIVE + BF_DRIVE_READ] = {"storage_read_mb_s", NUMBERS(0.1, 100000, mb_s)},
+    [BF_COLUMN_DRIVE + BF_DRIVE_WRITE] = {"storage_write_mb_s", NUMBERS(0.1, 100000, mb_s)},
+    [BF_COLUMN_DRIVE + BF_DRIVE_SYNC] = {"sync_ms", NUMBERS(0.005, 1000, UNIT("ms"))},
     [BF_COLUMN_CORE] = {"core", .kind = BF_CELL_ID},
     [BF_COLUMN_STANDS_FOR] = {"stands_for", .kind = BF_CELL_TEXT},
     [BF_COLUMN_CORES] = {"cores", NUMBERS(1, 1024, UNIT("")), .whole = true},

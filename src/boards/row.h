@@ -15,7 +15,10 @@ enum bf_board_column {
     BF_COLUMN_IDLE_WATTS,
     BF_COLUMN_LOAD_WATTS,
     BF_COLUMN_PRICE,
-    BF_COLUMN_CORE,
+    BF_COLUMN_BOOTS_FROM,
+    BF_COLUMN_INTERFACE,                                        /* one for each enum bf_interface */
+    BF_COLUMN_DRIVE = BF_COLUMN_INTERFACE + BF_INTERFACE_COUNT, /* one for each enum bf_drive_figure */
+    BF_COLUMN_CORE = BF_COLUMN_DRIVE + BF_DRIVE_FIGURE_COUNT,
     BF_COLUMN_STANDS_FOR,
     BF_COLUMN_CORES,
     BF_COLUMN_MHZ,

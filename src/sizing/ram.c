@@ -1,8 +1,5 @@
 #include "sizing/ram.h"
 
-/* Assumed, for a headless system: the kernel and firmware keep a share of RAM, and services take a fixed amount. */
-#define SYSTEM_RAM_SHARE 0.05
-#define SYSTEM_RAM_BYTES (100 * BF_MIB)
 /* A board whose RAM is unknown or assumed is trusted to have room for this much. */
 #define TRUSTED_BYTES (256 * BF_MIB)
 #define MIB_DETAIL(bytes) BF_DETAIL("%.0f", (bytes) / BF_MIB)
@@ -32,11 +29,6 @@ double bf_ram_needed(const struct bf_profile *profile, const struct bf_requireme
     return need_of(profile, requirement).bytes;
 }
 
-static double room_in(const struct bf_board *board, double ram_bytes)
-{
-    return ram_bytes - fmax(ram_bytes * SYSTEM_RAM_SHARE, board->reserved_ram_bytes) - SYSTEM_RAM_BYTES;
-}
-
 static double largest_option(const struct bf_board *board)
 {
     return board->ram_option_count ? board->ram_options_bytes[board->ram_option_count - 1] : BF_UNKNOWN;
@@ -50,16 +42,16 @@ static bool has_known_ram(const struct bf_board *board)
 static double trusted_room(const struct bf_board *board)
 {
     if (has_known_ram(board))
-        return room_in(board, largest_option(board));
+        return bf_board_room(board, largest_option(board));
     if (board->seen_ram_bytes > 0)
-        return room_in(board, board->seen_ram_bytes);
-    return fmin(TRUSTED_BYTES, room_in(board, largest_option(board)));
+        return bf_board_room(board, board->seen_ram_bytes);
+    return fmin(TRUSTED_BYTES, bf_board_room(board, largest_option(board)));
 }
 
 double bf_ram_option(const struct bf_board *board, double needed_bytes, double min_ram_bytes)
 {
     for (size_t i = 0; i < board->ram_option_count; i++)
-        if (needed_bytes <= room_in(board, board->ram_options_bytes[i]) && board->ram_options_bytes[i] >= min_ram_bytes)
+        if (needed_bytes <= bf_board_room(board, board->ram_options_bytes[i]) && board->ram_options_bytes[i] >= min_ram_bytes)
             return board->ram_options_bytes[i];
     return BF_UNKNOWN;
 }
