@@ -69,6 +69,17 @@ double bf_idle_seconds(const struct bf_estimate *estimate)
     return bf_known_or(estimate->sleep_seconds, 0) + bf_known_or(estimate->outside_seconds, 0);
 }
 
+double bf_coreless_seconds(const struct bf_estimate *estimate)
+{
+    return bf_idle_seconds(estimate) + bf_io_waited_seconds(&estimate->io);
+}
+
+const char *bf_bottleneck_name(const struct bf_estimate *estimate)
+{
+    return estimate->io.is_bottleneck ? bf_device_names[bf_io_busiest(&estimate->io)]
+                                      : bf_cause_names[estimate->bottleneck];
+}
+
 void bf_estimate_set_causes(struct bf_estimate *estimate, double cpu_seconds, const struct bf_cost *cost)
 {
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++) {
@@ -97,9 +108,9 @@ double bf_estimate_set_range(struct bf_estimate *estimate, double evidence_sprea
     for (size_t i = 0; i < G_N_ELEMENTS(spreads); i++)
         variance += spreads[i] * spreads[i];
 
-    /* A sleep is as long on any board. */
+    /* A sleep is as long on any board, and the devices have a range of their own. */
     double factor = exp(BF_RANGE_SIGMAS * sqrt(variance));
-    double idle = bf_idle_seconds(estimate), busy = fmax(estimate->seconds - idle, 0);
+    double idle = bf_coreless_seconds(estimate), busy = fmax(estimate->seconds - idle, 0);
     estimate->seconds_low = idle + busy / factor;
     estimate->seconds_high = idle + busy * factor;
     return factor;
@@ -107,7 +118,7 @@ double bf_estimate_set_range(struct bf_estimate *estimate, double evidence_sprea
 
 void bf_estimate_stretch_range(struct bf_estimate *estimate, double quick, double slow)
 {
-    double idle = bf_idle_seconds(estimate);
+    double idle = bf_coreless_seconds(estimate);
     estimate->seconds_low += (estimate->seconds_low - idle) * (quick - 1);
     estimate->seconds_high += (estimate->seconds_high - idle) * (slow - 1);
     bf_iterations_stretch_range(&estimate->rhythm.iterations, quick, slow);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/cpu/cause.h"
+#include "model/io/waits.h"
 #include "model/sched/iterations.h"
 #include "model/sched/load.h"
 #include "model/sched/pacing.h"
@@ -30,7 +31,8 @@ struct bf_estimate {
     double user_seconds;                       /* summed over threads */
     double cause_seconds[BF_CAUSE_COUNT];      /* they add up to user and kernel time */
     double sleep_seconds, outside_seconds;     /* the parts of `seconds` with no core at work */
-    enum bf_cause bottleneck;
+    enum bf_cause bottleneck;                  /* on the cores; `io` says if a device is the greater one */
+    struct bf_io_waits io;
     struct bf_rhythm rhythm;
     GPtrArray *warnings;
 };
@@ -38,8 +40,12 @@ struct bf_estimate {
 /* With no figure known, and no warning. */
 struct bf_estimate bf_estimate_unknown(const struct bf_target *target, enum bf_isa userland);
 void bf_estimate_clear(struct bf_estimate *estimate);
-/* The time with no core at work, as far as it is known. */
+/* The time with neither a core nor a device at work, as far as it is known. */
 double bf_idle_seconds(const struct bf_estimate *estimate);
+/* That and the waits for devices: the time that quicker cores do not shorten. */
+double bf_coreless_seconds(const struct bf_estimate *estimate);
+/* A cause's name, or a device's. */
+const char *bf_bottleneck_name(const struct bf_estimate *estimate);
 /* Splits the CPU time as the cycles of `cost` are split, and names the bottleneck. */
 void bf_estimate_set_causes(struct bf_estimate *estimate, double cpu_seconds, const struct bf_cost *cost);
 /* `evidence_spread` comes from the recording; those of the core, the board's figures and the kernel are added here.

@@ -34,6 +34,9 @@ const char *const bf_figure_names[BF_FIGURE_COUNT] = {
     [BF_FIGURE_CRYPTO_SHARE] = "crypto_share",
     [BF_FIGURE_GROWTH_64_BIT] = "growth_64_bit",
     [BF_FIGURE_GROWTH_32_BIT] = "growth_32_bit",
+    [BF_FIGURE_STORED_BYTES] = "stored_bytes",
+    [BF_FIGURE_LOADED_BYTES] = "loaded_bytes",
+    [BF_FIGURE_WAITS] = "waits",
 };
 
 struct bf_profile *bf_profile_new(char *const *command)

@@ -40,6 +40,9 @@ enum bf_figure {
     BF_FIGURE_CRYPTO_SHARE,         /* of a native run's samples, in code with AES or SHA instructions */
     BF_FIGURE_GROWTH_64_BIT,        /* micro-ops on a 64-bit board for each sampled instruction */
     BF_FIGURE_GROWTH_32_BIT,        /* the same on a 32-bit board */
+    BF_FIGURE_STORED_BYTES,         /* that a native run gave its storage to write, and did not delete in time */
+    BF_FIGURE_LOADED_BYTES,         /* that it read from there, and not from the page cache */
+    BF_FIGURE_WAITS,                /* how often its threads gave up a core to wait */
     BF_FIGURE_COUNT
 };
 /* The names in a profile and in JSON. */

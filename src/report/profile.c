@@ -37,6 +37,8 @@ static const struct {
     [BF_FIGURE_MAPPED_BYTES] = {"address space", bf_text_bytes},
     [BF_FIGURE_RESERVED_BYTES] = {"address space reserved", bf_text_bytes},
     [BF_FIGURE_MEMORY_FILLS] = {"lines read from memory", whole_number},
+    [BF_FIGURE_STORED_BYTES] = {"written to storage", bf_text_bytes},
+    [BF_FIGURE_LOADED_BYTES] = {"read from storage", bf_text_bytes},
 };
 
 static const char *const mix_labels[BF_MIX_COUNT] = {

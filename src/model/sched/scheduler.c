@@ -3,6 +3,7 @@
 #include "model/sched/scheduler.h"
 
 #include "model/sched/heap.h"
+#include "model/sched/queues.h"
 
 /* Sharing costs a step for each working thread, and each event pays for this many. So among hundreds of threads it is
  * put off, though for no more than this part of the time so far. A thread that starts meanwhile takes what is free. */
@@ -43,6 +44,7 @@ struct runner {
 struct stage {
     const struct bf_machine *machine;
     struct bf_sharing *sharing;
+    struct bf_queues queues;
     struct play *plays;
     unsigned play_count;
     unsigned awaited;       /* programs that have yet to end once, and are no backdrop */
@@ -69,6 +71,9 @@ struct play {
     bool winding_down;                            /* there were some, and are none */
     GArray *dozers;                               /* uint32_t */
     double busy_cores, idle_share, outside_share; /* the last is a part of the idle time */
+    double coreless_share;                        /* as `idle_share`, but with waits for devices */
+    double device_shares[BF_DEVICE_COUNT];        /* of its threads' time that those take */
+    struct bf_io_demand asked;                    /* so far, by all instances */
 
     struct bf_run_clocks now;
     struct bf_schedule result;
@@ -183,7 +188,7 @@ static void adopt_rate(struct play *play, struct runner *runner)
     runner->core_share = job->rate * job->work_seconds;
     runner->idle_share = 0;
     if (is_merged(runner)) {
-        double spare = job->starved ? 0 : job->least_seconds - job->work_seconds;
+        double spare = job->starved ? 0 : job->least_seconds - job->work_seconds - job->device_seconds;
         runner->idle_share = MAX(MAX(job->wait_seconds, spare) - runner->fixed_seconds, 0) * job->rate;
         double outside = stretch->outside_seconds + stretch->arrival_seconds;
         if (outside > 0)
@@ -192,6 +197,9 @@ static void adopt_rate(struct play *play, struct runner *runner)
     }
     play->busy_cores += runner->core_share;
     play->idle_share = MIN(play->idle_share, runner->idle_share);
+    play->coreless_share = MIN(play->coreless_share, runner->idle_share + job->rate * job->device_seconds);
+    play->device_shares[job->device] += job->rate * job->device_seconds;
+    bf_queues_add(&play->stage->queues, job, job->rate);
     plan(runner);
 }
 
@@ -213,8 +221,10 @@ static void share(struct stage *stage)
     stage->shared_seconds = stage->seconds;
     for (struct play *play = stage->plays; play < stage->plays + stage->play_count; play++) {
         play->busy_cores = play->outside_share = 0;
-        play->idle_share = 1;
+        play->idle_share = play->coreless_share = 1;
+        memset(play->device_shares, 0, sizeof play->device_shares);
     }
+    memset(stage->queues.inflow, 0, sizeof stage->queues.inflow);
     if (count)
         bf_share(stage->sharing, stage->jobs, count);
     for (unsigned i = 0; i < count; i++)
@@ -229,6 +239,17 @@ static double free_cores_for(const struct play *play)
     for (const struct play *each = stage->plays; each < stage->plays + stage->play_count; each++)
         cores -= each->busy_cores * each->player.tenant.instances;
     return MAX(cores, 0) / play->player.tenant.instances;
+}
+
+/* Prices what the stretch asks of storage and the port. True if that is anything. */
+static bool ask_devices(struct play *play, struct runner *runner)
+{
+    struct bf_job *job = &runner->job;
+    if (!play->prices->io)
+        return false;
+    job->io = bf_io_demand_of(play->prices->io, runner->stretch);
+    bf_io_demand_add(&play->asked, &job->io, job->tenant->instances);
+    return job->uses_devices = bf_io_is_any(&job->io);
 }
 
 static void start_work(struct play *play, struct runner *runner)
@@ -251,6 +272,7 @@ static void start_work(struct play *play, struct runner *runner)
     runner->progress = 0;
     runner->since_seconds = play->now.seconds;
     set_waits(play, runner);
+    bf_queues_delay(&play->stage->queues, &job, 1);
 
     double free_cores = free_cores_for(play);
     job->rate = 1 / bf_job_seconds(job);
@@ -265,6 +287,7 @@ static void stop_work(struct play *play, struct runner *runner)
 {
     play->lingering -= runner->lingers;
     play->busy_cores = MAX(play->busy_cores - runner->core_share, 0);
+    bf_queues_add(&play->stage->queues, &runner->job, -runner->rate);
     play->stage->stale = true;
 }
 
@@ -334,7 +357,7 @@ static double late_ticks(const struct play *play, const struct runner *runner, d
     double late = ready_seconds - runner->tick_seconds;
     if (!is_merged(runner))
         return late > rounding ? (double)stretch->ticks : 0;
-    double slack = stretch->period_seconds - runner->job.work_seconds - runner->job.wait_seconds;
+    double slack = stretch->period_seconds - runner->job.work_seconds - runner->job.wait_seconds - runner->job.device_seconds;
     late = MAX(late, runner->behind_seconds);
     return late > rounding ? (double)stretch->ticks * (slack > late ? late / slack : 1) : 0;
 }
@@ -367,7 +390,7 @@ static bool go_on(struct play *play, struct runner *runner)
         /* fall through */
     case HELD:
         *turn = (struct bf_turn){.work_began = play->now};
-        if (merged || bf_job_lone_seconds(&runner->job) > 0) {
+        if (ask_devices(play, runner) || merged || bf_job_lone_seconds(&runner->job) > 0) {
             start_work(play, runner);
             return false;
         }
@@ -453,7 +476,11 @@ static void advance(struct play *play, double until_seconds)
 {
     double seconds = until_seconds - play->now.seconds;
     double unused = 1 - play->busy_cores * play->player.tenant.instances / play->stage->machine->cores;
-    double idle = play->in_state[WAKING] || play->in_state[HELD] ? 0 : seconds * CLAMP(unused, 0, play->idle_share);
+    unused = play->in_state[WAKING] || play->in_state[HELD] ? 0 : MAX(unused, 0);
+    double idle = seconds * MIN(unused, play->idle_share);
+    bool for_port = play->device_shares[BF_DEVICE_NETWORK] > play->device_shares[BF_DEVICE_STORAGE];
+    play->result.device_seconds[for_port ? BF_DEVICE_NETWORK : BF_DEVICE_STORAGE] +=
+        seconds * MIN(unused, play->coreless_share) - idle;
     double outside = play->in_state[OUTSIDE] ? idle : idle * play->outside_share;
     play->result.outside_seconds += outside;
     play->result.sleep_seconds += idle - outside;
@@ -493,12 +520,34 @@ static void start(struct play *play)
         run(play, &play->runners[thread]);
 }
 
+/* Waits for what is left in the buffers. A device that works while the program idles makes that time work too, so that
+ * no rate can come out above the device's. */
+static void settle_devices(struct play *play)
+{
+    const struct bf_io_prices *io = play->prices->io;
+    struct bf_schedule *result = &play->result;
+    for (int channel = 0; io && channel < BF_CHANNEL_COUNT; channel++) {
+        const enum bf_device device = bf_device_of(channel);
+        const double busy = bf_io_busy_seconds(io, &play->asked, channel);
+        const double end = play->now.seconds + bf_queues_tail_seconds(&play->stage->queues, io, &play->asked, channel);
+        const double tail = MAX(MAX(end, busy) - result->seconds, 0);
+        const double idle = result->sleep_seconds + result->outside_seconds;
+        result->seconds += tail;
+        const double hidden = CLAMP(busy - (result->seconds - idle), 0, idle), kept = hidden > 0 ? 1 - hidden / idle : 1;
+        result->sleep_seconds *= kept;
+        result->outside_seconds *= kept;
+        result->device_seconds[device] += tail + hidden;
+        result->device_busy_seconds[device] = MAX(result->device_busy_seconds[device], busy);
+    }
+}
+
 static void hand_over(struct play *play)
 {
     if (!play->first_run)
         return;
     play->result.seconds = play->now.seconds;
     play->result.core_seconds = play->now.core_seconds;
+    settle_devices(play);
     *play->first_run = play->result;
     play->first_run = NULL;
     play->result.turns = NULL;
@@ -528,6 +577,13 @@ static bool woke_dozers(struct stage *stage)
     return false;
 }
 
+static void advance_all(struct stage *stage, double until_seconds)
+{
+    for (unsigned i = 0; i < stage->play_count; i++)
+        advance(&stage->plays[i], until_seconds);
+    stage->seconds = until_seconds;
+}
+
 static void run_until_stuck(struct stage *stage)
 {
     while (stage->events.length && stage->awaited && stage->events_left) {
@@ -540,9 +596,13 @@ static void run_until_stuck(struct stage *stage)
             continue;
         }
         if (next > now && isfinite(next)) {
-            for (unsigned i = 0; i < stage->play_count; i++)
-                advance(&stage->plays[i], next);
-            stage->seconds = next;
+            double filling = bf_queues_seconds_to_fill(&stage->queues);
+            bf_queues_advance(&stage->queues, MIN(filling, next - now));
+            advance_all(stage, MIN(now + filling, next));
+            if (filling < next - now) {
+                share(stage);
+                continue;
+            }
         }
         struct runner *runner = &stage->runners[bf_heap_pop(&stage->events)];
         stage->events_left--;
@@ -578,7 +638,8 @@ void bf_schedules_of(const struct bf_player *players, unsigned count, const stru
     g_autofree struct bf_job **jobs = g_new(struct bf_job *, threads);
     g_autofree unsigned *places = g_new0(unsigned, threads);
     struct stage stage = {.machine = machine,
-                          .sharing = bf_sharing_new(machine),
+                          .sharing = bf_sharing_new(machine, &stage.queues),
+.queues = bf_queues_empty(),
                           .plays = plays,
                           .play_count = count,
                           .awaited = awaited,
@@ -595,7 +656,9 @@ void bf_schedules_of(const struct bf_player *players, unsigned count, const stru
                                  .count = players[i].trace->threads->len,
                                  .dozers = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                  .idle_share = 1,
+.coreless_share = 1,
                                  .first_run = &schedules[i]};
+        bf_queues_admit(&stage.queues, plays[i].prices->io);
     }
     for (unsigned i = 0; i < count; i++) {
         start(&plays[i]);

@@ -26,6 +26,9 @@ struct bf_schedule {
     double seconds, core_seconds;
     double sleep_seconds;   /* no core was at work, and a thread slept */
     double outside_seconds; /* no core was at work, and a thread waited for the outside world */
+    /* A device was at work, and no core. These are no part of the two above. */
+    double device_seconds[BF_DEVICE_COUNT];
+    double device_busy_seconds[BF_DEVICE_COUNT]; /* for all instances, whatever the cores did meanwhile */
     struct bf_turn *turns;  /* for each stretch of each thread, in order */
 };
 

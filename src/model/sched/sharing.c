@@ -1,6 +1,8 @@
 /* Threads are a fluid: one may have part of a core, or parts of several. */
 #include "model/sched/sharing.h"
 
+#include "model/sched/queues.h"
+
 #include <glib.h>
 #include <math.h>
 
@@ -28,6 +30,7 @@ struct user {
 
 struct bf_sharing {
     const struct bf_machine *machine;
+    const struct bf_queues *queues;
     uint64_t all_cpus;
     struct pools by_cluster, by_cpu; /* the first is quicker, and serves while no job is pinned */
     double busy_cores[BF_MAX_CLUSTERS];
@@ -35,10 +38,11 @@ struct bf_sharing {
     unsigned user_room;
 };
 
-struct bf_sharing *bf_sharing_new(const struct bf_machine *machine)
+struct bf_sharing *bf_sharing_new(const struct bf_machine *machine, const struct bf_queues *queues)
 {
     struct bf_sharing *sharing = g_new0(struct bf_sharing, 1);
     sharing->machine = machine;
+    sharing->queues = queues;
     unsigned number = machine->cores;
     for (unsigned cluster = 0; cluster < machine->cluster_count; cluster++) {
         unsigned cores = machine->clusters[cluster].cores, pools = MIN(cores, MASK_BITS);
@@ -172,7 +176,7 @@ static void take_cores(struct bf_sharing *sharing, struct pools *pools, struct b
  * Its waits do not stretch, so a light job loses little among busy ones. */
 static double use_at(const struct bf_job *job, double slice, double *slope)
 {
-    double work = job->work_seconds, whole = work + slice * job->wait_seconds;
+    double work = job->work_seconds, whole = work + slice * (job->wait_seconds + job->io.blocked);
     double use = work > 0 ? slice * work / whole : 0;
     if (!(work > 0) || use >= job->demand)
         return job->demand * job->tenant->instances;
@@ -303,6 +307,7 @@ void bf_share(struct bf_sharing *sharing, struct bf_job **jobs, unsigned count)
 {
     if (count == 1 && jobs[0]->tenant->instances == 1 && jobs[0]->cpus == sharing->all_cpus) {
         jobs[0]->work_seconds = bf_job_lone_seconds(jobs[0]);
+        bf_queues_delay(sharing->queues, jobs, 1);
         jobs[0]->rate = 1 / bf_job_seconds(jobs[0]);
         jobs[0]->starved = false;
         return;
@@ -321,6 +326,7 @@ void bf_share(struct bf_sharing *sharing, struct bf_job **jobs, unsigned count)
     /* The share of a core that a job with waits in it needs depends on the core, and the core on that share. */
     bool settled = false;
     for (int pass = 0; pass < MOST_PASSES && !settled; pass++) {
+        bf_queues_delay(sharing->queues, jobs, count);
         set_demands(sharing, jobs, count);
         place(sharing, pinned ? &sharing->by_cpu : &sharing->by_cluster, jobs, count);
         settled = set_rates(sharing, jobs, count);

@@ -1,6 +1,7 @@
 /* sharing.h: how fast each working thread goes, given the cores, locks, caches and DRAM that they share. */
 #pragma once
 
+#include "model/io/demand.h"
 #include "model/memory/contention.h"
 
 /* What a log's work and waits take on a machine. Each array has an entry for each stretch of each thread, in order. */
@@ -11,6 +12,7 @@ struct bf_prices {
     void *context;
     double instruction_seconds; /* the mean of the run */
     double wakeup_seconds, transfer_seconds;
+    const struct bf_io_prices *io; /* NULL if storage and the network take no time */
 };
 
 /* A program, as far as the sharing of a machine goes. Its instances run in step. */
@@ -32,11 +34,15 @@ struct bf_job {
     double locked_share;
     double wait_seconds;  /* that lie among its work */
     double least_seconds; /* that all of it would take, at the pace that a clock allows it */
+    struct bf_io_demand io;
+    bool uses_devices; /* `io` is not all 0 */
 
     /* Sharing sets these. `work_seconds` must start as a guess. */
     double work_seconds; /* on the cores that it has */
     double rate;         /* how much of it is done in a second */
     bool starved;        /* of a core */
+    double device_seconds; /* that it waits for storage and the port */
+    enum bf_device device; /* the one that it waits for the most */
 
     /* Sharing's own. */
     double demand, lock_delay, cores[BF_MAX_CLUSTERS];
@@ -46,7 +52,7 @@ struct bf_job {
 static inline double bf_job_seconds(const struct bf_job *job)
 {
     const double instant = 1e-30;
-    double seconds = job->work_seconds + job->wait_seconds + instant;
+    double seconds = job->work_seconds + job->wait_seconds + job->device_seconds + instant;
     return seconds > job->least_seconds ? seconds : job->least_seconds;
 }
 
@@ -57,9 +63,10 @@ static inline double bf_job_lone_seconds(const struct bf_job *job)
 }
 
 struct bf_sharing;
+struct bf_queues;
 
-/* Borrows the machine. */
-struct bf_sharing *bf_sharing_new(const struct bf_machine *machine);
+/* Borrows both. */
+struct bf_sharing *bf_sharing_new(const struct bf_machine *machine, const struct bf_queues *queues);
 void bf_sharing_free(struct bf_sharing *sharing);
 /* The CPUs of this machine that a stretch's mask stands for. */
 uint64_t bf_sharing_cpus(const struct bf_sharing *sharing, uint64_t mask);

@@ -1,0 +1,112 @@
+#include "model/io/demand.h"
+
+/* A count that a damaged profile cannot make overflow. */
+static uint64_t count_of(double figure)
+{
+    return figure > 0 ? (uint64_t)fmin(figure, 0x1p62) : 0;
+}
+
+struct bf_stretch bf_io_totals(const struct bf_profile *profile)
+{
+    const struct bf_trace *trace = profile->trace;
+    struct bf_stretch totals = {0};
+    if (!trace) {
+        totals.stored_bytes = count_of(profile->figures[BF_FIGURE_STORED_BYTES]);
+        totals.loaded_bytes = count_of(profile->figures[BF_FIGURE_LOADED_BYTES]);
+    }
+    for (unsigned i = 0; trace && i < trace->threads->len; i++) {
+        const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
+#define ADD(member) totals.member = count_of((double)totals.member + (double)thread->member);
+        BF_DEVICE_COUNTS(ADD)
+#undef ADD
+    }
+    return totals;
+}
+
+bool bf_io_uses(const struct bf_stretch *stretch, enum bf_device device)
+{
+    if (device == BF_DEVICE_STORAGE)
+        return stretch->syncs || stretch->stored_bytes || stretch->loaded_bytes;
+    return stretch->sent_bytes || stretch->sent_packets || stretch->received_bytes || stretch->received_packets;
+}
+
+double bf_io_missed_share(const struct bf_devices *devices, double distinct_bytes)
+{
+    return distinct_bytes > devices->cache_bytes ? 1 - devices->cache_bytes / distinct_bytes : 0;
+}
+
+double bf_io_flushed_bytes(const struct bf_devices *devices, double syncs, double synced_bytes)
+{
+    return fmin(synced_bytes, syncs * devices->dirty_bytes);
+}
+
+static double all_flushed_bytes(const struct bf_devices *devices, const struct bf_trace *trace)
+{
+    double bytes = 0;
+    for (unsigned i = 0; i < trace->threads->len; i++) {
+        const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
+        for (unsigned own = 0; thread->synced_bytes && own < thread->stretches->len; own++) {
+            const struct bf_stretch *stretch = &g_array_index(thread->stretches, struct bf_stretch, own);
+            bytes += bf_io_flushed_bytes(devices, (double)stretch->syncs, (double)stretch->synced_bytes);
+        }
+    }
+    return bytes;
+}
+
+struct bf_io_prices bf_io_prices_of(const struct bf_profile *profile, const struct bf_target *target,
+                                    unsigned instances, enum bf_grade grade)
+{
+    const struct bf_trace *trace = profile->trace;
+    const double *figures = profile->figures;
+    const double kept_bytes =
+        bf_known_or(figures[BF_FIGURE_PEAK_MEMORY_BYTES], bf_known_or(figures[BF_FIGURE_PEAK_RSS_BYTES], 0));
+    const struct bf_stretch totals = bf_io_totals(profile);
+    struct bf_io_prices prices = {.devices = bf_devices_of(target, grade, instances * kept_bytes)};
+
+    /* A scan that outgrows the cache may evict each page before it comes round again. */
+    prices.missed_share =
+        bf_io_missed_share(&prices.devices, trace ? trace->world.distinct_loaded_bytes : (double)totals.loaded_bytes);
+    if (grade == BF_GRADE_CHEAP)
+        prices.missed_share = ceil(prices.missed_share);
+
+    const double flushed_bytes = trace ? all_flushed_bytes(&prices.devices, trace) : 0;
+    prices.deferred_share = fmax(1 - flushed_bytes / fmax((double)totals.stored_bytes, 1), 0);
+    /* Such a sync finds the room for dirty pages full, and pays for it. */
+    if (flushed_bytes + 1 < (double)totals.synced_bytes)
+        prices.devices.backlog_seconds[BF_CHANNEL_STORAGE] = 0;
+    return prices;
+}
+
+struct bf_io_demand bf_io_demand_of(const struct bf_io_prices *prices, const struct bf_stretch *stretch)
+{
+    const struct bf_devices *devices = &prices->devices;
+    const double syncs = (double)stretch->syncs;
+    struct bf_io_demand demand = {.blocked = syncs * devices->sync_seconds +
+                                             bf_io_flushed_bytes(devices, syncs, (double)stretch->synced_bytes) *
+                                                 devices->write_byte_seconds};
+    demand.prompt[BF_CHANNEL_STORAGE] =
+        demand.blocked + (double)stretch->loaded_bytes * prices->missed_share * devices->read_byte_seconds;
+    demand.deferred[BF_CHANNEL_STORAGE] =
+        (double)stretch->stored_bytes * prices->deferred_share * devices->write_byte_seconds;
+    demand.deferred[BF_CHANNEL_SEND] =
+        bf_wire_seconds(devices, (double)stretch->sent_bytes, (double)stretch->sent_packets);
+    demand.deferred[devices->receives_on] +=
+        bf_wire_seconds(devices, (double)stretch->received_bytes, (double)stretch->received_packets);
+    return demand;
+}
+
+void bf_io_demand_add(struct bf_io_demand *sum, const struct bf_io_demand *more, double times)
+{
+    sum->blocked += times * more->blocked;
+    for (int channel = 0; channel < BF_CHANNEL_COUNT; channel++) {
+        sum->prompt[channel] += times * more->prompt[channel];
+        sum->deferred[channel] += times * more->deferred[channel];
+    }
+}
+
+double bf_io_busy_seconds(const struct bf_io_prices *prices, const struct bf_io_demand *demand, enum bf_channel channel)
+{
+    const struct bf_devices *devices = &prices->devices;
+    const double left_seconds = devices->drains[channel] ? 0 : devices->backlog_seconds[channel];
+    return demand->prompt[channel] + fmax(demand->deferred[channel] - left_seconds, 0);
+}
