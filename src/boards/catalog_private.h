@@ -13,7 +13,7 @@ struct bf_catalog {
     double address_bytes[BF_ISA_COUNT]; /* of a board whose kernel is not known */
     struct bf_board_io io;              /* the same, for its storage and ports */
     struct bf_drive drives[BF_STORAGE_COUNT][BF_GRADE_COUNT];
-    GPtrArray *allocations;             /* all that the others point to */
+    GPtrArray *allocations; /* all that the others point to */
 };
 
 struct bf_catalog *bf_catalog_new(void);

@@ -48,8 +48,8 @@ struct bf_board_io {
     /* Of the fastest of each kind: what a bus carries, or TCP's payload through a port. 0 if the board has none. */
     double bytes_per_second[BF_INTERFACE_COUNT];
     struct bf_origin origins[BF_INTERFACE_COUNT];
-    bool knows_ports;          /* they are not just those of most boards */
-    struct bf_drive own_drive; /* what the user has said of the one that it boots from */
+    bool knows_ports;                                /* they are not just those of most boards */
+    struct bf_drive own_drive;                       /* what the user has said of the one that it boots from */
     const struct bf_drive (*drives)[BF_GRADE_COUNT]; /* by kind; the catalog's */
 };
 

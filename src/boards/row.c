@@ -26,7 +26,8 @@ const struct bf_column_rule bf_column_rules[BF_COLUMN_COUNT] = {
     [BF_COLUMN_INTERFACE + BF_INTERFACE_EMMC] = {"emmc_mb_s", NUMBERS(1, 5000, mb_s), .may_be_zero = true},
     [BF_COLUMN_INTERFACE + BF_INTERFACE_USB] = {"usb_mb_s", NUMBERS(1, 5000, mb_s), .may_be_zero = true},
     [BF_COLUMN_INTERFACE + BF_INTERFACE_PCIE] = {"pcie_mb_s", NUMBERS(1, 100000, mb_s), .may_be_zero = true},
-    [BF_COLUMN_INTERFACE + BF_INTERFACE_ETHERNET] = {"ethernet_mbit_s", NUMBERS(5, 400000, mbit_s), .may_be_zero = true},
+    [BF_COLUMN_INTERFACE +
+        BF_INTERFACE_ETHERNET] = {"ethernet_mbit_s", NUMBERS(5, 400000, mbit_s), .may_be_zero = true},
     [BF_COLUMN_INTERFACE + BF_INTERFACE_WIFI] = {"wifi_mbit_s", NUMBERS(0.1, 10000, mbit_s), .may_be_zero = true},
     [BF_COLUMN_DRIVE + BF_DRIVE_READ] = {"storage_read_mb_s", NUMBERS(0.1, 100000, mb_s)},
     [BF_COLUMN_DRIVE + BF_DRIVE_WRITE] = {"storage_write_mb_s", NUMBERS(0.1, 100000, mb_s)},

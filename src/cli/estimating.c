@@ -11,6 +11,14 @@ int bf_estimating_read_userland(const char *name, enum bf_isa *userland, struct 
     return 0;
 }
 
+int bf_estimating_read_storage(const char *name, enum bf_storage *storage, struct bf_error *err)
+{
+    *storage = name ? bf_storage_named(name) : BF_STORAGE_USUAL;
+    if (name && !*storage)
+        return bf_error_set(err, "there is no storage '%.80s'; --storage takes sd, emmc, usb or nvme", name);
+    return 0;
+}
+
 static int read_deadline(const struct bf_arguments *arguments, struct bf_requirement *requirement, struct bf_error *err)
 {
     const char *deadline = bf_arguments_value(arguments, BF_OPTION_DEADLINE);
@@ -142,7 +150,12 @@ int bf_estimating_read_question(const struct bf_arguments *arguments, struct bf_
     if (!question->catalog || read_targets(question, arguments, err) < 0)
         return -1;
     bf_question_throttle(question, clock);
-    return read_measurements(question, arguments->values[BF_OPTION_MEASURED], err);
+    enum bf_storage storage;
+    if (bf_estimating_read_storage(bf_arguments_value(arguments, BF_OPTION_STORAGE), &storage, err) < 0 ||
+        read_measurements(question, arguments->values[BF_OPTION_MEASURED], err) < 0)
+        return -1;
+    bf_question_equip(question, storage);
+    return 0;
 }
 
 void bf_estimating_clear_question(struct bf_question *question)

@@ -11,3 +11,5 @@ int bf_estimating_read_userland(const char *name, enum bf_isa *userland, struct 
 int bf_estimating_read_question(const struct bf_arguments *arguments, struct bf_question *question,
                                 struct bf_error *err);
 void bf_estimating_clear_question(struct bf_question *question);
+/* `name` may be NULL, for what each board boots from. */
+int bf_estimating_read_storage(const char *name, enum bf_storage *storage, struct bf_error *err);

@@ -189,6 +189,7 @@ void bf_corrector_apply(const struct bf_corrector *corrector, struct bf_estimate
     estimate->sleep_seconds *= idle_factor;
     estimate->outside_seconds *= idle_factor;
     estimate->user_seconds *= work_factor;
+    bf_io_scale_waits(&estimate->io, work_factor);
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
         estimate->cause_seconds[cause] *= work_factor;
     scale_rhythm(&estimate->rhythm, work_factor, work_factor / factor,

@@ -1,5 +1,6 @@
 #include "model/estimators.h"
 
+#include "model/io/played.h"
 #include "model/stretch_costs.h"
 
 /* For a run that is all translated: the spreads of the held-out programs in the docs on translation, rounded up. */
@@ -36,7 +37,8 @@ struct bf_trace_estimator {
 
 static double busy_seconds(struct bf_schedule schedule)
 {
-    return fmax(schedule.seconds - schedule.sleep_seconds - schedule.outside_seconds, G_MINDOUBLE);
+    double waited = schedule.device_seconds[BF_DEVICE_STORAGE] + schedule.device_seconds[BF_DEVICE_NETWORK];
+    return fmax(schedule.seconds - schedule.sleep_seconds - schedule.outside_seconds - waited, G_MINDOUBLE);
 }
 
 /* The totals of the run with a core for each thread, on which every instruction takes the same time. */
@@ -187,6 +189,7 @@ static void play(struct run *run, const struct bf_trace_estimator *estimator, st
                                      .instruction_seconds = run->time.total_cycles / hertz / fmax(instructions, 1),
                                      .wakeup_seconds = bf_kernel_costs_of(core, platform->memory).wakeup / hertz,
                                      .transfer_seconds = core->parameters[BF_CORE_LINE_TRANSFER] / hertz};
+    bf_io_price(&run->prices, estimator->profile, platform, BF_GRADE_TYPICAL);
     run->schedule = bf_schedule_of(trace, &run->machine, &run->prices);
 }
 
@@ -266,6 +269,7 @@ void bf_trace_estimator_estimate(struct bf_trace_estimator *estimator, const str
     estimate->sleep_seconds = schedule.sleep_seconds;
     estimate->outside_seconds = schedule.outside_seconds;
     bf_estimate_set_causes(estimate, schedule.core_seconds, &run.time);
+    bf_io_set_waits(estimate, bf_io_outcome_of(&schedule, BF_UNKNOWN));
 
     double translation = translation_spread(estimator->profile->isa, estimate->userland) * totals.translated_share;
     double approximation = approximated_spread * sqrt(totals.approximated_share);
@@ -281,6 +285,7 @@ void bf_trace_estimator_estimate(struct bf_trace_estimator *estimator, const str
     bf_iterations_scale(&estimate->rhythm.iterations, 1, factor);
     double slow = doubt_factor(estimator, &run, BF_READING_SLOWEST, estimate);
     bf_estimate_stretch_range(estimate, doubt_factor(estimator, &run, BF_READING_QUICKEST, estimate), slow);
+    bf_io_play_grades(estimate, estimator->profile, platform, &run.machine, run.prices, &schedule);
     if (part)
         keep_run(&run, part);
     else

@@ -66,7 +66,10 @@ static char *limit(const struct bf_fit *fit)
 {
     if (fit->estimate.cannot_run)
         return NULL;
-    return g_strdup(fit->mostly_idle ? "waiting" : bf_cause_labels[fit->estimate.bottleneck]);
+    if (fit->mostly_idle)
+        return g_strdup("waiting");
+    const struct bf_estimate *estimate = &fit->estimate;
+    return g_strdup(estimate->io.is_bottleneck ? bf_bottleneck_name(estimate) : bf_cause_labels[estimate->bottleneck]);
 }
 
 static char *needed_clock(const struct bf_fit *fit)

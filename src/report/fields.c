@@ -70,7 +70,7 @@ void bf_fields_of_fit(cJSON *row, const struct bf_fit *fit, const struct bf_answ
     bf_json_figure(row, "required_mips", fit->required_mips);
     bf_json_figure(row, "headroom", fit->headroom);
     bf_json_text(row, "verdict", bf_verdict_names[fit->verdict]);
-    bf_json_text(row, "bottleneck", estimate->cannot_run ? NULL : bf_cause_names[estimate->bottleneck]);
+    bf_json_text(row, "bottleneck", estimate->cannot_run ? NULL : bf_bottleneck_name(estimate));
     bf_json_text(row, "reason", reason);
     bf_json_figure(row, "rank", fit->rank);
     bf_json_figure(row, "judged_seconds", fit->span.seconds);

@@ -100,16 +100,22 @@ void bf_fit_find_clock(struct bf_fit *fit, struct bf_model *model, const struct 
 {
     /* The first guess is that all but waiting and DRAM keeps step with the clock. */
     const struct bf_target *target = &fit->estimate.target;
-    double busy_seconds = fit->span.seconds - fit->span.idle_seconds;
+    double waited_seconds = fit->span.idle_seconds + fit->span.device_seconds;
+    double busy_seconds = fit->span.seconds - waited_seconds;
     double memory_seconds =
         busy_seconds * fit->estimate.cause_seconds[BF_CAUSE_MEMORY] / bf_cpu_seconds(&fit->estimate);
-    double left_seconds = requirement->deadline_seconds - fit->span.idle_seconds - memory_seconds;
+    double left_seconds = requirement->deadline_seconds - waited_seconds - memory_seconds;
     double mhz = left_seconds > 0 ? target->mhz * (busy_seconds - memory_seconds) / left_seconds : BF_UNKNOWN;
+
+    /* Work that overlaps a device's is no gain once the device alone takes too long. */
+    const struct bf_io_waits *io = &fit->estimate.io;
+    if (requirement->scope != BF_SCOPE_ITERATION && io->busy_seconds[bf_io_busiest(io)] > requirement->deadline_seconds)
+        mhz = BF_UNKNOWN;
 
     /* It is wrong where work overlaps DRAM or a period, and where slower clusters keep their own clocks. */
     bool several_clocks = target->whole_board && target->board->cluster_count > 1 &&
                           (requirement->instances > 1 || profile->figures[BF_FIGURE_THREADS] != 1);
-    double uncertain_seconds = (memory_seconds + fit->span.idle_seconds) * fmax(target->mhz / mhz, 1);
+    double uncertain_seconds = (memory_seconds + waited_seconds) * fmax(target->mhz / mhz, 1);
     bool exact = !several_clocks && uncertain_seconds < 2 * CLOCK_TOLERANCE * requirement->deadline_seconds &&
                  bf_model_evidence(model).measurement_count == 0;
     /* Far from any clock that a board could be given, the guess will do. */

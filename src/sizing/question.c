@@ -104,3 +104,16 @@ void bf_question_throttle(struct bf_question *question, struct bf_sustained_cloc
             target->mhz = fmin(target->mhz, fmax(sustained, BF_MIN_MHZ));
     }
 }
+
+void bf_question_equip(struct bf_question *question, enum bf_storage storage)
+{
+    const struct bf_requirement *requirement = &question->requirement;
+    for (unsigned i = 0; i < question->targets->len; i++) {
+        struct bf_target *target = &g_array_index(question->targets, struct bf_target, i);
+        target->storage = storage;
+        target->min_ram_bytes = requirement->min_ram_bytes;
+        target->keeps_going = requirement->demand == BF_DEMAND_REALTIME || bf_known(requirement->items);
+    }
+    for (unsigned i = 0; i < question->measurements->len; i++)
+        g_array_index(question->measurements, struct bf_measurement, i).target.storage = storage;
+}

@@ -30,3 +30,5 @@ struct bf_filter {
 int bf_question_select(struct bf_question *question, const struct bf_filter *filter, struct bf_error *err);
 /* Lowers each target's clock to what it keeps up once it is hot. */
 void bf_question_throttle(struct bf_question *question, struct bf_sustained_clock clock);
+/* Gives each target and each measured board its storage, and what the requirement says of its RAM and its use. */
+void bf_question_equip(struct bf_question *question, enum bf_storage storage);

@@ -51,7 +51,8 @@ static double trusted_room(const struct bf_board *board)
 double bf_ram_option(const struct bf_board *board, double needed_bytes, double min_ram_bytes)
 {
     for (size_t i = 0; i < board->ram_option_count; i++)
-        if (needed_bytes <= bf_board_room(board, board->ram_options_bytes[i]) && board->ram_options_bytes[i] >= min_ram_bytes)
+        if (needed_bytes <= bf_board_room(board, board->ram_options_bytes[i]) &&
+            board->ram_options_bytes[i] >= min_ram_bytes)
             return board->ram_options_bytes[i];
     return BF_UNKNOWN;
 }

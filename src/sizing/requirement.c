@@ -19,14 +19,24 @@ enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct
 struct bf_span bf_span_of(const struct bf_estimate *estimate, enum bf_scope scope)
 {
     const struct bf_iterations *each = &estimate->rhythm.iterations;
+    const struct bf_io_waits *io = &estimate->io;
     double idle = bf_idle_seconds(estimate), instructions = estimate->instructions;
     if (scope == BF_SCOPE_ITERATION)
-        return (struct bf_span){each->worst_seconds, each->worst_seconds_low, each->worst_seconds_high,
-                                bf_known_or(each->worst_idle_seconds, 0), instructions * each->worst_share};
+        return (struct bf_span){each->worst_seconds,
+                                each->worst_seconds_low,
+                                each->worst_seconds_high,
+                                bf_known_or(each->worst_idle_seconds, 0),
+                                instructions * each->worst_share,
+                                io->worst_iteration_seconds};
     if (scope == BF_SCOPE_WORK)
-        return (struct bf_span){estimate->seconds - idle, estimate->seconds_low - idle, estimate->seconds_high - idle,
-                                0, instructions};
-    return (struct bf_span){estimate->seconds, estimate->seconds_low, estimate->seconds_high, idle, instructions};
+        return (struct bf_span){estimate->seconds - idle,
+                                estimate->seconds_low - idle - io->idle_gained_seconds,
+                                estimate->seconds_high - idle + io->idle_lost_seconds,
+                                0,
+                                instructions,
+                                bf_io_waited_seconds(io)};
+    return (struct bf_span){estimate->seconds, estimate->seconds_low,   estimate->seconds_high, idle,
+                            instructions,      bf_io_waited_seconds(io)};
 }
 
 double bf_allowed_seconds(const struct bf_requirement *requirement)

@@ -29,8 +29,9 @@ struct bf_requirement {
 /* The stretch of a run that is held against the deadline. */
 struct bf_span {
     double seconds, seconds_low, seconds_high;
-    double idle_seconds; /* the part of `seconds` with no core at work */
+    double idle_seconds; /* the part of `seconds` with nothing at work */
     double instructions;
+    double device_seconds; /* the part with only storage or the network at work */
 };
 
 /* It is the same whichever boards are asked about. */

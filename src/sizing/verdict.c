@@ -47,8 +47,9 @@ void bf_verdict_allow_for_heat(struct bf_estimate *estimate, const struct bf_req
     /* A rate is kept up for good, so a board that is busy for most of it is always hot. */
     struct bf_span span = bf_span_of(estimate, requirement->scope);
     bool endless = requirement->demand > BF_DEMAND_DEADLINE || requirement->scope == BF_SCOPE_ITERATION;
-    bool always_hot = endless && span.seconds - span.idle_seconds > requirement->deadline_seconds / 2;
-    double busy_seconds = estimate->seconds_high - bf_idle_seconds(estimate);
+    bool always_hot =
+        endless && span.seconds - span.idle_seconds - span.device_seconds > requirement->deadline_seconds / 2;
+    double busy_seconds = estimate->seconds_high - bf_coreless_seconds(estimate);
     double hot_seconds = always_hot ? busy_seconds : busy_seconds - HEATING_SECONDS;
     if (!(hot_seconds > 0))
         return;

@@ -49,7 +49,7 @@ static struct outcome play(const struct bf_trace *trace, struct bf_machine machi
         }
     }
     struct outcome outcome = {.slow = slow};
-    struct bf_prices prices = {alone, slow_efforts, &outcome, 1, 3, 0.5};
+    struct bf_prices prices = {alone, slow_efforts, &outcome, 1, 3, 0.5, .has_io = false};
     outcome.schedule = bf_schedule_of(trace, &machine, &prices);
     outcome.pacing = bf_pacing_in(bf_pacing_of(trace), trace, &outcome.schedule);
     outcome.iterations = bf_iterations_of(trace, &machine, &prices, &outcome.schedule);

@@ -23,11 +23,11 @@ struct bf_stretch bf_io_totals(const struct bf_profile *profile)
     return totals;
 }
 
-bool bf_io_uses(const struct bf_stretch *stretch, enum bf_device device)
+bool bf_io_uses(const struct bf_stretch *totals, enum bf_device device)
 {
     if (device == BF_DEVICE_STORAGE)
-        return stretch->syncs || stretch->stored_bytes || stretch->loaded_bytes;
-    return stretch->sent_bytes || stretch->sent_packets || stretch->received_bytes || stretch->received_packets;
+        return totals->syncs || totals->stored_bytes || totals->loaded_bytes;
+    return totals->sent_bytes || totals->sent_packets || totals->received_bytes || totals->received_packets;
 }
 
 double bf_io_missed_share(const struct bf_devices *devices, double distinct_bytes)

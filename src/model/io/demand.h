@@ -20,8 +20,8 @@ struct bf_io_demand {
 
 /* What a whole run asked of the devices, as one stretch. Totals give no more than the bytes to and from storage. */
 struct bf_stretch bf_io_totals(const struct bf_profile *profile);
-/* Whether a stretch asks anything of that device. */
-bool bf_io_uses(const struct bf_stretch *stretch, enum bf_device device);
+/* Whether that asks anything of a device. */
+bool bf_io_uses(const struct bf_stretch *totals, enum bf_device device);
 
 /* With `instances` of the program on the target. */
 struct bf_io_prices bf_io_prices_of(const struct bf_profile *profile, const struct bf_target *target,

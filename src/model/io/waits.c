@@ -2,13 +2,22 @@
 
 #include "model/estimate.h"
 
-void bf_io_set_waits(struct bf_estimate *estimate, const struct bf_io_outcome *typical)
+void bf_io_set_waits(struct bf_estimate *estimate, struct bf_io_outcome typical)
 {
     struct bf_io_waits *waits = &estimate->io;
-    memcpy(waits->seconds, typical->device_seconds, sizeof waits->seconds);
-    memcpy(waits->busy_seconds, typical->busy_seconds, sizeof waits->busy_seconds);
-    const double on_cores = typical->seconds - typical->idle_seconds - bf_io_waited_seconds(waits);
+    memcpy(waits->seconds, typical.device_seconds, sizeof waits->seconds);
+    memcpy(waits->busy_seconds, typical.busy_seconds, sizeof waits->busy_seconds);
+    const double on_cores = typical.seconds - typical.idle_seconds - bf_io_waited_seconds(waits);
     waits->is_bottleneck = waits->busy_seconds[bf_io_busiest(waits)] > fmax(on_cores, 0);
+}
+
+void bf_io_scale_waits(struct bf_io_waits *waits, double factor)
+{
+    for (int device = 0; device < BF_DEVICE_COUNT; device++) {
+        waits->seconds[device] *= factor;
+        waits->busy_seconds[device] *= factor;
+    }
+    waits->worst_iteration_seconds *= factor;
 }
 
 /* The cores and the devices err independently. Each returns the distance of one end of a range from its middle. */

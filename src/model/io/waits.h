@@ -11,7 +11,6 @@ struct bf_io_outcome {
 };
 
 struct bf_io_waits {
-    bool uses[BF_DEVICE_COUNT];           /* the run asks something of it, though that may take no time */
     double seconds[BF_DEVICE_COUNT];      /* the part of the run in which it is at work, and no core is */
     double busy_seconds[BF_DEVICE_COUNT]; /* all that it works, for all instances */
     double worst_iteration_seconds;       /* the part of that iteration which is spent waiting for them */
@@ -31,8 +30,11 @@ static inline enum bf_device bf_io_busiest(const struct bf_io_waits *waits)
     return busy[BF_DEVICE_NETWORK] > busy[BF_DEVICE_STORAGE] ? BF_DEVICE_NETWORK : BF_DEVICE_STORAGE;
 }
 
+/* For a measurement, which cannot say whether the cores or the devices were misjudged. */
+void bf_io_scale_waits(struct bf_io_waits *waits, double factor);
+
 struct bf_estimate;
 
 /* Call the first before the estimate is given the range of its work on the cores, and the second after. */
-void bf_io_set_waits(struct bf_estimate *estimate, const struct bf_io_outcome *typical);
+void bf_io_set_waits(struct bf_estimate *estimate, struct bf_io_outcome typical);
 void bf_io_widen_range(struct bf_estimate *estimate, const struct bf_io_outcome outcomes[BF_GRADE_COUNT]);

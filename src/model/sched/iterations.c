@@ -88,7 +88,10 @@ static void add_groups(GArray *laps, const struct bf_trace *trace, const struct 
         g_array_append_val(thread->stretches, stretch);
         efforts[i].seconds = own * instruction_seconds[groups[i].thread];
     }
-    struct bf_prices lone_prices = {efforts, same_efforts, efforts, prices->instruction_seconds, 0, 0, NULL};
+    struct bf_prices lone_prices = {.alone = efforts,
+                                    .crowded = same_efforts,
+                                    .context = efforts,
+                                    .instruction_seconds = prices->instruction_seconds};
     struct bf_schedule played = bf_schedule_of(lone, machine, &lone_prices);
     unsigned first = laps->len;
     add_laps(laps, thread, played.turns);

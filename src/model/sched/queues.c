@@ -20,7 +20,7 @@ struct bf_queues bf_queues_empty(void)
 
 void bf_queues_admit(struct bf_queues *queues, const struct bf_io_prices *prices)
 {
-    for (int channel = 0; prices && channel < BF_CHANNEL_COUNT; channel++)
+    for (int channel = 0; channel < BF_CHANNEL_COUNT; channel++)
         queues->room[channel] = fmin(queues->room[channel], prices->devices.backlog_seconds[channel]);
 }
 

@@ -11,7 +11,7 @@ struct bf_queues {
 };
 
 struct bf_queues bf_queues_empty(void);
-/* Makes them fit one more program. Accepts NULL. */
+/* Makes them fit one more program. */
 void bf_queues_admit(struct bf_queues *queues, const struct bf_io_prices *prices);
 
 /* Sets how long each job waits for devices, so that together they ask no more than each channel can take. */

@@ -245,9 +245,9 @@ static double free_cores_for(const struct play *play)
 static bool ask_devices(struct play *play, struct runner *runner)
 {
     struct bf_job *job = &runner->job;
-    if (!play->prices->io)
+    if (!play->prices->has_io)
         return false;
-    job->io = bf_io_demand_of(play->prices->io, runner->stretch);
+    job->io = bf_io_demand_of(&play->prices->io, runner->stretch);
     bf_io_demand_add(&play->asked, &job->io, job->tenant->instances);
     return job->uses_devices = bf_io_is_any(&job->io);
 }
@@ -357,7 +357,8 @@ static double late_ticks(const struct play *play, const struct runner *runner, d
     double late = ready_seconds - runner->tick_seconds;
     if (!is_merged(runner))
         return late > rounding ? (double)stretch->ticks : 0;
-    double slack = stretch->period_seconds - runner->job.work_seconds - runner->job.wait_seconds - runner->job.device_seconds;
+    double slack =
+        stretch->period_seconds - runner->job.work_seconds - runner->job.wait_seconds - runner->job.device_seconds;
     late = MAX(late, runner->behind_seconds);
     return late > rounding ? (double)stretch->ticks * (slack > late ? late / slack : 1) : 0;
 }
@@ -524,16 +525,17 @@ static void start(struct play *play)
  * no rate can come out above the device's. */
 static void settle_devices(struct play *play)
 {
-    const struct bf_io_prices *io = play->prices->io;
+    const struct bf_io_prices *io = &play->prices->io;
     struct bf_schedule *result = &play->result;
-    for (int channel = 0; io && channel < BF_CHANNEL_COUNT; channel++) {
+    for (int channel = 0; play->prices->has_io && channel < BF_CHANNEL_COUNT; channel++) {
         const enum bf_device device = bf_device_of(channel);
         const double busy = bf_io_busy_seconds(io, &play->asked, channel);
         const double end = play->now.seconds + bf_queues_tail_seconds(&play->stage->queues, io, &play->asked, channel);
         const double tail = MAX(MAX(end, busy) - result->seconds, 0);
         const double idle = result->sleep_seconds + result->outside_seconds;
         result->seconds += tail;
-        const double hidden = CLAMP(busy - (result->seconds - idle), 0, idle), kept = hidden > 0 ? 1 - hidden / idle : 1;
+        const double hidden = CLAMP(busy - (result->seconds - idle), 0, idle),
+                     kept = hidden > 0 ? 1 - hidden / idle : 1;
         result->sleep_seconds *= kept;
         result->outside_seconds *= kept;
         result->device_seconds[device] += tail + hidden;
@@ -639,7 +641,7 @@ void bf_schedules_of(const struct bf_player *players, unsigned count, const stru
     g_autofree unsigned *places = g_new0(unsigned, threads);
     struct stage stage = {.machine = machine,
                           .sharing = bf_sharing_new(machine, &stage.queues),
-.queues = bf_queues_empty(),
+                          .queues = bf_queues_empty(),
                           .plays = plays,
                           .play_count = count,
                           .awaited = awaited,
@@ -656,9 +658,10 @@ void bf_schedules_of(const struct bf_player *players, unsigned count, const stru
                                  .count = players[i].trace->threads->len,
                                  .dozers = g_array_new(FALSE, FALSE, sizeof(uint32_t)),
                                  .idle_share = 1,
-.coreless_share = 1,
+                                 .coreless_share = 1,
                                  .first_run = &schedules[i]};
-        bf_queues_admit(&stage.queues, plays[i].prices->io);
+        if (plays[i].prices->has_io)
+            bf_queues_admit(&stage.queues, &plays[i].prices->io);
     }
     for (unsigned i = 0; i < count; i++) {
         start(&plays[i]);

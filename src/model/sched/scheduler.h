@@ -29,7 +29,7 @@ struct bf_schedule {
     /* A device was at work, and no core. These are no part of the two above. */
     double device_seconds[BF_DEVICE_COUNT];
     double device_busy_seconds[BF_DEVICE_COUNT]; /* for all instances, whatever the cores did meanwhile */
-    struct bf_turn *turns;  /* for each stretch of each thread, in order */
+    struct bf_turn *turns;                       /* for each stretch of each thread, in order */
 };
 
 /* Always ends, even if a damaged log has a cycle. */

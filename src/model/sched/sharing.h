@@ -12,7 +12,8 @@ struct bf_prices {
     void *context;
     double instruction_seconds; /* the mean of the run */
     double wakeup_seconds, transfer_seconds;
-    const struct bf_io_prices *io; /* NULL if storage and the network take no time */
+    bool has_io; /* else storage and the network take no time */
+    struct bf_io_prices io;
 };
 
 /* A program, as far as the sharing of a machine goes. Its instances run in step. */
@@ -38,9 +39,9 @@ struct bf_job {
     bool uses_devices; /* `io` is not all 0 */
 
     /* Sharing sets these. `work_seconds` must start as a guess. */
-    double work_seconds; /* on the cores that it has */
-    double rate;         /* how much of it is done in a second */
-    bool starved;        /* of a core */
+    double work_seconds;   /* on the cores that it has */
+    double rate;           /* how much of it is done in a second */
+    bool starved;          /* of a core */
     double device_seconds; /* that it waits for storage and the port */
     enum bf_device device; /* the one that it waits for the most */
 
