@@ -17,7 +17,7 @@ enum bf_storage bf_storage_named(const char *name)
 enum bf_interface bf_storage_bus(const struct bf_board_io *io, enum bf_storage kind)
 {
     const double *speeds = io->bytes_per_second;
-    enum bf_interface bus = BF_INTERFACE_SD + (bf_storage_on(io, kind) - BF_STORAGE_SD);
+    enum bf_interface bus = bf_storage_own_bus(bf_storage_on(io, kind));
     if (speeds[bus] > 0)
         return bus;
     for (int other = BF_INTERFACE_SD; other <= BF_INTERFACE_PCIE; other++)

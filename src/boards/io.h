@@ -58,6 +58,11 @@ static inline enum bf_storage bf_storage_on(const struct bf_board_io *io, enum b
     return asked ? asked : io->boots_from;
 }
 
+static inline enum bf_interface bf_storage_own_bus(enum bf_storage kind)
+{
+    return BF_INTERFACE_SD + (kind - BF_STORAGE_SD);
+}
+
 /* The bus that is made for that kind, or else the board's fastest. */
 enum bf_interface bf_storage_bus(const struct bf_board_io *io, enum bf_storage kind);
 /* Ethernet, or else Wi-Fi. Its speed is 0 if the board has neither. */

@@ -4,6 +4,7 @@
 #include "boards/catalog.h"
 #include "cli/command.h"
 #include "cli/destination.h"
+#include "cli/estimating.h"
 #include "cli/output.h"
 #include "profile/file.h"
 #include "record/record.h"
@@ -58,6 +59,8 @@ static int read_world(const struct bf_arguments *arguments, struct bf_record_opt
     options->board = board || !estimated ? board : estimated[0];
     options->userland = userland ? bf_isa_named(userland) : BF_ISA_UNKNOWN;
     options->host_clock = which_clock == 1;
+    if (bf_estimating_read_storage(bf_arguments_value(arguments, BF_OPTION_STORAGE), &options->storage, err) < 0)
+        return -1;
     return board ? check_board(board, err) : 0;
 }
 

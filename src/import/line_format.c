@@ -15,6 +15,12 @@ static double read_bytes(const char *text)
     return read_kibibytes(text) / 1024;
 }
 
+/* Linux counts a file system's traffic in these, whatever its own block size. */
+static double read_sectors(const char *text)
+{
+    return bf_import_count(text) * 512;
+}
+
 static double read_size(const char *text)
 {
     static const struct bf_unit units[] = {{1, {"B"}},        {1e3, {"kB"}},     {1e6, {"MB"}},     {1e9, {"GB"}},
@@ -52,6 +58,9 @@ static const struct line_field {
     {"resident", read_kibibytes, BF_FIGURE_PEAK_RSS_BYTES, STARTS},
     {"major", bf_import_count, BF_FIGURE_PAGE_FAULTS, STARTS},
     {"minor", bf_import_count, BF_FIGURE_PAGE_FAULTS, ADDS},
+    {"inputs", read_sectors, BF_FIGURE_LOADED_BYTES, RAISES},
+    {"outputs", read_sectors, BF_FIGURE_STORED_BYTES, RAISES},
+    {"waits", bf_import_count, BF_FIGURE_WAITS, RAISES},
     /* After a signal, GNU time -v ends with "Exit status: 0". */
     {"status", bf_import_count, BF_FIGURE_EXIT_STATUS, RAISES},
     {"signal", read_signal, BF_FIGURE_EXIT_STATUS, RAISES},

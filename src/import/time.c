@@ -18,7 +18,8 @@ static const struct bf_line_format formats[] = {
     {"elapsed", .first = true,
      .pattern = USER "user " SYS "system " REAL "elapsed(?: (?<percent>\\d{1,6})%CPU)?"
                      "(?:.{0,60}?data (?<resident>\\d{1,15})maxresident)?"},
-    {"pagefaults", .pattern = "\\((?<major>\\d{1,15})major\\+(?<minor>\\d{1,15})minor\\)pagefaults"},
+    {"pagefaults", .pattern = "(?:^(?<inputs>\\d{1,15})inputs\\+(?<outputs>\\d{1,15})outputs )?"
+                              "\\((?<major>\\d{1,15})major\\+(?<minor>\\d{1,15})minor\\)pagefaults"},
 
     /* -v, where only the form of the clock tells BusyBox from GNU */
     {"Command being", .first = true, .pattern = "Command being timed: \"(?<command>.*?)\"?$"},
@@ -30,6 +31,9 @@ static const struct bf_line_format formats[] = {
     {"Maximum resident", .pattern = "^Maximum resident set size \\(kbytes\\): (?<resident>" BF_COUNT_PATTERN ")$"},
     {"Major (", .pattern = "^Major \\(requiring I/O\\) page faults: (?<major>" BF_COUNT_PATTERN ")$"},
     {"Minor (", .pattern = "^Minor \\(reclaiming a frame\\) page faults: (?<minor>" BF_COUNT_PATTERN ")$"},
+    {"Voluntary", .follows = true, .pattern = "^Voluntary context switches: (?<waits>" BF_COUNT_PATTERN ")$"},
+    {"system inputs", .follows = true, .pattern = "^File system inputs: (?<inputs>" BF_COUNT_PATTERN ")$"},
+    {"system outputs", .follows = true, .pattern = "^File system outputs: (?<outputs>" BF_COUNT_PATTERN ")$"},
     {"Exit status", .pattern = "^Exit status: (?<status>\\d{1,3})$"},
 
     /* bash, ksh, BusyBox and -p, on three lines or run together */

@@ -1,6 +1,8 @@
 #include "model/estimators.h"
 
 #include "model/analytic/blind_spots.h"
+#include "model/io/played.h"
+#include "model/io/totals.h"
 #include "model/kernel/kernel.h"
 
 /* Assumed standard deviations of log(time) that the fit cannot show, since it was made on one machine: from another
@@ -110,6 +112,7 @@ void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_s
     estimate->seconds_low = certain_wait ? fmax(busy_low, estimate->outside_seconds) : busy_low;
     if (!bf_known(profile->figures[BF_FIGURE_ELAPSED_SECONDS]))
         estimate->outside_seconds = BF_UNKNOWN;
+    bf_io_add_totals(estimate, profile, platform);
 }
 
 /* Totals as a log: threads that work side by side, and then all of the waiting. */
@@ -167,13 +170,16 @@ void bf_part_from_counts(const struct bf_profile *profile, const struct bf_sourc
                                 .parallelism = fmin(bf_parallelism_from_counts(profile), most_threads),
                                 .trace = bf_trace_new()};
     for (unsigned i = 0; i < log->parallelism; i++) {
-        struct bf_stretch stretch = {
-            .after_thread = BF_NONE, .instructions = 1, .outside_seconds = i ? 0 : bf_profile_waiting_seconds(profile)};
+        struct bf_stretch stretch = i ? (struct bf_stretch){0} : bf_io_totals(profile);
+        stretch.after_thread = BF_NONE;
+        stretch.instructions = 1;
+        stretch.outside_seconds = i ? 0 : bf_profile_waiting_seconds(profile);
         g_array_append_val(bf_trace_add_thread(log->trace)->stretches, stretch);
     }
     log->machine = bf_machine_of(log->platform, log->parallelism);
     log->alone = made_up_efforts(log, 0, log->platform->memory);
     log->prices = (struct bf_prices){.alone = log->alone, .crowded = crowded_efforts, .context = log};
+    bf_io_price(&log->prices, profile, log->platform, BF_GRADE_TYPICAL);
     log->schedule = bf_schedule_of(log->trace, &log->machine, &log->prices);
     part->trace = log->trace;
     part->machine = &log->machine;

@@ -3,6 +3,7 @@
 #include "model/analytic/source.h"
 #include "model/correction.h"
 #include "model/estimators.h"
+#include "model/io/demand.h"
 
 static const struct {
     const char *id; /* scripts match on these, so they never change */
@@ -102,6 +103,10 @@ static struct bf_estimate uncorrected_estimate(struct bf_model *model, const str
     else
         bf_part_free(part);
     warn_of_board(&estimate, recorded);
+    const struct bf_stretch totals = bf_io_totals(model->profile);
+    const struct bf_board_io *io = &target->board->io;
+    if (bf_io_uses(&totals, BF_DEVICE_NETWORK) && !(io->bytes_per_second[bf_network_port(io)] > 0))
+        bf_warn(estimate.warnings, BF_WARNING_NO_NETWORK_PORT);
     return estimate;
 }
 

@@ -1,6 +1,7 @@
 /* options.h: what every method of recording is asked, and how it fails. */
 #pragma once
 
+#include "boards/io.h"
 #include "profile/profile.h"
 #include "util/error.h"
 
@@ -10,6 +11,7 @@ struct bf_record_options {
     const char *sysroot;     /* or NULL */
     const char *board;       /* the SPEC of the one that a traced program is shown, or NULL for the reference */
     enum bf_isa userland;    /* what that board runs, or unknown for its usual one */
+    enum bf_storage storage; /* what its files are on */
     bool host_clock;         /* a traced program keeps real time, and not the board's */
     double skip_seconds;     /* to leave out at the start; needs a trace */
     double duration_seconds; /* after that, until the command is stopped; 0 lets it run */

@@ -36,6 +36,9 @@ void bf_report_evidence(const struct bf_answer *answer, struct bf_page *page);
 void bf_report_board_tables(const struct bf_answer *answer, struct bf_page *page);
 void bf_report_load(const GPtrArray *fits, struct bf_page *page);
 
+/* answer_devices.c */
+void bf_report_devices(const struct bf_answer *answer, struct bf_page *page);
+
 /* answer_explanation.c; all but the causes need fits that are explained */
 void bf_report_causes(const GPtrArray *fits, struct bf_page *page);
 void bf_report_hot_spots(const GPtrArray *fits, struct bf_page *page); /* functions and threads */

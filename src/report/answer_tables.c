@@ -278,6 +278,7 @@ void bf_report_board_tables(const struct bf_answer *answer, struct bf_page *page
         write_needs(answer, &survey, page);
     if (survey.running && bf_known(survey.running->rhythm.iterations.median_seconds))
         write_iterations(answer->shortlist, &survey.running->rhythm.iterations, page);
+    bf_report_devices(answer, page);
 }
 
 void bf_report_load(const GPtrArray *fits, struct bf_page *page)

@@ -248,6 +248,7 @@ void bf_report_assumptions(const struct bf_answer *answer, struct bf_page *page)
     bf_page_say(page, "Among the causes, issue rate is the time that the core needs to start the instructions, and "
                       "dependencies is the time that they wait for each other's results.");
     bf_page_say(page, "Each board is taken to hold the clock shown, to run nothing else, and to have a headless system "
-                      "that keeps 5%% of its RAM and 100 MiB more. The speed of its storage and network is not "
-                      "modelled, nor is a GPU or a video engine.");
+                      "that keeps 5%% of its RAM and 100 MiB more. Files that fit in its RAM are taken to be cached, "
+                      "and a peer to answer as soon as it did in the recording. A GPU or a video engine is not "
+                      "modelled.");
 }

@@ -1,5 +1,6 @@
 #include "report/board_facts.h"
 
+#include "model/io/devices.h"
 #include "report/text.h"
 
 bool bf_origin_is_assumed(struct bf_origin origin)
@@ -71,6 +72,52 @@ GArray *bf_board_facts(const struct bf_board *board)
     add_figure(facts, "idle_watts", "power, idle", board->idle_watts, 1, "W", from[BF_BOARD_IDLE_WATTS]);
     add_figure(facts, "load_watts", "power, under load", board->load_watts, 1, "W", from[BF_BOARD_LOAD_WATTS]);
     add(facts, "price_usd", "price", board->price_usd, price_text(board), from[BF_BOARD_PRICE]);
+    return facts;
+}
+
+static void add_interface(GArray *facts, const struct bf_board_io *io, enum bf_interface interface)
+{
+    const bool is_port = interface >= BF_INTERFACE_ETHERNET;
+    const double speed = io->bytes_per_second[interface];
+    g_autofree char *key = g_strconcat(bf_interface_names[interface], "_bytes_per_second", NULL);
+    g_autofree char *label = g_strconcat(bf_interface_labels[interface], is_port ? ", over TCP" : " bus", NULL);
+    if (speed > 0)
+        add_figure(facts, key, label, speed, is_port ? 1e6 / 8 : 1e6, is_port ? "Mbit/s" : "MB/s",
+                   io->origins[interface]);
+    else
+        add(facts, key, label, 0, g_strdup("none"), io->origins[interface]);
+}
+
+/* A speed is the bus's, where that is the slower. */
+static void add_drive_figure(GArray *facts, const struct bf_board *board, enum bf_drive_figure figure)
+{
+    static const struct {
+        const char *key, *label, *unit;
+        double scale;
+    } names[] = {[BF_DRIVE_READ] = {"storage_read_bytes_per_second", "that storage, reading", "MB/s", 1e6},
+                 [BF_DRIVE_WRITE] = {"storage_write_bytes_per_second", "that storage, writing", "MB/s", 1e6},
+                 [BF_DRIVE_SYNC] = {"sync_seconds", "that storage, one sync", "ms", 1e-3}};
+    const struct bf_board_io *io = &board->io;
+    const struct bf_target target = bf_target_of_board(board);
+    const struct bf_drive *drive =
+        io->own_drive.origins[figure].source ? &io->own_drive : &io->drives[io->boots_from][BF_GRADE_TYPICAL];
+    const double value = bf_storage_figure(&target, BF_GRADE_TYPICAL, figure);
+    add_figure(facts, names[figure].key, names[figure].label, value, names[figure].scale, names[figure].unit,
+               value < drive->figures[figure] ? io->origins[bf_storage_bus(io, io->boots_from)]
+                                              : drive->origins[figure]);
+}
+
+GArray *bf_io_facts(const struct bf_board *board)
+{
+    GArray *facts = new_facts();
+    const struct bf_board_io *io = &board->io;
+    add(facts, "boots_from", "boots from", BF_UNKNOWN, g_strdup(bf_storage_names[io->boots_from]),
+        io->boots_from_origin)
+        ->kind = BF_FACT_TEXT;
+    for (int figure = 0; figure < BF_DRIVE_FIGURE_COUNT; figure++)
+        add_drive_figure(facts, board, figure);
+    for (int interface = 0; interface < BF_INTERFACE_COUNT; interface++)
+        add_interface(facts, io, interface);
     return facts;
 }
 

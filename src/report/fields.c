@@ -55,6 +55,24 @@ static void add_load_and_timing(cJSON *row, const struct bf_rhythm *rhythm)
     bf_json_figure(iterations, "cpu_seconds", rhythm->iterations.cpu_seconds);
 }
 
+static void add_devices(cJSON *row, const struct bf_estimate *estimate)
+{
+    const struct bf_board_io *io = &estimate->target.board->io;
+    const enum bf_interface port = bf_network_port(io);
+    cJSON *devices[BF_DEVICE_COUNT];
+    for (int device = 0; device < BF_DEVICE_COUNT; device++)
+        devices[device] = bf_json_object(row, bf_device_names[device]);
+    bf_json_text(devices[BF_DEVICE_STORAGE], "kind", bf_storage_names[bf_storage_on(io, estimate->target.storage)]);
+    bf_json_text(devices[BF_DEVICE_STORAGE], "bus", bf_interface_names[bf_storage_bus(io, estimate->target.storage)]);
+    bf_json_text(devices[BF_DEVICE_NETWORK], "port", io->bytes_per_second[port] > 0 ? bf_interface_names[port] : NULL);
+    bf_json_figure(devices[BF_DEVICE_NETWORK], "bytes_per_second", io->bytes_per_second[port]);
+    for (int device = 0; device < BF_DEVICE_COUNT; device++) {
+        const bool runs = !estimate->cannot_run;
+        bf_json_figure(devices[device], "busy_seconds", runs ? estimate->io.busy_seconds[device] : BF_UNKNOWN);
+        bf_json_figure(devices[device], "waited_seconds", runs ? estimate->io.seconds[device] : BF_UNKNOWN);
+    }
+}
+
 void bf_fields_of_fit(cJSON *row, const struct bf_fit *fit, const struct bf_answer *common)
 {
     const struct bf_estimate *estimate = &fit->estimate;
@@ -88,6 +106,7 @@ void bf_fields_of_fit(cJSON *row, const struct bf_fit *fit, const struct bf_answ
     bf_json_figure(row, "outside_seconds", estimate->outside_seconds);
     bf_json_figures(bf_json_object(row, "cause_seconds"), bf_cause_names, estimate->cause_seconds, BF_CAUSE_COUNT);
     add_load_and_timing(row, &estimate->rhythm);
+    add_devices(row, estimate);
     cJSON *changes = bf_json_object(row, "seconds_with");
     for (int change = 0; change < BF_CHANGE_COUNT; change++)
         bf_json_figure(changes, bf_change_names[change],
@@ -134,9 +153,10 @@ static char *joined(const cJSON *array)
 }
 
 /* Scripts may count columns, so name here each field that is added to a released format. */
-static bool comes_last(const cJSON *member)
+static bool comes_last(const cJSON *member, const cJSON *object)
 {
-    return g_str_equal(member->string, "warning_ids") || g_str_equal(member->string, "recorded_for") ||
+    return (object->string && bf_name_index(bf_device_names, BF_DEVICE_COUNT, object->string) >= 0) ||
+           g_str_equal(member->string, "warning_ids") || g_str_equal(member->string, "recorded_for") ||
            bf_name_index(bf_figure_names, BF_FIGURE_COUNT, member->string) > BF_FIGURE_EXIT_STATUS;
 }
 
@@ -148,7 +168,7 @@ static void flatten(struct bf_table *table, const cJSON *object, const char *pre
             prefix ? g_strconcat(prefix, member->string, cJSON_IsObject(member) ? "_" : "", NULL) : NULL;
         if (cJSON_IsObject(member))
             flatten(table, member, name, last);
-        else if (comes_last(member) != last)
+        else if (comes_last(member, object) != last)
             continue;
         else if (name)
             bf_table_column(table, g_strdelimit(name, "-", '_'), BF_ALIGN_LEFT);

@@ -104,7 +104,8 @@ void bf_io_demand_add(struct bf_io_demand *sum, const struct bf_io_demand *more,
     }
 }
 
-double bf_io_busy_seconds(const struct bf_io_prices *prices, const struct bf_io_demand *demand, enum bf_channel channel)
+double bf_io_busy_seconds(const struct bf_io_prices *prices, const struct bf_io_demand *demand,
+                          enum bf_io_channel channel)
 {
     const struct bf_devices *devices = &prices->devices;
     const double left_seconds = devices->drains[channel] ? 0 : devices->backlog_seconds[channel];

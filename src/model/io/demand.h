@@ -35,7 +35,7 @@ double bf_io_flushed_bytes(const struct bf_devices *devices, double syncs, doubl
 void bf_io_demand_add(struct bf_io_demand *sum, const struct bf_io_demand *more, double times);
 /* The time that a channel works on a run's demand before the run is over. */
 double bf_io_busy_seconds(const struct bf_io_prices *prices, const struct bf_io_demand *demand,
-                          enum bf_channel channel);
+                          enum bf_io_channel channel);
 
 static inline bool bf_io_is_any(const struct bf_io_demand *demand)
 {

@@ -8,9 +8,9 @@ enum bf_device { BF_DEVICE_STORAGE, BF_DEVICE_NETWORK, BF_DEVICE_COUNT };
 extern const char *const bf_device_names[BF_DEVICE_COUNT];
 
 /* Each does one thing at a time. */
-enum bf_channel { BF_CHANNEL_STORAGE, BF_CHANNEL_SEND, BF_CHANNEL_RECEIVE, BF_CHANNEL_COUNT };
+enum bf_io_channel { BF_CHANNEL_STORAGE, BF_CHANNEL_SEND, BF_CHANNEL_RECEIVE, BF_CHANNEL_COUNT };
 
-static inline enum bf_device bf_device_of(enum bf_channel channel)
+static inline enum bf_device bf_device_of(enum bf_io_channel channel)
 {
     return channel == BF_CHANNEL_STORAGE ? BF_DEVICE_STORAGE : BF_DEVICE_NETWORK;
 }
@@ -21,7 +21,7 @@ struct bf_devices {
     double cache_bytes; /* that the page cache can keep */
     double dirty_bytes; /* that may be written before a writer waits */
     double sent_byte_seconds, packet_seconds;
-    enum bf_channel receives_on;
+    enum bf_io_channel receives_on;
     /* How much work each channel may be left with, before a thread that adds to it waits. */
     double backlog_seconds[BF_CHANNEL_COUNT];
     bool drains[BF_CHANNEL_COUNT]; /* a run is not over until that work is done */

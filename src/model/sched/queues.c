@@ -24,19 +24,19 @@ void bf_queues_admit(struct bf_queues *queues, const struct bf_io_prices *prices
         queues->room[channel] = fmin(queues->room[channel], prices->devices.backlog_seconds[channel]);
 }
 
-static bool is_full(const struct bf_queues *queues, enum bf_channel channel)
+static bool is_full(const struct bf_queues *queues, enum bf_io_channel channel)
 {
     return queues->backlog[channel] >= nearly * queues->room[channel];
 }
 
 /* What cannot be left in a buffer. */
-static double pressing_seconds(const struct bf_queues *queues, const struct bf_job *job, enum bf_channel channel)
+static double pressing_seconds(const struct bf_queues *queues, const struct bf_job *job, enum bf_io_channel channel)
 {
     return job->io.prompt[channel] + (is_full(queues, channel) ? job->io.deferred[channel] : 0);
 }
 
 /* The channel's load if each job also queues for `x` times its own use, and how fast that falls with x. */
-static double load_at(const struct bf_queues *queues, struct bf_job **jobs, unsigned count, enum bf_channel channel,
+static double load_at(const struct bf_queues *queues, struct bf_job **jobs, unsigned count, enum bf_io_channel channel,
                       double x, double *slope)
 {
     double sum = *slope = 0;
@@ -56,7 +56,7 @@ static double load_at(const struct bf_queues *queues, struct bf_job **jobs, unsi
 /* By Newton's method on the load's inverse, which is exact at once for equal jobs. A job that a clock holds back bends
  * that curve, so the steps are kept between the nearest trials on each side. */
 static double queueing_factor(const struct bf_queues *queues, struct bf_job **jobs, unsigned count,
-                              enum bf_channel channel)
+                              enum bf_io_channel channel)
 {
     double x = 0, low = 0, high = 0, slope, load = load_at(queues, jobs, count, channel, 0, &slope);
     if (load <= 1)
@@ -118,7 +118,7 @@ void bf_queues_advance(struct bf_queues *queues, double seconds)
 }
 
 double bf_queues_tail_seconds(const struct bf_queues *queues, const struct bf_io_prices *prices,
-                              const struct bf_io_demand *asked, enum bf_channel channel)
+                              const struct bf_io_demand *asked, enum bf_io_channel channel)
 {
     if (!(asked->deferred[channel] > 0))
         return 0;

@@ -24,4 +24,4 @@ void bf_queues_advance(struct bf_queues *queues, double seconds);
 
 /* What a program that has asked for `asked` in all must wait for after its last instruction. */
 double bf_queues_tail_seconds(const struct bf_queues *queues, const struct bf_io_prices *prices,
-                              const struct bf_io_demand *asked, enum bf_channel channel);
+                              const struct bf_io_demand *asked, enum bf_io_channel channel);

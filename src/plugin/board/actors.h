@@ -65,6 +65,7 @@ struct bf_actor {
     struct bf_prod prod;
     uint64_t interests;     /* the events that may end its wait */
     bool may_be_outside;    /* what it waits for */
+    bool awaits_device;     /* storage or the port works for it, so the board is not idle */
     bool is_unsure;         /* other events may end it too */
     uint64_t probed_events; /* the board's, when it last looked */
     struct bf_futex_wait {
@@ -78,6 +79,13 @@ struct bf_actor {
         uint64_t instructions, events;
     } away;                            /* the board's, when it was sent away */
     int64_t kept_alarm, kept_interval; /* its process's real-time interval timer, during an exec */
+};
+
+/* What storage and the port have been asked so far. */
+struct bf_device_times {
+    int64_t free_at[BF_CHANNEL_COUNT]; /* when each will have done all that was left to it */
+    int64_t served_at;                 /* when storage will have done the syncs and reads, which go first */
+    double loaded_bytes, distinct_loaded_bytes, missed_bytes;
 };
 
 struct bf_turns {
@@ -105,6 +113,8 @@ struct bf_turns {
     struct bf_moment last_event, last_turn; /* the second is where the last working thread gave way */
     double bytes_per_ns;                    /* of the threads on other CPUs */
     pid_t dying;                            /* a process whose end the next holder must wait for */
+
+    struct bf_device_times devices;
 
     bool polls_outside;     /* some epoll descriptor has a file whose other end may be outside */
     bool meets_outside;     /* so idle time passes in real time */

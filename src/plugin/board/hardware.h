@@ -2,6 +2,7 @@
 #pragma once
 
 #include "model/cpu/core_model.h"
+#include "model/io/devices.h"
 #include "profile/shared/arena.h"
 
 enum { BF_MAX_CPUS = 1024 };
@@ -27,6 +28,7 @@ struct bf_hardware {
     unsigned reach;                                      /* which of bf_reach_bytes its last cache holds */
     uint64_t ram_bytes;                                  /* that Linux would report */
     unsigned features;
+    struct bf_devices devices;
     enum bf_isa userlands[BF_ISA_COUNT]; /* what the code of each architecture is timed as */
     bf_ref folder;                       /* a string: where the board's /proc and /sys files are */
 };

@@ -173,7 +173,7 @@ static int64_t due(const struct bf_actor *actor)
 struct choice {
     struct bf_actor *actor; /* NULL if none will ever be due */
     int64_t time;
-    bool any_ready, any_working, any_outside, any_poked;
+    bool any_ready, any_working, any_outside, any_poked, any_device;
 };
 
 static struct choice choose(struct bf_turns *turns)
@@ -187,7 +187,8 @@ static struct choice choose(struct bf_turns *turns)
             choice.time = time;
         }
         choice.any_ready |= actor->state == BF_ACTOR_READY;
-        choice.any_working |= actor->state == BF_ACTOR_READY && !actor->spinning;
+        choice.any_working |= (actor->state == BF_ACTOR_READY && !actor->spinning) || actor->awaits_device;
+        choice.any_device |= actor->awaits_device;
         choice.any_outside |=
             actor->state == BF_ACTOR_AWAY || (actor->state == BF_ACTOR_BLOCKED && actor->may_be_outside);
         choice.any_poked |= actor->poked;
@@ -308,7 +309,7 @@ void bf_turns_pass(struct bf_live_board *board)
         if (!choice.any_ready && time > turns->now) {
             if (prod_the_unsure(board))
                 continue;
-            if (wait_until(board, time, &choice))
+            if (!choice.any_device && wait_until(board, time, &choice))
                 return;
         }
         advance(turns, time, !choice.any_working);

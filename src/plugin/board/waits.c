@@ -233,3 +233,22 @@ enum bf_wait_end bf_task_wait(struct bf_task *task, struct bf_wait *wait)
         restore_mask(task, signals, &mask);
     return end;
 }
+
+void bf_task_await_device(struct bf_task *task, int64_t until)
+{
+    /* Like a yield, it has no timer slack, and its wake-up is part of the device's time. */
+    struct bf_wait wait = {.deadline = until, .is_yield = true};
+    if (until <= bf_task_settle(task))
+        return;
+    task->actor->awaits_device = true;
+    block(task, &wait);
+    enum bf_wait_end end;
+    while ((end = stay_blocked(task, &wait, task->signals)) == BF_WAIT_INTERRUPTED)
+        continue;
+    if (end == BF_WAIT_RELEASED)
+        return;
+    task->actor->awaits_device = false;
+    bf_task_follow_region(task);
+    unblock(task, &wait);
+    bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_NEVER);
+}

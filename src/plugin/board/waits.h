@@ -29,6 +29,8 @@ enum bf_wait_end {
 };
 
 enum bf_wait_end bf_task_wait(struct bf_task *task, struct bf_wait *wait);
+/* Leaves its CPU until a device is done. No signal ends that, and the log is not told: the model works it out anew. */
+void bf_task_await_device(struct bf_task *task, int64_t until);
 /* The thread has done something that may end the waits for `events`, and those of process `pid`. */
 void bf_task_announce(struct bf_task *task, uint64_t events, pid_t pid);
 void bf_task_announce_to_thread(struct bf_task *task, pid_t tid);

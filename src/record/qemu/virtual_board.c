@@ -71,7 +71,8 @@ static void describe_hardware(const struct bf_target *target, const struct bf_bo
                                      .dram_bytes_per_ns = bf_board_bytes_per_second(target->board) / 1e9,
                                      .reach = fmax(target->cluster->l2_bytes, target->cluster->l3_bytes) >= 2 * BF_MIB,
                                      .ram_bytes = reported_ram_bytes(used),
-                                     .features = used->features};
+                                     .features = used->features,
+                                     .devices = bf_devices_of(target, BF_GRADE_TYPICAL, 0)};
     for (size_t i = used->cluster_count; i-- > 0;) {
         hardware->clusters[i] = cluster_at(&target->cluster[i], used->clusters[i].mhz);
         hardware->clusters[i].first_cpu = hardware->cpus;
@@ -124,6 +125,7 @@ int bf_virtual_board_describe(const struct bf_record_options *options, const str
         catalog = bf_catalog_open_reference(err);
     struct bf_target target;
     int status = catalog ? bf_catalog_resolve(catalog, spec, &target, err) : -1;
+    target.storage = options->storage;
     if (status == 0 && (status = describe(options, &target, arena, hardware, err)) == 0)
         describe_world(&target, hardware, world);
     bf_catalog_close(catalog);

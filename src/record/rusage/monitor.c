@@ -20,6 +20,10 @@ struct schedstat {
     double running_ns, queued_ns;
 };
 
+struct io_totals {
+    double moved_bytes, stored_bytes, loaded_bytes;
+};
+
 struct bf_monitor {
     GPtrArray *fork_rings; /* if NULL, new process ids are looked up in /proc */
     pid_t last_pid;
@@ -31,7 +35,7 @@ struct bf_monitor {
     bool missed_some; /* so both counts are lower bounds */
     double peak_bytes;
     double inherited_bytes; /* boardfit's own pages, which the fork may hold before its exec */
-    double io_bytes_before;
+    struct io_totals io_before;
     gint64 next_memory_scan, next_task_scan;
 };
 
@@ -42,10 +46,12 @@ static double bytes_in(pid_t pid, const char *file, const char *key)
 }
 
 /* A process's figures include those of the children that it has waited for. */
-static double own_io_bytes(void)
+static struct io_totals own_io(void)
 {
     g_autofree char *io = bf_kernel_text("/proc/self/io");
-    return bf_field_number(io, "rchar") + bf_field_number(io, "wchar");
+    return (struct io_totals){bf_field_number(io, "rchar") + bf_field_number(io, "wchar"),
+                              bf_field_number(io, "write_bytes") - bf_field_number(io, "cancelled_write_bytes"),
+                              bf_field_number(io, "read_bytes")};
 }
 
 static void count_task(pid_t process, pid_t thread, struct bf_monitor *monitor)
@@ -79,7 +85,7 @@ struct bf_monitor *bf_monitor_new(pid_t pid)
                                    .schedstats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                                    .warnings = bf_warnings_new(),
                                    .peak_bytes = BF_UNKNOWN,
-                                   .io_bytes_before = own_io_bytes()};
+                                   .io_before = own_io()};
     monitor->inherited_bytes = bytes_in(getpid(), "status", "VmRSS"); /* with the rings mapped */
     count_task(pid, pid, monitor);
     return monitor;
@@ -219,7 +225,13 @@ static double queued_seconds(const struct bf_monitor *monitor, double cpu_second
 void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, struct bf_profile *profile)
 {
     double *figures = profile->figures;
-    figures[BF_FIGURE_IO_BYTES] = own_io_bytes() - monitor->io_bytes_before;
+    const struct io_totals io = own_io();
+    figures[BF_FIGURE_IO_BYTES] = io.moved_bytes - monitor->io_before.moved_bytes;
+    /* Deleting what another program wrote cancels writes too. */
+    const double stored_bytes = io.stored_bytes - monitor->io_before.stored_bytes;
+    figures[BF_FIGURE_STORED_BYTES] = stored_bytes < 0 ? 0 : stored_bytes;
+    figures[BF_FIGURE_LOADED_BYTES] = io.loaded_bytes - monitor->io_before.loaded_bytes;
+    figures[BF_FIGURE_WAITS] = (double)usage->ru_nvcsw;
     figures[BF_FIGURE_QUEUED_SECONDS] = queued_seconds(monitor, figures[BF_FIGURE_CPU_SECONDS]);
     poll_processes(monitor);
     figures[BF_FIGURE_PROCESSES] = monitor->processes;

@@ -1,0 +1,53 @@
+#include "model/io/totals.h"
+
+#include "model/io/demand.h"
+
+/* All assumed. No machine syncs sooner than this. Fewer waits, or a smaller share of the CPU time, are in any run. */
+static const double quickest_sync_seconds = 50e-6, least_syncs = 20, least_waiting_share = 0.1;
+
+/* Each sync of new data makes a thread wait, and follows the dirtying of a page. 0 if a figure is missing. */
+static double most_syncs(const struct bf_profile *profile)
+{
+    const double *figures = profile->figures, waiting_seconds = bf_profile_waiting_seconds(profile);
+    const double pages = bf_known_or(figures[BF_FIGURE_STORED_BYTES], 0) / BF_PAGE_BYTES;
+    const double syncs = floor(fmin(fmin(pages, figures[BF_FIGURE_WAITS]), waiting_seconds / quickest_sync_seconds));
+    return syncs >= least_syncs && waiting_seconds > least_waiting_share * figures[BF_FIGURE_CPU_SECONDS] ? syncs : 0;
+}
+
+/* The recorded waiting may have been for the host's own storage, so the board's takes its place as far as it goes. */
+static struct bf_io_outcome outcome_at(const struct bf_estimate *estimate, const struct bf_profile *profile,
+                                       const struct bf_platform *platform, enum bf_grade grade, double syncs)
+{
+    const struct bf_io_prices prices = bf_io_prices_of(profile, &platform->target, platform->instances, grade);
+    struct bf_stretch totals = bf_io_totals(profile);
+    totals.syncs = (uint64_t)fmin(syncs, UINT32_MAX);
+    const struct bf_io_demand each = bf_io_demand_of(&prices, &totals);
+    struct bf_io_demand all = {0};
+    bf_io_demand_add(&all, &each, platform->instances);
+    const double busy = bf_io_busy_seconds(&prices, &all, BF_CHANNEL_STORAGE);
+    const double on_cores = estimate->seconds - bf_idle_seconds(estimate), work = fmax(on_cores + each.blocked, busy);
+    const double seconds = fmax(estimate->seconds, work);
+    return (struct bf_io_outcome){seconds, seconds - work, BF_UNKNOWN, {work - on_cores}, {busy}};
+}
+
+void bf_io_add_totals(struct bf_estimate *estimate, const struct bf_profile *profile,
+                      const struct bf_platform *platform)
+{
+    const double syncs = most_syncs(profile);
+    struct bf_io_outcome outcomes[BF_GRADE_COUNT];
+    for (int grade = 0; grade < BF_GRADE_COUNT; grade++)
+        outcomes[grade] = outcome_at(estimate, profile, platform, grade, grade == BF_GRADE_CHEAP ? syncs : 0);
+    if (!(outcomes[BF_GRADE_CHEAP].busy_seconds[BF_DEVICE_STORAGE] > 0))
+        return;
+    const struct bf_io_outcome *typical = &outcomes[BF_GRADE_TYPICAL];
+    const double added = typical->seconds - estimate->seconds;
+    estimate->seconds += added;
+    estimate->seconds_low += added;
+    estimate->seconds_high += added;
+    if (bf_known(estimate->outside_seconds))
+        estimate->outside_seconds = typical->idle_seconds;
+    bf_io_set_waits(estimate, *typical);
+    bf_io_widen_range(estimate, outcomes);
+    if (syncs > 0)
+        bf_warn(estimate->warnings, BF_WARNING_SYNCS_UNCOUNTED, BF_DETAIL("%.0f", syncs));
+}

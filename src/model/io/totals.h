@@ -1,0 +1,9 @@
+/* totals.h: the waits for storage that a run's totals show, which is less than a log does. */
+#pragma once
+
+#include "model/estimate.h"
+#include "profile/profile.h"
+
+/* Adds them to an estimate that has its work, its waiting and their range. */
+void bf_io_add_totals(struct bf_estimate *estimate, const struct bf_profile *profile,
+                      const struct bf_platform *platform);
