@@ -18,6 +18,7 @@
 
 /* A quick command is over before progress would be of use. */
 #define QUIET_SECONDS 1.0
+#define LISTEN_SECONDS 30.0
 
 static int read_methods(const char *list, unsigned *methods, struct bf_error *err)
 {
@@ -75,6 +76,39 @@ static void show_progress(double elapsed_seconds, double instructions)
     bf_output_progress(text->str);
 }
 
+static int read_service(const struct bf_arguments *arguments, struct bf_record_options *options, struct bf_error *err)
+{
+    const char *timeout = bf_arguments_value(arguments, BF_OPTION_LISTEN_TIMEOUT);
+    options->load = bf_arguments_value(arguments, BF_OPTION_LOAD);
+    options->listen_seconds = LISTEN_SECONDS;
+    if (options->load && !options->load[strspn(options->load, " \t\n")])
+        return bf_error_set(err, "--load is empty; give the client's command, as in --load 'wrk http://127.0.0.1/'");
+    if (options->load && arguments->values[BF_OPTION_LOAD][1])
+        return bf_error_set(err, "--load is given twice; join the commands in one, as in --load 'FIRST && SECOND'");
+    if (timeout && !options->load)
+        return bf_error_set(err, "--listen-timeout is how long to wait before the load; give --load too");
+    return timeout ? bf_parse_duration("--listen-timeout", timeout, &options->listen_seconds, err) : 0;
+}
+
+static int read_pid(const struct bf_arguments *arguments, struct bf_record_options *options, struct bf_error *err)
+{
+    const char *given = bf_arguments_value(arguments, BF_OPTION_PID);
+    if (!given)
+        return 0;
+    g_autofree char *text = g_strstrip(g_strdup(given));
+    guint64 pid;
+    if (!g_ascii_string_to_unsigned(text, 10, 1, INT_MAX, &pid, NULL) || arguments->values[BF_OPTION_PID][1])
+        return bf_error_set(err,
+                            "--pid takes one process's id, not '%s'%s; for a program of several processes, give that "
+                            "of their parent, as 'pgrep -o NAME' does",
+                            given, arguments->values[BF_OPTION_PID][1] ? " and another" : "");
+    if (arguments->operand_count > 0)
+        return bf_error_set(err, "--pid measures a process that is running already, so give no command; for one that "
+                                 "gives it work, use --load");
+    options->pid = (pid_t)pid;
+    return 0;
+}
+
 static int read_options(const struct bf_arguments *arguments, struct bf_record_options *options, struct bf_error *err)
 {
     *options = (struct bf_record_options){.command = arguments->operands,
@@ -85,7 +119,8 @@ static int read_options(const struct bf_arguments *arguments, struct bf_record_o
     if ((skip && bf_parse_duration("--skip", skip, &options->skip_seconds, err) < 0) ||
         (duration && bf_parse_duration("--duration", duration, &options->duration_seconds, err) < 0))
         return -1;
-    if (read_world(arguments, options, err) < 0)
+    if (read_world(arguments, options, err) < 0 || read_service(arguments, options, err) < 0 ||
+        read_pid(arguments, options, err) < 0)
         return -1;
     return read_methods(bf_arguments_value(arguments, BF_OPTION_METHOD), &options->methods, err);
 }
@@ -176,7 +211,9 @@ const struct bf_command bf_command_record = {
                "A traced program runs in board time: it sees a board's CPUs and RAM, its clock tells what its work\n"
                "would take there, and its idle time is skipped.\n"
                "If the command fails, the profile is kept, and boardfit exits with the command's status. An\n"
-               "earlier, good profile is then kept as FILE.previous.\n",
+               "earlier, good profile is then kept as FILE.previous.\n"
+               "With --load the command is a server: the profile covers the load, and the server is then stopped.\n"
+               "With --pid there is no command, and counters or time last for --duration, the load, or until Ctrl-C.\n",
     .examples = "  boardfit record -o encode.bfp -- ./encode clip.wav\n"
                 "  boardfit record --method counters,trace -o encode.bfp -- ./encode clip.wav\n"
                 "  boardfit record --sysroot /usr/aarch64-linux-gnu --for raspberry-pi-5 -o arm.bfp -- ./encode-arm\n",

@@ -31,15 +31,18 @@ static int read_deadline(const struct bf_arguments *arguments, struct bf_require
                                      : BF_DEMAND_NONE;
     if (!!deadline + !!realtime + !!rate > 1)
         return bf_error_set(err, "--deadline, --realtime and --rate each set the time allowed; give only one");
-    if (!rate != !items)
-        return bf_error_set(err, "--rate and --items go together, as in --rate 30/s --items 900 for a run that handled "
-                                 "900 frames; to limit each marked iteration, give --deadline");
+    if (rate && !items)
+        return bf_error_set(err, "--rate needs --items, as in --rate 30/s --items 900 for a run that handled 900 "
+                                 "frames; to limit each marked iteration, give --deadline");
+    if (items && (deadline || realtime))
+        return bf_error_set(err, "--items goes with --rate, or alone for each board's capacity; leave out %s",
+                            deadline ? "--deadline" : "--realtime");
     if (deadline || realtime)
         return bf_parse_duration(deadline ? "--deadline" : "--realtime", deadline ? deadline : realtime,
                                  &requirement->deadline_seconds, err);
     double per_second = BF_UNKNOWN;
-    if (rate && (bf_parse_rate("--rate", rate, &per_second, err) < 0 ||
-                 bf_parse_count("--items", items, 1e15, &requirement->items, err) < 0))
+    if ((rate && bf_parse_rate("--rate", rate, &per_second, err) < 0) ||
+        (items && bf_parse_count("--items", items, 1e15, &requirement->items, err) < 0))
         return -1;
     requirement->deadline_seconds = requirement->items / per_second;
     return 0;

@@ -16,7 +16,8 @@ enum bf_option {
 #define BF_OPTION(name) (UINT64_C(1) << BF_OPTION_##name)
 #define BF_RECORD_OPTIONS                                                                                              \
     (BF_OPTION(METHOD) | BF_OPTION(SYSROOT) | BF_OPTION(FOR) | BF_OPTION(CLOCK) | BF_OPTION(STORAGE) |                 \
-     BF_OPTION(SKIP) | BF_OPTION(DURATION) | BF_OPTION(OUTPUT) | BF_OPTION(REPORT))
+     BF_OPTION(SKIP) | BF_OPTION(DURATION) | BF_OPTION(LOAD) | BF_OPTION(LISTEN_TIMEOUT) | BF_OPTION(PID) |            \
+     BF_OPTION(OUTPUT) | BF_OPTION(REPORT))
 #define BF_ESTIMATE_OPTIONS                                                                                            \
     (BF_OPTION(BOARD) | BF_OPTION(CORE) | BF_OPTION(SOC) | BF_OPTION(MIN_RAM) | BF_OPTION(MAX_PRICE) |                 \
      BF_OPTION(USERLAND) | BF_OPTION(SUSTAINED_CLOCK) | BF_OPTION(STORAGE) | BF_OPTION(DEADLINE) |                     \

@@ -256,12 +256,21 @@ static struct bf_trace *read_trace(struct bf_reader *reader)
     return trace;
 }
 
+static void read_load(struct bf_reader *reader, struct bf_profile *profile)
+{
+    g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
+    if (bf_reader_has_table(reader, BF_LOAD_TABLE))
+        read_strings(reader, "line", "load", 1, lines);
+    profile->load = lines->len ? g_strdup(lines->pdata[0]) : NULL;
+}
+
 static struct bf_profile *read_profile(struct bf_reader *reader)
 {
     g_autoptr(GPtrArray) command = g_ptr_array_new_with_free_func(g_free);
     read_strings(reader, "argument", "command", BF_MAX_STRINGS, command);
     g_ptr_array_add(command, NULL);
     struct bf_profile *profile = bf_profile_new((char **)command->pdata);
+    read_load(reader, profile);
     read_run(reader, profile);
     read_figures(reader, "figures", bf_figure_names, BF_FIGURE_COUNT, profile->figures);
     read_figures(reader, "mix", bf_mix_names, BF_MIX_COUNT, profile->mix);

@@ -237,6 +237,7 @@ static void write_profile(struct writer *writer, const struct bf_profile *profil
     end_row(writer);
     write_run(writer, profile);
     write_strings(writer, "command", profile->command, g_strv_length(profile->command), BF_MAX_STRINGS);
+    write_strings(writer, "load", &profile->load, profile->load != NULL, 1);
     write_figures(writer, profile);
     write_warnings(writer, profile->warnings);
     if (profile->trace)

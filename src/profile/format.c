@@ -5,6 +5,7 @@ const struct bf_format_table bf_format_tables[] = {
     {.statement = "CREATE TABLE run (recorder TEXT, methods TEXT, isa TEXT, partial INTEGER, counts_kernel INTEGER, "
                   "host_cpu TEXT, host_board TEXT)"},
     {.statement = "CREATE TABLE command (id INTEGER PRIMARY KEY, argument TEXT)"},
+    {.statement = BF_LOAD_TABLE, .since = 2, .optional = true},
     {.statement = "CREATE TABLE figures (name TEXT, value REAL)"},
     {.statement = "CREATE TABLE mix (name TEXT, value REAL)"},
     {.statement = "CREATE TABLE host (name TEXT, value REAL)"},

@@ -35,7 +35,9 @@ static inline size_t bf_format_longest_log(const struct bf_trace *trace)
 struct bf_format_table {
     const char *statement;
     unsigned since, until;
+    bool optional; /* a profile may lack it */
 };
+#define BF_LOAD_TABLE "CREATE TABLE load (id INTEGER PRIMARY KEY, line TEXT)"
 extern const struct bf_format_table bf_format_tables[]; /* up to one with no statement */
 
 static inline bool bf_format_has(unsigned version, const struct bf_format_table *table)

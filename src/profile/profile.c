@@ -37,6 +37,7 @@ const char *const bf_figure_names[BF_FIGURE_COUNT] = {
     [BF_FIGURE_STORED_BYTES] = "stored_bytes",
     [BF_FIGURE_LOADED_BYTES] = "loaded_bytes",
     [BF_FIGURE_WAITS] = "waits",
+    [BF_FIGURE_BUSIEST_THREAD_SECONDS] = "busiest_thread_seconds",
 };
 
 struct bf_profile *bf_profile_new(char *const *command)
@@ -57,6 +58,7 @@ void bf_profile_free(struct bf_profile *profile)
     if (!profile)
         return;
     g_strfreev(profile->command);
+    g_free(profile->load);
     bf_trace_free(profile->trace);
     g_ptr_array_unref(profile->warnings);
     g_free(profile);
@@ -66,6 +68,11 @@ void bf_profile_mask_secrets(struct bf_profile *profile)
 {
     g_auto(GStrv) command = profile->command;
     profile->command = bf_secrets_mask(command);
+    if (profile->load) {
+        g_autofree char *load = profile->load;
+        g_auto(GStrv) masked = bf_secrets_mask((char *[]){"sh", "-c", load, NULL});
+        profile->load = g_strdup(masked[2]);
+    }
     g_autoptr(GPtrArray) warnings = g_steal_pointer(&profile->warnings);
     profile->warnings = bf_warnings_new();
     for (unsigned i = 0; i < warnings->len; i++) {

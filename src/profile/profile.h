@@ -43,6 +43,7 @@ enum bf_figure {
     BF_FIGURE_STORED_BYTES,         /* that a native run gave its storage to write, and did not delete in time */
     BF_FIGURE_LOADED_BYTES,         /* that it read from there, and not from the page cache */
     BF_FIGURE_WAITS,                /* how often its threads gave up a core to wait */
+    BF_FIGURE_BUSIEST_THREAD_SECONDS, /* its CPU time, in a native run with --load or --pid */
     BF_FIGURE_COUNT
 };
 /* The names in a profile and in JSON. */
@@ -50,6 +51,7 @@ extern const char *const bf_figure_names[BF_FIGURE_COUNT];
 
 struct bf_profile {
     char **command; /* null-terminated; empty if an import does not name it */
+    char *load;     /* the line of shell that kept the command, a server, at work; or NULL */
     unsigned methods;
     enum bf_isa isa;
     bool partial;       /* the run was cut short, or part of it was not recorded */
@@ -65,7 +67,7 @@ struct bf_profile {
 struct bf_profile *bf_profile_new(char *const *command);
 void bf_profile_free(struct bf_profile *profile); /* accepts NULL */
 
-/* In the command, and in the details of the warnings. */
+/* In the command, in its load, and in the details of the warnings. */
 void bf_profile_mask_secrets(struct bf_profile *profile);
 
 /* The share of the CPU time, and of any counts that include the kernel's, that is the program's own; 1 if unknown. */

@@ -31,7 +31,7 @@ static int out_of_work(void *data)
     return !reader->work_left || !--reader->work_left;
 }
 
-static bool has_table(struct bf_reader *reader, const char *statement)
+bool bf_reader_has_table(struct bf_reader *reader, const char *statement)
 {
     g_autofree char *condition = g_strdup_printf("type = 'table' AND sql = '%s'", statement);
     bf_reader_select(reader, "1", "sqlite_master", condition, 1);
@@ -42,7 +42,7 @@ static bool has_table(struct bf_reader *reader, const char *statement)
 static void check_schema(struct bf_reader *reader)
 {
     for (const struct bf_format_table *table = bf_format_tables; table->statement; table++)
-        if (bf_format_has(reader->version, table) && !has_table(reader, table->statement))
+        if (bf_format_has(reader->version, table) && !table->optional && !bf_reader_has_table(reader, table->statement))
             bf_reader_fail(reader, "a table is missing or altered");
     bf_reader_select(reader, "1", "sqlite_master", "type IN ('view', 'trigger')", 1);
     if (bf_reader_next(reader))

@@ -31,3 +31,6 @@ bool bf_reader_next(struct bf_reader *reader);
 uint64_t bf_reader_integer(struct bf_reader *reader, int column, uint64_t most);
 double bf_reader_real(struct bf_reader *reader, int column);      /* unknown if NULL */
 const char *bf_reader_text(struct bf_reader *reader, int column); /* "" if NULL */
+
+/* Whether a table is declared by exactly that statement. It ends any selection. */
+bool bf_reader_has_table(struct bf_reader *reader, const char *statement);

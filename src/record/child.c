@@ -181,23 +181,23 @@ static bool reap(pid_t pid, struct bf_child_result *result)
 }
 
 /* boardfit adopts what the command leaves behind. A process in a session of its own is a daemon that others may be
- * using, and is left alone. */
-static bool is_orphan(pid_t pid)
+ * using, and is left alone unless `daemons_too`. */
+static bool is_orphan(pid_t pid, bool daemons_too)
 {
     siginfo_t state = {0};
     bool is_child = pid > 0 && waitid(P_PID, (id_t)pid, &state, WEXITED | WNOHANG | WNOWAIT) == 0;
-    return is_child && getsid(pid) == getsid(0);
+    return is_child && (daemons_too || getsid(pid) == getsid(0));
 }
 
 /* Returns whether there were any. Each is asked only once, since a second SIGTERM makes many programs quit without
  * cleaning up. */
-static bool signal_orphans(int number, GHashTable *asked)
+static bool signal_orphans(int number, bool daemons_too, GHashTable *asked)
 {
     g_autoptr(GDir) processes = g_dir_open("/proc", 0, NULL);
     bool found = false;
     for (const char *name; processes && (name = g_dir_read_name(processes));) {
         pid_t pid = (pid_t)strtol(name, NULL, 10);
-        if (!is_orphan(pid))
+        if (!is_orphan(pid, daemons_too))
             continue;
         found = true;
         if (g_hash_table_add(asked, GINT_TO_POINTER(pid)) || number == SIGKILL)
@@ -208,12 +208,12 @@ static bool signal_orphans(int number, GHashTable *asked)
 
 /* Kills those that remain after `grace_seconds`. As each ends, its own children are adopted, and the next round finds
  * them. */
-static void end_orphans(double grace_seconds)
+static void end_orphans(double grace_seconds, bool daemons_too)
 {
     g_autoptr(GHashTable) asked = g_hash_table_new(NULL, NULL);
     g_autoptr(GTimer) timer = g_timer_new();
     for (double seconds; (seconds = g_timer_elapsed(timer, NULL)) < grace_seconds + KILL_SECONDS;) {
-        if (!signal_orphans(seconds < grace_seconds ? SIGTERM : SIGKILL, asked))
+        if (!signal_orphans(seconds < grace_seconds ? SIGTERM : SIGKILL, daemons_too, asked))
             return;
         g_usleep(PAUSE_MICROSECONDS);
         while (waitpid(-1, NULL, WNOHANG) > 0)
@@ -251,15 +251,38 @@ static void let_leftovers_settle(struct bf_child_result *result)
     add_usage(&result->usage, &left.usage);
 }
 
+/* Returns the signal that came, or a negative number. */
+static int pause_for(const struct signal_state *signals, double seconds, siginfo_t *signal)
+{
+    int number = sigtimedwait(&signals->awaited, signal, &(struct timespec){.tv_nsec = (long)(seconds * 1e9)});
+    was_abandoned |= number == SIGNAL_ABANDONED;
+    return number;
+}
+
+/* Ticks with no child to wait for. */
+static void watch(gint64 start, const struct bf_child_hooks *hooks, const struct signal_state *signals,
+                  struct bf_child_result *result)
+{
+    const double stop_seconds = hooks->stop_seconds > 0 ? hooks->stop_seconds : INFINITY;
+    while (!result->stopped && !result->interrupted) {
+        int number = pause_for(signals, CLAMP(stop_seconds - seconds_since(start), 0, TICK_SECONDS), NULL);
+        double elapsed = seconds_since(start);
+        result->interrupted = number > 0 && number != SIGCHLD;
+        if (hooks->tick)
+            hooks->tick(0, elapsed, hooks->context);
+        result->stopped = hooks->is_due_to_stop(elapsed, hooks->context) || elapsed >= stop_seconds;
+        reap(0, result);
+    }
+}
+
 static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, const struct signal_state *signals,
                   struct bf_child_result *result)
 {
     double pause = FIRST_TICK_SECONDS, stop_seconds = hooks->stop_seconds > 0 ? hooks->stop_seconds : INFINITY;
     while (!reap(pid, result)) {
         siginfo_t signal;
-        int number = sigtimedwait(&signals->awaited, &signal, &(struct timespec){.tv_nsec = (long)(pause * 1e9)});
+        int number = pause_for(signals, pause, &signal);
         if (number == SIGNAL_ABANDONED) {
-            was_abandoned = true;
             kill(pid, SIGKILL);
         } else if (number > 0 && number != SIGCHLD) {
             result->interrupted = true;
@@ -277,11 +300,14 @@ static void await(pid_t pid, gint64 start, const struct bf_child_hooks *hooks, c
         }
         pause = fmin(2 * pause, late < 0 ? fmin(TICK_SECONDS, -late) : TICK_SECONDS);
     }
+    result->failed_unasked = result->exit_status != 0 && !result->stopped;
+    if (hooks->may_detach && !result->failed_unasked)
+        watch(start, hooks, signals, result);
     result->elapsed_seconds = seconds_since(start);
     result->stopped |= hooks->is_due_to_stop && hooks->is_due_to_stop(result->elapsed_seconds, hooks->context);
     result->interrupted |= take_pending(signals);
-    if (result->interrupted || result->signalled || result->stopped)
-        end_orphans(was_abandoned ? 0 : GRACE_SECONDS);
+    if (result->interrupted || result->signalled || result->stopped || hooks->leaves_nothing)
+        end_orphans(was_abandoned ? 0 : GRACE_SECONDS, hooks->leaves_nothing);
     else
         let_leftovers_settle(result);
     /* A request that comes this late did not stop the command, and excuses no failure. */
@@ -301,6 +327,15 @@ static int supervise(const char *path, pid_t pid, int channel, const struct bf_c
         return explain_failed_exec(path, cause, failure_status, err);
     await(pid, start, hooks, signals, result);
     return was_abandoned ? bf_error_set(err, "killed, so the command was ended and nothing was written") : 0;
+}
+
+static void end_run(struct signal_state *signals)
+{
+    /* One request can come twice, to the group and through the guard. The second must not cost the recording. */
+    if (was_interrupted)
+        for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++)
+            sigaddset(&signals->old_mask, *number);
+    restore_signals(signals);
 }
 
 int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,
@@ -330,12 +365,22 @@ int bf_child_run(const char *path, char *const *argv, const struct bf_child_hook
     close(channel[0]);
     if (pid > 0 && status < 0)
         TEMP_FAILURE_RETRY(waitpid(pid, NULL, 0));
-    /* One request can come twice, to the group and through the guard. The second must not cost the recording. */
-    if (was_interrupted)
-        for (const int *number = (const int[]){SIGINT, SIGTERM, SIGHUP, 0}; *number; number++)
-            sigaddset(&signals.old_mask, *number);
-    restore_signals(&signals);
+    end_run(&signals);
     return status;
+}
+
+int bf_child_watch(const struct bf_child_hooks *hooks, struct bf_child_result *result, struct bf_error *err)
+{
+    *result = (struct bf_child_result){0};
+    struct signal_state signals;
+    take_signals(&signals, true);
+    gint64 start = g_get_monotonic_time();
+    watch(start, hooks, &signals, result);
+    result->elapsed_seconds = seconds_since(start);
+    result->interrupted |= take_pending(&signals);
+    was_interrupted |= result->interrupted;
+    end_run(&signals);
+    return was_abandoned ? bf_error_set(err, "killed, so nothing was written") : 0;
 }
 
 void bf_child_note_end(const struct bf_child_result *result, struct bf_profile *profile)

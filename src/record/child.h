@@ -17,6 +17,8 @@ struct bf_child_hooks {
     bool (*is_due_to_stop)(double elapsed_seconds, void *context);
     void *context;
     double stop_seconds; /* unless 0, the child is due to stop at this time, with a tick */
+    bool leaves_nothing; /* whatever it has started ends with the run, daemons too */
+    bool may_detach;     /* so unless it fails, the run goes on without it until it is due to stop */
 };
 
 struct bf_child_result {
@@ -24,6 +26,7 @@ struct bf_child_result {
     bool signalled;
     bool interrupted;      /* boardfit was asked to stop, whatever the child made of that */
     bool stopped;          /* because it was due to */
+    bool failed_unasked;   /* it ended with a failure before that */
     unsigned left_working; /* the processes that it left behind, unless they were all idle */
     double elapsed_seconds;
     struct rusage usage; /* with that of all its descendants so far */
@@ -38,6 +41,9 @@ void bf_child_fork_guard(void);
  * that was cut short leaves behind is ended too. On failure sets `failure_status` as bf_record does. */
 int bf_child_run(const char *path, char *const *argv, const struct bf_child_hooks *hooks,
                  struct bf_child_result *result, int *failure_status, struct bf_error *err);
+
+/* Starts nothing, and ticks until `is_due_to_stop`, `stop_seconds` or a request to stop. */
+int bf_child_watch(const struct bf_child_hooks *hooks, struct bf_child_result *result, struct bf_error *err);
 
 /* Stores how the run ended: its exit status, whether it is partial, and why. */
 void bf_child_note_end(const struct bf_child_result *result, struct bf_profile *profile);

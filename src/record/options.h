@@ -5,8 +5,13 @@
 #include "profile/profile.h"
 #include "util/error.h"
 
+#include <sys/types.h>
+
 struct bf_record_options {
-    char *const *command;
+    char *const *command;    /* empty with a `pid` */
+    pid_t pid;               /* of a running process to measure and leave running, or 0 */
+    const char *load;        /* a line of shell to run once the command listens, or NULL */
+    double listen_seconds;   /* how long that may take */
     unsigned methods;        /* 0 chooses one; otherwise the command runs once for each, with no fallback */
     const char *sysroot;     /* or NULL */
     const char *board;       /* the SPEC of the one that a traced program is shown, or NULL for the reference */

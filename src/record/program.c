@@ -2,6 +2,8 @@
 
 #include "elf/executable.h"
 #include "record/options.h"
+#include "record/processes.h"
+#include "util/kernel_file.h"
 
 #include <errno.h>
 #include <string.h>
@@ -158,6 +160,47 @@ int bf_program_find(const char *name, const char *sysroot, struct bf_program *pr
     *failure_status = status;
     bf_program_clear(program);
     return -1;
+}
+
+/* A program that sets its title pads it with nulls. */
+static char **command_line(pid_t pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/cmdline", pid), *text = NULL;
+    g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+    size_t length = 0;
+    g_file_get_contents(path, &text, &length, NULL);
+    while (length > 0 && !text[length - 1])
+        length--;
+    for (size_t at = 0; at < length; at += strlen(text + at) + 1)
+        g_strv_builder_add(words, text + at);
+    return g_strv_builder_end(words);
+}
+
+char **bf_program_of_process(pid_t pid, struct bf_program *program, struct bf_error *err)
+{
+    *program = (struct bf_program){0};
+    g_autofree char *status = bf_kernel_text("/proc/%d/status", pid);
+    g_auto(GStrv) command = command_line(pid);
+    double process = bf_field_number(status, "Tgid");
+    if (!status || bf_process_activity(pid) == BF_ACTIVITY_ENDED)
+        bf_error_set(err, "no process %d is running; find its id with 'pgrep -o NAME'", pid);
+    else if (process != pid)
+        bf_error_set(err, "%d is a thread; give its process, --pid %.0f", pid, process);
+    else if (!command[0])
+        bf_error_set(err, "process %d has no command line, as the kernel's own have none; name a program's", pid);
+    else
+        program->path = g_strdup_printf("/proc/%d/exe", pid);
+    if (!program->path)
+        return NULL;
+    g_auto(bf_executable) file = bf_executable_read(program->path);
+    program->isa = file.isa;
+    return g_steal_pointer(&command);
+}
+
+bool bf_program_may_inspect(pid_t pid)
+{
+    g_autofree char *link = g_strdup_printf("/proc/%d/exe", pid), *path = g_file_read_link(link, NULL);
+    return path != NULL;
 }
 
 void bf_program_clear(struct bf_program *program)

@@ -5,6 +5,7 @@
 #include "util/error.h"
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 struct bf_program {
     char *path;
@@ -16,4 +17,8 @@ struct bf_program {
  * On failure sets `failure_status` to 127 (missing) or 126 (not executable). */
 int bf_program_find(const char *name, const char *sysroot, struct bf_program *program, int *failure_status,
                     struct bf_error *err);
+/* Returns the command line of a running process, to be freed with g_strfreev, or NULL. */
+char **bf_program_of_process(pid_t pid, struct bf_program *program, struct bf_error *err);
+/* Whether this user may look inside that process, as counters do. */
+bool bf_program_may_inspect(pid_t pid);
 void bf_program_clear(struct bf_program *program);

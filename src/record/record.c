@@ -6,6 +6,7 @@
 #include "record/qemu/tracer.h"
 #include "record/run_check.h"
 #include "record/rusage/native.h"
+#include "record/rusage/window.h"
 #include "record/stdin_replay.h"
 
 #include <stdlib.h>
@@ -20,6 +21,7 @@ struct recording {
     struct bf_program program;
     struct bf_counters *counters;   /* if that is among the methods */
     struct bf_stdin_replay *replay; /* if there are several */
+    struct bf_service *service;     /* during each run, if there is a load */
     GPtrArray *warnings;
     double failure; /* the exit status of the first run that failed unasked, or 0 */
 };
@@ -83,10 +85,31 @@ static unsigned fall_back(const struct bf_record_options *options, const struct 
     return 1U << method;
 }
 
+/* Counters give all that the time method does, so a process is measured once. */
+static unsigned choose_for_process(const struct bf_record_options *options, struct bf_counters **counters,
+                                   struct bf_error *err)
+{
+    if (options->methods & METHOD(TRACE) || options->sysroot || options->skip_seconds > 0) {
+        bf_error_set(err, "a process that is running already cannot be traced, so --pid takes neither --method trace, "
+                          "--sysroot nor --skip; leave that out, or start the program under boardfit");
+        return 0;
+    }
+    if (options->methods == METHOD(TIME))
+        return METHOD(TIME);
+    bool may_fall_back = !options->methods;
+    if (may_fall_back && !bf_program_may_inspect(options->pid))
+        return METHOD(TIME);
+    if ((*counters = bf_counters_new(err)))
+        return METHOD(COUNTERS);
+    return may_fall_back ? METHOD(TIME) : 0;
+}
+
 /* The set that the options name, or else the best that works here. 0 if one cannot work. Opens `counters` if needed. */
 static unsigned choose_methods(const struct bf_record_options *options, const struct bf_program *program,
                                struct bf_counters **counters, struct bf_error *err)
 {
+    if (options->pid)
+        return choose_for_process(options, counters, err);
     if (options->methods)
         return check_named(options, program, counters, err) == 0 ? options->methods : 0;
     if (check_trace(program, err) == 0)
@@ -103,8 +126,11 @@ static struct bf_profile *run_natively(const struct recording *recording, struct
     /* Before the run, so that a Ctrl-C during calibration loses nothing. */
     struct bf_host host = bf_calibrate_host_for_run(recording->warnings);
     double slowdown = counters ? 1 : bf_calibrate_slowdown(&host);
+    const struct bf_record_options *options = &recording->options;
     struct bf_profile *profile =
-        bf_native_record(&recording->options, &recording->program, counters, failure_status, err);
+        options->pid || options->load
+            ? bf_window_record(options, &recording->program, counters, recording->service, failure_status, err)
+            : bf_native_record(options, &recording->program, counters, failure_status, err);
     /* A time is scaled by the speed that the machine had around the run. The smaller of the two slowdowns is taken:
      * after an idle spell the clock may still be rising during the first probe, and other load slows a probe more than
      * it does most programs. */
@@ -121,14 +147,18 @@ static struct bf_profile *run_natively(const struct recording *recording, struct
 static struct bf_profile *run_once(enum bf_method method, struct recording *recording, int *failure_status,
                                    struct bf_error *err)
 {
-    if (recording->replay && bf_stdin_replay_start(recording->replay, err) < 0)
+    if (recording->options.load && !(recording->service = bf_service_new(&recording->options, err)))
         return NULL;
-    struct bf_profile *profile =
-        method == BF_METHOD_TRACE
-            ? bf_tracer_record(&recording->options, &recording->program, failure_status, err)
-            : run_natively(recording, method == BF_METHOD_COUNTERS ? recording->counters : NULL, failure_status, err);
-    if (recording->replay)
-        bf_stdin_replay_stop(recording->replay);
+    struct bf_profile *profile = NULL;
+    if (!recording->replay || bf_stdin_replay_start(recording->replay, err) == 0) {
+        struct bf_counters *counters = method == BF_METHOD_COUNTERS ? recording->counters : NULL;
+        profile = method == BF_METHOD_TRACE ? bf_tracer_record(&recording->options, &recording->program,
+                                                               recording->service, failure_status, err)
+                                            : run_natively(recording, counters, failure_status, err);
+        if (recording->replay)
+            bf_stdin_replay_stop(recording->replay);
+    }
+    g_clear_pointer(&recording->service, bf_service_free);
     if (profile && recording->failure == 0 && !bf_warnings_find(profile->warnings, BF_WARNING_COMMAND_INTERRUPTED))
         recording->failure = bf_known_or(profile->figures[BF_FIGURE_EXIT_STATUS], 0);
     return profile;
@@ -176,10 +206,15 @@ static int resolve_sysroot(const char *given, char **real, struct bf_error *err)
     return 0;
 }
 
-/* Hands a script without a #! line to sh, as a shell would. `words` then holds the new command. */
+/* Hands a script without a #! line to sh, as a shell would. `words` then holds the new command, as it does a
+ * running process's. */
 static int find_program(struct bf_record_options *options, GStrv *words, struct bf_program *program,
                         int *failure_status, struct bf_error *err)
 {
+    if (options->pid) {
+        options->command = *words = bf_program_of_process(options->pid, program, err);
+        return *words ? 0 : -1;
+    }
     if (bf_program_find(options->command[0], options->sysroot, program, failure_status, err) < 0)
         return -1;
     if (!program->needs_shell)

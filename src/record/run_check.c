@@ -57,7 +57,7 @@ static void warn_if_waiting(struct bf_profile *profile)
     bool marked = profile->trace && bf_trace_marks_iterations(profile->trace);
     /* Other tools' reports do not tell waiting from queueing for a core. */
     bool imported = profile->methods == 1U << BF_METHOD_IMPORT;
-    if (wait > work && wait > least_wait_seconds && !marked)
+    if (wait > work && wait > least_wait_seconds && !marked && !profile->load)
         bf_warn(profile->warnings, imported ? BF_WARNING_MOSTLY_WAITS_OR_QUEUES : BF_WARNING_MOSTLY_WAITS,
                 BF_DETAIL("%.3g", wait));
 }

@@ -172,6 +172,29 @@ static struct survey survey_of(const GPtrArray *fits)
 static const char *const time_titles[BF_SCOPE_COUNT] = {
     [BF_SCOPE_RUN] = "time (range)", [BF_SCOPE_WORK] = "work (range)", [BF_SCOPE_ITERATION] = "worst (range)"};
 
+static char *three_digits(double figure)
+{
+    double step = pow(10, floor(log10(figure)) - 2);
+    return bf_text_number(round(figure / step) * step, 2);
+}
+
+static char *capacity(const struct bf_fit *fit)
+{
+    if (!bf_known(fit->items_per_second))
+        return NULL;
+    g_autofree char *likely = three_digits(fit->items_per_second), *least = three_digits(fit->items_per_second_low);
+    g_autofree char *most = three_digits(fit->items_per_second_high);
+    return g_strdup_printf("%s (%s-%s)", likely, least, most);
+}
+
+/* With --items alone, the question is capacity. */
+static struct column time_column(const struct bf_requirement *requirement)
+{
+    if (requirement->demand == BF_DEMAND_NONE && bf_known(requirement->items))
+        return (struct column){"items/s (range)", BF_ALIGN_LEFT, .cell = capacity};
+    return (struct column){time_titles[requirement->scope], BF_ALIGN_LEFT, .cell = bf_report_span};
+}
+
 static const char *facts_legend(const struct survey *survey)
 {
     return survey->price_of_smaller_model
@@ -187,7 +210,7 @@ static void write_times(const struct bf_answer *answer, const struct survey *sur
         {"board", BF_ALIGN_LEFT, .cell = spec},
         {"core", BF_ALIGN_LEFT, .cell = core},
         {"GHz", BF_ALIGN_RIGHT, .cell = ghz},
-        {time_titles[answer->question.requirement.scope], BF_ALIGN_LEFT, .cell = bf_report_span},
+        time_column(&answer->question.requirement),
         {"MIPS", BF_ALIGN_RIGHT, FIGURE(mips, number)},
         {"headroom", BF_ALIGN_RIGHT, .cell = headroom},
         {"verdict", BF_ALIGN_LEFT, .cell = verdict},
@@ -211,7 +234,7 @@ static void write_socs(const struct bf_answer *answer, struct bf_page *page)
         {"SoC", BF_ALIGN_LEFT, .cell = soc},
         {"core", BF_ALIGN_LEFT, .cell = core},
         {"GHz", BF_ALIGN_RIGHT, .cell = ghz},
-        {time_titles[answer->question.requirement.scope], BF_ALIGN_LEFT, .cell = bf_report_span},
+        time_column(&answer->question.requirement),
         {"verdict", BF_ALIGN_LEFT, .cell = verdict, .hidden = !demand},
         {"fit", BF_ALIGN_RIGHT, .cell = boards_that_fit, .hidden = !demand},
         {"boards", BF_ALIGN_RIGHT, .cell = boards, .hidden = demand},

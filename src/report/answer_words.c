@@ -74,7 +74,12 @@ void bf_report_requirement(const struct bf_answer *answer, struct bf_page *page)
     }
     if (requirement->instances > 1)
         bf_page_say(page, "%u instances run at once, and the figures are those of each.", requirement->instances);
-    if (requirement->scope == BF_SCOPE_WORK)
+    if (answer->saturated)
+        bf_page_say(page, "The server is taken to have its next request always ready, so its waits are left out.");
+    if (requirement->scope == BF_SCOPE_WORK && requirement->demand == BF_DEMAND_NONE)
+        bf_page_say(page,
+                    "The program waits for a clock or for input, so its capacity is reckoned from its work alone.");
+    else if (requirement->scope == BF_SCOPE_WORK)
         bf_page_say(page, "The program keeps to real time by waiting, so only its work is held against that.");
     if (requirement->margin > 0) {
         g_autofree char *allowed = bf_text_seconds(bf_allowed_seconds(requirement));
@@ -172,7 +177,12 @@ void bf_report_choice(const struct bf_answer *answer, struct bf_page *page)
         write_none(answer, page);
     else if (!few && page->writer->is_document)
         write_extremes(answer, page);
-    if (!demand)
+    if (!demand && bf_known(answer->question.requirement.items))
+        bf_page_say(page, "Give --rate too for required MIPS, headroom and verdicts.");
+    else if (!demand && answer->saturated)
+        bf_page_say(
+            page, "Give the load's number of requests as --items for each board's capacity, and --rate for verdicts.");
+    else if (!demand)
         bf_page_say(page, "Give --deadline, --realtime or --rate for required MIPS, headroom and verdicts.");
 }
 

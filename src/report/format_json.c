@@ -132,6 +132,7 @@ static void write_profile(const struct bf_profile *profile, struct bf_page *page
     for (char **word = profile->command; *word; word++)
         bf_json_text(command, NULL, *word);
     bf_fields_of_profile(document, profile);
+    bf_json_text(document, "load", profile->load);
     cJSON *threads = bf_json_array_if(document, "by_thread", profile->trace);
     if (profile->trace)
         add_recorded_threads(threads, profile->trace);

@@ -154,6 +154,8 @@ static void write_totals(const struct bf_profile *profile, GString *out)
     const char *isa = profile->isa ? bf_arch(profile->isa)->name : NULL;
     write_field("command", command_text(profile, true), out);
     write_field("method", bf_report_methods(profile), out);
+    if (profile->load)
+        write_field("load", bf_text_command((char *[]){profile->load, NULL}), out);
     write_field("instruction set", g_strdup(isa ? isa : "n/a"), out);
     if (bf_profile_board(profile))
         write_field("recorded for", g_strdup(bf_profile_board(profile)), out);

@@ -3,6 +3,7 @@
 #include "sizing/capacity.h"
 #include "sizing/extensions.h"
 #include "sizing/ram.h"
+#include "sizing/saturation.h"
 #include "sizing/world.h"
 
 /* Explaining a board and counting its instances each take several more estimates, so they are done for every board only
@@ -193,13 +194,20 @@ static void explain(struct bf_answer *answer)
 struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct bf_question *question,
                                 struct bf_error *err)
 {
+    /* Iterations leave out the waits between them already, and would be slowed by crowding. */
+    bool saturates = profile->load && !bf_judges_iterations(&question->requirement, profile);
+    struct bf_profile *saturated = saturates ? bf_saturated_new(profile) : NULL;
+    profile = saturated ? saturated : profile;
     struct bf_model *model = bf_model_new(profile, question->catalog, err);
-    if (!model)
+    if (!model) {
+        bf_saturated_free(saturated);
         return NULL;
+    }
     for (size_t i = 0; i < question->measurements->len; i++)
         bf_model_measure(model, &g_array_index(question->measurements, struct bf_measurement, i));
     struct bf_answer *answer = g_new(struct bf_answer, 1);
     *answer = (struct bf_answer){.profile = profile,
+                                 .saturated = saturated,
                                  .question = *question,
                                  .fits = g_new(struct bf_fit, question->targets->len),
                                  .count = question->targets->len,
@@ -234,5 +242,6 @@ void bf_answer_free(struct bf_answer *answer)
     g_clear_pointer(&answer->socs, g_ptr_array_unref);
     g_ptr_array_unref(answer->warnings);
     bf_model_free(answer->model);
+    bf_saturated_free(answer->saturated);
     g_free(answer);
 }

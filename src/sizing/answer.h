@@ -12,6 +12,7 @@ struct bf_idle_range {
 
 struct bf_answer {
     const struct bf_profile *profile;
+    struct bf_profile *saturated; /* what `profile` points to if a server's waits were left out; else NULL */
     struct bf_question question;
     struct bf_fit *fits; /* in the order of the question's targets */
     size_t count;

@@ -2,18 +2,31 @@
 
 /* A program that waits for the outside world for this share of a real-time run is paced by its input. */
 #define PACED_BY_INPUT_SHARE 0.5
+/* The items that it can handle do not depend on the rate asked for, so there its waits are held against its work. */
+#define FED_SLOWLY_SHARE 0.1
 
 const char *const bf_scope_names[BF_SCOPE_COUNT] = {
     [BF_SCOPE_RUN] = "run", [BF_SCOPE_WORK] = "work", [BF_SCOPE_ITERATION] = "iteration"};
 
+bool bf_judges_iterations(const struct bf_requirement *requirement, const struct bf_profile *profile)
+{
+    return requirement->demand != BF_DEMAND_REALTIME && !(requirement->items > 0) && profile->trace &&
+           bf_trace_marks_iterations(profile->trace);
+}
+
 enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct bf_profile *profile,
                           struct bf_habits habits)
 {
-    if (requirement->demand == BF_DEMAND_NONE || requirement->demand == BF_DEMAND_DEADLINE)
-        return profile->trace && bf_trace_marks_iterations(profile->trace) ? BF_SCOPE_ITERATION : BF_SCOPE_RUN;
-    bool paced =
-        bf_known(habits.pacing.cycles) || habits.outside_seconds > PACED_BY_INPUT_SHARE * requirement->deadline_seconds;
-    return paced ? BF_SCOPE_WORK : BF_SCOPE_RUN;
+    if (bf_judges_iterations(requirement, profile))
+        return BF_SCOPE_ITERATION;
+    if (requirement->demand != BF_DEMAND_REALTIME && !(requirement->items > 0))
+        return BF_SCOPE_RUN;
+    const double *figures = profile->figures;
+    double work_seconds = bf_known_or(figures[BF_FIGURE_CPU_SECONDS],
+                                      figures[BF_FIGURE_INSTRUCTIONS] / BF_NOMINAL_INSTRUCTIONS_PER_SECOND);
+    double negligible_seconds =
+        requirement->items > 0 ? FED_SLOWLY_SHARE * work_seconds : PACED_BY_INPUT_SHARE * requirement->deadline_seconds;
+    return bf_known(habits.pacing.cycles) || habits.outside_seconds > negligible_seconds ? BF_SCOPE_WORK : BF_SCOPE_RUN;
 }
 
 struct bf_span bf_span_of(const struct bf_estimate *estimate, enum bf_scope scope)

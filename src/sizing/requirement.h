@@ -18,7 +18,7 @@ extern const char *const bf_scope_names[BF_SCOPE_COUNT];
 struct bf_requirement {
     enum bf_demand demand;
     double deadline_seconds; /* unknown with no demand */
-    double items;            /* that the run handled; unknown unless a rate is demanded */
+    double items;            /* that the run handled; unknown unless given, as it is with a rate */
     double margin;           /* the fraction of the deadline that is kept in reserve */
     double min_ram_bytes;    /* that the board is to have, whatever the program needs; may be 0 */
     double peak_bytes;       /* the memory that the user says one copy needs; 0 if not given */
@@ -34,6 +34,7 @@ struct bf_span {
     double device_seconds; /* the part with only storage or the network at work */
 };
 
+bool bf_judges_iterations(const struct bf_requirement *requirement, const struct bf_profile *profile);
 /* It is the same whichever boards are asked about. */
 enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct bf_profile *profile,
                           struct bf_habits habits);

@@ -38,6 +38,8 @@ static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requ
     fit->realtime_factor =
         requirement->demand == BF_DEMAND_REALTIME ? fit->span.seconds / deadline_seconds : BF_UNKNOWN;
     fit->items_per_second = requirement->items / fit->span.seconds;
+    fit->items_per_second_low = requirement->items / fit->span.seconds_high;
+    fit->items_per_second_high = requirement->items / fit->span.seconds_low;
 }
 
 void bf_verdict_allow_for_heat(struct bf_estimate *estimate, const struct bf_requirement *requirement)
@@ -49,6 +51,7 @@ void bf_verdict_allow_for_heat(struct bf_estimate *estimate, const struct bf_req
     bool endless = requirement->demand > BF_DEMAND_DEADLINE || requirement->scope == BF_SCOPE_ITERATION;
     bool always_hot =
         endless && span.seconds - span.idle_seconds - span.device_seconds > requirement->deadline_seconds / 2;
+    always_hot |= requirement->demand == BF_DEMAND_NONE && requirement->items > 0; /* at its capacity */
     double busy_seconds = estimate->seconds_high - bf_coreless_seconds(estimate);
     double hot_seconds = always_hot ? busy_seconds : busy_seconds - HEATING_SECONDS;
     if (!(hot_seconds > 0))

@@ -40,7 +40,8 @@ struct bf_fit {
     double mips, required_mips;   /* of this program's instructions */
     double required_mhz;          /* that would leave no headroom; unknown if no clock is enough */
     double dmips, required_dmips; /* one core's datasheet rating, at its clock and at the required one */
-    double realtime_factor, items_per_second;
+    double realtime_factor;
+    double items_per_second, items_per_second_low, items_per_second_high; /* the board's capacity */
     double ram_bytes;        /* the smallest of the board's RAM options that holds the program and is allowed */
     bool needs_larger_model; /* than the smallest, whose price is usually the one known */
 

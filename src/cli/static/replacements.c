@@ -17,7 +17,8 @@ char *bf_tracer_find_qemu(enum bf_isa isa G_GNUC_UNUSED, struct bf_error *err)
 }
 
 struct bf_profile *bf_tracer_record(const struct bf_record_options *options G_GNUC_UNUSED,
-                                    const struct bf_program *program G_GNUC_UNUSED, int *failure_status G_GNUC_UNUSED,
+                                    const struct bf_program *program G_GNUC_UNUSED,
+                                    struct bf_service *service G_GNUC_UNUSED, int *failure_status G_GNUC_UNUSED,
                                     struct bf_error *err)
 {
     return refuse(err);
@@ -49,7 +50,8 @@ static const struct bf_command record_natively = {
     .details = "This static build has the methods 'counters' and 'time'; 'auto' takes the first that works here.\n"
                "Copy the profile to a machine with the whole of boardfit, and run 'boardfit estimate' there.\n",
     .examples = "  boardfit record -o encode.bfp -- ./encode clip.wav\n",
-    .options = BF_OPTION(METHOD) | BF_OPTION(OUTPUT) | BF_OPTION(REPORT),
+    .options = BF_OPTION(METHOD) | BF_OPTION(DURATION) | BF_OPTION(LOAD) | BF_OPTION(LISTEN_TIMEOUT) | BF_OPTION(PID) |
+               BF_OPTION(OUTPUT) | BF_OPTION(REPORT),
     .min_operands = 1,
     .max_operands = UINT_MAX,
     .runs_operands = true,

@@ -4,18 +4,24 @@
 #include "util/kernel_file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/perf_event.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { CLOSED = -1, THIS_THREAD = 0, PROBE_ITERATIONS = 100000, MAX_CAPACITY = 32 };
+enum { CLOSED = -1, THIS_THREAD = 0, PROBE_ITERATIONS = 100000, MAX_CAPACITY = 32, SPARE_DESCRIPTORS = 32 };
 
 /* Events are never grouped: a group runs whole or not at all, and cannot span PMUs. */
+struct event_set {
+    int events[BF_MAX_PMUS][BF_ROLE_COUNT];
+    int task_clock;
+};
+
 struct bf_counters {
     struct bf_pmus pmus;
     bool counts_kernel;
-    int events[BF_MAX_PMUS][BF_ROLE_COUNT];
-    int task_clock;
+    GArray *sets;        /* struct event_set: each is of one thread, and of all that it starts */
     double busy_seconds; /* of the whole machine, when counting began */
 };
 
@@ -99,22 +105,41 @@ static int explain(const struct bf_counters *counters, int cause, struct bf_erro
     return bf_refusal_explain(&refusal, err);
 }
 
+static struct event_set *add_set(struct bf_counters *counters)
+{
+    struct event_set set = {.task_clock = CLOSED};
+    for (unsigned i = 0; i < BF_MAX_PMUS; i++)
+        for (int role = 0; role < BF_ROLE_COUNT; role++)
+            set.events[i][role] = CLOSED;
+    g_array_append_val(counters->sets, set);
+    return &g_array_index(counters->sets, struct event_set, counters->sets->len - 1);
+}
+
+static void close_set(void *element)
+{
+    struct event_set *set = element;
+    close_event(&set->task_clock);
+    for (unsigned i = 0; i < BF_MAX_PMUS; i++)
+        for (int role = 0; role < BF_ROLE_COUNT; role++)
+            close_event(&set->events[i][role]);
+}
+
 /* Some hypervisors and boards let a counter open, and it then stays at 0. */
 static int probe(struct bf_counters *counters, struct bf_error *err)
 {
+    struct event_set *set = add_set(counters);
     for (unsigned i = 0; i < counters->pmus.count; i++) {
         int event = open_on_self(&counters->pmus.pmus[i], &counters->counts_kernel, CLOSED);
         if (event < 0)
             return explain(counters, errno, err);
-        counters->events[i][BF_ROLE_INSTRUCTIONS] = event;
+        set->events[i][BF_ROLE_INSTRUCTIONS] = event;
     }
     for (volatile int i = 0; i < PROBE_ITERATIONS; i++)
         continue;
     uint64_t instructions = 0;
-    for (unsigned i = 0; i < counters->pmus.count; i++) {
-        instructions += read_event(counters->events[i][BF_ROLE_INSTRUCTIONS]).value;
-        close_event(&counters->events[i][BF_ROLE_INSTRUCTIONS]);
-    }
+    for (unsigned i = 0; i < counters->pmus.count; i++)
+        instructions += read_event(set->events[i][BF_ROLE_INSTRUCTIONS]).value;
+    g_array_set_size(counters->sets, 0);
     if (instructions < PROBE_ITERATIONS)
         return bf_error_set(err, "this machine's hardware counters open but do not count; turn them on in the virtual "
                                  "machine's settings or the firmware, or use --method trace");
@@ -124,10 +149,8 @@ static int probe(struct bf_counters *counters, struct bf_error *err)
 struct bf_counters *bf_counters_new(struct bf_error *err)
 {
     struct bf_counters *counters = g_new0(struct bf_counters, 1);
-    counters->task_clock = CLOSED;
-    for (unsigned i = 0; i < BF_MAX_PMUS; i++)
-        for (int role = 0; role < BF_ROLE_COUNT; role++)
-            counters->events[i][role] = CLOSED;
+    counters->sets = g_array_new(FALSE, FALSE, sizeof(struct event_set));
+    g_array_set_clear_func(counters->sets, close_set);
     bf_pmus_discover("", &counters->pmus);
     if (probe(counters, err) == 0)
         return counters;
@@ -139,18 +162,16 @@ void bf_counters_free(struct bf_counters *counters)
 {
     if (!counters)
         return;
-    close_event(&counters->task_clock);
-    for (unsigned i = 0; i < BF_MAX_PMUS; i++)
-        for (int role = 0; role < BF_ROLE_COUNT; role++)
-            close_event(&counters->events[i][role]);
+    g_array_unref(counters->sets);
     g_free(counters);
 }
 
 static int open_on_command(const struct bf_counters *counters, const struct bf_event_encoding *event, bool pinned,
-                           pid_t pid)
+                           pid_t pid, bool from_exec)
 {
     struct perf_event_attr attr = attributes(event, counters->counts_kernel);
-    attr.disabled = attr.enable_on_exec = attr.inherit = 1;
+    attr.disabled = attr.enable_on_exec = from_exec;
+    attr.inherit = 1;
     attr.pinned = pinned;
     return open_event(&attr, pid, CLOSED);
 }
@@ -187,33 +208,80 @@ static double busy_per_core(const struct bf_counters *counters, double elapsed_s
     return (machine_busy_seconds() - counters->busy_seconds) / elapsed_seconds / cores;
 }
 
-int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error *err)
+/* Returns 0, or the errno of the refusal. */
+static int open_set(struct bf_counters *counters, pid_t pid, bool from_exec)
 {
+    struct event_set *set = add_set(counters);
     for (unsigned i = 0; i < counters->pmus.count; i++) {
         for (int role = 0; role < BF_ROLE_COUNT; role++) {
             const struct bf_event_encoding *event = &counters->pmus.pmus[i].events[role];
             /* These two matter most, so they are not multiplexed. Every PMU has room for them and the watchdog. */
             bool essential = role == BF_ROLE_INSTRUCTIONS, pinned = essential || role == BF_ROLE_CYCLES;
             if (event->present)
-                counters->events[i][role] = open_on_command(counters, event, pinned, pid);
-            if (essential && counters->events[i][role] < 0)
-                return explain(counters, event->present ? errno : ENOENT, err);
+                set->events[i][role] = open_on_command(counters, event, pinned, pid, from_exec);
+            if (essential && set->events[i][role] < 0)
+                return event->present ? errno : ENOENT;
         }
     }
     struct bf_event_encoding task_clock = {.type = PERF_TYPE_SOFTWARE, .config = PERF_COUNT_SW_TASK_CLOCK};
-    counters->task_clock = open_on_command(counters, &task_clock, false, pid);
-    counters->busy_seconds = machine_busy_seconds();
-    return 0;
+    set->task_clock = open_on_command(counters, &task_clock, false, pid, from_exec);
+    /* With an event missing from only some threads, its sum would be too low. */
+    return set->task_clock < 0 && !from_exec ? errno : 0;
 }
 
-void bf_counters_read(const struct bf_counters *counters, struct bf_profile *profile)
+int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error *err)
 {
-    struct bf_readings readings = {
-        .task_seconds = counters->task_clock < 0 ? BF_UNKNOWN : 1e-9 * (double)read_event(counters->task_clock).value,
-        .busy_per_core = busy_per_core(counters, profile->figures[BF_FIGURE_ELAPSED_SECONDS])};
-    for (unsigned i = 0; i < counters->pmus.count; i++)
-        for (int role = 0; role < BF_ROLE_COUNT; role++)
-            readings.events[i][role] = read_event(counters->events[i][role]);
+    int cause = open_set(counters, pid, true);
+    counters->busy_seconds = machine_busy_seconds();
+    return cause ? explain(counters, cause, err) : 0;
+}
+
+int bf_counters_join(struct bf_counters *counters, const GArray *threads, struct bf_error *err)
+{
+    /* Each thread takes a dozen descriptors. A later run's command must not inherit the higher limit. */
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){files.rlim_max, files.rlim_max});
+    /* The lowest are kept free, since all else must go on within the usual limit. */
+    int spares[SPARE_DESCRIPTORS], cause = 0;
+    for (int i = 0; i < SPARE_DESCRIPTORS; i++)
+        spares[i] = open("/", O_PATH | O_CLOEXEC);
+    for (guint i = 0; i < threads->len && !cause; i++)
+        if ((cause = open_set(counters, g_array_index(threads, pid_t, i), false)) == ESRCH)
+            cause = 0;
+    for (int i = 0; i < SPARE_DESCRIPTORS; i++)
+        close_event(&spares[i]);
+    setrlimit(RLIMIT_NOFILE, &files);
+    counters->busy_seconds = machine_busy_seconds();
+    if (cause == EACCES || cause == EPERM)
+        return bf_error_set(err, "no permission to count that process, which is another user's or has changed its "
+                                 "user; run boardfit as root, or use --method time");
+    return cause ? explain(counters, cause, err) : 0;
+}
+
+static void add_reading(struct bf_counter_reading *sum, int event)
+{
+    struct bf_counter_reading reading = read_event(event);
+    sum->value += reading.value;
+    sum->enabled_ns += reading.enabled_ns;
+    sum->running_ns += reading.running_ns;
+}
+
+void bf_counters_read(struct bf_counters *counters, struct bf_profile *profile)
+{
+    struct bf_readings readings = {.task_seconds = BF_UNKNOWN,
+                                   .busy_per_core =
+                                       busy_per_core(counters, profile->figures[BF_FIGURE_ELAPSED_SECONDS])};
+    for (guint thread = 0; thread < counters->sets->len; thread++) {
+        const struct event_set *set = &g_array_index(counters->sets, struct event_set, thread);
+        if (set->task_clock >= 0)
+            readings.task_seconds =
+                bf_known_or(readings.task_seconds, 0) + 1e-9 * (double)read_event(set->task_clock).value;
+        for (unsigned i = 0; i < counters->pmus.count; i++)
+            for (int role = 0; role < BF_ROLE_COUNT; role++)
+                add_reading(&readings.events[i][role], set->events[i][role]);
+    }
+    g_array_set_size(counters->sets, 0);
     profile->counts_kernel = counters->counts_kernel;
     bf_readings_scale(&counters->pmus, &readings, profile);
 }

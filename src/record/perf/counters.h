@@ -14,8 +14,10 @@ struct bf_counters *bf_counters_new(struct bf_error *err);
 void bf_counters_free(struct bf_counters *counters); /* accepts NULL */
 /* Counting starts at the next exec of `pid`. */
 int bf_counters_attach(struct bf_counters *counters, pid_t pid, struct bf_error *err);
-/* Once the command has been reaped, and the profile has its CPU time. */
-void bf_counters_read(const struct bf_counters *counters, struct bf_profile *profile);
+/* Counting starts now, on these running threads, given as pid_t. */
+int bf_counters_join(struct bf_counters *counters, const GArray *threads, struct bf_error *err);
+/* Ends the counting. The profile must have its CPU time. */
+void bf_counters_read(struct bf_counters *counters, struct bf_profile *profile);
 
 /* How many events the kernel lets `pmu` count at once. 0 if it refuses to count. */
 unsigned bf_counters_capacity(const struct bf_pmu *pmu);

@@ -35,11 +35,12 @@ static void *map_ring(const struct perf_event_attr *attr, pid_t pid, int cpu)
 }
 
 /* The kernel maps an inherited event only for one CPU at a time. */
-GPtrArray *bf_rings_open(struct perf_event_attr attr, pid_t pid)
+GPtrArray *bf_rings_open(struct perf_event_attr attr, pid_t pid, bool from_exec)
 {
     attr.size = sizeof attr;
     attr.type = PERF_TYPE_SOFTWARE;
-    attr.inherit = attr.disabled = attr.enable_on_exec = attr.exclude_kernel = attr.exclude_hv = 1;
+    attr.inherit = attr.exclude_kernel = attr.exclude_hv = 1;
+    attr.disabled = attr.enable_on_exec = from_exec;
     g_autoptr(GPtrArray) rings = g_ptr_array_new_with_free_func(unmap_ring);
     long cpus = sysconf(_SC_NPROCESSORS_CONF);
     for (int cpu = 0; cpu < cpus; cpu++) {

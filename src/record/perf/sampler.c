@@ -7,6 +7,8 @@
 #include <sys/uio.h>
 
 enum { PERIOD_NS = 2000000, FEWEST_SAMPLES = 5, MOST_SAMPLES = 1024 };
+/* Each takes locked memory on every CPU. */
+enum { MOST_THREADS_JOINED = 8 };
 /* A timer stops a thread after its slow instruction, so the code before that place is taken too. */
 enum { BYTES_BEFORE = 32, BYTES_AFTER = 32 };
 /* With less of the run than this among the samples, the rest may have been other code. */
@@ -29,15 +31,31 @@ struct bf_sampler {
     uint64_t records, stride;
 };
 
-struct bf_sampler *bf_sampler_new(pid_t pid)
+static struct bf_sampler *follow(const pid_t *threads, unsigned count, bool from_exec)
 {
     const struct perf_event_attr attr = {.config = PERF_COUNT_SW_TASK_CLOCK,
                                          .sample_period = PERIOD_NS,
                                          .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID};
     struct bf_sampler *sampler = g_new(struct bf_sampler, 1);
-    *sampler = (struct bf_sampler){
-        .rings = bf_rings_open(attr, pid), .samples = g_array_new(FALSE, FALSE, sizeof(struct sample)), .stride = 1};
+    *sampler = (struct bf_sampler){.samples = g_array_new(FALSE, FALSE, sizeof(struct sample)), .stride = 1};
+    for (unsigned i = 0; i < count; i++) {
+        GPtrArray *rings = bf_rings_open(attr, threads[i], from_exec);
+        if (rings && sampler->rings)
+            g_ptr_array_extend_and_steal(sampler->rings, rings);
+        else if (rings)
+            sampler->rings = rings;
+    }
     return sampler;
+}
+
+struct bf_sampler *bf_sampler_new(pid_t pid)
+{
+    return follow(&pid, 1, true);
+}
+
+struct bf_sampler *bf_sampler_join(const GArray *threads)
+{
+    return follow((const pid_t *)threads->data, MIN(threads->len, MOST_THREADS_JOINED), false);
 }
 
 void bf_sampler_free(struct bf_sampler *sampler)

@@ -10,6 +10,8 @@ struct bf_sampler;
 
 /* `pid` must be held before its exec. Where perf_event_open is not allowed, it takes no samples. */
 struct bf_sampler *bf_sampler_new(pid_t pid);
+/* Samples the first few of these running threads, given as pid_t, and all that those start. */
+struct bf_sampler *bf_sampler_join(const GArray *threads);
 void bf_sampler_free(struct bf_sampler *sampler); /* accepts NULL */
 /* Copies the code of the latest samples, which only a process that is still there can give. */
 void bf_sampler_poll(struct bf_sampler *sampler);

@@ -36,12 +36,14 @@ struct bf_live_board bf_board_time_start(struct bf_arena *arena, const struct bf
     board.run->hardware = bf_arena_ref(arena, hardware);
     board.run->turns = bf_arena_ref(arena, board.turns);
     bf_hub_init(&board.run->hub);
-    board.run->hub.skips = options->skip_seconds > 0;
+    board.run->hub.skips = options->skip_seconds > 0 || options->load;
     board.turns->has_host_clock = options->host_clock;
-    board.turns->skip_time = time_or_never(options->skip_seconds > 0, options->skip_seconds);
-    board.turns->stop_time =
-        time_or_never(options->duration_seconds > 0, options->skip_seconds + options->duration_seconds);
+    /* A load keeps real time, and the meter then sets the edges. */
+    board.turns->skip_time = time_or_never(options->skip_seconds > 0 && !options->load, options->skip_seconds);
+    board.turns->stop_time = time_or_never(options->duration_seconds > 0 && !options->load,
+                                           options->skip_seconds + options->duration_seconds);
     list_inherited_files(board.turns);
+    board.turns->meets_outside |= options->load != NULL;
     bf_turns_init(&board);
     return board;
 }
@@ -60,6 +62,38 @@ bool bf_board_time_is_up(struct bf_live_board *board, double elapsed_seconds)
     return board->run->hub.closed;
 }
 
+static void cross_edge(struct bf_live_board *board, void (*cross)(struct bf_run_record *, struct bf_instant))
+{
+    bf_hub_lock(&board->run->hub);
+    cross(board->run, board->turns->released ? (struct bf_instant){bf_host_time() - board->turns->host_offset, 0}
+                                             : bf_turns_now(board));
+    bf_hub_unlock(&board->run->hub);
+}
+
+static int begin_region(void *board, struct bf_error *err G_GNUC_UNUSED)
+{
+    cross_edge(board, bf_region_begin);
+    return 0;
+}
+
+static void end_region(void *board)
+{
+    cross_edge(board, bf_region_end);
+}
+
+/* The threads of a board that waits keep waking to look around, so /proc would take them to be at work. */
+static bool sees_work(void *context, bool *at_work)
+{
+    const struct bf_live_board *board = context;
+    *at_work = board->turns->holder >= 0;
+    return !board->turns->released;
+}
+
+struct bf_meter bf_board_time_meter(struct bf_live_board *board)
+{
+    return (struct bf_meter){begin_region, end_region, sees_work, board};
+}
+
 static void describe_region(const struct bf_hub *hub, GPtrArray *warnings)
 {
     if (hub->skips && !hub->began)
@@ -70,7 +104,8 @@ static void describe_region(const struct bf_hub *hub, GPtrArray *warnings)
         bf_warn(warnings, BF_WARNING_MARKED_REGION, NULL);
 }
 
-void bf_board_time_describe(const struct bf_live_board *board, struct bf_profile *profile)
+void bf_board_time_describe(const struct bf_live_board *board, const struct bf_record_options *options,
+                            struct bf_profile *profile)
 {
     const struct bf_hub *hub = &board->run->hub;
     const struct bf_turns *turns = board->turns;
@@ -92,5 +127,6 @@ void bf_board_time_describe(const struct bf_live_board *board, struct bf_profile
     world->missed_ticks = (double)hub->missed_ticks;
     if (turns->was_refused && (hub->unseen_waits >= BF_READINGS_PER_WAIT || profile->trace->threads->len > 1))
         bf_warn(profile->warnings, BF_WARNING_NO_BOARD_TIME);
-    describe_region(hub, profile->warnings);
+    if (!options->load || options->skip_seconds > 0)
+        describe_region(hub, profile->warnings);
 }

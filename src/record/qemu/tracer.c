@@ -22,6 +22,8 @@ char *bf_tracer_find_qemu(enum bf_isa isa, struct bf_error *err)
 
 struct tracing {
     const struct bf_record_options *options;
+    struct bf_service *service; /* or NULL */
+    struct bf_meter meter;
     struct bf_arena *arena;
     struct bf_hardware *hardware; /* in the arena */
     struct bf_world world;
@@ -97,6 +99,8 @@ static void tick(G_GNUC_UNUSED pid_t pid, double elapsed_seconds, void *context)
 static bool is_due_to_stop(double elapsed_seconds, void *context)
 {
     struct tracing *tracing = context;
+    if (tracing->service)
+        return bf_service_step(tracing->service, &tracing->meter, elapsed_seconds);
     return bf_board_time_is_up(&tracing->board, elapsed_seconds);
 }
 
@@ -114,7 +118,9 @@ static int run_qemu(struct tracing *tracing, struct bf_child_result *result, int
                                    .in_child = protect,
                                    .tick = tick,
                                    .is_due_to_stop = is_due_to_stop,
-                                   .context = tracing};
+                                   .context = tracing,
+                                   .leaves_nothing = tracing->service,
+                                   .may_detach = tracing->service};
     char **own_environment = environ;
     environ = tracing->launch.environment;
     int status = bf_child_run(tracing->launch.argv[0], tracing->launch.argv, &hooks, result, failure_status, err);
@@ -131,26 +137,37 @@ static int run_qemu(struct tracing *tracing, struct bf_child_result *result, int
     /* A loader ends with 127 for a missing library, and with 1 for one that is too old. */
     *failure_status = BF_STATUS_NOT_FOUND;
     bool loader_may_have_failed = result->exit_status == BF_STATUS_NOT_FOUND || result->exit_status == 1;
-    return loader_may_have_failed ? bf_diagnose_libraries(&tracing->launch, tracing->options->sysroot, err) : 0;
+    if (loader_may_have_failed && bf_diagnose_libraries(&tracing->launch, tracing->options->sysroot, err) < 0)
+        return -1;
+    *failure_status = BF_STATUS_FAILURE;
+    return tracing->service ? bf_service_finish(tracing->service, &tracing->meter, result, err) : 0;
 }
 
 struct bf_profile *bf_tracer_record(const struct bf_record_options *options, const struct bf_program *program,
-                                    int *failure_status, struct bf_error *err)
+                                    struct bf_service *service, int *failure_status, struct bf_error *err)
 {
-    struct tracing tracing = {.options = options};
+    struct tracing tracing = {.options = options, .service = service};
+    tracing.meter = bf_board_time_meter(&tracing.board);
     struct bf_child_result result;
     struct bf_profile *profile = NULL;
     if (plan(&tracing, program, failure_status, err) == 0 && run_qemu(&tracing, &result, failure_status, err) == 0) {
         profile = bf_profile_new(options->command);
         profile->methods = 1U << BF_METHOD_TRACE;
         bf_diagnose_causes(tracing.arena, &result, profile);
-        bf_child_note_end(&result, profile);
+        if (service)
+            bf_service_note_end(service, &result, profile);
+        else
+            bf_child_note_end(&result, profile);
         bf_protection_check(tracing.protection, profile->warnings);
         bf_diagnose_gaps(tracing.arena, profile);
         bf_collect(tracing.arena, profile);
         profile->trace->world = tracing.world;
-        bf_board_time_describe(&tracing.board, profile);
+        bf_board_time_describe(&tracing.board, options, profile);
         bf_inspect_modules(profile, options->sysroot);
+    }
+    if (profile && service && profile->figures[BF_FIGURE_INSTRUCTIONS] == 0) {
+        bf_service_explain_idle(err);
+        g_clear_pointer(&profile, bf_profile_free);
     }
     bf_protection_free(tracing.protection);
     bf_launch_clear(&tracing.launch);

@@ -2,6 +2,7 @@
 
 #include "record/accelerator.h"
 #include "record/perf/ring.h"
+#include "record/processes.h"
 #include "record/rusage/memory_watch.h"
 #include "util/kernel_file.h"
 
@@ -18,6 +19,7 @@ enum { COST_RATIO = 200, MOST_ENTRIES = 256 };
 
 struct schedstat {
     double running_ns, queued_ns;
+    double running_before_ns, queued_before_ns; /* the monitor joined */
 };
 
 struct io_totals {
@@ -76,16 +78,22 @@ static void count_fork(const void *record, void *monitor)
     count_task(task.process, task.thread, monitor);
 }
 
-struct bf_monitor *bf_monitor_new(pid_t pid)
+static struct bf_monitor *new_monitor(GPtrArray *fork_rings, pid_t last_pid)
 {
     struct bf_monitor *monitor = g_new(struct bf_monitor, 1);
-    *monitor = (struct bf_monitor){.fork_rings = bf_rings_open(fork_events, pid),
-                                   .last_pid = pid,
+    *monitor = (struct bf_monitor){.fork_rings = fork_rings,
+                                   .last_pid = last_pid,
                                    .alive = g_hash_table_new(NULL, NULL),
                                    .schedstats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                                    .warnings = bf_warnings_new(),
                                    .peak_bytes = BF_UNKNOWN,
                                    .io_before = own_io()};
+    return monitor;
+}
+
+struct bf_monitor *bf_monitor_new(pid_t pid)
+{
+    struct bf_monitor *monitor = new_monitor(bf_rings_open(fork_events, pid, true), pid);
     monitor->inherited_bytes = bytes_in(getpid(), "status", "VmRSS"); /* with the rings mapped */
     count_task(pid, pid, monitor);
     return monitor;
@@ -116,12 +124,10 @@ static void look_up(struct bf_monitor *monitor, pid_t thread)
 }
 
 /* Debian's and Ubuntu's kernels, and containers, refuse users the perf events that report forks. Ids are handed out in
- * order, so only those since the last poll can be new. /proc/loadavg ends with the newest. */
+ * order, so only those since the last poll can be new. */
 static void look_up_new_ids(struct bf_monitor *monitor)
 {
-    g_autofree char *load = bf_kernel_text("/proc/loadavg");
-    const char *last = load ? strrchr(load, ' ') : NULL;
-    pid_t newest = last ? (pid_t)strtol(last, NULL, 10) : 0;
+    pid_t newest = bf_process_newest_id();
     monitor->missed_some |= newest < monitor->last_pid; /* they wrapped round */
     for (pid_t thread = monitor->last_pid + 1; thread <= newest; thread++)
         look_up(monitor, thread);
@@ -174,10 +180,11 @@ static void read_schedstat(struct bf_monitor *monitor, const char *folder, const
     if (!text)
         return;
     char *rest = NULL;
-    struct schedstat *times = g_new(struct schedstat, 1);
-    times->running_ns = g_ascii_strtod(text, &rest);
-    times->queued_ns = g_ascii_strtod(rest, NULL);
-    g_hash_table_insert(monitor->schedstats, g_strdup(thread), times);
+    struct schedstat *times = g_hash_table_lookup(monitor->schedstats, thread);
+    if (!times)
+        g_hash_table_insert(monitor->schedstats, g_strdup(thread), times = g_new0(struct schedstat, 1));
+    times->running_ns = fmax(g_ascii_strtod(text, &rest) - times->running_before_ns, 0);
+    times->queued_ns = fmax(g_ascii_strtod(rest, NULL) - times->queued_before_ns, 0);
 }
 
 static void check_open_file(struct bf_monitor *monitor, const char *folder, const char *descriptor)
@@ -203,6 +210,30 @@ static void read_threads_and_files(void *process, void *value G_GNUC_UNUSED, voi
     for_each_entry(monitor, GPOINTER_TO_INT(process), "fd", check_open_file);
 }
 
+static void start_from_now(void *thread G_GNUC_UNUSED, void *value, void *context G_GNUC_UNUSED)
+{
+    struct schedstat *times = value;
+    *times = (struct schedstat){.running_before_ns = times->running_ns, .queued_before_ns = times->queued_ns};
+}
+
+struct bf_monitor *bf_monitor_join(const GArray *processes, unsigned threads, pid_t newest)
+{
+    struct bf_monitor *monitor = new_monitor(NULL, newest);
+    for (guint i = 0; i < processes->len; i++) {
+        pid_t pid = g_array_index(processes, struct bf_process, i).id;
+        count_task(pid, pid, monitor);
+    }
+    monitor->threads = MAX(monitor->threads, threads);
+    g_hash_table_foreach(monitor->alive, read_threads_and_files, monitor);
+    g_hash_table_foreach(monitor->schedstats, start_from_now, NULL);
+    return monitor;
+}
+
+GHashTable *bf_monitor_processes(const struct bf_monitor *monitor)
+{
+    return monitor->alive;
+}
+
 void bf_monitor_poll(struct bf_monitor *monitor)
 {
     poll_processes(monitor);
@@ -222,28 +253,47 @@ static double queued_seconds(const struct bf_monitor *monitor, double cpu_second
     return scale < 10 ? 1e-9 * seen.queued_ns * fmax(scale, 1) : BF_UNKNOWN;
 }
 
+/* Unknown if most of the CPU time went unseen, as when each request has a process of its own. */
+static double busiest_thread_seconds(const struct bf_monitor *monitor, double cpu_seconds)
+{
+    double most_ns = 0, seen_ns = 0;
+    g_autoptr(GList) threads = g_hash_table_get_values(monitor->schedstats);
+    for (const GList *thread = threads; thread; thread = thread->next) {
+        most_ns = fmax(most_ns, ((struct schedstat *)thread->data)->running_ns);
+        seen_ns += ((struct schedstat *)thread->data)->running_ns;
+    }
+    return 1e-9 * seen_ns > cpu_seconds / 2 ? cpu_seconds * (most_ns / seen_ns) : BF_UNKNOWN;
+}
+
 void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, struct bf_profile *profile)
 {
     double *figures = profile->figures;
-    const struct io_totals io = own_io();
-    figures[BF_FIGURE_IO_BYTES] = io.moved_bytes - monitor->io_before.moved_bytes;
-    /* Deleting what another program wrote cancels writes too. */
-    const double stored_bytes = io.stored_bytes - monitor->io_before.stored_bytes;
-    figures[BF_FIGURE_STORED_BYTES] = stored_bytes < 0 ? 0 : stored_bytes;
-    figures[BF_FIGURE_LOADED_BYTES] = io.loaded_bytes - monitor->io_before.loaded_bytes;
-    figures[BF_FIGURE_WAITS] = (double)usage->ru_nvcsw;
+    if (usage) {
+        const struct io_totals io = own_io();
+        figures[BF_FIGURE_IO_BYTES] = io.moved_bytes - monitor->io_before.moved_bytes;
+        /* Deleting what another program wrote cancels writes too. */
+        const double stored_bytes = io.stored_bytes - monitor->io_before.stored_bytes;
+        figures[BF_FIGURE_STORED_BYTES] = stored_bytes < 0 ? 0 : stored_bytes;
+        figures[BF_FIGURE_LOADED_BYTES] = io.loaded_bytes - monitor->io_before.loaded_bytes;
+        figures[BF_FIGURE_WAITS] = (double)usage->ru_nvcsw;
+    } else {
+        g_hash_table_foreach(monitor->alive, read_threads_and_files, monitor);
+        figures[BF_FIGURE_BUSIEST_THREAD_SECONDS] = busiest_thread_seconds(monitor, figures[BF_FIGURE_CPU_SECONDS]);
+    }
     figures[BF_FIGURE_QUEUED_SECONDS] = queued_seconds(monitor, figures[BF_FIGURE_CPU_SECONDS]);
     poll_processes(monitor);
     figures[BF_FIGURE_PROCESSES] = monitor->processes;
     figures[BF_FIGURE_THREADS] = monitor->threads;
     /* ru_maxrss misses nothing, but it survives exec: it is the program's own only if it exceeds the fork's. */
-    double reported_bytes = 1024.0 * (double)usage->ru_maxrss;
+    double reported_bytes = usage ? 1024.0 * (double)usage->ru_maxrss : BF_UNKNOWN;
     if (reported_bytes > monitor->inherited_bytes + EXEC_SLACK_BYTES || !bf_known(monitor->peak_bytes))
         monitor->peak_bytes = fmax(monitor->peak_bytes, reported_bytes);
     figures[BF_FIGURE_PEAK_RSS_BYTES] = monitor->peak_bytes;
     bf_memory_watch_finish(&monitor->memory, profile);
 
     bf_warnings_extend(profile->warnings, monitor->warnings);
-    if (monitor->missed_some)
+    /* Other programs' threads come and go among the ids that a joined monitor looks up. */
+    bool seen_enough = !usage && bf_known(figures[BF_FIGURE_BUSIEST_THREAD_SECONDS]);
+    if (monitor->missed_some && !seen_enough)
         bf_warn(profile->warnings, BF_WARNING_THREADS_MISSED);
 }

@@ -11,7 +11,12 @@ struct bf_monitor;
 
 /* `pid` must be held before its exec. */
 struct bf_monitor *bf_monitor_new(pid_t pid);
+/* For running processes, as struct bf_process, which have that many threads. They were listed after the id `newest` was
+ * handed out. */
+struct bf_monitor *bf_monitor_join(const GArray *processes, unsigned threads, pid_t newest);
 void bf_monitor_free(struct bf_monitor *monitor); /* accepts NULL */
 void bf_monitor_poll(struct bf_monitor *monitor);
-/* Call it once the command has been reaped with `usage`, and the profile has its CPU time. */
+/* The set of the ids of those that lived at the last poll. */
+GHashTable *bf_monitor_processes(const struct bf_monitor *monitor);
+/* Call it once the profile has its CPU time, and the command has been reaped with `usage`; NULL if it was joined. */
 void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, struct bf_profile *profile);

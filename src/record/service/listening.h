@@ -1,0 +1,9 @@
+/* listening.h: whether a server is open for requests. It is read from /proc, since a trial connection would be served.
+ */
+#pragma once
+
+#include <glib.h>
+#include <stdbool.h>
+
+/* Whether any of these struct bf_process has a socket that listens, or that is bound and takes anyone's datagrams. */
+bool bf_is_listening(const GArray *processes);
