@@ -11,6 +11,7 @@ CREATE TABLE userlands (userland TEXT PRIMARY KEY) STRICT;
 CREATE TABLE storage_kinds (kind TEXT PRIMARY KEY) STRICT;
 CREATE TABLE grades (grade TEXT PRIMARY KEY) STRICT;
 CREATE TABLE ops (op TEXT PRIMARY KEY) STRICT;
+CREATE TABLE operations (operation TEXT PRIMARY KEY) STRICT;
 CREATE TABLE parameters (parameter TEXT PRIMARY KEY, low REAL NOT NULL, high REAL NOT NULL) STRICT;
 
 CREATE TABLE cores (
@@ -163,6 +164,24 @@ CREATE TABLE address_spaces (
     basis TEXT NOT NULL REFERENCES bases,
     source TEXT NOT NULL,
     UNIQUE (soc, userland)
+) STRICT;
+
+-- An operation takes its instructions, at the core's pace, and its nanoseconds.
+CREATE TABLE kernel_costs (
+    line INTEGER PRIMARY KEY,
+    operation TEXT NOT NULL UNIQUE REFERENCES operations,
+    instructions REAL CHECK (instructions BETWEEN 0.01 AND 1e7),
+    nanoseconds REAL CHECK (nanoseconds BETWEEN 1 AND 1e6),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    CHECK (instructions IS NOT NULL OR nanoseconds IS NOT NULL)
+) STRICT;
+
+CREATE TABLE slow_clocks (
+    line INTEGER PRIMARY KEY,
+    soc TEXT NOT NULL UNIQUE REFERENCES socs (soc),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL
 ) STRICT;
 
 CREATE TABLE memory_bandwidth (
@@ -335,6 +354,9 @@ SELECT 'storage', max(a.line, b.line), format('a %s %s is faster than a %s one',
 FROM storage a JOIN storage b USING (kind)
 WHERE (a.grade, b.grade) IN (VALUES ('cheap', 'typical'), ('typical', 'good'))
   AND (a.storage_read_mb_s > b.storage_read_mb_s OR a.storage_write_mb_s > b.storage_write_mb_s OR a.sync_ms < b.sync_ms)
+UNION ALL
+SELECT 'kernel_costs', 1, operation || ' has no cost; add a row'
+FROM operations WHERE operation NOT IN (SELECT operation FROM kernel_costs)
 UNION ALL
 SELECT 'address_spaces', line, 'unknown soc ' || quote(soc)
 FROM address_spaces WHERE soc != '*' AND soc NOT IN (SELECT soc FROM socs)

@@ -51,6 +51,7 @@ enum bf_cluster_figure {
     BF_CLUSTER_READS,
     BF_CLUSTER_PEAK,
     BF_CLUSTER_WORK,
+    BF_CLUSTER_KERNEL,
     BF_CLUSTER_FIGURE_COUNT
 };
 
@@ -66,6 +67,8 @@ struct bf_cluster {
     /* Unknown unless it was calibrated, at `mhz`. The work was built for that userland. */
     double peak_per_second[BF_PEAK_COUNT], work_seconds[BF_WORK_COUNT];
     enum bf_isa work_userland;
+    double probe_seconds[BF_GROUP_COUNT]; /* of its kernel */
+    bool has_slow_clock;                  /* Linux lets no program read the timer of this SoC by itself */
     struct bf_origin origins[BF_CLUSTER_FIGURE_COUNT];
 };
 

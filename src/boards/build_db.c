@@ -38,6 +38,7 @@ static int create_tables(sqlite3 *db, const char *folder, struct bf_error *err)
         add_names(sql, "userlands", &bf_arch(isa)->userland, bf_arch(isa)->is_target);
     add_names(sql, "storage_kinds", bf_storage_names + BF_STORAGE_SD, BF_STORAGE_COUNT - BF_STORAGE_SD);
     add_names(sql, "grades", bf_grade_names, BF_GRADE_COUNT);
+    add_names(sql, "operations", bf_operation_names, BF_KERNEL_COST_COUNT);
     add_names(sql, "ops", bf_op_names, BF_OP_COUNT);
 #define ADD_PARAMETER(id, name, low, high) "INSERT INTO parameters VALUES ('" name "', " #low ", " #high ");"
     g_string_append(sql, BF_CORE_PARAMETERS(ADD_PARAMETER));

@@ -3,6 +3,7 @@
 
 #include "arch/arch.h"
 #include "arch/uop.h"
+#include "profile/operations.h"
 
 /* Where a figure came from, most trusted first. */
 enum bf_basis { BF_BASIS_MEASURED, BF_BASIS_PUBLISHED, BF_BASIS_FITTED, BF_BASIS_ASSUMED, BF_BASIS_COUNT };
@@ -54,7 +55,13 @@ struct bf_origin {
     X(L2_TLB_ENTRIES, "l2_tlb_entries", 0, 4096)                                                                       \
     X(PAGE_WALKERS, "page_walkers", 1, 8)                                                                              \
     X(LINE_TRANSFER, "line_transfer", 20, 1000)                                                                        \
-    X(KERNEL_CYCLES_PER_INSTRUCTION, "kernel_cycles_per_instruction", 0.4, 4)                                          \
+    X(ENTRY_CYCLES_PER_INSTRUCTION, "entry_cycles_per_instruction", 0.4, 12)                                           \
+    X(KERNEL_CYCLES_PER_INSTRUCTION, "kernel_cycles_per_instruction", 0.4, 12)                                         \
+    X(COPY_CYCLES_PER_INSTRUCTION, "copy_cycles_per_instruction", 0.2, 12)                                             \
+    X(SWITCH_CYCLES_PER_INSTRUCTION, "switch_cycles_per_instruction", 0.4, 24)                                         \
+    X(PAGING_CYCLES_PER_INSTRUCTION, "paging_cycles_per_instruction", 0.2, 12)                                         \
+    X(PROCESS_CYCLES_PER_INSTRUCTION, "process_cycles_per_instruction", 0.4, 24)                                       \
+    X(GENERIC_TIMER, "generic_timer", 0, 1)                                                                            \
     X(SPREAD, "spread", 0.03, 0.5)
 
 enum bf_core_parameter {
@@ -79,6 +86,11 @@ struct bf_timing {
     enum bf_basis basis;
 };
 
+/* One of the kernel's operations takes the sum of these. */
+struct bf_kernel_path {
+    double instructions, nanoseconds;
+};
+
 struct bf_core {
     const char *id;   /* cortex-a53 */
     const char *name; /* Cortex-A53 */
@@ -90,6 +102,7 @@ struct bf_core {
     double parameters[BF_CORE_PARAMETER_COUNT];
     enum bf_basis parameter_basis[BF_CORE_PARAMETER_COUNT];
     struct bf_timing timings[BF_OP_COUNT];
+    struct bf_kernel_path kernel_paths[BF_KERNEL_COST_COUNT];
 };
 
 static inline bool bf_core_is_in_order(const struct bf_core *core)

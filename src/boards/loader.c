@@ -74,6 +74,8 @@ static int load_calibration(const struct load *load, struct bf_cluster *cluster,
         cluster->peak_per_second[peak] = take(load, BF_COLUMN_PEAK + peak, 1e6, BF_UNKNOWN, &from[BF_CLUSTER_PEAK]);
     for (int work = 0; work < BF_WORK_COUNT; work++)
         cluster->work_seconds[work] = take(load, BF_COLUMN_WORK + work, 1, BF_UNKNOWN, &from[BF_CLUSTER_WORK]);
+    for (int group = 0; group < BF_GROUP_COUNT; group++)
+        cluster->probe_seconds[group] = take(load, BF_COLUMN_PROBE + group, 1e-9, BF_UNKNOWN, &from[BF_CLUSTER_KERNEL]);
     if (!from[BF_CLUSTER_WORK].source)
         return 0;
     for (int column = BF_COLUMN_WORK; column <= BF_COLUMN_WORK_VERSION; column++)

@@ -19,7 +19,7 @@ struct reader {
     struct bf_board *board;
     struct bf_cluster *cluster;
 
-    size_t timing_count, parameter_count;
+    size_t timing_count, parameter_count, kernel_path_count;
     GPtrArray *pipes; /* the names that the current core's timings have used */
 };
 
@@ -122,6 +122,23 @@ static bool read_timing(struct reader *r)
                                               .basis = origin(r).basis};
     r->core->timings[op].second_pipes = pipe_set(r, "second_pipes");
     return r->core->timings[op].pipes != 0;
+}
+
+static bool read_kernel_path(struct reader *r)
+{
+    const int operation = bf_name_index(bf_operation_names, BF_KERNEL_COST_COUNT, text(r, "operation"));
+    for (size_t i = 0; operation >= 0 && i < bf_catalog_core_count(r->catalog); i++)
+        ((struct bf_core *)r->catalog->cores->pdata[i])->kernel_paths[operation] = (struct bf_kernel_path){
+            bf_known_or(figure(r, "instructions"), 0), bf_known_or(figure(r, "nanoseconds"), 0)};
+    r->kernel_path_count++;
+    return operation >= 0;
+}
+
+static bool read_slow_clock(struct reader *r)
+{
+    if (r->cluster)
+        r->cluster->has_slow_clock = true;
+    return r->cluster != NULL;
 }
 
 static bool read_board(struct reader *r)
@@ -249,6 +266,7 @@ static const struct step {
     {read_core, NULL, "SELECT core AS id, * FROM cores"},
     {read_parameter, NULL, "SELECT * FROM resolved_parameters"},
     {read_timing, NULL, "SELECT * FROM resolved_timings"},
+    {read_kernel_path, NULL, "SELECT * FROM kernel_costs"},
     {read_address_space, NULL, "SELECT * FROM address_spaces WHERE soc = '*'"},
     {read_drive, "storage.csv", "SELECT * FROM storage"},
     {read_io, "board_io.csv", "SELECT * FROM board_io WHERE board = '*'"},
@@ -261,6 +279,7 @@ static const struct step {
     {read_facts, "board_facts.csv", "SELECT * FROM board_facts"},
     {read_address_space, NULL, "SELECT board, a.* FROM boards JOIN address_spaces a USING (soc)"},
     {read_io, "board_io.csv", "SELECT * FROM board_io WHERE board != '*'"},
+    {read_slow_clock, NULL, "SELECT board, core FROM boards JOIN clusters USING (soc) JOIN slow_clocks USING (soc)"},
     {read_reading_speed, NULL, "SELECT * FROM memory_reads ORDER BY size_kib"},
     {read_memory_from, NULL,
      "SELECT DISTINCT board, core, memory_from FROM boards JOIN clusters USING (soc) WHERE memory_from IS NOT NULL"},
@@ -307,7 +326,8 @@ struct bf_catalog *bf_reference_read(sqlite3 *db, struct bf_error *err)
     for (size_t i = 0; status == 0 && i < G_N_ELEMENTS(steps); i++)
         status = run_step(&r, db, &steps[i]);
     const size_t cores = bf_catalog_core_count(r.catalog);
-    if (status != 0 || r.timing_count != cores * BF_OP_COUNT || r.parameter_count != cores * BF_CORE_PARAMETER_COUNT)
+    if (status != 0 || r.timing_count != cores * BF_OP_COUNT || r.parameter_count != cores * BF_CORE_PARAMETER_COUNT ||
+        r.kernel_path_count != BF_KERNEL_COST_COUNT)
         g_clear_pointer(&r.catalog, bf_catalog_close);
     return r.catalog;
 }

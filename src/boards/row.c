@@ -57,6 +57,13 @@ const struct bf_column_rule bf_column_rules[BF_COLUMN_COUNT] = {
     [BF_COLUMN_WORK + BF_WORK_MEMORY] = {"work_memory_seconds", NUMBERS(1e-9, 100, UNIT("s"))},
     [BF_COLUMN_WORK_USERLAND] = {"work_userland", .kind = BF_CELL_ID},
     [BF_COLUMN_WORK_VERSION] = {"work_version", NUMBERS(1, 999, UNIT("")), .whole = true},
+    [BF_COLUMN_PROBE + BF_GROUP_ENTRY] = {"kernel_call_ns", NUMBERS(5, 1e6, UNIT("ns"))},
+    [BF_COLUMN_PROBE + BF_GROUP_CALL] = {"kernel_pipe_ns", NUMBERS(20, 1e7, UNIT("ns"))},
+    [BF_COLUMN_PROBE + BF_GROUP_COPY] = {"kernel_copy_ns", NUMBERS(200, 1e8, UNIT("ns"))},
+    [BF_COLUMN_PROBE + BF_GROUP_SWITCH] = {"kernel_switch_ns", NUMBERS(100, 1e8, UNIT("ns"))},
+    [BF_COLUMN_PROBE + BF_GROUP_MEMORY] = {"kernel_fault_ns", NUMBERS(20, 1e7, UNIT("ns"))},
+    [BF_COLUMN_PROBE + BF_GROUP_PROCESS] = {"kernel_fork_ns", NUMBERS(5000, 1e9, UNIT("ns"))},
+    [BF_COLUMN_PROBE + BF_GROUP_CLOCK] = {"kernel_clock_ns", NUMBERS(1, 1e6, UNIT("ns"))},
     [BF_COLUMN_BASIS] = {"basis", .kind = BF_CELL_BASIS},
     [BF_COLUMN_SOURCE] = {"source", .kind = BF_CELL_TEXT},
 };

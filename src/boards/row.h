@@ -37,7 +37,8 @@ enum bf_board_column {
     BF_COLUMN_WORK = BF_COLUMN_PEAK + BF_PEAK_COUNT, /* one for each enum bf_work */
     BF_COLUMN_WORK_USERLAND = BF_COLUMN_WORK + BF_WORK_COUNT,
     BF_COLUMN_WORK_VERSION,
-    BF_COLUMN_BASIS,
+    BF_COLUMN_PROBE, /* one for each enum bf_pace_group */
+    BF_COLUMN_BASIS = BF_COLUMN_PROBE + BF_GROUP_COUNT,
     BF_COLUMN_SOURCE,
     BF_COLUMN_COUNT
 };

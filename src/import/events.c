@@ -77,6 +77,8 @@ const struct bf_perf_event bf_perf_events[] = {
     {"crypto_spec", MIX(CRYPTO), BF_EVENT_SPECULATIVE, "ARM"},
     {"page-faults", BF_FIGURE_PAGE_FAULTS, BF_EVENT_SOFTWARE, NULL},
     {"faults", BF_FIGURE_PAGE_FAULTS, BF_EVENT_SOFTWARE, NULL},
+    {"context-switches", BF_FIGURE_WAITS, BF_EVENT_SOFTWARE, NULL},
+    {"cs", BF_FIGURE_WAITS, BF_EVENT_SOFTWARE, NULL},
     {"task-clock", BF_FIGURE_CPU_SECONDS, BF_EVENT_CLOCK, NULL},
     {"task-clock-msecs", BF_FIGURE_CPU_SECONDS, BF_EVENT_CLOCK, NULL},
     {"cpu-clock", BF_QUANTITY_CPU_CLOCK, BF_EVENT_CLOCK, NULL},

@@ -1,6 +1,7 @@
 #include "model/estimate.h"
 
 #include "diag/warnings.h"
+#include "model/kernel/kernel.h"
 
 const char *const bf_cause_names[BF_CAUSE_COUNT] = {
     [BF_CAUSE_ISSUE] = "issue",       [BF_CAUSE_DEPENDENCIES] = "dependencies",
@@ -13,7 +14,7 @@ const char *const bf_cause_names[BF_CAUSE_COUNT] = {
  * db/memory_latency.csv, and the others are assumed. */
 static const double memory_spreads[] = {
     [BF_MEMORY_OWN] = 0.12, [BF_MEMORY_SAME_SOC] = 0.18, [BF_MEMORY_SIMILAR_SOC] = 0.40};
-static const double kernel_spread = 0.6, float_spread = 0.12;
+static const double float_spread = 0.12;
 
 /* All assumed. A wrong cache size can slow even a program that, with the size that was guessed, seems to fit; so each
  * has a floor, and a part that grows with the time spent beyond that cache. */
@@ -101,7 +102,7 @@ double bf_estimate_set_range(struct bf_estimate *estimate, double evidence_sprea
         cluster->core->parameters[BF_CORE_SPREAD],
         memory_spreads[cluster->memory.origin] * memory_share,
         assumed_spread(estimate, cpu_seconds),
-        kernel_spread * seconds[BF_CAUSE_KERNEL] / cpu_seconds,
+        bf_kernel_spread(cluster) * seconds[BF_CAUSE_KERNEL] / cpu_seconds,
         float_spread * seconds[BF_CAUSE_FLOAT] / cpu_seconds,
     };
     double variance = 0;

@@ -3,7 +3,7 @@
 #include "model/analytic/blind_spots.h"
 #include "model/io/played.h"
 #include "model/io/totals.h"
-#include "model/kernel/kernel.h"
+#include "model/kernel/native.h"
 
 /* Assumed standard deviations of log(time) that the fit cannot show, since it was made on one machine: from another
  * make of core and of counters, and far more where the machine is a guess. */
@@ -28,7 +28,7 @@ static struct bf_cost cost_on(const struct run *run, const struct bf_cluster *cl
 {
     struct bf_cost cost = bf_user_cost(&bf_fitted, run->profile, run->source, run->userland, cluster, memory);
     cost.cycles[BF_CAUSE_KERNEL] =
-        bf_kernel_total_cycles(run->profile, run->source->board.cluster, run->source->hertz, cluster->core, memory);
+        bf_kernel_native_cycles(run->profile, run->source->board.cluster, run->source->hertz, cluster, memory);
     cost.total_cycles += cost.cycles[BF_CAUSE_KERNEL];
     return cost;
 }

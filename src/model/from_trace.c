@@ -128,7 +128,7 @@ static struct bf_cost run_on(const struct bf_trace_estimator *estimator, struct 
         windows[i] *= correction;
     struct bf_run_cycles run = {threads,
                                 windows,
-                                bf_kernel_costs_of(cluster->core, memory),
+                                bf_kernel_costs_of(cluster, memory),
                                 transfer_cycles(trace, cluster, bf_target_cores(target)),
                                 bf_reach_of(cluster),
                                 memory->hertz};
@@ -183,12 +183,13 @@ static void play(struct run *run, const struct bf_trace_estimator *estimator, st
     double instructions = 0, hertz = platform->memory->hertz;
     for (unsigned i = 0; i < trace->threads->len; i++)
         instructions += (double)g_array_index(trace->threads, struct bf_thread, i).instructions;
-    run->prices = (struct bf_prices){.alone = run->alone,
-                                     .crowded = crowded_efforts,
-                                     .context = run,
-                                     .instruction_seconds = run->time.total_cycles / hertz / fmax(instructions, 1),
-                                     .wakeup_seconds = bf_kernel_costs_of(core, platform->memory).wakeup / hertz,
-                                     .transfer_seconds = core->parameters[BF_CORE_LINE_TRANSFER] / hertz};
+    run->prices = (struct bf_prices){
+        .alone = run->alone,
+        .crowded = crowded_efforts,
+        .context = run,
+        .instruction_seconds = run->time.total_cycles / hertz / fmax(instructions, 1),
+        .wakeup_seconds = bf_kernel_costs_of(platform->target.cluster, platform->memory).each[BF_KERNEL_WAKEUP] / hertz,
+        .transfer_seconds = core->parameters[BF_CORE_LINE_TRANSFER] / hertz};
     bf_io_price(&run->prices, estimator->profile, platform, BF_GRADE_TYPICAL);
     run->schedule = bf_schedule_of(trace, &run->machine, &run->prices);
 }

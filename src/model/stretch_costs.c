@@ -1,7 +1,7 @@
 #include "model/stretch_costs.h"
 
 /* What a stretch counts, and so what a part of its thread's cycles can be shared by. */
-enum measure { INSTRUCTIONS, FAR_LINES, SYSTEM_CALLS, KERNEL_BYTES, PAGE_FAULTS, SPAWNS, MEASURE_COUNT };
+enum measure { INSTRUCTIONS, FAR_LINES, CALL_CYCLES, PAGE_FAULTS, MEASURE_COUNT };
 
 /* A thread's cycles or bytes, for each unit of each measure. */
 struct tariff {
@@ -14,14 +14,12 @@ unsigned bf_reach_of(const struct bf_cluster *cluster)
     return fmax(cluster->l2_bytes, cluster->l3_bytes) >= 2.0 * bf_reach_bytes[1];
 }
 
-static void measure(const struct bf_stretch *stretch, unsigned reach, double *counts)
+static void measure(const struct bf_stretch *stretch, const struct bf_run_cycles *run, double *counts)
 {
     counts[INSTRUCTIONS] = (double)stretch->instructions;
-    counts[FAR_LINES] = (double)stretch->far_lines[reach];
-    counts[SYSTEM_CALLS] = (double)stretch->system_calls;
-    counts[KERNEL_BYTES] = (double)stretch->kernel_bytes;
+    counts[FAR_LINES] = (double)stretch->far_lines[run->reach];
+    counts[CALL_CYCLES] = bf_kernel_call_cycles(stretch->system_calls, stretch->operations, &run->kernel);
     counts[PAGE_FAULTS] = (double)stretch->page_faults;
-    counts[SPAWNS] = (double)stretch->spawns;
 }
 
 /* What no stretch has counted goes by instructions. */
@@ -108,27 +106,26 @@ static void share_thread(const struct bf_thread *thread, struct bf_thread_cycles
 {
     const struct bf_stretch *stretches = (const struct bf_stretch *)thread->stretches->data;
     unsigned length = thread->stretches->len;
-    double sums[MEASURE_COUNT] = {0}, counts[MEASURE_COUNT];
+    double sums[MEASURE_COUNT] = {0};
+    g_autofree double(*counts)[MEASURE_COUNT] = g_malloc_n(length, sizeof *counts);
     for (unsigned i = 0; i < length; i++) {
-        measure(&stretches[i], run->reach, counts);
+        measure(&stretches[i], run, counts[i]);
         for (int by = 0; by < MEASURE_COUNT; by++)
-            sums[by] += counts[by];
+            sums[by] += counts[i][by];
     }
     struct tariff user = {0}, traffic = {0}, kernel = {0};
     charge(&user, sums, length, INSTRUCTIONS, fmax(cycles.all - cycles.far, 0));
     charge(&user, sums, length, FAR_LINES, cycles.far);
     charge(&traffic, sums, length, FAR_LINES, cycles.dram_bytes);
-    charge(&kernel, sums, length, SYSTEM_CALLS, (double)thread->system_calls * run->kernel.system_call);
-    charge(&kernel, sums, length, KERNEL_BYTES, (double)thread->kernel_bytes * run->kernel.copied_byte);
-    charge(&kernel, sums, length, PAGE_FAULTS, (double)thread->page_faults * run->kernel.page_fault);
-    charge(&kernel, sums, length, SPAWNS, thread->spawns * run->kernel.spawn);
+    charge(&kernel, sums, length, CALL_CYCLES,
+           bf_kernel_call_cycles(thread->system_calls, thread->operations, &run->kernel));
+    charge(&kernel, sums, length, PAGE_FAULTS, (double)thread->page_faults * run->kernel.each[BF_KERNEL_PAGE_FAULT]);
 
     /* Until the last loop, `seconds` holds cycles. */
     g_autofree double *unsampled = g_new(double, length);
     for (unsigned i = 0; i < length; i++) {
-        measure(&stretches[i], run->reach, counts);
-        efforts[i] = (struct bf_effort){price(&user, counts), price(&traffic, counts)};
-        unsampled[i] = price(&kernel, counts) + (double)stretches[i].transfers * run->transfer;
+        efforts[i] = (struct bf_effort){price(&user, counts[i]), price(&traffic, counts[i])};
+        unsampled[i] = price(&kernel, counts[i]) + (double)stretches[i].transfers * run->transfer;
     }
     correct_by_windows(thread->stretches, samples, efforts);
     for (unsigned i = 0; i < length; i++)

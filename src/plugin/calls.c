@@ -1,5 +1,7 @@
 #include "plugin/calls.h"
 
+#include "plugin/accounts/accounts.h"
+#include "plugin/accounts/charge.h"
 #include "plugin/board/world.h"
 #include "plugin/image.h"
 #include "plugin/incidents.h"
@@ -66,8 +68,7 @@ static void exec(struct bf_task *task, int folder, const uint64_t *arguments)
     bool runs_natively = launch.executable.isa == BF_ISA_HOST &&
                          (launch.lacks_loader || process->board.run->collected || changes_identity(launch.program));
     if (launch.argv && !runs_natively) {
-        bf_log_open(&task->log)->spawns++;
-        bf_task_charge(task, bf_task_cluster(task)->spawn_ns);
+        bf_charge(task, BF_KERNEL_EXEC, 1);
         bf_life_wind_up(task);
         bf_memory_sample(process->memory, true);
         bf_live_thread_flush(task->thread);
@@ -139,8 +140,7 @@ void bf_runner_call(struct bf_runner *runner, const struct bf_system_call *call)
     }
     bf_task_settle(task);
     bf_task_follow_region(task);
-    bf_log_open(&task->log)->system_calls++;
-    bf_task_charge(task, bf_task_cluster(task)->system_call_ns);
+    bf_accounts_enter(task, call);
     if (kind >= BF_CALL_MMAP) {
         struct bf_range released = bf_memory_call(process->memory, kind, call);
         bf_pages_set(process->setting.pages, released.start, released.end, false);
@@ -150,10 +150,10 @@ void bf_runner_call(struct bf_runner *runner, const struct bf_system_call *call)
         exec(task, kind == BF_CALL_EXEC ? AT_FDCWD : (int)call->arguments[0],
              call->arguments + (kind == BF_CALL_EXEC_AT));
     } else if (makes_thread(kind, call)) {
+        bf_charge(task, BF_KERNEL_THREAD, 1);
         task->is_cloning = true;
     } else if (kind == BF_CALL_CLONE || kind == BF_CALL_FORK) {
-        bf_log_open(&task->log)->spawns++;
-        bf_task_charge(task, bf_task_cluster(task)->spawn_ns);
+        bf_accounts_fork(task, call);
         runner->child = bf_life_conceive(task);
     } else {
         if (kind == BF_CALL_ACCESS || kind == BF_CALL_ACCESS_AT) {
@@ -165,16 +165,6 @@ void bf_runner_call(struct bf_runner *runner, const struct bf_system_call *call)
         /* In the other calls QEMU waits for its own threads, which must not cost the turn. */
         bf_task_enter_host(task);
     }
-}
-
-/* A struct mmsghdr is seven words of header, and then the length that was sent. */
-static uint64_t bytes_sent(const struct bf_guest *guest, uint64_t headers, int64_t count)
-{
-    uint64_t word = bf_guest_word_bytes(guest), bytes = 0;
-    uint32_t length;
-    for (int64_t i = 0; i < count && bf_guest_read(guest, headers + (8 * i + 7) * word, &length, sizeof length); i++)
-        bytes += length;
-    return bytes;
 }
 
 static void after_mapping(struct bf_live_process *process, enum bf_call_kind kind, const struct bf_system_call *call,
@@ -231,13 +221,9 @@ void bf_runner_return(struct bf_runner *runner, const struct bf_system_call *cal
         process->record->next_program = 0;
     } else if (kind == BF_CALL_EXIT) {
         task->log.record->exited = false; /* a signal came first */
-    } else if ((kind == BF_CALL_COPY || kind == BF_CALL_SPLICE || kind == BF_CALL_SEND_MANY) && result > 0) {
-        uint64_t bytes =
-            kind == BF_CALL_SEND_MANY ? bytes_sent(&process->guest, call->arguments[1], result) : (uint64_t)result;
-        bf_task_follow_region(task);
-        bf_log_open(&task->log)->kernel_bytes += bytes;
-        bf_task_charge(task, (double)bytes * bf_task_cluster(task)->copied_byte_ns);
     }
+    if (kind != BF_CALL_TIME_OF_DAY)
+        bf_accounts_leave(task, call, result);
     tell_others(runner, kind);
     bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_NEVER);
 }

@@ -1,5 +1,6 @@
 #include "plugin/process.h"
 
+#include "plugin/accounts/uses.h"
 #include "plugin/board/world.h"
 #include "plugin/incidents.h"
 #include "plugin/kernel/kernel.h"
@@ -153,6 +154,7 @@ bool bf_live_process_start(struct bf_live_process *process, struct bf_runner *fi
     if (!hub->command_pid)
         hub->command_pid = getpid();
     bf_system_calls_init(isa);
+    bf_uses_init();
     bf_incidents_init(arena);
     bf_qemu_folders_init();
     bf_world_start(arena, process->board.hardware, isa, &hub->asked);

@@ -9,10 +9,7 @@ static const struct {
     enum bf_call_kind kind;
     const char *names;
 } calls[] = {
-    {BF_CALL_COPY, "getdents64 getrandom copy_file_range read readv pread64 preadv preadv2 recv recvfrom recvmsg "
-                   "write writev pwrite64 pwritev pwritev2 send sendto sendmsg"},
     {BF_CALL_SPLICE, "splice sendfile sendfile64 tee vmsplice"},
-    {BF_CALL_SEND_MANY, "sendmmsg"},
     {BF_CALL_WAIT, "poll ppoll ppoll_time64 select _newselect pselect6 pselect6_time64 epoll_wait epoll_pwait pause "
                    "rt_sigsuspend nanosleep clock_nanosleep clock_nanosleep_time64 futex futex_time64 sched_yield"},
     {BF_CALL_CLOCK, "clock_gettime clock_gettime64"},

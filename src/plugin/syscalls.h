@@ -10,11 +10,9 @@ struct bf_system_call {
 
 enum bf_call_kind {
     BF_CALL_PLAIN,
-    BF_CALL_COPY,      /* returns the bytes that it moved */
-    BF_CALL_SPLICE,    /* the same, between descriptors */
-    BF_CALL_SEND_MANY, /* returns the messages that it wrote */
-    BF_CALL_WAIT,      /* for a time or for other threads, and does nothing else */
-    BF_CALL_CLOCK,     /* reads the one that its first argument names */
+    BF_CALL_SPLICE, /* moves bytes between descriptors */
+    BF_CALL_WAIT,   /* for a time or for other threads, and does nothing else */
+    BF_CALL_CLOCK,  /* reads the one that its first argument names */
     BF_CALL_TIME_OF_DAY,
     BF_CALL_CLOSE,
     BF_CALL_REPLACE, /* closes its second argument */

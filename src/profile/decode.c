@@ -164,6 +164,8 @@ static void read_threads(struct bf_reader *reader, struct bf_trace *trace)
         g_array_append_val(lengths, length);
         stretches += length;
         thread->cut_off = reader->version > 1 && bf_reader_integer(reader, 9, 1);
+        if (reader->version == 1)
+            bf_migrate_operations(thread);
     }
     read_list(reader, BF_LIST_COUNTS, bf_format_arrays(trace, BF_LIST_COUNTS));
     if (stretches > bf_format_longest_log(trace))

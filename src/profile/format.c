@@ -79,6 +79,8 @@ _Static_assert(BF_ASKED_CPUS == 1 && BF_ASKED_RAM == 2, "stored in world.asked")
 
 /* A member's name and size are its column's. The tests of the fixtures fail if either changes. */
 #define FIELD(type, member) #member, offsetof(struct bf_##type, member), sizeof(((struct bf_##type *)0)->member)
+#define OPERATION_FIELD(id, name, group)                                                                               \
+    {"operations." name, offsetof(struct bf_stretch, operations[BF_KERNEL_##id]), sizeof(uint64_t)},
 
 const struct bf_list_layout bf_list_layouts[BF_LISTS] = {
     [BF_LIST_BLOCKS] = {.name = "blocks",
@@ -91,7 +93,7 @@ const struct bf_list_layout bf_list_layouts[BF_LISTS] = {
     [BF_LIST_CODE] = {.name = "code", 128 << 20, {{"byte", 0, 1}}},
     [BF_LIST_COUNTS] = {.name = "counts", 32 << 20, {{FIELD(block_count, block)}, {FIELD(block_count, executions)}}},
     [BF_LIST_STRETCHES] = {.name = "stretches",
-                           2 << 20,
+                           1 << 20,
                            {{FIELD(stretch, after_thread)},
                             {FIELD(stretch, link)},
                             {FIELD(stretch, flags)},
@@ -126,7 +128,8 @@ const struct bf_list_layout bf_list_layouts[BF_LISTS] = {
                             {FIELD(stretch, period_seconds)},
                             {FIELD(stretch, outside_seconds)},
                             {FIELD(stretch, arrival_seconds)},
-                            {FIELD(stretch, iterations)}}},
+                            {FIELD(stretch, iterations)},
+                            BF_OPERATIONS(OPERATION_FIELD)}},
     [BF_LIST_SEGMENTS] = {.name = "segments",
                           1 << 19,
                           {{FIELD(segment, after_thread)},

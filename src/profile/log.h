@@ -1,6 +1,8 @@
 /* log.h: what a thread did and waited for, as stretches that the scheduler can play on any board. */
 #pragma once
 
+#include "profile/operations.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -40,6 +42,7 @@ struct bf_stretch {
     uint64_t far_lines[BF_REACHES];
     uint64_t transfers; /* stalls for a line that another core had, each as long as one line takes to change hands */
     uint64_t system_calls, kernel_bytes, page_faults, spawns;
+    uint64_t operations[BF_OPERATION_COUNT]; /* the kernel's, by enum bf_operation */
     uint32_t lock;                /* the one that it held the most, or 0. The number is the same in every thread. */
     uint64_t locked_instructions; /* its share of `instructions` is the share of the work done under that lock */
 

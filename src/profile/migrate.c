@@ -133,6 +133,14 @@ void bf_migrate_iterations(struct bf_reader *reader, GArray *groups)
     }
 }
 
+void bf_migrate_operations(struct bf_thread *thread)
+{
+    thread->operations[BF_KERNEL_FILE_ACCESS] = thread->system_calls;
+    thread->operations[BF_KERNEL_FILE_BYTE] = thread->kernel_bytes;
+    thread->operations[BF_KERNEL_EXEC] = thread->spawns / 2;
+    thread->operations[BF_KERNEL_FORK] = thread->spawns - thread->spawns / 2;
+}
+
 void bf_migrate_segments(const struct bf_segment *segments, size_t count, GArray *stretches)
 {
     /* Merging added anchors up, but never to this much. */

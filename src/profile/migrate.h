@@ -10,3 +10,5 @@ void bf_migrate_warnings(struct bf_reader *reader, GPtrArray *warnings);
 void bf_migrate_iterations(struct bf_reader *reader, GArray *groups);
 /* Appends a stretch for each of one thread's segments. */
 void bf_migrate_segments(const struct bf_segment *segments, size_t count, GArray *stretches);
+/* Version 1 did not tell calls apart, so each is taken for a file's, and forks and execs are taken to alternate. */
+void bf_migrate_operations(struct bf_thread *thread);

@@ -42,7 +42,7 @@ enum bf_figure {
     BF_FIGURE_GROWTH_32_BIT,        /* the same on a 32-bit board */
     BF_FIGURE_STORED_BYTES,         /* that a native run gave its storage to write, and did not delete in time */
     BF_FIGURE_LOADED_BYTES,         /* that it read from there, and not from the page cache */
-    BF_FIGURE_WAITS,                /* how often its threads gave up a core to wait */
+    BF_FIGURE_WAITS,                /* how often its threads gave up a core to wait; perf adds preemptions */
     BF_FIGURE_BUSIEST_THREAD_SECONDS, /* its CPU time, in a native run with --load or --pid */
     BF_FIGURE_COUNT
 };

@@ -94,6 +94,9 @@ void bf_thread_sum_stretches(struct bf_thread *thread)
 #define SUM(member) thread->member = sum_of(thread->stretches, offsetof(struct bf_stretch, member));
     BF_DEVICE_COUNTS(SUM)
 #undef SUM
+    for (size_t i = 0; i < BF_OPERATION_COUNT; i++)
+        thread->operations[i] =
+            sum_of(thread->stretches, offsetof(struct bf_stretch, operations) + i * sizeof(uint64_t));
 }
 
 uint32_t bf_trace_add_block(struct bf_trace *trace, const struct bf_code *code, uint32_t module, uint64_t offset)

@@ -62,6 +62,7 @@ struct bf_thread {
     uint32_t spawns;                                          /* forks and execs */
     uint64_t syncs, stored_bytes, synced_bytes, loaded_bytes; /* these are the sums of its stretches' */
     uint64_t sent_bytes, received_bytes, sent_packets, received_packets;
+    uint64_t operations[BF_OPERATION_COUNT];
     bool cut_off;      /* another thread ended its process, its region or the run while it still lived */
     GArray *counts;    /* struct bf_block_count */
     GArray *stretches; /* struct bf_stretch, in order; their instructions add up to the thread's */

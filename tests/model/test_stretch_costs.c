@@ -6,8 +6,15 @@
 static struct bf_effort *efforts_of(const struct bf_trace *trace, struct bf_thread_cycles cycles, const double *windows,
                                     unsigned reach)
 {
-    return bf_stretch_efforts(
-        trace, &(struct bf_run_cycles){&cycles, windows, {.system_call = 100, .page_fault = 1000}, 50, reach, 1});
+    return bf_stretch_efforts(trace, &(struct bf_run_cycles){&cycles,
+                                                             windows,
+                                                             {{[BF_KERNEL_CALL] = 100,
+                                                               [BF_KERNEL_PAGE_FAULT] = 1000,
+                                                               [BF_KERNEL_TCP_SEND] = 7000,
+                                                               [BF_KERNEL_PIPE_BYTE] = 0.5}},
+                                                             50,
+                                                             reach,
+                                                             1});
 }
 
 static void add_windows(struct bf_trace *trace, unsigned count, uint64_t apart)

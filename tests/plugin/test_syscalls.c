@@ -12,8 +12,8 @@ static void each_architecture_has_its_own_numbers(void **state G_GNUC_UNUSED)
         enum bf_call_kind kind;
         int numbers[G_N_ELEMENTS(names)];
     } calls[] = {
-        {BF_CALL_COPY, {0, 63, 3}},           /* read */
-        {BF_CALL_COPY, {45, 207, 292}},       /* recvfrom, which some architectures pass through socketcall */
+        {BF_CALL_PLAIN, {0, 63, 3}},          /* read */
+        {BF_CALL_SPLICE, {275, 76, 340}},     /* splice */
         {BF_CALL_DISTURB, {66, 191, 300}},    /* semctl, which some pass through ipc */
         {BF_CALL_MMAP, {9, 222, 192}},        /* mmap, or mmap2 */
         {BF_CALL_WAIT, {202, 98, 422}},       /* futex, or futex_time64 */
@@ -30,6 +30,8 @@ static void each_architecture_has_its_own_numbers(void **state G_GNUC_UNUSED)
         assert_string_equal(name, "read");
         assert_int_equal(bf_call_number("read"), calls[0].numbers[i]);
         assert_int_equal(bf_call_number("fork") < 0, g_str_equal(names[i], "aarch64"));
+        /* Some architectures pass this one through socketcall. */
+        assert_int_equal(bf_call_number("recvfrom"), ((int[]){45, 207, 292})[i]);
         assert_null(bf_call_name(983045));
     }
 }

@@ -1,40 +1,99 @@
 #include "model/kernel/kernel.h"
 
-/* Assumed lengths of Linux's paths, in instructions: a typical file or futex call; an anonymous fault, with freeing
- * the page later; and a fork or an exec, with tearing the process down. */
-static const double system_call_instructions = 1200, page_fault_instructions = 2000, spawn_instructions = 400e3;
-/* Assumed, from 8,000 cycles that a futex takes to wake a thread on the same Cortex-A55 of an RK3588:
- * github.com/rcore-os/tgoskits/issues/2308. */
-static const double wakeup_instructions = 4000;
-/* Assumed: what a desktop takes for an instruction of the kernel's. */
-static const double desktop_kernel_cycles_per_instruction = 1;
+/* The first follows from the published times of kernels for the same cores. The second is assumed. */
+static const double any_kernel_spread = 0.48, calibrated_spread = 0.25;
+/* Assumed: how much of a core's width a cipher keeps busy. */
+static const double arithmetic_issue_share = 0.65;
+/* A probe that seems to leave its group less than this share of its time was outrun by the probes before it. */
+static const double least_probe_share = 0.1;
 
-struct bf_kernel_costs bf_kernel_costs_of(const struct bf_core *core, const struct bf_memory_system *memory)
+#define GROUP_OF(id, name, group) BF_GROUP_##group,
+static const enum bf_pace_group groups[BF_KERNEL_COST_COUNT] = {BF_OPERATIONS(GROUP_OF)
+                                                                    BF_OTHER_KERNEL_COSTS(GROUP_OF)};
+
+static const enum bf_core_parameter paces[BF_GROUP_COUNT] = {
+    [BF_GROUP_ENTRY] = BF_CORE_ENTRY_CYCLES_PER_INSTRUCTION,
+    [BF_GROUP_CALL] = BF_CORE_KERNEL_CYCLES_PER_INSTRUCTION,
+    [BF_GROUP_COPY] = BF_CORE_COPY_CYCLES_PER_INSTRUCTION,
+    [BF_GROUP_SWITCH] = BF_CORE_SWITCH_CYCLES_PER_INSTRUCTION,
+    [BF_GROUP_MEMORY] = BF_CORE_PAGING_CYCLES_PER_INSTRUCTION,
+    [BF_GROUP_PROCESS] = BF_CORE_PROCESS_CYCLES_PER_INSTRUCTION,
+    [BF_GROUP_CLOCK] = BF_CORE_ENTRY_CYCLES_PER_INSTRUCTION};
+
+/* What a trace would count in each probe of calibrate/kernel_probes.c. */
+static const double probes[BF_GROUP_COUNT][BF_KERNEL_COST_COUNT] = {
+    [BF_GROUP_ENTRY] = {[BF_KERNEL_CALL] = 1},
+    [BF_GROUP_CALL] = {[BF_KERNEL_CALL] = 2, [BF_KERNEL_PIPE_CALL] = 2},
+    [BF_GROUP_COPY] = {[BF_KERNEL_CALL] = 2, [BF_KERNEL_PIPE_CALL] = 2, [BF_KERNEL_PIPE_BYTE] = 2 * BF_PROBE_BYTES},
+    [BF_GROUP_SWITCH] = {[BF_KERNEL_CALL] = 4, [BF_KERNEL_PIPE_CALL] = 4, [BF_KERNEL_SWITCH] = 4},
+    [BF_GROUP_MEMORY] = {[BF_KERNEL_PAGE_FAULT] = 1, [BF_KERNEL_MAPPING] = 2.0 / BF_PROBE_PAGES},
+    [BF_GROUP_PROCESS] = {[BF_KERNEL_CALL] = 3, [BF_KERNEL_SWITCH] = 2, [BF_KERNEL_FORK] = 1},
+    [BF_GROUP_CLOCK] = {[BF_KERNEL_CLOCK_READING] = 1}};
+
+static double cycles_per_instruction(const struct bf_core *core, enum bf_pace_group group)
 {
-    double each = core->parameters[BF_CORE_KERNEL_CYCLES_PER_INSTRUCTION];
-    /* One side of a copy is the page cache, in DRAM. The other is a buffer that is likely to be cached. */
-    return (struct bf_kernel_costs){.system_call = system_call_instructions * each,
-                                    .copied_byte = fmax(memory->read_cycles_per_byte, memory->write_cycles_per_byte),
-                                    .page_fault =
-                                        page_fault_instructions * each + BF_PAGE_BYTES * memory->write_cycles_per_byte,
-                                    .spawn = spawn_instructions * each,
-                                    .wakeup = wakeup_instructions * each};
+    return group == BF_GROUP_NONE ? 1 / (arithmetic_issue_share * core->parameters[BF_CORE_WIDTH])
+                                  : core->parameters[paces[group]];
+}
+
+static struct bf_kernel_costs typical_costs(const struct bf_cluster *cluster, const struct bf_memory_system *memory,
+                                            double hertz)
+{
+    const struct bf_core *core = cluster->core;
+    struct bf_kernel_costs costs;
+    double *each = costs.each;
+    for (int i = 0; i < BF_KERNEL_COST_COUNT; i++)
+        each[i] = core->kernel_paths[i].instructions * cycles_per_instruction(core, groups[i]) +
+                  core->kernel_paths[i].nanoseconds * 1e-9 * hertz;
+    /* The page cache and new pages are in DRAM. The other side of a copy is likely to be cached. */
+    const double scale = hertz / memory->hertz;
+    each[BF_KERNEL_FILE_BYTE] = fmax(each[BF_KERNEL_FILE_BYTE], memory->read_cycles_per_byte * scale);
+    each[BF_KERNEL_WRITTEN_BYTE] += memory->write_cycles_per_byte * scale;
+    each[BF_KERNEL_PAGE_FAULT] += BF_PAGE_BYTES * memory->write_cycles_per_byte * scale;
+    if (cluster->has_slow_clock || !core->parameters[BF_CORE_GENERIC_TIMER])
+        each[BF_KERNEL_CLOCK_READING] = each[BF_KERNEL_CALL] + each[BF_KERNEL_CLOCK_CALL] + each[BF_KERNEL_SLOW_TIMER];
+    return costs;
+}
+
+struct bf_kernel_costs bf_kernel_costs_of(const struct bf_cluster *cluster, const struct bf_memory_system *memory)
+{
+    const double measured_hertz = cluster->mhz * 1e6;
+    struct bf_kernel_costs costs = typical_costs(cluster, memory, memory->hertz);
+    struct bf_kernel_costs as_measured = typical_costs(cluster, memory, measured_hertz);
+    for (enum bf_pace_group group = 0; group < BF_GROUP_COUNT; group++) {
+        double cycles = cluster->probe_seconds[group] * measured_hertz, own = 0, others = 0;
+        if (!(cycles > 0))
+            continue;
+        for (int i = 0; i < BF_KERNEL_COST_COUNT; i++)
+            *(groups[i] == group ? &own : &others) += probes[group][i] * as_measured.each[i];
+        const double factor = fmax(cycles - others, least_probe_share * cycles) / own;
+        for (int i = 0; i < BF_KERNEL_COST_COUNT; i++) {
+            costs.each[i] *= groups[i] == group ? factor : 1;
+            as_measured.each[i] *= groups[i] == group ? factor : 1;
+        }
+    }
+    return costs;
+}
+
+double bf_kernel_spread(const struct bf_cluster *cluster)
+{
+    for (int group = 0; group < BF_GROUP_COUNT; group++)
+        if (!(cluster->probe_seconds[group] > 0))
+            return any_kernel_spread;
+    return calibrated_spread;
+}
+
+double bf_kernel_call_cycles(uint64_t system_calls, const uint64_t *operations, const struct bf_kernel_costs *costs)
+{
+    double cycles = (double)system_calls * costs->each[BF_KERNEL_CALL];
+    for (int i = 0; i < BF_OPERATION_COUNT; i++)
+        if (operations[i])
+            cycles += (double)operations[i] * costs->each[i];
+    return cycles;
 }
 
 double bf_kernel_thread_cycles(const struct bf_thread *thread, const struct bf_kernel_costs *costs)
 {
-    return (double)thread->system_calls * costs->system_call + (double)thread->kernel_bytes * costs->copied_byte +
-           (double)thread->page_faults * costs->page_fault + thread->spawns * costs->spawn;
-}
-
-double bf_kernel_total_cycles(const struct bf_profile *profile, const struct bf_cluster *host, double host_hertz,
-                              const struct bf_core *core, const struct bf_memory_system *memory)
-{
-    const double *figures = profile->figures;
-    if (!bf_known(figures[BF_FIGURE_CPU_SECONDS] + figures[BF_FIGURE_SYSTEM_SECONDS]))
-        return bf_known_or(figures[BF_FIGURE_PAGE_FAULTS], 0) * bf_kernel_costs_of(core, memory).page_fault;
-    double host_cycles = figures[BF_FIGURE_CPU_SECONDS] * (1 - bf_profile_user_share(profile)) * host_hertz;
-    double instructions = host_cycles / (host ? host->core->parameters[BF_CORE_KERNEL_CYCLES_PER_INSTRUCTION]
-                                              : desktop_kernel_cycles_per_instruction);
-    return instructions * core->parameters[BF_CORE_KERNEL_CYCLES_PER_INSTRUCTION];
+    return bf_kernel_call_cycles(thread->system_calls, thread->operations, costs) +
+           (double)thread->page_faults * costs->each[BF_KERNEL_PAGE_FAULT];
 }

@@ -4,15 +4,15 @@
 #include "model/memory/memory_system.h"
 #include "profile/profile.h"
 
-/* The cycles of one of each. */
+/* The cycles of one of each, by enum bf_operation. */
 struct bf_kernel_costs {
-    double system_call, copied_byte, page_fault, spawn;
-    double wakeup; /* from the call that wakes a thread to that thread's first instruction */
+    double each[BF_KERNEL_COST_COUNT];
 };
-struct bf_kernel_costs bf_kernel_costs_of(const struct bf_core *core, const struct bf_memory_system *memory);
+struct bf_kernel_costs bf_kernel_costs_of(const struct bf_cluster *cluster, const struct bf_memory_system *memory);
+/* The standard deviation of the logarithm of those costs. */
+double bf_kernel_spread(const struct bf_cluster *cluster);
 
-/* From what a traced thread asked of it. */
+/* From what a traced thread, or one of its stretches, asked of it. Page faults are left out. */
+double bf_kernel_call_cycles(uint64_t system_calls, const uint64_t *operations, const struct bf_kernel_costs *costs);
+/* With its page faults. */
 double bf_kernel_thread_cycles(const struct bf_thread *thread, const struct bf_kernel_costs *costs);
-/* From the system time of a run at `host_hertz`, or else its page faults. `host` is NULL for a desktop. */
-double bf_kernel_total_cycles(const struct bf_profile *profile, const struct bf_cluster *host, double host_hertz,
-                              const struct bf_core *core, const struct bf_memory_system *memory);

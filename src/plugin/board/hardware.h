@@ -18,7 +18,7 @@ struct bf_virtual_cluster {
     double hertz;
     struct bf_core_model model;
     /* What one of each takes. */
-    double system_call_ns, copied_byte_ns, page_fault_ns, spawn_ns, wakeup_ns, transfer_ns;
+    double kernel_ns[BF_KERNEL_COST_COUNT], transfer_ns;
 };
 
 struct bf_hardware {

@@ -149,7 +149,7 @@ int64_t bf_task_settle(struct bf_task *task)
     int64_t time = uncharged_time(task);
     /* What is too little to make a nanosecond stays for the next time. */
     task->granted_ps -= (int64_t)((double)(time * PS_PER_NS) / task->slowdown);
-    time += (int64_t)((double)faults * bf_task_cluster(task)->page_fault_ns);
+    time += (int64_t)((double)faults * bf_task_cluster(task)->kernel_ns[BF_KERNEL_PAGE_FAULT]);
     open->page_faults += faults;
     task->charged_faults = thread->page_faults;
     for (int reach = 0; reach < BF_REACHES; reach++) {

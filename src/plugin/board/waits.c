@@ -1,9 +1,8 @@
 #include "plugin/board/waits.h"
 
+#include "plugin/accounts/charge.h"
 #include "plugin/log/hub.h"
 
-/* Linux lets the timeout of a thread without real-time priority run over by this much. */
-enum { TIMER_SLACK = 50000 };
 /* A source from which less was read at a time cannot have been held up by a full pipe. */
 enum { UNHINDERED_BYTES = 32 << 10 };
 
@@ -126,6 +125,7 @@ static struct start block(struct bf_task *task, const struct bf_wait *wait)
 {
     struct bf_turns *turns = bf_task_turns(task);
     struct bf_actor *actor = task->actor;
+    bf_charge(task, BF_KERNEL_SWITCH, !wait->is_yield);
     const struct bf_moment now = bf_task_moment(task);
     bf_hub_lock(bf_task_hub(task));
     if (wait->deadline == BF_NEVER && !wait->is_for_lock)
@@ -134,7 +134,7 @@ static struct start block(struct bf_task *task, const struct bf_wait *wait)
         turns->last_turn = now;
     actor->until = wait->deadline;
     if (wait->deadline != BF_NEVER && !actor->priority && !wait->is_yield)
-        actor->until += TIMER_SLACK;
+        actor->until += bf_timer_slack(task);
     actor->interests = wait->interests;
     actor->may_be_outside = wait->may_be_outside;
     actor->is_unsure = wait->is_unsure;
@@ -170,15 +170,18 @@ static enum bf_wait_end stay_blocked(struct bf_task *task, struct bf_wait *wait,
     }
 }
 
-static void unblock(struct bf_task *task, const struct bf_wait *wait)
+static void unblock(struct bf_task *task, const struct bf_wait *wait, enum bf_wait_end end)
 {
     struct bf_actor *actor = task->actor;
     bf_hub_lock(bf_task_hub(task));
     actor->interests = 0;
     actor->futex.key = 0;
-    actor->time += wait->is_yield ? 0 : (int64_t)bf_task_cluster(task)->wakeup_ns;
+    if (end != BF_WAIT_TIMED_OUT && !wait->is_yield)
+        actor->time += (int64_t)bf_task_cluster(task)->kernel_ns[BF_KERNEL_WAKEUP];
     bf_turns_resume(&task->process->board, actor);
     bf_hub_unlock(bf_task_hub(task));
+    bf_charge(task, BF_KERNEL_SWITCH, !wait->is_yield);
+    bf_charge(task, BF_KERNEL_TIMER, !wait->is_yield && end == BF_WAIT_TIMED_OUT);
 }
 
 /* QEMU's handler blocks every signal until the program has had the one that came. */
@@ -208,7 +211,7 @@ static enum bf_wait_end wait_with_mask(struct bf_task *task, struct bf_wait *wai
     enum bf_wait_end end = stay_blocked(task, wait, signals);
     if (end != BF_WAIT_RELEASED) {
         log_wait(task, wait, &start, end);
-        unblock(task, wait);
+        unblock(task, wait, end);
         bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_NEVER);
     }
     return end;
@@ -249,6 +252,6 @@ void bf_task_await_device(struct bf_task *task, int64_t until)
         return;
     task->actor->awaits_device = false;
     bf_task_follow_region(task);
-    unblock(task, &wait);
+    unblock(task, &wait, end);
     bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_NEVER);
 }

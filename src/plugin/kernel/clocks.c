@@ -1,5 +1,6 @@
 #include "plugin/kernel/clocks.h"
 
+#include "plugin/accounts/charge.h"
 #include "plugin/kernel/children.h"
 #include "plugin/workarounds/imports.h"
 
@@ -8,8 +9,6 @@
 #include <sys/times.h>
 #include <unistd.h>
 
-/* Assumed: what reading the clock without entering the kernel takes, beside a system call. */
-static const double reading_share = 0.15;
 /* The lowest bits of the id of another thread's or process's CPU-time clock. */
 enum { CPU_CLOCK_BITS = 3, CPU_CLOCK_OF_THREAD = 4, DESCRIPTOR_CLOCK = 3 };
 
@@ -20,7 +19,7 @@ static int64_t read_time(struct bf_task *task, int64_t unit)
     struct bf_hub *hub = bf_task_hub(task);
     if (!bf_task_is_on_board(task) || !task->has_turn)
         return MAX(bf_task_time(task), turns->last_reading);
-    bf_task_charge(task, reading_share * bf_task_cluster(task)->system_call_ns);
+    bf_charge(task, BF_KERNEL_CLOCK_READING, 1);
     int64_t own = bf_task_settle(task), time = MAX(own, turns->last_reading);
     turns->last_reading = time;
     bf_readings_add(&task->process->readings, (struct bf_reading){time / unit * unit, task, task->actor->cpu_time});

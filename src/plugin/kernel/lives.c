@@ -16,7 +16,7 @@ struct bf_birth bf_life_conceive(struct bf_task *parent)
         return birth;
     bf_hub_lock(bf_task_hub(parent));
     birth.actor = bf_turns_add(&parent->process->board, parent->actor,
-                               birth.moment.time + (int64_t)bf_task_cluster(parent)->wakeup_ns);
+                               birth.moment.time + (int64_t)bf_task_cluster(parent)->kernel_ns[BF_KERNEL_WAKEUP]);
     if (!birth.actor) {
         bf_task_turns(parent)->was_refused = true;
         bf_turns_release(bf_task_turns(parent));

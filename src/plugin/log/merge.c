@@ -123,6 +123,8 @@ static void absorb_work(struct bf_stretch *sum, const struct bf_stretch *more)
 #define ADD(member) sum->member += more->member;
     BF_DEVICE_COUNTS(ADD)
 #undef ADD
+    for (int operation = 0; operation < BF_OPERATION_COUNT; operation++)
+        sum->operations[operation] += more->operations[operation];
 }
 
 static void absorb(struct bf_stretch_record *first, const struct bf_stretch_record *second)

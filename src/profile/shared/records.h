@@ -3,6 +3,7 @@
 #pragma once
 
 #include "profile/shared/arena.h"
+#include "profile/shared/ledger.h"
 #include "profile/shared/timeline.h"
 
 enum { BF_QEMU_WORDS = 4, BF_NOTED_NAMES = 64 };
@@ -24,6 +25,7 @@ struct bf_run_record {
     _Atomic bf_ref refused_calls[BF_NOTED_NAMES], devices[BF_NOTED_NAMES]; /* names and paths, up to a 0 */
     bf_ref hardware, turns;                                                /* of the virtual board; see plugin/board */
     struct bf_hub hub;
+    struct bf_ledger ledger;
 };
 
 /* One program in one process: a fork starts a new record, and so does an exec. */

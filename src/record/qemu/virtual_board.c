@@ -51,17 +51,15 @@ static uint64_t reported_ram_bytes(const struct bf_board *board)
 static struct bf_virtual_cluster cluster_at(const struct bf_cluster *cluster, double mhz)
 {
     struct bf_memory_system memory = bf_memory_system_of(cluster, mhz);
-    struct bf_kernel_costs cycles = bf_kernel_costs_of(cluster->core, &memory);
+    const struct bf_kernel_costs cycles = bf_kernel_costs_of(cluster, &memory);
     double cycle_ns = 1e9 / memory.hertz;
-    return (struct bf_virtual_cluster){.cpus = cluster->cores,
+    struct bf_virtual_cluster shown = {.cpus = cluster->cores,
                                        .hertz = memory.hertz,
                                        .model = bf_core_model_of(cluster, &memory),
-                                       .system_call_ns = cycles.system_call * cycle_ns,
-                                       .copied_byte_ns = cycles.copied_byte * cycle_ns,
-                                       .page_fault_ns = cycles.page_fault * cycle_ns,
-                                       .spawn_ns = cycles.spawn * cycle_ns,
-                                       .wakeup_ns = cycles.wakeup * cycle_ns,
                                        .transfer_ns = cluster->core->parameters[BF_CORE_LINE_TRANSFER] * cycle_ns};
+    for (int i = 0; i < BF_KERNEL_COST_COUNT; i++)
+        shown.kernel_ns[i] = cycles.each[i] * cycle_ns;
+    return shown;
 }
 
 static void describe_hardware(const struct bf_target *target, const struct bf_board *used, enum bf_isa userland,
