@@ -38,6 +38,7 @@ const char *const bf_figure_names[BF_FIGURE_COUNT] = {
     [BF_FIGURE_LOADED_BYTES] = "loaded_bytes",
     [BF_FIGURE_WAITS] = "waits",
     [BF_FIGURE_BUSIEST_THREAD_SECONDS] = "busiest_thread_seconds",
+    [BF_FIGURE_LOAD_CONNECTIONS] = "load_connections",
 };
 
 struct bf_profile *bf_profile_new(char *const *command)

@@ -44,6 +44,7 @@ enum bf_figure {
     BF_FIGURE_LOADED_BYTES,         /* that it read from there, and not from the page cache */
     BF_FIGURE_WAITS,                /* how often its threads gave up a core to wait; perf adds preemptions */
     BF_FIGURE_BUSIEST_THREAD_SECONDS, /* its CPU time, in a native run with --load or --pid */
+    BF_FIGURE_LOAD_CONNECTIONS, /* the most that a server was seen to have open at once, beyond those it had at rest */
     BF_FIGURE_COUNT
 };
 /* The names in a profile and in JSON. */

@@ -75,7 +75,7 @@ void bf_report_requirement(const struct bf_answer *answer, struct bf_page *page)
     if (requirement->instances > 1)
         bf_page_say(page, "%u instances run at once, and the figures are those of each.", requirement->instances);
     if (answer->saturated)
-        bf_page_say(page, "The server is taken to have its next request always ready, so its waits are left out.");
+        bf_page_say(page, "The server is taken to have its next request always ready, so it never waits for one.");
     if (requirement->scope == BF_SCOPE_WORK && requirement->demand == BF_DEMAND_NONE)
         bf_page_say(page,
                     "The program waits for a clock or for input, so its capacity is reckoned from its work alone.");

@@ -49,6 +49,8 @@ static void judge_all(struct bf_answer *answer)
         const struct bf_target *target = &g_array_index(answer->question.targets, struct bf_target, i);
         answer->fits[i].estimate = bf_model_what_if(answer->model, target, answer->question.userland, what_if);
         bf_extensions_check(&extensions, &answer->fits[i].estimate);
+        if (answer->saturated)
+            bf_saturated_allow_for_workers(&answer->fits[i].estimate, answer->saturated, requirement->instances);
     }
     /* Before any what-if, whose warnings are not about the question as it was asked. */
     answer->warnings = common_warnings(answer);

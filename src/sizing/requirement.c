@@ -19,7 +19,8 @@ enum bf_scope bf_scope_of(const struct bf_requirement *requirement, const struct
 {
     if (bf_judges_iterations(requirement, profile))
         return BF_SCOPE_ITERATION;
-    if (requirement->demand != BF_DEMAND_REALTIME && !(requirement->items > 0))
+    /* What is left of a server's waits is part of its answers. */
+    if (profile->load || (requirement->demand != BF_DEMAND_REALTIME && !(requirement->items > 0)))
         return BF_SCOPE_RUN;
     const double *figures = profile->figures;
     double work_seconds = bf_known_or(figures[BF_FIGURE_CPU_SECONDS],

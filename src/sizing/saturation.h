@@ -2,8 +2,13 @@
  * generator's pace, which says nothing about a board. */
 #pragma once
 
+#include "model/estimate.h"
 #include "profile/profile.h"
 
 /* Shares all but the times with `profile`, which must outlive it. */
 struct bf_profile *bf_saturated_new(const struct bf_profile *profile);
 void bf_saturated_free(struct bf_profile *saturated); /* accepts NULL */
+
+/* A load of few connections may have left workers idle. If so, the quick end has the work on every core. */
+void bf_saturated_allow_for_workers(struct bf_estimate *estimate, const struct bf_profile *saturated,
+                                    unsigned instances);

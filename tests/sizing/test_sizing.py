@@ -35,7 +35,7 @@ def test_a_rate_and_real_time_come_down_to_a_deadline(boardfit, loops):
 
 
 @pytest.mark.parametrize("words, cause", [
-    ("--rate 30/s", "--items"), ("--items 9", "--rate"), ("--rate 30 --items 9", "30/s"),
+    ("--rate 30/s", "--items"), ("--items 9 --realtime 1s", "--rate"), ("--rate 30 --items 9", "30/s"),
     ("--rate 30/s --items 1.5", "whole number"), ("--deadline 1s --realtime 1s", "only one"),
     ("--realtime 60", "no unit"), ("--instances 0", "from 1"), ("--core a54", "cortex-a55"),
     ("--soc rk9999", "boards list"), ("--core a7 --soc rk3588", "loosen"), ("--min-ram 2", "2GB"),

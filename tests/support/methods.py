@@ -50,8 +50,8 @@ class Recorder:
         self.env = {**boardfit.env, "TMPDIR": str(self.temporary)}
         self.started = []
 
-    def start(self, *command, name="run.bfp", wrapper=(), **options):
-        words = [*wrapper, self.boardfit.path, "record", "--method", self.method, "-o", name, "--", *command]
+    def start(self, *command, name="run.bfp", wrapper=(), flags=(), **options):
+        words = [*wrapper, self.boardfit.path, "record", "--method", self.method, *flags, "-o", name, "--", *command]
         defaults = dict(stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True,
                         preexec_fn=default_signals, cwd=self.folder, env=self.env, start_new_session=True)
         self.started.append(subprocess.Popen(list(map(str, words)), **{**defaults, **options}))

@@ -8,7 +8,9 @@ static const double quickest_sync_seconds = 50e-6, least_syncs = 20, least_waiti
 /* Each sync of new data makes a thread wait, and follows the dirtying of a page. 0 if a figure is missing. */
 static double most_syncs(const struct bf_profile *profile)
 {
-    const double *figures = profile->figures, waiting_seconds = bf_profile_waiting_seconds(profile);
+    /* A server's syncs cannot be told from its waits for the load, which have been left out. */
+    const double *figures = profile->figures;
+    const double waiting_seconds = profile->load ? INFINITY : bf_profile_waiting_seconds(profile);
     const double pages = bf_known_or(figures[BF_FIGURE_STORED_BYTES], 0) / BF_PAGE_BYTES;
     const double syncs = floor(fmin(fmin(pages, figures[BF_FIGURE_WAITS]), waiting_seconds / quickest_sync_seconds));
     return syncs >= least_syncs && waiting_seconds > least_waiting_share * figures[BF_FIGURE_CPU_SECONDS] ? syncs : 0;

@@ -118,6 +118,7 @@ struct bf_turns {
 
     bool polls_outside;     /* some epoll descriptor has a file whose other end may be outside */
     bool meets_outside;     /* so idle time passes in real time */
+    bool has_load;          /* the program is a server, which the outside keeps at work */
     bool waits;             /* it does so now */
     int64_t host_offset;    /* the host's clock less the board's, while it does */
     int64_t wait_end;       /* in board time */

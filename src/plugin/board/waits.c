@@ -47,6 +47,7 @@ static void log_timeout(struct bf_task *task, const struct bf_wait *wait, const 
                                .anchored = tick.from_waking,
                                .may_start_period = tick.from_clock && !tick.period,
                                .awaited_something = wait->is_yield || (wait->attempt && !timeout->repeats),
+                               .lacked_load = turns->has_load && (wait->attempt || wait->may_be_outside),
                                .crowd_instructions = turns->instructions - start->instructions,
                                .stop = stop->time >= start->time ? *stop : (struct bf_moment){0}};
     if (task->log.paused)
@@ -115,7 +116,7 @@ static void log_wait(struct bf_task *task, const struct bf_wait *wait, const str
             bf_log_depend(&task->log, cause, BF_LINK_WAKE, bf_task_turns(task)->instructions - start->instructions);
     } else if (prod->deadline) {
         timeout.repeats = prod->repeats;
-        log_timeout(task, &(struct bf_wait){0}, start, &timeout, now);
+        log_timeout(task, &(struct bf_wait){.may_be_outside = wait->may_be_outside}, start, &timeout, now);
     } else {
         log_outside(task, wait, start);
     }

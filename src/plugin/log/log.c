@@ -187,6 +187,8 @@ void bf_log_sleep(struct bf_log *log, const struct bf_nap *nap)
         open->stretch.ticks = 1;
         open->stretch.period_seconds = (double)nap->period * nanosecond;
         open->tick_idle_seconds = (double)MIN(nap->idle_time, nap->period) * nanosecond;
+    } else if (nap->lacked_load) {
+        open->stretch.outside_seconds = (double)nap->idle_time * nanosecond;
     } else {
         open->stretch.sleeps = 1;
         open->stretch.sleep_seconds = (double)nap->time * nanosecond;

@@ -36,6 +36,7 @@ struct bf_nap {
     bool anchored;           /* that period is from the end of the thread's last wait */
     bool may_start_period;   /* the next tick may be reckoned from its end */
     bool awaited_something;  /* it was only a timeout */
+    bool lacked_load;        /* a server's, which work would have cut short; unless a tick, it is a wait for that */
     uint64_t crowd_instructions;
     struct bf_moment stop; /* of another thread, meanwhile; if any */
 };

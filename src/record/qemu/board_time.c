@@ -43,7 +43,8 @@ struct bf_live_board bf_board_time_start(struct bf_arena *arena, const struct bf
     board.turns->stop_time = time_or_never(options->duration_seconds > 0 && !options->load,
                                            options->skip_seconds + options->duration_seconds);
     list_inherited_files(board.turns);
-    board.turns->meets_outside |= options->load != NULL;
+    board.turns->has_load = options->load != NULL;
+    board.turns->meets_outside |= board.turns->has_load;
     bf_turns_init(&board);
     return board;
 }

@@ -20,6 +20,7 @@ enum { COST_RATIO = 200, MOST_ENTRIES = 256 };
 struct schedstat {
     double running_ns, queued_ns;
     double running_before_ns, queued_before_ns; /* the monitor joined */
+    double waits, waits_before;                 /* only of a process that it joined, since rusage has any other's */
 };
 
 struct io_totals {
@@ -34,6 +35,7 @@ struct bf_monitor {
     GPtrArray *warnings;
     struct bf_memory_watch memory;
     unsigned processes, threads;
+    bool has_joined;
     bool missed_some; /* so both counts are lower bounds */
     double peak_bytes;
     double inherited_bytes; /* boardfit's own pages, which the fork may hold before its exec */
@@ -185,6 +187,8 @@ static void read_schedstat(struct bf_monitor *monitor, const char *folder, const
         g_hash_table_insert(monitor->schedstats, g_strdup(thread), times = g_new0(struct schedstat, 1));
     times->running_ns = fmax(g_ascii_strtod(text, &rest) - times->running_before_ns, 0);
     times->queued_ns = fmax(g_ascii_strtod(rest, NULL) - times->queued_before_ns, 0);
+    g_autofree char *status = monitor->has_joined ? bf_kernel_text("%s/%s/status", folder, thread) : NULL;
+    times->waits = fmax(bf_field_number(status, "voluntary_ctxt_switches") - times->waits_before, times->waits);
 }
 
 static void check_open_file(struct bf_monitor *monitor, const char *folder, const char *descriptor)
@@ -213,12 +217,14 @@ static void read_threads_and_files(void *process, void *value G_GNUC_UNUSED, voi
 static void start_from_now(void *thread G_GNUC_UNUSED, void *value, void *context G_GNUC_UNUSED)
 {
     struct schedstat *times = value;
-    *times = (struct schedstat){.running_before_ns = times->running_ns, .queued_before_ns = times->queued_ns};
+    *times = (struct schedstat){
+        .running_before_ns = times->running_ns, .queued_before_ns = times->queued_ns, .waits_before = times->waits};
 }
 
 struct bf_monitor *bf_monitor_join(const GArray *processes, unsigned threads, pid_t newest)
 {
     struct bf_monitor *monitor = new_monitor(NULL, newest);
+    monitor->has_joined = true;
     for (guint i = 0; i < processes->len; i++) {
         pid_t pid = g_array_index(processes, struct bf_process, i).id;
         count_task(pid, pid, monitor);
@@ -253,16 +259,22 @@ static double queued_seconds(const struct bf_monitor *monitor, double cpu_second
     return scale < 10 ? 1e-9 * seen.queued_ns * fmax(scale, 1) : BF_UNKNOWN;
 }
 
-/* Unknown if most of the CPU time went unseen, as when each request has a process of its own. */
-static double busiest_thread_seconds(const struct bf_monitor *monitor, double cpu_seconds)
+/* Both stay unknown if most of the CPU time went unseen, as when each request has a process of its own. */
+static void sum_joined_threads(const struct bf_monitor *monitor, double *figures)
 {
-    double most_ns = 0, seen_ns = 0;
+    const double cpu_seconds = figures[BF_FIGURE_CPU_SECONDS];
+    double most_ns = 0, seen_ns = 0, waits = 0;
     g_autoptr(GList) threads = g_hash_table_get_values(monitor->schedstats);
     for (const GList *thread = threads; thread; thread = thread->next) {
-        most_ns = fmax(most_ns, ((struct schedstat *)thread->data)->running_ns);
-        seen_ns += ((struct schedstat *)thread->data)->running_ns;
+        const struct schedstat *times = thread->data;
+        most_ns = fmax(most_ns, times->running_ns);
+        seen_ns += times->running_ns;
+        waits += times->waits;
     }
-    return 1e-9 * seen_ns > cpu_seconds / 2 ? cpu_seconds * (most_ns / seen_ns) : BF_UNKNOWN;
+    if (!(1e-9 * seen_ns > cpu_seconds / 2))
+        return;
+    figures[BF_FIGURE_BUSIEST_THREAD_SECONDS] = cpu_seconds * (most_ns / seen_ns);
+    figures[BF_FIGURE_WAITS] = waits;
 }
 
 void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, struct bf_profile *profile)
@@ -278,7 +290,7 @@ void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, s
         figures[BF_FIGURE_WAITS] = (double)usage->ru_nvcsw;
     } else {
         g_hash_table_foreach(monitor->alive, read_threads_and_files, monitor);
-        figures[BF_FIGURE_BUSIEST_THREAD_SECONDS] = busiest_thread_seconds(monitor, figures[BF_FIGURE_CPU_SECONDS]);
+        sum_joined_threads(monitor, figures);
     }
     figures[BF_FIGURE_QUEUED_SECONDS] = queued_seconds(monitor, figures[BF_FIGURE_CPU_SECONDS]);
     poll_processes(monitor);

@@ -18,9 +18,13 @@ static const struct {
 };
 
 /* A set of inodes, in decimal. */
-static GHashTable *sockets_of(pid_t pid)
+static GHashTable *new_inodes(void)
 {
-    GHashTable *inodes = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    return g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+}
+
+static void add_sockets(pid_t pid, GHashTable *inodes)
+{
     g_autofree char *folder = g_strdup_printf("/proc/%d/fd", pid);
     g_autoptr(GDir) descriptors = g_dir_open(folder, 0, NULL);
     for (const char *name; descriptors && (name = g_dir_read_name(descriptors));) {
@@ -29,7 +33,6 @@ static GHashTable *sockets_of(pid_t pid)
         if (inode)
             g_hash_table_add(inodes, g_strndup(inode, strcspn(inode, "]")));
     }
-    return inodes;
 }
 
 static bool lists_any(const char *text, const char *line, GHashTable *inodes)
@@ -46,7 +49,8 @@ static bool lists_any(const char *text, const char *line, GHashTable *inodes)
 
 static bool listens(pid_t pid)
 {
-    g_autoptr(GHashTable) inodes = sockets_of(pid);
+    g_autoptr(GHashTable) inodes = new_inodes();
+    add_sockets(pid, inodes);
     for (size_t i = 0; i < G_N_ELEMENTS(tables) && g_hash_table_size(inodes) > 0; i++) {
         g_autofree char *text = bf_kernel_text("/proc/%d/net/%s", pid, tables[i].file);
         if (text && lists_any(text, tables[i].line, inodes))
@@ -61,4 +65,12 @@ bool bf_is_listening(const GArray *processes)
         if (listens(g_array_index(processes, struct bf_process, i).id))
             return true;
     return false;
+}
+
+unsigned bf_count_sockets(const GArray *processes)
+{
+    g_autoptr(GHashTable) inodes = new_inodes();
+    for (guint i = 0; i < processes->len; i++)
+        add_sockets(g_array_index(processes, struct bf_process, i).id, inodes);
+    return g_hash_table_size(inodes);
 }

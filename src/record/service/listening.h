@@ -7,3 +7,5 @@
 
 /* Whether any of these struct bf_process has a socket that listens, or that is bound and takes anyone's datagrams. */
 bool bf_is_listening(const GArray *processes);
+/* How many sockets of any kind they have between them. */
+unsigned bf_count_sockets(const GArray *processes);

@@ -11,6 +11,8 @@
 /* How long it may take to get there: after it begins to listen, and after the load, of which it may have a backlog. */
 #define START_UP_SECONDS 10.0
 #define BACKLOG_SECONDS 30.0
+/* Counting sockets takes long, so the pause between two counts grows to this share of the time so far. */
+#define COUNTING_PAUSE_SHARE 0.25
 
 enum phase { STARTING, LISTENING, WARMING_UP, LOADED, DRAINING, OVER, FAILED };
 
@@ -22,6 +24,8 @@ struct bf_service {
     bool rests;                         /* it did before the load, as one that polls never does */
     bool measuring, was_measured, has_backlog, was_stopped;
     int load_status;
+    unsigned idle_sockets, most_sockets;
+    double next_count_seconds; /* into the load */
     struct bf_error failure;
 };
 
@@ -107,11 +111,18 @@ static void end(struct bf_service *service, const struct bf_meter *meter)
     bf_generator_stop(service->generator);
 }
 
+static unsigned count_sockets(const struct bf_service *service)
+{
+    g_autoptr(GArray) processes = bf_service_processes(service);
+    return bf_count_sockets(processes);
+}
+
 static enum phase await_start_up(struct bf_service *service, const struct bf_meter *meter, double now)
 {
     service->rests = is_at_rest(service, meter, now);
     if (!service->rests && now - service->phase_seconds < START_UP_SECONDS)
         return LISTENING;
+    service->idle_sockets = service->most_sockets = count_sockets(service);
     enum phase next = service->options->skip_seconds > 0 ? WARMING_UP : begin(service, meter);
     if (next != FAILED)
         bf_generator_start(service->generator);
@@ -126,6 +137,11 @@ static enum phase await_load(struct bf_service *service, const struct bf_meter *
         return DRAINING;
     if (service->phase == WARMING_UP)
         return seconds < options->skip_seconds ? WARMING_UP : begin(service, meter);
+    if (seconds >= service->next_count_seconds) {
+        unsigned sockets = count_sockets(service);
+        service->most_sockets = MAX(service->most_sockets, sockets);
+        service->next_count_seconds = seconds * (1 + COUNTING_PAUSE_SHARE);
+    }
     service->was_stopped = options->duration_seconds > 0 && seconds >= options->duration_seconds;
     return service->was_stopped ? OVER : LOADED;
 }
@@ -196,6 +212,9 @@ void bf_service_note_end(const struct bf_service *service, const struct bf_child
                          struct bf_profile *profile)
 {
     profile->load = g_strdup(service->options->load);
+    /* A load that ends before the first count has shown nothing. */
+    if (service->next_count_seconds > 0)
+        profile->figures[BF_FIGURE_LOAD_CONNECTIONS] = service->most_sockets - service->idle_sockets;
     /* The status of a server that was stopped says nothing about it, and that is how a load ends. */
     if (result->interrupted || service->was_stopped)
         bf_child_note_end(&(struct bf_child_result){.exit_status = result->exit_status,
