@@ -19,4 +19,5 @@ def test_the_guide_leads_to_its_boards(boardfit):
                           env={**boardfit.env, "TMPDIR": str(boardfit.folder)})
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"^cubieboard2: (marginal|too-slow)", done.stdout, re.M)
+    assert "requests in" in done.stdout and "Non-2xx" not in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 100
