@@ -66,6 +66,14 @@ def test_a_backlog_with_no_end_forbids_fits(recorder, server):
 
 
 @timed
+def test_a_native_servers_syncs_are_not_lost_with_its_waits_for_the_load(recorder, server):
+    if not recorder(server, "durable", flags=["--load", f"{server} ask 50"])["stored_bytes"]:
+        pytest.skip("the kernel counts no writes to this folder")
+    row = recorder.boardfit.json("estimate", "run.bfp", "--board", "raspberry-pi-5", "--items", 50)["estimates"][0]
+    assert "syncs-uncounted" in row["warning_ids"]
+
+
+@timed
 def test_a_unix_socket_counts_as_listening(recorder, server):
     assert recorder(server, "local", flags=["--load", f"{server} ask 10"])["cpu_seconds"] > 0
 

@@ -61,7 +61,8 @@ def test_a_sleep_within_each_answer_limits_the_capacity(served):
 
 def test_workers_share_the_cores_and_the_range_allows_for_those_that_a_load_left_idle(served):
     one = served("plain")()["items_per_second"]
-    all_busy, one_busy = served("workers", f"ask_together {REQUESTS // 4}")(), served("workers")("--rate", f"{3 * one:.0f}/s")
+    all_busy = served("workers", f"ask_together {REQUESTS // 4}")()
+    one_busy = served("workers")("--rate", f"{3 * one:.0f}/s")
     assert all_busy["items_per_second"] == pytest.approx(4 * one, rel=0.15)
     assert "few-connections" not in all_busy["warning_ids"]
     assert one_busy["items_per_second"] == pytest.approx(one, rel=0.1)
