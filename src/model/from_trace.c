@@ -140,7 +140,9 @@ static struct bf_cost run_on(const struct bf_trace_estimator *estimator, struct 
     }
     time.cycles[BF_CAUSE_KERNEL] += kernel;
     time.cycles[BF_CAUSE_L2] += transfers;
-    time.total_cycles = time.total_cycles * correction + kernel + transfers;
+    const double sampled = time.total_cycles * correction;
+    time.total_cycles = sampled + kernel + transfers;
+    time.sampling_error *= sampled / fmax(time.total_cycles, 1);
     *efforts = bf_stretch_efforts(trace, &run);
     return time;
 }

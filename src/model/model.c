@@ -179,7 +179,7 @@ struct bf_model *bf_model_new(const struct bf_profile *profile, const struct bf_
     model->borrowed = g_array_new(FALSE, FALSE, sizeof(struct bf_measurement));
     model->latency_fits = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     model->warnings = bf_warnings_new();
-    if (profile->trace && profile->trace->windows->len > 0) {
+    if (profile->trace && profile->trace->threads->len > 0) {
         model->kind = bf_arch(profile->isa)->is_target ? BF_EVIDENCE_TARGET_TRACE : BF_EVIDENCE_TRANSLATED_TRACE;
         model->traced = bf_trace_estimator_new(profile);
     } else {

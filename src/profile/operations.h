@@ -64,6 +64,12 @@ enum bf_operation { BF_OPERATIONS(BF_KERNEL_ENUM) BF_OTHER_KERNEL_COSTS(BF_KERNE
 #undef BF_KERNEL_ENUM
 enum { BF_OPERATION_COUNT = BF_KERNEL_CALL };
 
+/* Roughly the kernel's instructions for some calls and the bytes that they move, where no board is at hand. */
+static inline double bf_nominal_kernel_instructions(double system_calls, double kernel_bytes)
+{
+    return 2000 * system_calls + 0.4 * kernel_bytes;
+}
+
 #define BF_KERNEL_NAME(id, name, group) name,
 static const char *const bf_operation_names[BF_KERNEL_COST_COUNT] = {BF_OPERATIONS(BF_KERNEL_NAME)
                                                                          BF_OTHER_KERNEL_COSTS(BF_KERNEL_NAME)};

@@ -37,6 +37,10 @@ static double busiest_threads_wait(const struct bf_trace *trace)
 static void warn_if_short(struct bf_profile *profile)
 {
     double instructions = profile->figures[BF_FIGURE_INSTRUCTIONS];
+    for (unsigned i = 0; profile->trace && i < profile->trace->threads->len; i++) {
+        const struct bf_thread *thread = &g_array_index(profile->trace->threads, struct bf_thread, i);
+        instructions += bf_nominal_kernel_instructions((double)thread->system_calls, (double)thread->kernel_bytes);
+    }
     if (bf_known(instructions) ? instructions < short_instructions
                                : profile->figures[BF_FIGURE_CPU_SECONDS] < short_seconds)
         bf_warn(profile->warnings, BF_WARNING_SHORT_RUN);

@@ -6,6 +6,9 @@
 
 /* The windows replayed for each core. More would cost time in proportion, and these come within 1% of all. */
 enum { REPLAYED_WINDOWS = 100 };
+/* Assumed, for a region that is over before its first window: the share of the core's width that its code keeps busy,
+ * and the standard deviation of the logarithm of that. */
+static const double unsampled_issue_share = 0.4, unsampled_error = 0.5;
 
 struct bf_replay {
     const struct bf_trace *trace;
@@ -99,10 +102,23 @@ static void add_cycles(struct bf_thread_cycles *sum, const struct bf_cost *cost,
     sum->dram_bytes += times * cost->dram_bytes;
 }
 
+static struct bf_cost guess_run(const struct bf_replay *replay, const struct bf_core *core,
+                                struct bf_thread_cycles *threads)
+{
+    const double cycles = replay->code.totals.instructions / (unsampled_issue_share * core->parameters[BF_CORE_WIDTH]);
+    for (unsigned i = 0; i < replay->trace->threads->len; i++) {
+        const double instructions = (double)g_array_index(replay->trace->threads, struct bf_thread, i).instructions;
+        threads[i] = (struct bf_thread_cycles){.all = cycles * instructions / fmax(replay->unsampled_instructions, 1)};
+    }
+    return (struct bf_cost){.cycles[BF_CAUSE_ISSUE] = cycles, .total_cycles = cycles, .sampling_error = unsampled_error};
+}
+
 struct bf_cost bf_replay_run(struct bf_replay *replay, const struct bf_cluster *cluster,
                              const struct bf_memory_system *memory, struct bf_thread_cycles *threads, double *windows)
 {
     const struct bf_trace *trace = replay->trace;
+    if (trace->windows->len == 0)
+        return guess_run(replay, cluster->core, threads);
     struct bf_core_model model = bf_core_model_of(cluster, memory);
     g_autofree struct bf_cost *rates = g_new0(struct bf_cost, replay->strata.count);
     for (unsigned i = 0; i < replay->strata.count; i++)

@@ -7,7 +7,7 @@
 
 struct bf_replay;
 
-/* Borrows the profile, which has a trace with at least one window. */
+/* Borrows the profile, which has a trace. Without any window, its speed is a guess. */
 struct bf_replay *bf_replay_new(const struct bf_profile *profile, enum bf_isa userland, unsigned features,
                                 enum bf_code_reading reading);
 void bf_replay_free(struct bf_replay *replay); /* accepts NULL */

@@ -84,7 +84,8 @@ static double weight(const struct bf_stretch_record *record)
 {
     const struct bf_stretch *stretch = &record->stretch;
     return 1 + (double)stretch->instructions + (double)stretch->handoff_instructions +
-           (double)record->handoff_instructions + idle_seconds(stretch) * instructions_per_second;
+           (double)record->handoff_instructions + idle_seconds(stretch) * instructions_per_second +
+           bf_nominal_kernel_instructions((double)stretch->system_calls, (double)stretch->kernel_bytes);
 }
 
 static bool must_stay_apart(const struct bf_stretch *first, const struct bf_stretch *second)
