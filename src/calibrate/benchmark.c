@@ -1,6 +1,7 @@
 /* What `boardfit calibrate` measures on each cluster of cores. */
 #include "calibrate/calibrate.h"
 #include "calibrate/conditions.h"
+#include "calibrate/kernel_probes.h"
 #include "calibrate/loops.h"
 #include "calibrate/stopwatch.h"
 #include "calibrate/work/work.h"
@@ -17,6 +18,7 @@
 #define PEAK_SECONDS 0.2
 #define BANDWIDTH_SECONDS 0.6
 #define LATENCY_SECONDS 0.06
+#define KERNEL_SECONDS 0.1
 enum { ATTEMPTS = 3, LEAST_REPEATS = 3, TINY_LOG2 = 10, SMALLEST_LOG2 = 14, NEEDED_LOG2 = 24 };
 enum { LARGEST_LOG2 = SMALLEST_LOG2 + BF_CURVE_POINTS - 1 };
 
@@ -116,6 +118,14 @@ static void measure_latency(struct bf_buffer *buffer, struct bf_machine_cluster 
     flatten_spikes(cluster->chase_ns, cluster->curve_points);
 }
 
+static void measure_kernel(struct bf_buffer *buffer G_GNUC_UNUSED, struct bf_machine_cluster *cluster)
+{
+    /* The kernel's own threads clear up after forks, which for long would look like a busy machine. */
+    for (int group = 0; group < BF_GROUP_COUNT; group++)
+        cluster->probe_seconds[group] =
+            bf_kernel_probe_seconds(group, KERNEL_SECONDS / (group == BF_GROUP_PROCESS ? 3 : 1));
+}
+
 static void measure_final_clock(struct bf_buffer *buffer G_GNUC_UNUSED, struct bf_machine_cluster *cluster)
 {
     cluster->final_mhz = clock_mhz();
@@ -128,6 +138,7 @@ static const struct {
              {"integer, floating-point and SIMD throughput", measure_peaks},
              {"memory bandwidth", measure_bandwidth},
              {"memory latency", measure_latency},
+             {"the kernel", measure_kernel},
              {"clock, once warm", measure_final_clock}};
 
 /* At most half of what is free, so that nothing is swapped out. Pages are small, as most programs have them. */
@@ -142,6 +153,7 @@ static int map_buffer(struct bf_buffer *buffer, struct bf_error *err)
         return bf_error_set(err, "cannot get %zu MiB to measure memory with: %s; close other programs", size >> 20,
                             g_strerror(errno));
     madvise(buffer->bytes, size, MADV_NOHUGEPAGE);
+    madvise(buffer->bytes, size, MADV_DONTFORK); /* which would slow the probe of forks */
     return 0;
 }
 

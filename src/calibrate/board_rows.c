@@ -53,6 +53,9 @@ static void put_measurements(char **cells, const struct bf_machine_cluster *c)
         cells[BF_COLUMN_WORK + work] = g_strdup_printf("%.7f", c->work_seconds[work]);
     cells[BF_COLUMN_WORK_USERLAND] = g_strdup(bf_arch(BF_ISA_HOST)->userland);
     cells[BF_COLUMN_WORK_VERSION] = whole_cell(BF_WORK_VERSION);
+    for (int group = 0; group < BF_GROUP_COUNT; group++)
+        if (c->probe_seconds[group] > 0)
+            cells[BF_COLUMN_PROBE + group] = list_cell(&c->probe_seconds[group], 1, 1e-9, 1);
     cells[BF_COLUMN_BASIS] = g_strdup(bf_basis_names[BF_BASIS_MEASURED]);
     cells[BF_COLUMN_SOURCE] = g_strdup("boardfit " BOARDFIT_VERSION " calibrate");
 }

@@ -6,6 +6,7 @@
 #include "util/kernel_file.h"
 
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 /* Beyond what an idle system and a steady clock show. */
@@ -29,6 +30,15 @@ static double busy_seconds(const char *root)
         ticks += field == IDLE_FIELD || field == IOWAIT_FIELD ? 0 : value;
     }
     return ticks / (double)sysconf(_SC_CLK_TCK);
+}
+
+/* Some probes of the kernel have a second process. */
+static double own_seconds(void)
+{
+    struct rusage children = {0};
+    getrusage(RUSAGE_CHILDREN, &children);
+    return bf_thread_seconds() + (double)(children.ru_utime.tv_sec + children.ru_stime.tv_sec) +
+           1e-6 * (double)(children.ru_utime.tv_usec + children.ru_stime.tv_usec);
 }
 
 /* Where the CPU picks its own clock, "powersave" is the ordinary governor, and does reach full speed. */
@@ -61,7 +71,7 @@ struct bf_conditions bf_conditions_now(const char *root, unsigned cpu)
     const guint64 pi_flags = firmware ? g_ascii_strtoull(firmware, NULL, 16) : 0;
     struct bf_conditions now = {
         .wall_seconds = (double)g_get_monotonic_time() / G_USEC_PER_SEC,
-        .own_seconds = bf_thread_seconds(),
+        .own_seconds = own_seconds(),
         .busy_seconds = busy_seconds(root),
         .rated_mhz = bf_kernel_number(BF_CPU_FOLDER "/cpufreq/cpuinfo_max_freq", root, cpu) / 1000,
         .limit_mhz = bf_kernel_number(BF_CPU_FOLDER "/cpufreq/scaling_max_freq", root, cpu) / 1000,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "profile/host.h"
+#include "profile/operations.h"
 #include "util/error.h"
 
 #include <glib.h>
@@ -31,6 +32,7 @@ struct bf_machine_cluster {
     double mhz, final_mhz; /* before and after the other measurements */
     double work_seconds[BF_WORK_COUNT];
     double peak_per_second[BF_PEAK_COUNT];
+    double probe_seconds[BF_GROUP_COUNT]; /* of its kernel */
     double copy_bytes_per_second, fill_bytes_per_second;
     unsigned curve_points;
     double curve_bytes[BF_CURVE_POINTS];
@@ -55,7 +57,7 @@ void bf_machine_clear(struct bf_machine *machine);
  * g_free. */
 char *bf_machine_identify(const char *root, struct bf_host *host);
 
-/* Describes this machine and benchmarks it, in about eight seconds for each cluster. `progress` is told of each step.
+/* Describes this machine and benchmarks it, in about nine seconds for each cluster. `progress` is told of each step.
  * A step that is disturbed is repeated, and fails if that does not help, with the cause among the warnings.
  * Clusters come out fastest first, less any that this process may not run on. Clear `machine` even after a failure. */
 int bf_machine_measure(struct bf_machine *machine, void (*progress)(const char *step), GPtrArray *warnings,

@@ -46,9 +46,10 @@ const struct bf_command bf_command_calibrate = {
     .name = "calibrate",
     .summary = "measure this machine, to add it to your boards",
     .usage = "[--id ID] [-o FILE.csv]",
-    .details = "Identifies the cores, and for each kind measures the clock, memory latency and bandwidth, and\n"
-               "integer, floating-point and SIMD throughput. It takes under a minute and needs no root; stop other\n"
-               "programs first, since it fails rather than measure a machine that is busy, hot or saving power.\n"
+    .details = "Identifies the cores, and for each kind measures the clock, memory latency and bandwidth,\n"
+               "integer, floating-point and SIMD throughput, and the kernel's costs. It takes under a minute and\n"
+               "needs no root; stop other programs first, since it fails rather than measure a machine that is\n"
+               "busy, hot or saving power.\n"
                "The CSV, which goes to standard output without -o, is for 'boardfit boards import'.\n"
                "tools/static, in boardfit's source, builds one file that does this on any armhf or arm64 board.\n",
     .examples = "  boardfit calibrate --id desk -o desk.csv\n"

@@ -5,6 +5,15 @@
 
 enum { MILLION = 1000 * 1000 };
 
+const struct bf_probe_name bf_probe_names[BF_GROUP_COUNT] = {
+    [BF_GROUP_ENTRY] = {"kernel_call_seconds", "trivial system call"},
+    [BF_GROUP_CALL] = {"kernel_pipe_seconds", "a byte through a pipe"},
+    [BF_GROUP_COPY] = {"kernel_copy_seconds", "32 KiB through a pipe"},
+    [BF_GROUP_SWITCH] = {"kernel_switch_seconds", "round trip to a process"},
+    [BF_GROUP_MEMORY] = {"kernel_fault_seconds", "page fault"},
+    [BF_GROUP_PROCESS] = {"kernel_fork_seconds", "fork and exit"},
+    [BF_GROUP_CLOCK] = {"kernel_clock_seconds", "reading the clock"}};
+
 static const struct bf_machine_cluster *cluster_at(const struct bf_machine *machine, unsigned index)
 {
     return &g_array_index(machine->clusters, struct bf_machine_cluster, index);
@@ -41,6 +50,10 @@ void bf_report_calibration(const struct bf_machine *machine, GString *out)
         g_autofree char *size = bf_text_bytes(cluster_at(machine, 0)->curve_bytes[point]);
         g_autofree char *label = g_strdup_printf("latency in %s, ns", size);
         add_row(table, machine, label, AT(chase_ns) + point * sizeof(double), 1);
+    }
+    for (int group = 0; group < BF_GROUP_COUNT; group++) {
+        g_autofree char *label = g_strdup_printf("%s, ns", bf_probe_names[group].label);
+        add_row(table, machine, label, AT(probe_seconds) + group * sizeof(double), 1e-9);
     }
     bf_table_write_text(table, false, out);
     bf_table_free(table);

@@ -1,6 +1,8 @@
 #include "report/board_facts.h"
 
 #include "model/io/devices.h"
+#include "model/kernel/kernel.h"
+#include "report/board_calibration.h"
 #include "report/text.h"
 
 bool bf_origin_is_assumed(struct bf_origin origin)
@@ -157,6 +159,18 @@ static void add_throughput(GArray *facts, const struct bf_cluster *cluster, cons
     }
 }
 
+static void add_kernel(GArray *facts, const struct bf_cluster *cluster)
+{
+    for (int group = 0; group < BF_GROUP_COUNT; group++) {
+        const enum bf_basis basis = bf_kernel_basis(cluster->core, group);
+        const bool measured = cluster->probe_seconds[group] > 0;
+        const double seconds = measured ? cluster->probe_seconds[group] : bf_kernel_round_seconds(cluster, group);
+        add(facts, bf_probe_names[group].key, bf_probe_names[group].label, seconds, bf_text_seconds(seconds),
+            measured ? cluster->origins[BF_CLUSTER_KERNEL]
+                     : (struct bf_origin){basis, "Linux's instructions, at the core's pace for them"});
+    }
+}
+
 GArray *bf_cluster_facts(const struct bf_board_summary *summary, const struct bf_cluster *cluster)
 {
     GArray *facts = new_facts();
@@ -172,6 +186,7 @@ GArray *bf_cluster_facts(const struct bf_board_summary *summary, const struct bf
                from[BF_CLUSTER_CORES_PER_L2]);
     add_cache(facts, "l3_bytes", "L3 cache", cluster->l3_bytes, from[BF_CLUSTER_L3]);
     add_throughput(facts, cluster, summary->work_seconds[cluster - summary->board->clusters]);
+    add_kernel(facts, cluster);
     return facts;
 }
 

@@ -75,6 +75,21 @@ struct bf_kernel_costs bf_kernel_costs_of(const struct bf_cluster *cluster, cons
     return costs;
 }
 
+double bf_kernel_round_seconds(const struct bf_cluster *cluster, enum bf_pace_group group)
+{
+    const struct bf_memory_system memory = bf_memory_system_of(cluster, cluster->mhz);
+    const struct bf_kernel_costs costs = bf_kernel_costs_of(cluster, &memory);
+    double cycles = 0;
+    for (int i = 0; i < BF_KERNEL_COST_COUNT; i++)
+        cycles += probes[group][i] * costs.each[i];
+    return cycles / memory.hertz;
+}
+
+enum bf_basis bf_kernel_basis(const struct bf_core *core, enum bf_pace_group group)
+{
+    return group == BF_GROUP_CLOCK ? BF_BASIS_ASSUMED : core->parameter_basis[paces[group]];
+}
+
 double bf_kernel_spread(const struct bf_cluster *cluster)
 {
     for (int group = 0; group < BF_GROUP_COUNT; group++)

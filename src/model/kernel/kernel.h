@@ -9,6 +9,10 @@ struct bf_kernel_costs {
     double each[BF_KERNEL_COST_COUNT];
 };
 struct bf_kernel_costs bf_kernel_costs_of(const struct bf_cluster *cluster, const struct bf_memory_system *memory);
+/* What one round of the probe that `calibrate` times for a group would take, at the stock clock. */
+double bf_kernel_round_seconds(const struct bf_cluster *cluster, enum bf_pace_group group);
+/* Of that time, unless it was calibrated. */
+enum bf_basis bf_kernel_basis(const struct bf_core *core, enum bf_pace_group group);
 /* The standard deviation of the logarithm of those costs. */
 double bf_kernel_spread(const struct bf_cluster *cluster);
 
