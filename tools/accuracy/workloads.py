@@ -72,18 +72,18 @@ def inputs(boardfit: Path) -> Path:
     return folder
 
 
-def driver(arch: str) -> Path:
-    """work.c, built for that architecture."""
-    path = CACHE / f"work-{arch}"
-    if not path.exists() or path.stat().st_mtime < (HERE / "work.c").stat().st_mtime:
+def driver(arch: str, name: str = "work") -> Path:
+    """One of the C files here, built for that architecture."""
+    path, source = CACHE / f"{name}-{arch}", HERE / f"{name}.c"
+    if not path.exists() or path.stat().st_mtime < source.stat().st_mtime:
         CACHE.mkdir(parents=True, exist_ok=True)
-        run(COMPILERS[arch], "-O2", HERE / "work.c", "-o", path, "-ldl")
+        run(COMPILERS[arch], "-O2", source, "-o", path, "-ldl")
     return path
 
 
 def command(boardfit: Path, workload: Row, arch: str, count: int) -> tuple[Path, list[str]]:
     """The sysroot and the words that run `count` units of a workload, fetching and building what they need."""
     root = sysroot(boardfit, workload["release"], arch, workload["packages"].split())
-    places = {"root": root, "work": driver(arch), "inputs": inputs(boardfit), "scripts": HERE / "scripts",
-              "count": count}
+    places = {"root": root, "work": driver(arch), "linux": driver(arch, "linux"), "inputs": inputs(boardfit),
+              "scripts": HERE / "scripts", "count": count}
     return root, [word.format(**places) for word in workload["command"].split()]
