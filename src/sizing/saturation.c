@@ -2,8 +2,8 @@
 
 #include "sizing/requirement.h"
 
-/* Idle workers are worth a warning if they could save this share of the time. */
-#define NOTABLE_SAVING 0.1
+/* A load of few connections is worth a warning if more could change the time by this share. */
+#define NOTABLE_CHANGE 0.1
 
 static uint64_t wakeups_of(const struct bf_stretch *stretch)
 {
@@ -123,9 +123,12 @@ void bf_saturated_allow_for_workers(struct bf_estimate *estimate, const struct b
     if (estimate->cannot_run || connections >= cores || !(saturated->figures[BF_FIGURE_THREADS] > connections))
         return;
     const double device_seconds = estimate->io.busy_seconds[bf_io_busiest(&estimate->io)];
-    const double share = fmax(bf_cpu_seconds(estimate) / cores, device_seconds) / estimate->seconds;
-    if (!(share < 1 - NOTABLE_SAVING))
+    const double cpu_seconds = bf_cpu_seconds(estimate);
+    const double quick = fmax(cpu_seconds / cores, device_seconds) / estimate->seconds;
+    const double slow = cpu_seconds / connections / estimate->seconds;
+    if (!(quick < 1 - NOTABLE_CHANGE || slow > 1 + NOTABLE_CHANGE))
         return;
-    estimate->seconds_low *= share;
+    estimate->seconds_low *= fmin(quick, 1);
+    estimate->seconds_high *= fmax(slow, 1);
     bf_warn(estimate->warnings, BF_WARNING_FEW_CONNECTIONS);
 }

@@ -9,6 +9,7 @@
 struct bf_profile *bf_saturated_new(const struct bf_profile *profile);
 void bf_saturated_free(struct bf_profile *saturated); /* accepts NULL */
 
-/* A load of few connections may have left workers idle. If so, the quick end has the work on every core. */
+/* A load of few connections cannot show how far a server works in parallel: workers may have stayed idle, or never met
+ * at a lock. The range is then from every core at work to one for each connection. */
 void bf_saturated_allow_for_workers(struct bf_estimate *estimate, const struct bf_profile *saturated,
                                     unsigned instances);

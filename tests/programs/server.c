@@ -33,21 +33,36 @@ static void open_door(int type)
     REQUIRE(type != SOCK_STREAM || listen(door, 16) == 0);
 }
 
+static void *serve(void *descriptor)
+{
+    const int client = (int)(intptr_t)descriptor;
+    setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    for (char request;;) {
+        if (before_reading)
+            before_reading(client);
+        if (read(client, &request, 1) != 1)
+            break;
+        work(units);
+        if (before_replying)
+            before_replying();
+        REQUIRE(write(client, reply, reply_bytes) == reply_bytes);
+    }
+    close(client);
+    return NULL;
+}
+
 static void serve_clients(void)
 {
-    for (int client; (client = accept(door, NULL, NULL)) >= 0; close(client)) {
-        setsockopt(client, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
-        for (char request;;) {
-            if (before_reading)
-                before_reading(client);
-            if (read(client, &request, 1) != 1)
-                break;
-            work(units);
-            if (before_replying)
-                before_replying();
-            REQUIRE(write(client, reply, reply_bytes) == reply_bytes);
-        }
-    }
+    for (intptr_t client; (client = accept(door, NULL, NULL)) >= 0;)
+        serve((void *)client);
+}
+
+MODE(thread_for_each)
+{
+    open_door(SOCK_STREAM);
+    pthread_t thread;
+    for (intptr_t client; (client = accept(door, NULL, NULL)) >= 0; pthread_detach(thread))
+        REQUIRE(pthread_create(&thread, NULL, serve, (void *)client) == 0);
 }
 
 MODE(plain)
@@ -189,7 +204,18 @@ MODE(ask)
         REQUIRE(write(server, "?", 1) == 1 && recv(server, reply, bytes, MSG_WAITALL) == bytes);
 }
 
-/* The same on a connection for each worker, which all stay open until every one is done. */
+/* Makes NUMBER connections in turn, and ten requests on each. */
+MODE(ask_anew)
+{
+    while (number-- > 0) {
+        const int server = call(SOCK_STREAM);
+        for (int i = 0; i < 10; i++)
+            REQUIRE(write(server, "?", 1) == 1 && read(server, reply, 1) == 1);
+        REQUIRE(shutdown(server, SHUT_WR) == 0 && read(server, reply, 1) == 0 && close(server) == 0);
+    }
+}
+
+/* NUMBER requests on a connection for each worker, which all stay open until every one is done. */
 MODE(ask_together)
 {
     int servers[WORKERS];

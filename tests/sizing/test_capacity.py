@@ -69,6 +69,13 @@ def test_workers_share_the_cores_and_the_range_allows_for_those_that_a_load_left
     assert "few-connections" in one_busy["warning_ids"] and one_busy["verdict"] == "marginal"
 
 
+def test_threads_that_never_met_are_not_trusted_to_work_in_parallel(served):
+    one = served("plain")()["items_per_second"]
+    row = served("thread_for_each", f"ask_anew {REQUESTS // 10}")("--rate", f"{1.5 * one:.0f}/s")
+    assert row["items_per_second"] > 3 * one
+    assert "few-connections" in row["warning_ids"] and row["verdict"] == "marginal"
+
+
 def test_large_replies_are_limited_by_the_port(served):
     size = 1 << 18
     row = served(f"light {size}", f"ask {REQUESTS} 0 {size}")(board=A20)

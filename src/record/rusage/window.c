@@ -2,8 +2,8 @@
 
 #include "record/perf/sampler.h"
 #include "record/processes.h"
-#include "record/rusage/ledger.h"
 #include "record/rusage/monitor.h"
+#include "record/rusage/usage_watch.h"
 
 #define PROGRESS_SECONDS 0.25
 
@@ -15,7 +15,7 @@ struct window {
     struct bf_profile *profile;
     struct bf_monitor *monitor; /* these three are NULL while the window is not open */
     struct bf_sampler *sampler;
-    struct bf_ledger *ledger;
+    struct bf_usage_watch *usage;
     const char *path;
     gint64 start_time;
     double progress_seconds; /* when it was last shown */
@@ -25,7 +25,7 @@ static void release(struct window *window)
 {
     g_clear_pointer(&window->monitor, bf_monitor_free);
     g_clear_pointer(&window->sampler, bf_sampler_free);
-    g_clear_pointer(&window->ledger, bf_ledger_free);
+    g_clear_pointer(&window->usage, bf_usage_watch_free);
 }
 
 static int open_window(void *context, struct bf_error *err)
@@ -40,7 +40,7 @@ static int open_window(void *context, struct bf_error *err)
         return -1;
     window->start_time = g_get_monotonic_time();
     window->monitor = bf_monitor_join(processes, threads->len, newest);
-    window->ledger = bf_ledger_new(processes);
+    window->usage = bf_usage_watch_new(processes);
     return 0;
 }
 
@@ -48,7 +48,7 @@ static void poll_window(struct window *window)
 {
     bf_sampler_poll(window->sampler);
     bf_monitor_poll(window->monitor);
-    bf_ledger_poll(window->ledger, bf_monitor_processes(window->monitor));
+    bf_usage_watch_poll(window->usage, bf_monitor_processes(window->monitor));
 }
 
 static void close_window(void *context)
@@ -58,7 +58,7 @@ static void close_window(void *context)
     poll_window(window);
     profile->figures[BF_FIGURE_ELAPSED_SECONDS] =
         (double)(g_get_monotonic_time() - window->start_time) / G_USEC_PER_SEC;
-    bf_ledger_finish(window->ledger, profile);
+    bf_usage_watch_finish(window->usage, profile);
     if (window->counters)
         bf_counters_read(window->counters, profile);
     bf_sampler_finish(window->sampler, window->path, profile);
@@ -70,7 +70,7 @@ static bool is_over(double elapsed_seconds, void *context)
 {
     struct window *window = context;
     const struct bf_record_options *options = window->options;
-    if (window->ledger)
+    if (window->usage)
         poll_window(window);
     if (options->progress && elapsed_seconds >= window->progress_seconds + PROGRESS_SECONDS) {
         window->progress_seconds = elapsed_seconds;

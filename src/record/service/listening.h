@@ -1,5 +1,4 @@
-/* listening.h: whether a server is open for requests. It is read from /proc, since a trial connection would be served.
- */
+/* listening.h: a server's sockets. They are read from /proc, since a trial connection would be served. */
 #pragma once
 
 #include <glib.h>

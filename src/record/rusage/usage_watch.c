@@ -1,4 +1,4 @@
-#include "record/rusage/ledger.h"
+#include "record/rusage/usage_watch.h"
 
 #include "record/processes.h"
 #include "util/kernel_file.h"
@@ -25,7 +25,7 @@ struct account {
     double first[AMOUNTS], last[AMOUNTS];
 };
 
-struct bf_ledger {
+struct bf_usage_watch {
     GHashTable *accounts;   /* by process id */
     double closed[AMOUNTS]; /* the sum over the accounts of those that have gone */
     bool knows_io;
@@ -58,11 +58,11 @@ static void read_amounts(const struct bf_process *process, double *amounts)
     amounts[LOADED_BYTES] = bf_field_number(io, "read_bytes");
 }
 
-static struct account *open_account(struct bf_ledger *ledger, const struct bf_process *process)
+static struct account *open_account(struct bf_usage_watch *watch, const struct bf_process *process)
 {
     struct account *account = g_new0(struct account, 1);
     account->process = *process;
-    g_hash_table_insert(ledger->accounts, GINT_TO_POINTER(process->id), account);
+    g_hash_table_insert(watch->accounts, GINT_TO_POINTER(process->id), account);
     return account;
 }
 
@@ -80,34 +80,34 @@ static bool update(struct account *account)
     return true;
 }
 
-struct bf_ledger *bf_ledger_new(const GArray *processes)
+struct bf_usage_watch *bf_usage_watch_new(const GArray *processes)
 {
-    struct bf_ledger *ledger = g_new0(struct bf_ledger, 1);
-    ledger->accounts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    struct bf_usage_watch *watch = g_new0(struct bf_usage_watch, 1);
+    watch->accounts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (guint i = 0; i < processes->len; i++) {
-        struct account *account = open_account(ledger, &g_array_index(processes, struct bf_process, i));
+        struct account *account = open_account(watch, &g_array_index(processes, struct bf_process, i));
         update(account);
         memcpy(account->first, account->last, sizeof account->first);
         g_autofree char *io = bf_kernel_text("/proc/%d/io", account->process.id);
-        ledger->knows_io |= io && *io;
+        watch->knows_io |= io && *io;
     }
-    return ledger;
+    return watch;
 }
 
-void bf_ledger_free(struct bf_ledger *ledger)
+void bf_usage_watch_free(struct bf_usage_watch *watch)
 {
-    if (!ledger)
+    if (!watch)
         return;
-    g_hash_table_unref(ledger->accounts);
-    g_free(ledger);
+    g_hash_table_unref(watch->accounts);
+    g_free(watch);
 }
 
 /* Whether all that a process used is now in the figures of an ancestor that has an account. */
-static bool was_inherited(const struct bf_ledger *ledger, const struct account *account)
+static bool was_inherited(const struct bf_usage_watch *watch, const struct account *account)
 {
-    for (guint depth = g_hash_table_size(ledger->accounts); depth > 0; depth--) {
+    for (guint depth = g_hash_table_size(watch->accounts); depth > 0; depth--) {
         pid_t parent = (pid_t)account->process.fields[BF_STAT_PARENT];
-        account = g_hash_table_lookup(ledger->accounts, GINT_TO_POINTER(parent));
+        account = g_hash_table_lookup(watch->accounts, GINT_TO_POINTER(parent));
         if (!account || account->process.fields[BF_STAT_IGNORED_SIGNALS] & 1 << (SIGCHLD - 1))
             return false;
         if (account->process.state)
@@ -117,9 +117,9 @@ static bool was_inherited(const struct bf_ledger *ledger, const struct account *
 }
 
 /* Returns whether any process had gone. */
-static bool update_all(struct bf_ledger *ledger)
+static bool update_all(struct bf_usage_watch *watch)
 {
-    g_autoptr(GList) accounts = g_hash_table_get_values(ledger->accounts);
+    g_autoptr(GList) accounts = g_hash_table_get_values(watch->accounts);
     g_autoptr(GPtrArray) gone = g_ptr_array_new();
     for (const GList *each = accounts; each; each = each->next) {
         struct account *account = each->data;
@@ -130,37 +130,37 @@ static bool update_all(struct bf_ledger *ledger)
     }
     for (guint i = 0; i < gone->len; i++) {
         const struct account *account = gone->pdata[i];
-        bool inherited = was_inherited(ledger, account);
+        bool inherited = was_inherited(watch, account);
         for (int amount = 0; amount < AMOUNTS; amount++)
-            ledger->closed[amount] += (inherited ? 0 : account->last[amount]) - account->first[amount];
+            watch->closed[amount] += (inherited ? 0 : account->last[amount]) - account->first[amount];
     }
     for (guint i = 0; i < gone->len; i++)
-        g_hash_table_remove(ledger->accounts, GINT_TO_POINTER(((struct account *)gone->pdata[i])->process.id));
+        g_hash_table_remove(watch->accounts, GINT_TO_POINTER(((struct account *)gone->pdata[i])->process.id));
     return gone->len > 0;
 }
 
-void bf_ledger_poll(struct bf_ledger *ledger, GHashTable *alive)
+void bf_usage_watch_poll(struct bf_usage_watch *watch, GHashTable *alive)
 {
     GHashTableIter each;
     g_hash_table_iter_init(&each, alive);
     for (void *key; g_hash_table_iter_next(&each, &key, NULL);) {
-        if (g_hash_table_contains(ledger->accounts, key))
+        if (g_hash_table_contains(watch->accounts, key))
             continue;
         struct bf_process process = bf_process_read(GPOINTER_TO_INT(key));
         if (process.state)
-            open_account(ledger, &process);
+            open_account(watch, &process);
     }
     /* A parent may have been read just before it inherited. */
-    while (update_all(ledger))
+    while (update_all(watch))
         continue;
 }
 
-void bf_ledger_finish(const struct bf_ledger *ledger, struct bf_profile *profile)
+void bf_usage_watch_finish(const struct bf_usage_watch *watch, struct bf_profile *profile)
 {
     double sums[AMOUNTS], *figures = profile->figures;
-    g_autoptr(GList) accounts = g_hash_table_get_values(ledger->accounts);
+    g_autoptr(GList) accounts = g_hash_table_get_values(watch->accounts);
     for (int amount = 0; amount < AMOUNTS; amount++) {
-        sums[amount] = ledger->closed[amount];
+        sums[amount] = watch->closed[amount];
         for (const GList *each = accounts; each; each = each->next) {
             const struct account *account = each->data;
             sums[amount] += account->last[amount] - account->first[amount];
@@ -172,7 +172,7 @@ void bf_ledger_finish(const struct bf_ledger *ledger, struct bf_profile *profile
     figures[BF_FIGURE_SYSTEM_SECONDS] = ticks > 0 ? sums[CPU_SECONDS] * (sums[SYSTEM_TICKS] / ticks) : 0;
     figures[BF_FIGURE_USER_SECONDS] = sums[CPU_SECONDS] - figures[BF_FIGURE_SYSTEM_SECONDS];
     figures[BF_FIGURE_PAGE_FAULTS] = sums[PAGE_FAULTS];
-    if (!ledger->knows_io)
+    if (!watch->knows_io)
         return;
     figures[BF_FIGURE_IO_BYTES] = sums[IO_BYTES];
     figures[BF_FIGURE_STORED_BYTES] = fmax(sums[WRITTEN_BYTES] - sums[CANCELLED_BYTES], 0);
