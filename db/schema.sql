@@ -151,6 +151,8 @@ CREATE TABLE storage (
     grade TEXT NOT NULL REFERENCES grades,
     storage_read_mb_s REAL,
     storage_write_mb_s REAL,
+    random_read_mb_s REAL, -- 4 KiB at a time
+    random_write_mb_s REAL,
     sync_ms REAL,
     basis TEXT NOT NULL REFERENCES bases,
     source TEXT NOT NULL
@@ -348,12 +350,14 @@ HAVING sum(sd_mb_s) = 0 AND total(emmc_mb_s) + total(usb_mb_s) + total(pcie_mb_s
 UNION ALL
 SELECT 'storage', coalesce(max(line), 1), format('a %s %s needs each figure once', grade, kind)
 FROM storage_kinds, grades LEFT JOIN storage USING (kind, grade) GROUP BY kind, grade
-HAVING (count(storage_read_mb_s), count(storage_write_mb_s), count(sync_ms)) != (1, 1, 1)
+HAVING (count(storage_read_mb_s), count(storage_write_mb_s), count(random_read_mb_s), count(random_write_mb_s),
+        count(sync_ms)) != (1, 1, 1, 1, 1)
 UNION ALL
 SELECT 'storage', max(a.line, b.line), format('a %s %s is faster than a %s one', a.grade, kind, b.grade)
 FROM storage a JOIN storage b USING (kind)
 WHERE (a.grade, b.grade) IN (VALUES ('cheap', 'typical'), ('typical', 'good'))
-  AND (a.storage_read_mb_s > b.storage_read_mb_s OR a.storage_write_mb_s > b.storage_write_mb_s OR a.sync_ms < b.sync_ms)
+  AND (a.storage_read_mb_s > b.storage_read_mb_s OR a.storage_write_mb_s > b.storage_write_mb_s OR a.sync_ms < b.sync_ms
+       OR a.random_read_mb_s > b.random_read_mb_s OR a.random_write_mb_s > b.random_write_mb_s)
 UNION ALL
 SELECT 'kernel_costs', 1, operation || ' has no cost; add a row'
 FROM operations WHERE operation NOT IN (SELECT operation FROM kernel_costs)

@@ -20,8 +20,16 @@ enum bf_storage bf_storage_named(const char *name);
 enum bf_grade { BF_GRADE_CHEAP, BF_GRADE_TYPICAL, BF_GRADE_GOOD, BF_GRADE_COUNT };
 extern const char *const bf_grade_names[BF_GRADE_COUNT];
 
-/* Speeds are sequential, in bytes a second. A sync is the seconds that it takes to make a small write durable. */
-enum bf_drive_figure { BF_DRIVE_READ, BF_DRIVE_WRITE, BF_DRIVE_SYNC, BF_DRIVE_FIGURE_COUNT };
+/* Speeds are in bytes a second, and the random ones are of one page at a time. A sync is the seconds that it takes to
+ * make a small write durable. */
+enum bf_drive_figure {
+    BF_DRIVE_READ,
+    BF_DRIVE_WRITE,
+    BF_DRIVE_RANDOM_READ,
+    BF_DRIVE_RANDOM_WRITE,
+    BF_DRIVE_SYNC,
+    BF_DRIVE_FIGURE_COUNT
+};
 
 /* A card or a drive. A figure is 0 until its origin is set. */
 struct bf_drive {

@@ -144,10 +144,10 @@ static void load_ram(const struct load *load, struct bf_board *board)
 int bf_drive_load(struct bf_catalog *catalog, struct bf_drive *drive, const struct bf_board_row *row,
                   struct bf_error *err)
 {
-    static const double units[] = {[BF_DRIVE_READ] = BF_MILLION, [BF_DRIVE_WRITE] = BF_MILLION, [BF_DRIVE_SYNC] = 1e-3};
     const struct load load = {row, bf_board_row_origin(row, catalog), false};
     for (int i = 0; i < BF_DRIVE_FIGURE_COUNT; i++)
-        drive->figures[i] = take(&load, BF_COLUMN_DRIVE + i, units[i], drive->figures[i], &drive->origins[i]);
+        drive->figures[i] = take(&load, BF_COLUMN_DRIVE + i, i == BF_DRIVE_SYNC ? 1e-3 : BF_MILLION, drive->figures[i],
+                                 &drive->origins[i]);
     return bf_board_row_check(row, err);
 }
 

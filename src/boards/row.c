@@ -31,6 +31,8 @@ const struct bf_column_rule bf_column_rules[BF_COLUMN_COUNT] = {
     [BF_COLUMN_INTERFACE + BF_INTERFACE_WIFI] = {"wifi_mbit_s", NUMBERS(0.1, 10000, mbit_s), .may_be_zero = true},
     [BF_COLUMN_DRIVE + BF_DRIVE_READ] = {"storage_read_mb_s", NUMBERS(0.1, 100000, mb_s)},
     [BF_COLUMN_DRIVE + BF_DRIVE_WRITE] = {"storage_write_mb_s", NUMBERS(0.1, 100000, mb_s)},
+    [BF_COLUMN_DRIVE + BF_DRIVE_RANDOM_READ] = {"random_read_mb_s", NUMBERS(0.01, 10000, mb_s)},
+    [BF_COLUMN_DRIVE + BF_DRIVE_RANDOM_WRITE] = {"random_write_mb_s", NUMBERS(0.001, 10000, mb_s)},
     [BF_COLUMN_DRIVE + BF_DRIVE_SYNC] = {"sync_ms", NUMBERS(0.005, 1000, UNIT("ms"))},
     [BF_COLUMN_CORE] = {"core", .kind = BF_CELL_ID},
     [BF_COLUMN_STANDS_FOR] = {"stands_for", .kind = BF_CELL_TEXT},

@@ -44,20 +44,25 @@ static double missed_bytes(struct bf_device_times *times, const struct bf_device
 static int64_t use_storage(struct bf_device_times *times, const struct bf_devices *devices,
                            const struct bf_device_request *request, int64_t now)
 {
-    const double syncs = (double)request->syncs, missed = missed_bytes(times, devices, request);
+    struct bf_stretch asked = {0};
+#define COPY(member) asked.member = request->member;
+    BF_DEVICE_COUNTS(COPY)
+#undef COPY
+    const double missed = missed_bytes(times, devices, request);
     int64_t until =
-        defer(times, devices, BF_CHANNEL_STORAGE, (double)request->stored_bytes * devices->write_byte_seconds, now);
+        defer(times, devices, BF_CHANNEL_STORAGE, (double)asked.stored_bytes * devices->write_byte_seconds, now);
     /* The kernel reads ahead, so a read waits only for those before it. */
     if (missed > 0) {
         const int64_t start = serve_first(times, missed * devices->read_byte_seconds, now);
         until = MAX(until, start);
     }
-    if (!request->syncs)
+    const double seeks = (double)asked.read_seeks * bf_io_missed_share(devices, times->distinct_loaded_bytes);
+    const double blocked = bf_io_blocked_seconds(devices, &asked) + seeks * devices->read_seek_seconds;
+    if (!(blocked > 0))
         return until;
-    const double flush_seconds =
-        bf_io_flushed_bytes(devices, syncs, (double)request->synced_bytes) * devices->write_byte_seconds;
-    times->free_at[BF_CHANNEL_STORAGE] -= nanoseconds(flush_seconds);
-    serve_first(times, syncs * devices->sync_seconds + flush_seconds, MAX(until, now));
+    times->free_at[BF_CHANNEL_STORAGE] -=
+        nanoseconds(bf_io_flushed_bytes(devices, &asked) * devices->write_byte_seconds);
+    serve_first(times, blocked, MAX(until, now));
     return times->served_at;
 }
 

@@ -70,7 +70,7 @@ struct bf_field {
 struct bf_list_layout {
     const char *name;
     size_t max_length;
-    struct bf_field fields[40 + BF_OPERATION_COUNT]; /* up to one with no name */
+    struct bf_field fields[44 + BF_OPERATION_COUNT]; /* up to one with no name */
 };
 extern const struct bf_list_layout bf_list_layouts[BF_LISTS];
 

@@ -49,8 +49,11 @@ struct bf_stretch {
     /* What it asked of the board's storage. Files on a tmpfs are left out. */
     uint64_t syncs;        /* calls that wait until data is stored, such as fsync, or a write with O_SYNC */
     uint64_t stored_bytes; /* written to files */
-    uint64_t synced_bytes; /* written by any stretch so far, and flushed by this one's syncs */
+    uint64_t synced_bytes; /* written by any stretch so far, and flushed by this one's syncs; or with O_DIRECT */
     uint64_t loaded_bytes; /* read from files, whether or not they were cached */
+    uint64_t read_seeks;   /* of those reads, the ones that are not near the file's last */
+    uint64_t write_seeks;  /* the pieces that each sync flushes beyond its first, and writes with O_DIRECT */
+    uint64_t direct_reads, direct_bytes; /* read with O_DIRECT, and no part of the above */
     /* Its traffic with peers outside the recording: payload, and packets of an Ethernet frame at most. */
     uint64_t sent_bytes, received_bytes, sent_packets, received_packets;
 
@@ -73,8 +76,9 @@ struct bf_stretch {
 
 /* The members of a stretch that add up, and of which its thread has the sums. */
 #define BF_DEVICE_COUNTS(each)                                                                                         \
-    each(syncs) each(stored_bytes) each(synced_bytes) each(loaded_bytes) each(sent_bytes) each(received_bytes)         \
-        each(sent_packets) each(received_packets)
+    each(syncs) each(stored_bytes) each(synced_bytes) each(loaded_bytes) each(read_seeks) each(write_seeks)            \
+        each(direct_reads) each(direct_bytes) each(sent_bytes) each(received_bytes) each(sent_packets)                 \
+            each(received_packets)
 
 /* What a program has asked about its machine. */
 enum bf_question_asked { BF_ASKED_CPUS = 1 << 0, BF_ASKED_RAM = 1 << 1 };

@@ -39,6 +39,9 @@ const char *const bf_figure_names[BF_FIGURE_COUNT] = {
     [BF_FIGURE_WAITS] = "waits",
     [BF_FIGURE_BUSIEST_THREAD_SECONDS] = "busiest_thread_seconds",
     [BF_FIGURE_LOAD_CONNECTIONS] = "load_connections",
+    [BF_FIGURE_TRAFFIC_BYTES] = "traffic_bytes",
+    [BF_FIGURE_INSIDE_CONNECTIONS] = "inside_connections",
+    [BF_FIGURE_OUTSIDE_CONNECTIONS] = "outside_connections",
 };
 
 struct bf_profile *bf_profile_new(char *const *command)

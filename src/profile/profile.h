@@ -41,10 +41,13 @@ enum bf_figure {
     BF_FIGURE_GROWTH_64_BIT,        /* micro-ops on a 64-bit board for each sampled instruction */
     BF_FIGURE_GROWTH_32_BIT,        /* the same on a 32-bit board */
     BF_FIGURE_STORED_BYTES,         /* that a native run gave its storage to write, and did not delete in time */
-    BF_FIGURE_LOADED_BYTES,         /* that it read from there, and not from the page cache */
+    BF_FIGURE_LOADED_BYTES,         /* that it read from there, or from large files that the host had cached */
     BF_FIGURE_WAITS,                /* how often its threads gave up a core to wait; perf adds preemptions */
     BF_FIGURE_BUSIEST_THREAD_SECONDS, /* its CPU time, in a native run with --load or --pid */
     BF_FIGURE_LOAD_CONNECTIONS, /* the most that a server was seen to have open at once, beyond those it had at rest */
+    BF_FIGURE_TRAFFIC_BYTES,    /* the whole machine's, while a native run that had IP sockets lasted */
+    BF_FIGURE_INSIDE_CONNECTIONS,  /* the ends of TCP connections that it was seen to have, with a peer of its own */
+    BF_FIGURE_OUTSIDE_CONNECTIONS, /* and with any other */
     BF_FIGURE_COUNT
 };
 /* The names in a profile and in JSON. */

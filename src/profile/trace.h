@@ -61,6 +61,7 @@ struct bf_thread {
     uint64_t page_faults;                                     /* the program's own, not the emulator's */
     uint32_t spawns;                                          /* forks and execs */
     uint64_t syncs, stored_bytes, synced_bytes, loaded_bytes; /* these are the sums of its stretches' */
+    uint64_t read_seeks, write_seeks, direct_reads, direct_bytes;
     uint64_t sent_bytes, received_bytes, sent_packets, received_packets;
     uint64_t operations[BF_OPERATION_COUNT];
     bool cut_off;      /* another thread ended its process, its region or the run while it still lived */

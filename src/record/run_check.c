@@ -70,7 +70,7 @@ static void warn_of_storage(struct bf_profile *profile)
 {
     const double *figures = profile->figures;
     double bytes = figures[BF_FIGURE_IO_BYTES] - bf_known_or(figures[BF_FIGURE_STORED_BYTES], 0) -
-                   bf_known_or(figures[BF_FIGURE_LOADED_BYTES], 0);
+                   bf_known_or(figures[BF_FIGURE_LOADED_BYTES], 0) - bf_known_or(figures[BF_FIGURE_TRAFFIC_BYTES], 0);
     double work = bf_known_or(figures[BF_FIGURE_INSTRUCTIONS] / board_instructions_per_second,
                               figures[BF_FIGURE_CPU_SECONDS] * bf_profile_user_share(profile) * board_slowdown);
     if (!profile->trace && bytes > least_storage_bytes && bytes / card_bytes_per_second > work / 2)

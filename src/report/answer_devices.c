@@ -2,8 +2,8 @@
 #include "model/io/demand.h"
 #include "report/answer_parts.h"
 
-/* Storage that works for less of the judged time than this is not worth a table. */
-#define NOTABLE_SHARE 0.01
+/* Cheap storage that works for less of the run than this is not worth a table. */
+#define NOTABLE_SHARE 0.03
 
 static const struct bf_board_io *io_of(const struct bf_fit *fit)
 {
@@ -48,8 +48,8 @@ static void write_storage(const GPtrArray *fits, const struct bf_stretch *totals
         bf_text_list_add(list, bf_text_count((double)totals->syncs), totals->syncs == 1 ? "sync" : "syncs");
     if (totals->stored_bytes)
         bf_text_list_add(list, bf_text_bytes((double)totals->stored_bytes), "written");
-    if (totals->loaded_bytes)
-        bf_text_list_add(list, bf_text_bytes((double)totals->loaded_bytes), "read");
+    if (totals->loaded_bytes || totals->direct_bytes)
+        bf_text_list_add(list, bf_text_bytes((double)totals->loaded_bytes + (double)totals->direct_bytes), "read");
     bf_page_caption(page, "Storage, for %s", list->str);
     struct bf_table *table = bf_table_new();
     bf_table_columns(table, BF_ALIGN_LEFT, "board", "storage");
@@ -69,11 +69,15 @@ static void write_storage(const GPtrArray *fits, const struct bf_stretch *totals
                          "--storage chooses another kind.");
 }
 
-static void write_network(const GPtrArray *fits, const struct bf_stretch *totals, struct bf_page *page)
+static void write_network(const GPtrArray *fits, const struct bf_stretch *totals, bool knows_directions,
+                          struct bf_page *page)
 {
     g_autofree char *sent = bf_text_bytes((double)totals->sent_bytes);
     g_autofree char *received = bf_text_bytes((double)totals->received_bytes);
-    bf_page_caption(page, "The network, for %s sent and %s received", sent, received);
+    if (knows_directions)
+        bf_page_caption(page, "The network, for %s sent and %s received", sent, received);
+    else
+        bf_page_caption(page, "The network, for about %s", sent);
     struct bf_table *table = bf_table_new();
     bf_table_columns(table, BF_ALIGN_LEFT, "board", "port");
     bf_table_columns(table, BF_ALIGN_RIGHT, "busy", "waited for");
@@ -98,10 +102,11 @@ void bf_report_devices(const struct bf_answer *answer, struct bf_page *page)
         if (fit->estimate.cannot_run)
             continue;
         g_ptr_array_add(fits, fit);
-        storage_matters |= fit->estimate.io.busy_seconds[BF_DEVICE_STORAGE] > NOTABLE_SHARE * fit->span.seconds;
+        storage_matters |= fit->estimate.io.slow_storage_seconds >
+                           NOTABLE_SHARE * (fit->estimate.seconds - bf_idle_seconds(&fit->estimate));
     }
     if (storage_matters)
         write_storage(fits, &totals, page);
     if (fits->len && bf_io_uses(&totals, BF_DEVICE_NETWORK))
-        write_network(fits, &totals, page);
+        write_network(fits, &totals, answer->profile->trace != NULL, page);
 }

@@ -96,9 +96,12 @@ static void add_drive_figure(GArray *facts, const struct bf_board *board, enum b
     static const struct {
         const char *key, *label, *unit;
         double scale;
-    } names[] = {[BF_DRIVE_READ] = {"storage_read_bytes_per_second", "that storage, reading", "MB/s", 1e6},
-                 [BF_DRIVE_WRITE] = {"storage_write_bytes_per_second", "that storage, writing", "MB/s", 1e6},
-                 [BF_DRIVE_SYNC] = {"sync_seconds", "that storage, one sync", "ms", 1e-3}};
+    } names[] = {
+        [BF_DRIVE_READ] = {"storage_read_bytes_per_second", "that storage, reading", "MB/s", 1e6},
+        [BF_DRIVE_WRITE] = {"storage_write_bytes_per_second", "that storage, writing", "MB/s", 1e6},
+        [BF_DRIVE_RANDOM_READ] = {"random_read_bytes_per_second", "that storage, random reads", "MB/s", 1e6},
+        [BF_DRIVE_RANDOM_WRITE] = {"random_write_bytes_per_second", "that storage, random writes", "MB/s", 1e6},
+        [BF_DRIVE_SYNC] = {"sync_seconds", "that storage, one sync", "ms", 1e-3}};
     const struct bf_board_io *io = &board->io;
     const struct bf_target target = bf_target_of_board(board);
     const struct bf_drive *drive =

@@ -39,6 +39,7 @@ static const struct {
     [BF_FIGURE_MEMORY_FILLS] = {"lines read from memory", whole_number},
     [BF_FIGURE_STORED_BYTES] = {"written to storage", bf_text_bytes},
     [BF_FIGURE_LOADED_BYTES] = {"read from storage", bf_text_bytes},
+    [BF_FIGURE_TRAFFIC_BYTES] = {"the machine's traffic", bf_text_bytes},
 };
 
 static const char *const mix_labels[BF_MIX_COUNT] = {

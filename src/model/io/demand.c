@@ -6,15 +6,33 @@ static uint64_t count_of(double figure)
     return figure > 0 ? (uint64_t)fmin(figure, 0x1p62) : 0;
 }
 
+/* The machine's traffic is the most that can be the program's. It is likely to be if a peer was seen. Loopback counts
+ * both directions as one, so even the traffic of a load may take half as long. */
+static double share_of_traffic(const struct bf_profile *profile, enum bf_grade grade)
+{
+    const double *figures = profile->figures;
+    if (grade == BF_GRADE_GOOD)
+        return profile->load && figures[BF_FIGURE_INSIDE_CONNECTIONS] == 0 ? 0.5 : 0;
+    return grade == BF_GRADE_CHEAP || profile->load || figures[BF_FIGURE_OUTSIDE_CONNECTIONS] > 0;
+}
+
+struct bf_stretch bf_io_native_totals(const struct bf_profile *profile, enum bf_grade grade)
+{
+    const double *figures = profile->figures;
+    const double traffic_bytes = figures[BF_FIGURE_TRAFFIC_BYTES] * share_of_traffic(profile, grade);
+    return (struct bf_stretch){.stored_bytes = count_of(figures[BF_FIGURE_STORED_BYTES]),
+                               .loaded_bytes = count_of(figures[BF_FIGURE_LOADED_BYTES]),
+                               .sent_bytes = count_of(traffic_bytes),
+                               .sent_packets = count_of(traffic_bytes / BF_FRAME_PAYLOAD_BYTES)};
+}
+
 struct bf_stretch bf_io_totals(const struct bf_profile *profile)
 {
     const struct bf_trace *trace = profile->trace;
+    if (!trace)
+        return bf_io_native_totals(profile, BF_GRADE_TYPICAL);
     struct bf_stretch totals = {0};
-    if (!trace) {
-        totals.stored_bytes = count_of(profile->figures[BF_FIGURE_STORED_BYTES]);
-        totals.loaded_bytes = count_of(profile->figures[BF_FIGURE_LOADED_BYTES]);
-    }
-    for (unsigned i = 0; trace && i < trace->threads->len; i++) {
+    for (unsigned i = 0; i < trace->threads->len; i++) {
         const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
 #define ADD(member) totals.member = count_of((double)totals.member + (double)thread->member);
         BF_DEVICE_COUNTS(ADD)
@@ -26,7 +44,7 @@ struct bf_stretch bf_io_totals(const struct bf_profile *profile)
 bool bf_io_uses(const struct bf_stretch *totals, enum bf_device device)
 {
     if (device == BF_DEVICE_STORAGE)
-        return totals->syncs || totals->stored_bytes || totals->loaded_bytes;
+        return totals->syncs || totals->stored_bytes || totals->loaded_bytes || totals->direct_bytes;
     return totals->sent_bytes || totals->sent_packets || totals->received_bytes || totals->received_packets;
 }
 
@@ -35,9 +53,18 @@ double bf_io_missed_share(const struct bf_devices *devices, double distinct_byte
     return distinct_bytes > devices->cache_bytes ? 1 - devices->cache_bytes / distinct_bytes : 0;
 }
 
-double bf_io_flushed_bytes(const struct bf_devices *devices, double syncs, double synced_bytes)
+double bf_io_flushed_bytes(const struct bf_devices *devices, const struct bf_stretch *stretch)
 {
-    return fmin(synced_bytes, syncs * devices->dirty_bytes);
+    return fmin((double)stretch->synced_bytes,
+                ((double)stretch->syncs + (double)stretch->write_seeks) * devices->dirty_bytes);
+}
+
+double bf_io_blocked_seconds(const struct bf_devices *devices, const struct bf_stretch *stretch)
+{
+    return (double)stretch->syncs * devices->sync_seconds + (double)stretch->write_seeks * devices->write_seek_seconds +
+           bf_io_flushed_bytes(devices, stretch) * devices->write_byte_seconds +
+           (double)stretch->direct_reads * devices->read_seek_seconds +
+           (double)stretch->direct_bytes * devices->read_byte_seconds;
 }
 
 static double all_flushed_bytes(const struct bf_devices *devices, const struct bf_trace *trace)
@@ -45,10 +72,8 @@ static double all_flushed_bytes(const struct bf_devices *devices, const struct b
     double bytes = 0;
     for (unsigned i = 0; i < trace->threads->len; i++) {
         const struct bf_thread *thread = &g_array_index(trace->threads, struct bf_thread, i);
-        for (unsigned own = 0; thread->synced_bytes && own < thread->stretches->len; own++) {
-            const struct bf_stretch *stretch = &g_array_index(thread->stretches, struct bf_stretch, own);
-            bytes += bf_io_flushed_bytes(devices, (double)stretch->syncs, (double)stretch->synced_bytes);
-        }
+        for (unsigned own = 0; thread->synced_bytes && own < thread->stretches->len; own++)
+            bytes += bf_io_flushed_bytes(devices, &g_array_index(thread->stretches, struct bf_stretch, own));
     }
     return bytes;
 }
@@ -80,10 +105,9 @@ struct bf_io_prices bf_io_prices_of(const struct bf_profile *profile, const stru
 struct bf_io_demand bf_io_demand_of(const struct bf_io_prices *prices, const struct bf_stretch *stretch)
 {
     const struct bf_devices *devices = &prices->devices;
-    const double syncs = (double)stretch->syncs;
-    struct bf_io_demand demand = {.blocked = syncs * devices->sync_seconds +
-                                             bf_io_flushed_bytes(devices, syncs, (double)stretch->synced_bytes) *
-                                                 devices->write_byte_seconds};
+    struct bf_io_demand demand = {.blocked = bf_io_blocked_seconds(devices, stretch)};
+    /* The kernel reads ahead, but not to where a program will seek. */
+    demand.blocked += (double)stretch->read_seeks * prices->missed_share * devices->read_seek_seconds;
     demand.prompt[BF_CHANNEL_STORAGE] =
         demand.blocked + (double)stretch->loaded_bytes * prices->missed_share * devices->read_byte_seconds;
     demand.deferred[BF_CHANNEL_STORAGE] =

@@ -13,13 +13,15 @@ struct bf_io_prices {
 
 /* Seconds, for one instance. */
 struct bf_io_demand {
-    double blocked;                    /* in syncs, during which the thread does nothing else */
+    double blocked;                    /* during which the thread does nothing else */
     double prompt[BF_CHANNEL_COUNT];   /* those, and reads, which go on beside its work */
     double deferred[BF_CHANNEL_COUNT]; /* what it leaves in the kernel's buffers */
 };
 
-/* What a whole run asked of the devices, as one stretch. Totals give no more than the bytes to and from storage. */
+/* What a whole run asked of the devices, as one stretch. */
 struct bf_stretch bf_io_totals(const struct bf_profile *profile);
+/* The same for a run with no log, at one end of the range or in its middle. All of its traffic counts as sent. */
+struct bf_stretch bf_io_native_totals(const struct bf_profile *profile, enum bf_grade grade);
 /* Whether that asks anything of a device. */
 bool bf_io_uses(const struct bf_stretch *totals, enum bf_device device);
 
@@ -29,8 +31,10 @@ struct bf_io_prices bf_io_prices_of(const struct bf_profile *profile, const stru
 struct bf_io_demand bf_io_demand_of(const struct bf_io_prices *prices, const struct bf_stretch *stretch);
 /* The share of a program's reads that miss, if they range over `distinct_bytes`. */
 double bf_io_missed_share(const struct bf_devices *devices, double distinct_bytes);
-/* The bytes that a stretch's syncs wait for. The rest of what they flush was written out before. */
-double bf_io_flushed_bytes(const struct bf_devices *devices, double syncs, double synced_bytes);
+/* The written bytes that a stretch waits for. The rest of what its syncs flush was written out before. */
+double bf_io_flushed_bytes(const struct bf_devices *devices, const struct bf_stretch *stretch);
+/* In its syncs, and in the requests that bypass the page cache. */
+double bf_io_blocked_seconds(const struct bf_devices *devices, const struct bf_stretch *stretch);
 
 void bf_io_demand_add(struct bf_io_demand *sum, const struct bf_io_demand *more, double times);
 /* The time that a channel works on a run's demand before the run is over. */

@@ -12,8 +12,8 @@ static const double of_own_drive[BF_GRADE_COUNT] = {0.8, 1, 1.2};
 static const double of_unknown_port[BF_GRADE_COUNT] = {0.1, 1, 1.3};
 /* A good card on a Pi Zero 2 W writes at 20.8 MB/s, and reads at 23.6. */
 static const double written_share_of_bus = 0.88;
-/* A full frame holds 1,448 bytes of TCP's payload, and takes as long on the wire as 1,538. */
-static const double frame_payload_bytes = 1448, frame_overhead_bytes = 90;
+/* A full frame takes as long on the wire as 1,538 bytes. */
+static const double frame_overhead_bytes = 1538 - BF_FRAME_PAYLOAD_BYTES;
 /* Linux's net.core.wmem_default. */
 static const double socket_buffer_bytes = 212992;
 /* Linux makes a writer wait halfway between vm.dirty_background_ratio and vm.dirty_ratio. Only the quick end counts on
@@ -61,12 +61,18 @@ static double ram_bytes(const struct bf_target *target, enum bf_grade grade, dou
     return bytes;
 }
 
+static double seek_seconds(const struct bf_target *target, enum bf_grade grade, enum bf_drive_figure random,
+                           double byte_seconds)
+{
+    return BF_PAGE_BYTES * fmax(1 / bf_storage_figure(target, grade, random) - byte_seconds, 0);
+}
+
 struct bf_devices bf_devices_of(const struct bf_target *target, enum bf_grade grade, double program_bytes)
 {
     const struct bf_board *board = target->board;
     const enum bf_interface port = bf_network_port(&board->io);
     const double payload_per_second = interface_speed(&board->io, port, grade);
-    const double wire_per_second = payload_per_second * (1 + frame_overhead_bytes / frame_payload_bytes);
+    const double wire_per_second = payload_per_second * (1 + frame_overhead_bytes / BF_FRAME_PAYLOAD_BYTES);
     struct bf_devices devices = {
         .sync_seconds = bf_storage_figure(target, grade, BF_DRIVE_SYNC),
         .read_byte_seconds = 1 / bf_storage_figure(target, grade, BF_DRIVE_READ),
@@ -78,6 +84,8 @@ struct bf_devices bf_devices_of(const struct bf_target *target, enum bf_grade gr
         .drains = {[BF_CHANNEL_STORAGE] = target->keeps_going, [BF_CHANNEL_SEND] = true, [BF_CHANNEL_RECEIVE] = true}};
     if (grade == BF_GRADE_GOOD && !target->keeps_going)
         devices.dirty_bytes = fmax(dirty_share_of_cache * devices.cache_bytes, likely_dirty_bytes);
+    devices.read_seek_seconds = seek_seconds(target, grade, BF_DRIVE_RANDOM_READ, devices.read_byte_seconds);
+    devices.write_seek_seconds = seek_seconds(target, grade, BF_DRIVE_RANDOM_WRITE, devices.write_byte_seconds);
     devices.packet_seconds = frame_overhead_bytes * devices.sent_byte_seconds;
     devices.backlog_seconds[BF_CHANNEL_STORAGE] = devices.dirty_bytes * devices.write_byte_seconds;
     devices.backlog_seconds[BF_CHANNEL_SEND] = devices.backlog_seconds[BF_CHANNEL_RECEIVE] =

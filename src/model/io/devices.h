@@ -7,6 +7,9 @@ enum bf_device { BF_DEVICE_STORAGE, BF_DEVICE_NETWORK, BF_DEVICE_COUNT };
 /* The names in JSON, which are also values of `bottleneck`. */
 extern const char *const bf_device_names[BF_DEVICE_COUNT];
 
+/* What an Ethernet frame holds of a TCP stream. */
+enum { BF_FRAME_PAYLOAD_BYTES = 1448 };
+
 /* Each does one thing at a time. */
 enum bf_io_channel { BF_CHANNEL_STORAGE, BF_CHANNEL_SEND, BF_CHANNEL_RECEIVE, BF_CHANNEL_COUNT };
 
@@ -18,8 +21,9 @@ static inline enum bf_device bf_device_of(enum bf_io_channel channel)
 /* It has no pointers, so that a traced program's processes can share it. */
 struct bf_devices {
     double sync_seconds, read_byte_seconds, write_byte_seconds;
-    double cache_bytes; /* that the page cache can keep */
-    double dirty_bytes; /* that may be written before a writer waits */
+    double read_seek_seconds, write_seek_seconds; /* for a request of its own, beyond its bytes */
+    double cache_bytes;                           /* that the page cache can keep */
+    double dirty_bytes;                           /* that may be written before a writer waits */
     double sent_byte_seconds, packet_seconds;
     enum bf_io_channel receives_on;
     /* How much work each channel may be left with, before a thread that adds to it waits. */

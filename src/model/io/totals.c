@@ -16,20 +16,23 @@ static double most_syncs(const struct bf_profile *profile)
     return syncs >= least_syncs && waiting_seconds > least_waiting_share * figures[BF_FIGURE_CPU_SECONDS] ? syncs : 0;
 }
 
-/* The recorded waiting may have been for the host's own storage, so the board's takes its place as far as it goes. */
+/* The recorded waiting may have been for the host's own devices, so the board's takes its place as far as it goes. */
 static struct bf_io_outcome outcome_at(const struct bf_estimate *estimate, const struct bf_profile *profile,
                                        const struct bf_platform *platform, enum bf_grade grade, double syncs)
 {
     const struct bf_io_prices prices = bf_io_prices_of(profile, &platform->target, platform->instances, grade);
-    struct bf_stretch totals = bf_io_totals(profile);
+    struct bf_stretch totals = bf_io_native_totals(profile, grade);
     totals.syncs = (uint64_t)fmin(syncs, UINT32_MAX);
     const struct bf_io_demand each = bf_io_demand_of(&prices, &totals);
     struct bf_io_demand all = {0};
     bf_io_demand_add(&all, &each, platform->instances);
-    const double busy = bf_io_busy_seconds(&prices, &all, BF_CHANNEL_STORAGE);
-    const double on_cores = estimate->seconds - bf_idle_seconds(estimate), work = fmax(on_cores + each.blocked, busy);
-    const double seconds = fmax(estimate->seconds, work);
-    return (struct bf_io_outcome){seconds, seconds - work, BF_UNKNOWN, {work - on_cores}, {busy}};
+    const double storage = bf_io_busy_seconds(&prices, &all, BF_CHANNEL_STORAGE);
+    const double network = bf_io_busy_seconds(&prices, &all, BF_CHANNEL_SEND);
+    const double on_cores = estimate->seconds - bf_idle_seconds(estimate);
+    const double work = fmax(on_cores + each.blocked, fmax(storage, network)), seconds = fmax(estimate->seconds, work);
+    struct bf_io_outcome outcome = {seconds, seconds - work, BF_UNKNOWN, .busy_seconds = {storage, network}};
+    outcome.device_seconds[network > storage ? BF_DEVICE_NETWORK : BF_DEVICE_STORAGE] = work - on_cores;
+    return outcome;
 }
 
 void bf_io_add_totals(struct bf_estimate *estimate, const struct bf_profile *profile,
@@ -39,7 +42,8 @@ void bf_io_add_totals(struct bf_estimate *estimate, const struct bf_profile *pro
     struct bf_io_outcome outcomes[BF_GRADE_COUNT];
     for (int grade = 0; grade < BF_GRADE_COUNT; grade++)
         outcomes[grade] = outcome_at(estimate, profile, platform, grade, grade == BF_GRADE_CHEAP ? syncs : 0);
-    if (!(outcomes[BF_GRADE_CHEAP].busy_seconds[BF_DEVICE_STORAGE] > 0))
+    const struct bf_io_outcome *cheap = &outcomes[BF_GRADE_CHEAP];
+    if (!(cheap->busy_seconds[BF_DEVICE_STORAGE] + cheap->busy_seconds[BF_DEVICE_NETWORK] > 0))
         return;
     const struct bf_io_outcome *typical = &outcomes[BF_GRADE_TYPICAL];
     const double added = typical->seconds - estimate->seconds;
@@ -52,4 +56,7 @@ void bf_io_add_totals(struct bf_estimate *estimate, const struct bf_profile *pro
     bf_io_widen_range(estimate, outcomes);
     if (syncs > 0)
         bf_warn(estimate->warnings, BF_WARNING_SYNCS_UNCOUNTED, BF_DETAIL("%.0f", syncs));
+    if (cheap->device_seconds[BF_DEVICE_NETWORK] > 0)
+        bf_warn(estimate->warnings, BF_WARNING_TRAFFIC_UNCOUNTED,
+                BF_DETAIL("%.3g", profile->figures[BF_FIGURE_TRAFFIC_BYTES] / 1e6));
 }

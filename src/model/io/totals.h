@@ -1,4 +1,4 @@
-/* totals.h: the waits for storage that a run's totals show, which is less than a log does. */
+/* totals.h: the waits for storage and the network that a run's totals show, which is less than a log does. */
 #pragma once
 
 #include "model/estimate.h"

@@ -17,6 +17,7 @@ void bf_io_scale_waits(struct bf_io_waits *waits, double factor)
         waits->seconds[device] *= factor;
         waits->busy_seconds[device] *= factor;
     }
+    waits->slow_storage_seconds *= factor;
     waits->worst_iteration_seconds *= factor;
 }
 
@@ -58,6 +59,7 @@ void bf_io_widen_range(struct bf_estimate *estimate, const struct bf_io_outcome 
     const double work_high = work + reach(up, at_work(cheap) - work);
     estimate->seconds_low = fmax(seconds - reach(down, seconds - good->seconds), work_low);
     estimate->seconds_high = seconds + reach(up, cheap->seconds - seconds);
+    estimate->io.slow_storage_seconds = cheap->busy_seconds[BF_DEVICE_STORAGE];
     const double idle = seconds - work;
     estimate->io.idle_gained_seconds = estimate->seconds_low - idle - work_low;
     estimate->io.idle_lost_seconds = work_high - (estimate->seconds_high - idle);

@@ -3,7 +3,9 @@
 #include "record/accelerator.h"
 #include "record/perf/ring.h"
 #include "record/processes.h"
+#include "record/rusage/file_watch.h"
 #include "record/rusage/memory_watch.h"
+#include "record/rusage/traffic_watch.h"
 #include "util/kernel_file.h"
 
 #include <stdlib.h>
@@ -34,6 +36,8 @@ struct bf_monitor {
     GHashTable *schedstats; /* thread id to struct schedstat, as last seen */
     GPtrArray *warnings;
     struct bf_memory_watch memory;
+    struct bf_file_watch files;
+    struct bf_traffic_watch *traffic;
     unsigned processes, threads;
     bool has_joined;
     bool missed_some; /* so both counts are lower bounds */
@@ -88,6 +92,7 @@ static struct bf_monitor *new_monitor(GPtrArray *fork_rings, pid_t last_pid)
                                    .alive = g_hash_table_new(NULL, NULL),
                                    .schedstats = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                                    .warnings = bf_warnings_new(),
+                                   .traffic = bf_traffic_watch_new(),
                                    .peak_bytes = BF_UNKNOWN,
                                    .io_before = own_io()};
     return monitor;
@@ -109,6 +114,8 @@ void bf_monitor_free(struct bf_monitor *monitor)
     g_hash_table_unref(monitor->alive);
     g_hash_table_unref(monitor->schedstats);
     g_ptr_array_unref(monitor->warnings);
+    bf_file_watch_clear(&monitor->files);
+    bf_traffic_watch_free(monitor->traffic);
     g_free(monitor);
 }
 
@@ -196,6 +203,10 @@ static void check_open_file(struct bf_monitor *monitor, const char *folder, cons
     g_autofree char *link = g_build_filename(folder, descriptor, NULL), *path = g_file_read_link(link, NULL);
     if (path && g_str_has_prefix(path, "/dev/"))
         bf_accelerator_check_device(monitor->warnings, path);
+    else if (path && g_path_is_absolute(path))
+        bf_file_watch_note(&monitor->files, link);
+    else if (path)
+        bf_traffic_watch_note(monitor->traffic, link, path);
 }
 
 static void for_each_entry(struct bf_monitor *monitor, int process, const char *name,
@@ -244,6 +255,7 @@ void bf_monitor_poll(struct bf_monitor *monitor)
 {
     poll_processes(monitor);
     scan(monitor, &monitor->next_task_scan, read_threads_and_files, monitor);
+    bf_traffic_watch_poll(monitor->traffic);
 }
 
 /* What ran unseen is taken to have queued like the rest. Unknown if under a tenth of the CPU time was seen. */
@@ -302,6 +314,8 @@ void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, s
         monitor->peak_bytes = fmax(monitor->peak_bytes, reported_bytes);
     figures[BF_FIGURE_PEAK_RSS_BYTES] = monitor->peak_bytes;
     bf_memory_watch_finish(&monitor->memory, profile);
+    bf_file_watch_finish(&monitor->files, profile);
+    bf_traffic_watch_finish(monitor->traffic, profile);
 
     bf_warnings_extend(profile->warnings, monitor->warnings);
     /* Other programs' threads come and go among the ids that a joined monitor looks up. */

@@ -1,5 +1,5 @@
 /* monitor.h: what rusage leaves out of a native run, polled from /proc: its processes and threads, the memory that they
- * hold together, their time in the run queue, their I/O and the devices that they open. */
+ * hold together, their time in the run queue, their I/O, and the files, sockets and devices that they open. */
 #pragma once
 
 #include "profile/profile.h"
