@@ -96,12 +96,16 @@ def test_only_a_debug_build_of_rust_is_unoptimised(boardfit, tmp_path, level):
 
 
 @pytest.mark.parametrize("method", ["time", "trace"])
-def test_short_waiting_and_writing_runs(boardfit, build, method):
+def test_short_and_waiting_runs(boardfit, build, method):
     program = build("chores.c")
     assert "short-run" in warnings(boardfit, program, method=method)
     assert verdicts(boardfit) == ["fits", "too-slow"]
     assert "(0." in warnings(boardfit, program, "sleep", method=method)["mostly-waits"]
-    assert "64 MB" in warnings(boardfit, program, "write", method=method)["heavy-io"]
+
+
+def test_bytes_that_a_native_run_cannot_place_are_mentioned(boardfit):
+    assert "80 MB" in warnings(boardfit, "dd", "if=/dev/zero", "of=/dev/null", "bs=1MB", "count=40",
+                               method="time")["heavy-io"]
 
 
 @pytest.mark.long
