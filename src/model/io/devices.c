@@ -1,5 +1,6 @@
 #include "model/io/devices.h"
 
+#include "profile/trace.h"
 #include "util/figure.h"
 
 const char *const bf_device_names[BF_DEVICE_COUNT] = {"storage", "network"};

@@ -1,6 +1,7 @@
 #include "plugin/accounts/accounts.h"
 
 #include "plugin/accounts/charge.h"
+#include "plugin/accounts/mapped_files.h"
 #include "plugin/accounts/storage.h"
 #include "plugin/accounts/traffic.h"
 
@@ -59,6 +60,7 @@ void bf_accounts_enter(struct bf_task *task, const struct bf_system_call *call)
     const struct bf_call_use use = bf_use_of(call->number);
     const struct bf_guest *guest = &task->process->guest;
     const uint64_t *arguments = call->arguments;
+    bf_log_open(&task->log)->stored_bytes += bf_mapped_files_collect();
     bf_charge(task, BF_KERNEL_CALL, 1);
     bf_charge(task, use.operation, use.operation != BF_NO_OPERATION);
     switch (use.use) {
@@ -103,10 +105,14 @@ static void note_storage(struct bf_task *task, enum bf_use use, const uint64_t *
     const struct bf_guest *guest = &task->process->guest;
     if (use == BF_USE_MAP) {
         bool is_shared_file = (arguments[3] & (MAP_SHARED | MAP_ANONYMOUS)) == MAP_SHARED;
-        bf_storage_note_mapping(unsigned_word(guest, result), unsigned_word(guest, arguments[1]),
-                                is_shared_file && bf_descriptor_of((int)arguments[4]).medium == BF_MEDIUM_STORAGE);
+        const struct bf_descriptor file = is_shared_file ? bf_descriptor_of((int)arguments[4]) : (struct bf_descriptor){0};
+        bf_mapped_files_note(guest, unsigned_word(guest, result), unsigned_word(guest, arguments[1]),
+                                file.medium == BF_MEDIUM_STORAGE ? &file : NULL);
+    } else if ((use == BF_USE_OPEN || use == BF_USE_OPEN_AT) && (arguments[use == BF_USE_OPEN ? 1 : 2] & O_TRUNC)) {
+        const struct bf_descriptor file = bf_descriptor_of((int)result);
+        bf_storage_truncate(task, &file);
     } else if (use == BF_USE_SYNC_MAPPING && (arguments[2] & MS_SYNC)) {
-        bf_storage_sync_mapping(unsigned_word(guest, arguments[0]), request);
+        bf_mapped_files_sync(unsigned_word(guest, arguments[0]), unsigned_word(guest, arguments[1]), request);
     } else if (use == BF_USE_SYNC_ALL) {
         bf_storage_sync(task, NULL, request);
     } else if (use == BF_USE_SYNC) {
@@ -165,6 +171,7 @@ static void note_success(struct bf_task *task, const struct bf_system_call *call
 void bf_accounts_leave(struct bf_task *task, const struct bf_system_call *call, int64_t result)
 {
     const struct bf_call_use use = bf_use_of(call->number);
+    bf_mapped_files_resume();
     if (use.use == BF_USE_CLOSE)
         bf_descriptors_forget(call->arguments[0], call->arguments[0]);
     if (use.use == BF_USE_NONE || (bf_call_failed(result) && !(use.use == BF_USE_CONNECT && result == -EINPROGRESS)))

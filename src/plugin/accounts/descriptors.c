@@ -69,7 +69,9 @@ struct bf_descriptor bf_descriptor_of(int number)
                                    .is_known = true,
                                    .medium = medium_of(number, &status),
                                    .file = bf_hash_pair(status.st_dev, status.st_ino) | 1};
-    found.syncs_writes = found.medium == BF_MEDIUM_STORAGE && (fcntl(number, F_GETFL) & O_DSYNC);
+    const int flags = found.medium == BF_MEDIUM_STORAGE ? fcntl(number, F_GETFL) : 0;
+    found.syncs_writes = flags & O_DSYNC;
+    found.is_direct = flags & O_DIRECT;
     return kept[(unsigned)number % KEPT] = found;
 }
 

@@ -24,7 +24,7 @@ struct bf_descriptor {
     bool is_known;
     enum bf_medium medium;
     enum bf_peer peer; /* of a connected socket, once it has been asked for */
-    bool syncs_writes;
+    bool syncs_writes, is_direct;
     uint64_t file; /* the same in every process */
 };
 

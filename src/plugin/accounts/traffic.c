@@ -33,6 +33,7 @@ struct movement {
     enum bf_direction direction;
     uint64_t bytes;
     uint64_t peer; /* where the program has its address, or 0 */
+    int64_t offset; /* in a file; or BF_AT_POSITION, or BF_IN_SEQUENCE */
 };
 
 static struct bf_ledger *ledger_of(const struct bf_task *task)
@@ -80,9 +81,9 @@ static void ask_devices(struct bf_task *task, const struct movement *movement, s
     if (is_networked(descriptor)) {
         cross_network(task, movement, request);
     } else if (descriptor->medium == BF_MEDIUM_STORAGE && movement->direction == BF_INWARD) {
-        bf_storage_read(task, descriptor, movement->bytes, request);
+        bf_storage_read(task, descriptor, movement->offset, movement->bytes, request);
     } else if (descriptor->medium == BF_MEDIUM_STORAGE) {
-        bf_storage_write(task, descriptor, movement->bytes, request);
+        bf_storage_write(task, descriptor, movement->offset, movement->bytes, request);
         if (descriptor->syncs_writes)
             bf_storage_sync(task, descriptor, request);
     }
@@ -113,12 +114,22 @@ static void move_messages(struct bf_task *task, struct movement movement, uint64
     }
 }
 
+static int64_t offset_of(const struct bf_guest *guest, enum bf_form form, const uint64_t *arguments)
+{
+    if (form != BF_FORM_OFFSET && form != BF_FORM_HALVES && form != BF_FORM_FLAGS)
+        return BF_AT_POSITION;
+    if (bf_guest_word_bytes(guest) == 8)
+        return (int64_t)arguments[3];
+    const uint64_t *halves = arguments + (form == BF_FORM_OFFSET ? 4 : 3);
+    return (int64_t)(halves[1] << 32 | (uint32_t)halves[0]);
+}
+
 void bf_traffic_end(struct bf_task *task, const struct bf_system_call *call, struct bf_call_use use, uint64_t result,
                     struct bf_device_request *request)
 {
     const uint64_t *arguments = call->arguments;
     struct movement movement = {bf_descriptor_of((int)arguments[0]), use.use == BF_USE_WRITE ? BF_OUTWARD : BF_INWARD,
-                                result, 0};
+                                result, 0, offset_of(&task->process->guest, use.form, arguments)};
     if (result == 0)
         return;
     if (use.form == BF_FORM_MESSAGES) {
@@ -139,8 +150,8 @@ void bf_traffic_splice(struct bf_task *task, int from, int to, uint64_t bytes, s
 {
     if (bytes == 0)
         return;
-    ask_devices(task, &(struct movement){bf_descriptor_of(from), BF_INWARD, bytes, 0}, request);
-    move(task, &(struct movement){bf_descriptor_of(to), BF_OUTWARD, bytes, 0}, request);
+    ask_devices(task, &(struct movement){bf_descriptor_of(from), BF_INWARD, bytes, 0, BF_IN_SEQUENCE}, request);
+    move(task, &(struct movement){bf_descriptor_of(to), BF_OUTWARD, bytes, 0, BF_IN_SEQUENCE}, request);
 }
 
 void bf_traffic_connect(struct bf_task *task, int socket, uint64_t peer, struct bf_device_request *request)

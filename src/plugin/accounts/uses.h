@@ -39,7 +39,9 @@ enum bf_form {
     BF_FORM_ADDRESS,  /* in the fifth argument */
     BF_FORM_MESSAGE,  /* a struct msghdr in the second */
     BF_FORM_MESSAGES, /* an array of struct mmsghdr there, and it returns their number */
-    BF_FORM_FLAGS     /* those of pwritev2 */
+    BF_FORM_OFFSET, /* of 64 bits, after three arguments, in an even pair of them if it needs two */
+    BF_FORM_HALVES, /* of an offset, in the fourth and fifth; -1 for none */
+    BF_FORM_FLAGS     /* those halves, and then the flags of pwritev2 */
 };
 
 enum { BF_NO_OPERATION = BF_KERNEL_COST_COUNT };
