@@ -29,6 +29,9 @@ static struct bf_cost cost_on(const struct run *run, const struct bf_cluster *cl
     struct bf_cost cost = bf_user_cost(&bf_fitted, run->profile, run->source, run->userland, cluster, memory);
     cost.cycles[BF_CAUSE_KERNEL] =
         bf_kernel_native_cycles(run->profile, run->source->board.cluster, run->source->hertz, cluster, memory);
+    /* The host's loopback had no frames to handle. */
+    cost.cycles[BF_CAUSE_KERNEL] +=
+        (double)bf_io_totals(run->profile).sent_packets * bf_kernel_costs_of(cluster, memory).each[BF_KERNEL_PACKET];
     cost.total_cycles += cost.cycles[BF_CAUSE_KERNEL];
     return cost;
 }

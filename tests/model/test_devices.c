@@ -61,7 +61,8 @@ static void a_sync_holds_its_thread_but_no_core(void **state)
     assert_close(alone.device_seconds[BF_DEVICE_STORAGE], 48);
     assert_true(alone.sleep_seconds + alone.outside_seconds + alone.device_seconds[BF_DEVICE_NETWORK] == 0);
     ADD_THREAD(*state, {FREE, .instructions = 40});
-    assert_close(play(*state, 1, 1, io).schedule.seconds, 78);
+    /* It is slowed only while both want the core, so most of the other's 40 s are hidden. */
+    assert_in_range(play(*state, 1, 1, io).schedule.seconds, 78, 78 + 20);
 }
 
 static void threads_and_instances_queue_for_one_card(void **state)

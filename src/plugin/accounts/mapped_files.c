@@ -15,7 +15,8 @@ static _Atomic unsigned mappings_made;
 static _Atomic uint64_t dirty_bytes; /* of them all */
 static _Thread_local long sectors_seen = -1;
 
-void bf_mapped_files_note(const struct bf_guest *guest, uint64_t start, uint64_t bytes, const struct bf_descriptor *file)
+void bf_mapped_files_note(const struct bf_guest *guest, uint64_t start, uint64_t bytes,
+                          const struct bf_descriptor *file)
 {
     for (unsigned i = 0; i < MIN(mappings_made, KEPT); i++) {
         if (mappings[i].range.start >= start && mappings[i].range.end <= start + bytes) {

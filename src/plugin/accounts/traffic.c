@@ -32,7 +32,7 @@ struct movement {
     struct bf_descriptor descriptor;
     enum bf_direction direction;
     uint64_t bytes;
-    uint64_t peer; /* where the program has its address, or 0 */
+    uint64_t peer;  /* where the program has its address, or 0 */
     int64_t offset; /* in a file; or BF_AT_POSITION, or BF_IN_SEQUENCE */
 };
 

@@ -39,8 +39,8 @@ enum bf_form {
     BF_FORM_ADDRESS,  /* in the fifth argument */
     BF_FORM_MESSAGE,  /* a struct msghdr in the second */
     BF_FORM_MESSAGES, /* an array of struct mmsghdr there, and it returns their number */
-    BF_FORM_OFFSET, /* of 64 bits, after three arguments, in an even pair of them if it needs two */
-    BF_FORM_HALVES, /* of an offset, in the fourth and fifth; -1 for none */
+    BF_FORM_OFFSET,   /* of 64 bits, after three arguments, in an even pair of them if it needs two */
+    BF_FORM_HALVES,   /* of an offset, in the fourth and fifth; -1 for none */
     BF_FORM_FLAGS     /* those halves, and then the flags of pwritev2 */
 };
 
