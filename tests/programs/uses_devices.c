@@ -9,7 +9,7 @@ static char block[MIB] __attribute__((aligned(PAGE)));
 
 static int open_file(int flags)
 {
-    const int file = open(arguments[3] ? arguments[3] : "data", O_RDWR | O_CREAT | flags, 0600);
+    const int file = open(arguments[3] ? arguments[3] : "file", O_RDWR | O_CREAT | flags, 0600);
     REQUIRE(file >= 0);
     return file;
 }
