@@ -3,7 +3,7 @@ cmake_minimum_required(VERSION 3.18)
 project(examples C)
 find_package(Threads REQUIRED)
 
-foreach(name audio_chain control_loop image_edges route_batch)
+foreach(name audio_chain control_loop image_edges logger route_batch)
   add_executable(${name} ${name}.c)
   target_compile_options(${name} PRIVATE -O2)
   target_include_directories(${name} PRIVATE ../include)

@@ -127,6 +127,8 @@ struct bf_target {
     enum bf_storage storage;
     double min_ram_bytes; /* that the board is to have; may be 0 */
     bool keeps_going;     /* such runs follow each other for good, so none may leave its writes in the page cache */
+    /* What other programs keep in RAM, and how much of their files competes with this one's for the page cache. */
+    double neighbour_bytes, neighbour_file_bytes;
 };
 
 /* The whole board at its stock clock. */

@@ -8,7 +8,7 @@
 
 #include <string.h>
 
-enum { MAX_ROWS = 10000, MAX_COLUMNS = 256, MAX_TITLE_BYTES = 100, MAX_TITLE_LINES = 100 };
+enum { MAX_ROWS = 10000, MAX_COLUMNS = 256, MAX_TITLE_BYTES = 100 };
 enum { MAX_ID_BYTES = 100, MAX_TEXT_BYTES = 1000 };
 #define NO_UNIT "?" /* each number must have its own */
 
@@ -97,36 +97,15 @@ static void judge_title(const struct csv_reader *r, unsigned line, const char *t
     bf_warn(r->warnings, BF_WARNING_IGNORED_COLUMN, r->path, BF_DETAIL("%.0f", line), shown);
 }
 
-/* The separator that makes a header of this line, or 0. */
-static char header_separator(const char *line)
+static bool is_header(char *const *titles)
 {
-    for (const char *separator = ",;\t|"; *separator; separator++) {
-        g_auto(GStrv) titles = g_strsplit(line, (const char[]){*separator, '\0'}, MAX_COLUMNS);
-        bool board = false, more = false;
-        for (char **title = titles; *title; title++) {
-            const int column = read_title(*title).column;
-            board |= column == BF_COLUMN_BOARD;
-            more |= column > BF_COLUMN_BOARD;
-        }
-        if (board && more)
-            return *separator;
+    bool board = false, more = false;
+    for (; *titles; titles++) {
+        const int column = read_title(*titles).column;
+        board |= column == BF_COLUMN_BOARD;
+        more |= column > BF_COLUMN_BOARD;
     }
-    return 0;
-}
-
-/* Blanks the titles above the header, which need not be CSV at all. Returns the separator, or 0. */
-static char find_header(char *text)
-{
-    for (int lines = 0; *text && lines < MAX_TITLE_LINES; lines++) {
-        const size_t length = bf_sheet_line_length(text);
-        g_autofree char *line = g_strndup(text, length);
-        const char separator = header_separator(line);
-        if (separator)
-            return separator;
-        memset(text, ' ', strcspn(line, "\r\n"));
-        text += length;
-    }
-    return 0;
+    return board && more;
 }
 
 static int read_header(struct csv_reader *r, const struct bf_sheet_row *row, struct bf_error *err)
@@ -190,12 +169,6 @@ static char decimal_mark(const struct csv_reader *r)
     if (r->needs_point != r->needs_comma)
         return r->needs_point ? '.' : ',';
     return r->separator == ',' && !r->has_comma && !r->needs_comma ? '.' : 0;
-}
-
-static bool says_nothing(const char *text)
-{
-    static const char *const words[] = {"", "-", "\u2013", "\u2014", "?", "n/a", "#n/a", "na", "null", "unknown"};
-    return bf_name_index(words, G_N_ELEMENTS(words), text) >= 0;
 }
 
 static GStrv items_of(const struct title *title, const char *text)
@@ -265,7 +238,7 @@ static int read_numbers(const struct title *title, const char *text, char mark, 
 char *bf_own_read_id(const char *text, struct bf_error *err)
 {
     g_autofree char *id = bf_id_of_name(text);
-    if (!says_nothing(id) && strlen(id) <= MAX_ID_BYTES && !strpbrk(text, ":@"))
+    if (!bf_sheet_says_nothing(id) && strlen(id) <= MAX_ID_BYTES && !strpbrk(text, ":@"))
         return g_steal_pointer(&id);
     bf_error_set(err, "'%s' is not an id; use up to %d bytes of letters, digits and hyphens", text, MAX_ID_BYTES);
     return NULL;
@@ -293,26 +266,9 @@ static int read_word(int column, const char *text, struct bf_board_row *row, str
     } else {
         /* Apostrophes keep a spreadsheet from running text as a formula. */
         const char *past = text + strspn(text, "'"), *plain = *past && strchr("=+-@", *past) ? past : text;
-        *cell = says_nothing(plain) ? NULL : g_strdup(plain);
+        *cell = bf_sheet_says_nothing(plain) ? NULL : g_strdup(plain);
     }
     return 0;
-}
-
-/* One space for each run of blanks or control characters of any kind. Invisible marks, such as those of byte order and
- * writing direction, come with pasted text and are dropped: no output may hold them, so an export would lose them. */
-static char *tidied(const char *text)
-{
-    GString *tidy = g_string_new(NULL);
-    for (; *text; text = g_utf8_next_char(text)) {
-        const gunichar character = g_utf8_get_char(text);
-        if (g_unichar_type(character) == G_UNICODE_FORMAT)
-            continue;
-        if (!g_unichar_isspace(character) && !g_unichar_iscntrl(character))
-            g_string_append_unichar(tidy, character);
-        else if (tidy->len > 0 && tidy->str[tidy->len - 1] != ' ')
-            g_string_append_c(tidy, ' ');
-    }
-    return g_strchomp(g_string_free(tidy, FALSE));
 }
 
 /* Fills the row's cell in the title's column, unless the text says nothing. */
@@ -326,8 +282,8 @@ static int read_cell(const struct title *title, const char *text, char mark, str
     if (strstr(text, BF_UNDECODABLE))
         return bf_board_row_refuse(row, title->column, err,
                                    "it has letters that are not UTF-8; save the sheet as CSV UTF-8");
-    g_autofree char *tidy = tidied(text);
-    if (says_nothing(tidy))
+    g_autofree char *tidy = bf_sheet_tidied(text);
+    if (bf_sheet_says_nothing(tidy))
         return 0;
     return bf_column_rules[title->column].kind == BF_CELL_NUMBERS ? read_numbers(title, tidy, mark, row, err)
                                                                   : read_word(title->column, tidy, row, err);
@@ -372,7 +328,7 @@ int bf_own_parse_csv(const char *path, const GString *bytes, GPtrArray *rows, GP
     char *text = decoded->str;
     if (strlen(text) != decoded->len)
         return bf_error_set(err, "%s is not text; save the sheet as CSV UTF-8", path);
-    struct csv_reader reader = {.path = path, .separator = find_header(text), .warnings = warnings};
+    struct csv_reader reader = {.path = path, .separator = bf_sheet_find_header(text, is_header), .warnings = warnings};
     if (!reader.separator)
         return bf_error_set(err,
                             "%s has no header with a column 'board'; give that title to the column of names, or start "

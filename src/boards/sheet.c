@@ -1,10 +1,11 @@
 #include "boards/sheet.h"
 
+#include "util/names.h"
+
 #include <csv.h>
-#include <stdbool.h>
 #include <string.h>
 
-enum { MAX_CELLS = 1024, MAX_LINE_BYTES = 1 << 20 };
+enum { MAX_CELLS = 1024, MAX_LINE_BYTES = 1 << 20, MAX_TITLE_LINES = 100 };
 
 struct parse {
     bf_row_reader *reader;
@@ -62,8 +63,8 @@ int bf_sheet_parse(const char *name, const char *text, char separator, bf_row_re
         const size_t length = bf_sheet_line_length(text);
         parse.line++;
         if (length > MAX_LINE_BYTES)
-            parse.status = bf_error_set(err, "%s:%u: the line is over 1 MiB; check that this is a CSV file of boards",
-                                        name, parse.line);
+            parse.status =
+                bf_error_set(err, "%s:%u: the line is over 1 MiB; check that this is a CSV file", name, parse.line);
         else
             well_quoted = csv_parse(&parser, text, length, end_cell, end_row, &parse) == length;
         text += length;
@@ -76,4 +77,41 @@ int bf_sheet_parse(const char *name, const char *text, char separator, bf_row_re
                             "each mark inside it",
                             name, parse.row_line);
     return parse.status;
+}
+
+char bf_sheet_find_header(char *text, bool (*is_header)(char *const *titles))
+{
+    for (int lines = 0; *text && lines < MAX_TITLE_LINES; lines++) {
+        const size_t length = bf_sheet_line_length(text);
+        g_autofree char *line = g_strndup(text, length);
+        for (const char *separator = ",;\t|"; *separator; separator++) {
+            g_auto(GStrv) titles = g_strsplit(line, (const char[]){*separator, '\0'}, MAX_CELLS);
+            if (is_header(titles))
+                return *separator;
+        }
+        memset(text, ' ', strcspn(line, "\r\n"));
+        text += length;
+    }
+    return 0;
+}
+
+char *bf_sheet_tidied(const char *text)
+{
+    GString *tidy = g_string_new(NULL);
+    for (; *text; text = g_utf8_next_char(text)) {
+        const gunichar character = g_utf8_get_char(text);
+        if (g_unichar_type(character) == G_UNICODE_FORMAT)
+            continue;
+        if (!g_unichar_isspace(character) && !g_unichar_iscntrl(character))
+            g_string_append_unichar(tidy, character);
+        else if (tidy->len > 0 && tidy->str[tidy->len - 1] != ' ')
+            g_string_append_c(tidy, ' ');
+    }
+    return g_strchomp(g_string_free(tidy, FALSE));
+}
+
+bool bf_sheet_says_nothing(const char *text)
+{
+    static const char *const words[] = {"", "-", "\u2013", "\u2014", "?", "n/a", "#n/a", "na", "null", "unknown"};
+    return bf_name_index(words, G_N_ELEMENTS(words), text) >= 0;
 }

@@ -33,6 +33,7 @@ extern const struct bf_command bf_command_import;
 extern const struct bf_command bf_command_show;
 extern const struct bf_command bf_command_estimate;
 extern const struct bf_command bf_command_compare;
+extern const struct bf_command bf_command_plan;
 extern const struct bf_command bf_command_boards;
 extern const struct bf_command bf_command_calibrate;
 extern const struct bf_command bf_command_sysroot;

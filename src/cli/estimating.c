@@ -131,8 +131,8 @@ static int read_measurements(struct bf_question *question, char **values, struct
     return 0;
 }
 
-int bf_estimating_read_question(const struct bf_arguments *arguments, struct bf_question *question,
-                                struct bf_error *err)
+static int read_question(const struct bf_arguments *arguments, bool with_requirement, struct bf_question *question,
+                         struct bf_error *err)
 {
     const char *by = bf_arguments_value(arguments, BF_OPTION_BY);
     const char *sustained = bf_arguments_value(arguments, BF_OPTION_SUSTAINED_CLOCK);
@@ -146,7 +146,7 @@ int bf_estimating_read_question(const struct bf_arguments *arguments, struct bf_
         return bf_error_set(err, "--by takes board or soc, not '%s'", by);
     struct bf_sustained_clock clock = {BF_UNKNOWN, BF_UNKNOWN};
     if (bf_estimating_read_userland(bf_arguments_value(arguments, BF_OPTION_USERLAND), &question->userland, err) < 0 ||
-        read_requirement(arguments, &question->requirement, err) < 0 ||
+        (with_requirement && read_requirement(arguments, &question->requirement, err) < 0) ||
         (sustained && bf_parse_sustained_clock("--sustained-clock", sustained, &clock, err) < 0))
         return -1;
     question->catalog = bf_catalog_open(err);
@@ -159,6 +159,17 @@ int bf_estimating_read_question(const struct bf_arguments *arguments, struct bf_
         return -1;
     bf_question_equip(question, storage);
     return 0;
+}
+
+int bf_estimating_read_question(const struct bf_arguments *arguments, struct bf_question *question,
+                                struct bf_error *err)
+{
+    return read_question(arguments, true, question, err);
+}
+
+int bf_estimating_read_boards(const struct bf_arguments *arguments, struct bf_question *question, struct bf_error *err)
+{
+    return read_question(arguments, false, question, err);
 }
 
 void bf_estimating_clear_question(struct bf_question *question)

@@ -192,8 +192,9 @@ void bf_corrector_apply(const struct bf_corrector *corrector, struct bf_estimate
     bf_io_scale_waits(&estimate->io, work_factor);
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
         estimate->cause_seconds[cause] *= work_factor;
-    scale_rhythm(&estimate->rhythm, work_factor, work_factor / factor,
-                 fmax(range_factor, idle > busy ? work_range_factor : 1));
+    estimate->slow_work = fmax(range_factor, idle > busy ? work_range_factor : 1);
+    estimate->quick_work = 1 / estimate->slow_work;
+    scale_rhythm(&estimate->rhythm, work_factor, work_factor / factor, estimate->slow_work);
     estimate->seconds = seconds;
     estimate->seconds_low = seconds / range_factor;
     estimate->seconds_high = seconds * range_factor;

@@ -53,6 +53,7 @@ struct bf_estimate bf_estimate_unknown(const struct bf_target *target, enum bf_i
 {
     struct bf_estimate estimate = {.target = *target, .userland = userland, .warnings = bf_warnings_new()};
     estimate.instructions = estimate.seconds = estimate.seconds_low = estimate.seconds_high = BF_UNKNOWN;
+    estimate.quick_work = estimate.slow_work = 1;
     estimate.user_seconds = estimate.sleep_seconds = estimate.outside_seconds = BF_UNKNOWN;
     estimate.rhythm = (struct bf_rhythm){bf_load_unknown(), bf_pacing_unknown(), bf_iterations_unknown()};
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
@@ -114,6 +115,8 @@ double bf_estimate_set_range(struct bf_estimate *estimate, double evidence_sprea
     double idle = bf_coreless_seconds(estimate), busy = fmax(estimate->seconds - idle, 0);
     estimate->seconds_low = idle + busy / factor;
     estimate->seconds_high = idle + busy * factor;
+    estimate->quick_work = 1 / factor;
+    estimate->slow_work = factor;
     return factor;
 }
 
@@ -122,5 +125,7 @@ void bf_estimate_stretch_range(struct bf_estimate *estimate, double quick, doubl
     double idle = bf_coreless_seconds(estimate);
     estimate->seconds_low += (estimate->seconds_low - idle) * (quick - 1);
     estimate->seconds_high += (estimate->seconds_high - idle) * (slow - 1);
+    estimate->quick_work *= quick;
+    estimate->slow_work *= slow;
     bf_iterations_stretch_range(&estimate->rhythm.iterations, quick, slow);
 }

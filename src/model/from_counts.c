@@ -107,10 +107,13 @@ void bf_estimate_from_counts(const struct bf_profile *profile, const struct bf_s
                                          estimate->warnings);
     double user_share = 1 - run.cost.cycles[BF_CAUSE_KERNEL] / fmax(run.cost.total_cycles, G_MINDOUBLE);
     estimate->seconds_high += (estimate->seconds_high - estimate->outside_seconds) * user_share * (factor - 1);
+    estimate->slow_work *= 1 + user_share * (factor - 1);
     /* The wait may have been for a core of a busy host, or for a clock, and then a slow board's work fills it. */
     double busy_low = estimate->seconds_low - estimate->outside_seconds;
-    if (bf_warnings_find(profile->warnings, BF_WARNING_CORES_SHARED))
+    if (bf_warnings_find(profile->warnings, BF_WARNING_CORES_SHARED)) {
         busy_low /= shared_core_factor;
+        estimate->quick_work /= shared_core_factor;
+    }
     bool certain_wait = bf_known(profile->figures[BF_FIGURE_QUEUED_SECONDS]);
     estimate->seconds_low = certain_wait ? fmax(busy_low, estimate->outside_seconds) : busy_low;
     if (!bf_known(profile->figures[BF_FIGURE_ELAPSED_SECONDS]))
@@ -179,11 +182,12 @@ void bf_part_from_counts(const struct bf_profile *profile, const struct bf_sourc
         stretch.outside_seconds = i ? 0 : bf_profile_waiting_seconds(profile);
         g_array_append_val(bf_trace_add_thread(log->trace)->stretches, stretch);
     }
-    log->machine = bf_machine_of(log->platform, log->parallelism);
+    log->machine = bf_machine_among(log->platform, log->parallelism);
     log->alone = made_up_efforts(log, 0, log->platform->memory);
     log->prices = (struct bf_prices){.alone = log->alone, .crowded = crowded_efforts, .context = log};
     bf_io_price(&log->prices, profile, log->platform, BF_GRADE_TYPICAL);
     log->schedule = bf_schedule_of(log->trace, &log->machine, &log->prices);
+    part->uncounted_syncs = bf_io_most_syncs(profile);
     part->trace = log->trace;
     part->machine = &log->machine;
     part->prices = &log->prices;

@@ -111,15 +111,15 @@ static double transfer_cycles(const struct bf_trace *trace, const struct bf_clus
 }
 
 /* The run on one of the target's clusters, with the kernel and transfers among the causes. Free `efforts`. */
-static struct bf_cost run_on(const struct bf_trace_estimator *estimator, struct bf_replay *replay,
-                             const struct bf_target *target, unsigned index, const struct bf_memory_system *memory,
-                             struct bf_effort **efforts)
+static struct bf_cost run_on(const struct bf_trace_estimator *estimator, const struct bf_replay *replay,
+                             const struct bf_cost *rates, const struct bf_target *target, unsigned index,
+                             const struct bf_memory_system *memory, struct bf_effort **efforts)
 {
     const struct bf_trace *trace = estimator->profile->trace;
     const struct bf_cluster *cluster = target->cluster + index;
     g_autofree struct bf_thread_cycles *threads = g_new(struct bf_thread_cycles, trace->threads->len);
     g_autofree double *windows = g_new(double, trace->windows->len);
-    struct bf_cost time = bf_replay_run(replay, cluster, memory, threads, windows);
+    struct bf_cost time = bf_replay_run(replay, cluster->core, rates, threads, windows);
     /* Calibration work is modelled more coarsely than a trace, so it corrects only a core that has no model. */
     double correction = cluster->stands_for ? bf_work_correction(&bf_fitted, cluster, memory) : 1;
     for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
@@ -154,6 +154,8 @@ struct run {
     const struct bf_platform *platform;
     struct bf_machine machine;
     struct bf_prices prices;
+    struct bf_cost *lone_rates;
+    bool is_kept; /* for a plan, where a rough measure of what the others cost it is enough */
     struct bf_effort *alone, *crowded[BF_MAX_CLUSTERS];
     struct bf_cost time; /* on the fastest cluster, as threads usually find it */
     struct bf_schedule schedule;
@@ -165,8 +167,12 @@ static const struct bf_effort *crowded_efforts(void *context, unsigned cluster)
     if (run->crowded[cluster])
         return run->crowded[cluster];
     struct bf_memory_system memory = bf_crowded_memory(run->platform, &run->machine, cluster);
+    const struct bf_cluster *cores = run->platform->target.cluster + cluster;
+    g_autofree struct bf_cost *rates = run->is_kept
+                                           ? bf_replay_rough_rates(run->replay, cores, &memory, run->lone_rates)
+                                           : bf_replay_rates(run->replay, cores, &memory);
     struct bf_cost time =
-        run_on(run->estimator, run->replay, &run->platform->target, cluster, &memory, &run->crowded[cluster]);
+        run_on(run->estimator, run->replay, rates, &run->platform->target, cluster, &memory, &run->crowded[cluster]);
     if (cluster == 0)
         run->time = time;
     return run->crowded[cluster];
@@ -181,7 +187,8 @@ static void play(struct run *run, const struct bf_trace_estimator *estimator, st
                         .replay = replay,
                         .platform = platform,
                         .machine = bf_machine_of(platform, estimator->parallelism)};
-    run->time = run_on(estimator, replay, &platform->target, 0, platform->memory, &run->alone);
+    run->lone_rates = bf_replay_rates(replay, platform->target.cluster, platform->memory);
+    run->time = run_on(estimator, replay, run->lone_rates, &platform->target, 0, platform->memory, &run->alone);
     double instructions = 0, hertz = platform->memory->hertz;
     for (unsigned i = 0; i < trace->threads->len; i++)
         instructions += (double)g_array_index(trace->threads, struct bf_thread, i).instructions;
@@ -198,6 +205,7 @@ static void play(struct run *run, const struct bf_trace_estimator *estimator, st
 
 static void clear_run(struct run *run)
 {
+    g_free(run->lone_rates);
     g_free(run->alone);
     for (int cluster = 0; cluster < BF_MAX_CLUSTERS; cluster++)
         g_free(run->crowded[cluster]);
@@ -215,6 +223,11 @@ static void keep_run(const struct run *run, struct bf_part *part)
 {
     struct run *kept = g_memdup2(run, sizeof *run);
     kept->prices.context = kept;
+    kept->is_kept = true;
+    kept->machine = bf_machine_among(run->platform, run->estimator->parallelism);
+    for (unsigned i = 0; i < kept->machine.cluster_count; i++)
+        if (kept->machine.clusters[i].crowd != run->machine.clusters[i].crowd)
+            g_clear_pointer(&kept->crowded[i], g_free);
     part->trace = run->estimator->profile->trace;
     part->machine = &kept->machine;
     part->prices = &kept->prices;
@@ -317,7 +330,8 @@ struct bf_attribution bf_trace_estimator_attribute(struct bf_trace_estimator *es
     struct bf_attribution parts = {.block_seconds = bf_replay_block_cycles(replay, cluster, memory),
                                    .thread_seconds = g_new0(double, trace->threads->len)};
     g_autofree struct bf_effort *efforts = NULL;
-    run_on(estimator, replay, &estimate->target, 0, memory, &efforts);
+    g_autofree struct bf_cost *rates = bf_replay_rates(replay, cluster, memory);
+    run_on(estimator, replay, rates, &estimate->target, 0, memory, &efforts);
     for (unsigned i = 0, next = 0; i < trace->threads->len; i++)
         for (unsigned own = 0; own < g_array_index(trace->threads, struct bf_thread, i).stretches->len; own++)
             parts.thread_seconds[i] += efforts[next++].seconds;

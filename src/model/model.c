@@ -98,6 +98,8 @@ static struct bf_estimate uncorrected_estimate(struct bf_model *model, const str
         bf_estimate_from_counts(model->profile, &model->source, &part->platform, &estimate);
     if (kept && !model->traced)
         bf_part_from_counts(model->profile, &model->source, userland, part);
+    for (int grade = 0; kept && grade < BF_GRADE_COUNT; grade++)
+        part->io[grade] = bf_io_prices_of(model->profile, target, part->platform.instances, grade);
     if (kept)
         *kept = part;
     else

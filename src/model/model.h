@@ -25,7 +25,7 @@ struct bf_what_if {
     double memory_speed;  /* DRAM has this many times the bandwidth, and its latency is divided by as much */
     unsigned core_factor; /* each cluster has this many times the cores */
     unsigned instances;   /* copies run in step, and share cores, caches and bandwidth; the figures are those of one */
-    double neighbours;    /* threads of other programs, with which caches are split whenever cores are busy */
+    double neighbours;    /* threads of other programs, with which its part in a plan splits the caches */
 };
 struct bf_estimate bf_model_what_if(struct bf_model *model, const struct bf_target *target, enum bf_isa userland,
                                     struct bf_what_if what_if);

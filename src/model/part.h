@@ -13,6 +13,8 @@ struct bf_part {
     const struct bf_schedule *schedule;
     void *owner; /* of those four */
     GDestroyNotify free_owner;
+    struct bf_io_prices io[BF_GRADE_COUNT];
+    double uncounted_syncs; /* that the slow end allows for, and the log lacks */
 };
 
 static inline void bf_part_free(struct bf_part *part)

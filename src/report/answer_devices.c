@@ -15,7 +15,7 @@ static const char *guess_mark(struct bf_origin origin)
     return origin.basis == BF_BASIS_ASSUMED ? "~" : "";
 }
 
-static char *storage_text(const struct bf_fit *fit)
+char *bf_report_storage(const struct bf_fit *fit)
 {
     const struct bf_board_io *io = io_of(fit);
     const enum bf_storage kind = bf_storage_on(io, fit->estimate.target.storage);
@@ -25,7 +25,7 @@ static char *storage_text(const struct bf_fit *fit)
     return g_strdup_printf("%s on %s", bf_storage_labels[kind], bf_interface_labels[bus]);
 }
 
-static char *port_text(const struct bf_fit *fit)
+char *bf_report_port(const struct bf_fit *fit)
 {
     const struct bf_board_io *io = io_of(fit);
     const enum bf_interface port = bf_network_port(io);
@@ -59,7 +59,7 @@ static void write_storage(const GPtrArray *fits, const struct bf_stretch *totals
         const struct bf_target *target = &fit->estimate.target;
         g_autofree char *speed = bf_text_number(bf_storage_figure(target, BF_GRADE_TYPICAL, BF_DRIVE_WRITE) / 1e6, 2);
         bf_table_text(table, fit->spec);
-        bf_table_take(table, storage_text(fit));
+        bf_table_take(table, bf_report_storage(fit));
         bf_table_take(table, bf_text_seconds(bf_storage_figure(target, BF_GRADE_TYPICAL, BF_DRIVE_SYNC)));
         bf_table_take(table, g_strconcat(speed, " MB/s", NULL));
         add_times(table, fit, BF_DEVICE_STORAGE);
@@ -84,7 +84,7 @@ static void write_network(const GPtrArray *fits, const struct bf_stretch *totals
     for (unsigned i = 0; i < fits->len; i++) {
         const struct bf_fit *fit = fits->pdata[i];
         bf_table_text(table, fit->spec);
-        bf_table_take(table, port_text(fit));
+        bf_table_take(table, bf_report_port(fit));
         add_times(table, fit, BF_DEVICE_NETWORK);
     }
     bf_page_table(page, table);

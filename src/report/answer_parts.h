@@ -20,6 +20,7 @@ void bf_report_requirement(const struct bf_answer *answer, struct bf_page *page)
 /* Says so if the command failed. `which` completes "The ... command". */
 void bf_report_failure(const struct bf_profile *profile, const char *which, struct bf_page *page);
 void bf_report_choice(const struct bf_answer *answer, struct bf_page *page);
+void bf_report_none_fits(const size_t counts[BF_VERDICT_COUNT], enum bf_choice choice, struct bf_page *page);
 void bf_report_idle(const struct bf_answer *answer, struct bf_page *page);
 /* Each warning of the shortlist once, with its boards. With `after_choice`, not those given there as reasons. */
 void bf_report_board_warnings(const struct bf_answer *answer, const char *label, bool after_choice,
@@ -37,6 +38,8 @@ void bf_report_board_tables(const struct bf_answer *answer, struct bf_page *page
 void bf_report_load(const GPtrArray *fits, struct bf_page *page);
 
 /* answer_devices.c */
+char *bf_report_storage(const struct bf_fit *fit); /* its kind and bus; free it with g_free */
+char *bf_report_port(const struct bf_fit *fit);    /* its kind and speed; likewise */
 void bf_report_devices(const struct bf_answer *answer, struct bf_page *page);
 
 /* answer_explanation.c; all but the causes need fits that are explained */

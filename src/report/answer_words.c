@@ -112,23 +112,23 @@ static void write_best(const struct bf_answer *answer, struct bf_page *page)
                     answer->cheapest_fit->needs_larger_model ? ", perhaps for a model with less RAM" : "");
 }
 
-static void write_none(const struct bf_answer *answer, struct bf_page *page)
+void bf_report_none_fits(const size_t counts[BF_VERDICT_COUNT], enum bf_choice choice, struct bf_page *page)
 {
     g_autoptr(GString) list = g_string_new(NULL);
     for (int verdict = BF_VERDICT_MARGINAL; verdict < BF_VERDICT_COUNT; verdict++)
-        if (answer->verdict_counts[verdict])
-            bf_text_list_add(list, bf_text_count((double)answer->verdict_counts[verdict]), bf_verdict_names[verdict]);
-    bool undecided = answer->verdict_counts[BF_VERDICT_MARGINAL] + answer->verdict_counts[BF_VERDICT_UNKNOWN] > 0;
+        if (counts[verdict])
+            bf_text_list_add(list, bf_text_count((double)counts[verdict]), bf_verdict_names[verdict]);
+    bool undecided = counts[BF_VERDICT_MARGINAL] + counts[BF_VERDICT_UNKNOWN] > 0;
     bf_page_verdict(page, undecided ? BF_COLOUR_YELLOW : BF_COLOUR_RED, "%s fits%s: %s.",
-                    answer->question.choice == BF_CHOICE_ALL ? "No board" : "None of these boards",
-                    undecided ? " for certain" : "", list->str);
+                    choice == BF_CHOICE_ALL ? "No board" : "None of these boards", undecided ? " for certain" : "",
+                    list->str);
 }
 
 static void write_extremes(const struct bf_answer *answer, struct bf_page *page)
 {
     const struct bf_fit *fastest = answer->fastest, *slowest = answer->slowest;
     if (!fastest)
-        return write_none(answer, page);
+        return bf_report_none_fits(answer->verdict_counts, answer->question.choice, page);
     g_autofree char *least = bf_text_seconds(fastest->span.seconds), *most = bf_text_seconds(slowest->span.seconds);
     bf_page_verdict(page, BF_COLOUR_NONE, "%s takes from %s on %s to %s on %s.",
                     answer->question.requirement.scope == BF_SCOPE_ITERATION ? "The worst iteration" : "It", least,
@@ -174,7 +174,7 @@ void bf_report_choice(const struct bf_answer *answer, struct bf_page *page)
     if (answer->count > 1 && answer->slowest_fit)
         write_best(answer, page);
     else if (answer->count > 1 && demand)
-        write_none(answer, page);
+        bf_report_none_fits(answer->verdict_counts, answer->question.choice, page);
     else if (!few && page->writer->is_document)
         write_extremes(answer, page);
     if (!demand && bf_known(answer->question.requirement.items))

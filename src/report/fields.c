@@ -23,7 +23,7 @@ void bf_fields_of_target(cJSON *row, const struct bf_target *target)
     bf_json_figure(row, "mhz", target->mhz);
 }
 
-static void add_board_facts(cJSON *row, const struct bf_board *board)
+void bf_fields_of_board(cJSON *row, const struct bf_board *board)
 {
     bf_json_text(row, "soc", board->soc);
     bf_json_figure(row, "price_usd", board->price_usd);
@@ -55,17 +55,22 @@ static void add_load_and_timing(cJSON *row, const struct bf_rhythm *rhythm)
     bf_json_figure(iterations, "cpu_seconds", rhythm->iterations.cpu_seconds);
 }
 
-static void add_devices(cJSON *row, const struct bf_estimate *estimate)
+void bf_fields_of_devices(cJSON *row, const struct bf_target *target, cJSON *devices[BF_DEVICE_COUNT])
 {
-    const struct bf_board_io *io = &estimate->target.board->io;
+    const struct bf_board_io *io = &target->board->io;
     const enum bf_interface port = bf_network_port(io);
-    cJSON *devices[BF_DEVICE_COUNT];
     for (int device = 0; device < BF_DEVICE_COUNT; device++)
         devices[device] = bf_json_object(row, bf_device_names[device]);
-    bf_json_text(devices[BF_DEVICE_STORAGE], "kind", bf_storage_names[bf_storage_on(io, estimate->target.storage)]);
-    bf_json_text(devices[BF_DEVICE_STORAGE], "bus", bf_interface_names[bf_storage_bus(io, estimate->target.storage)]);
+    bf_json_text(devices[BF_DEVICE_STORAGE], "kind", bf_storage_names[bf_storage_on(io, target->storage)]);
+    bf_json_text(devices[BF_DEVICE_STORAGE], "bus", bf_interface_names[bf_storage_bus(io, target->storage)]);
     bf_json_text(devices[BF_DEVICE_NETWORK], "port", io->bytes_per_second[port] > 0 ? bf_interface_names[port] : NULL);
     bf_json_figure(devices[BF_DEVICE_NETWORK], "bytes_per_second", io->bytes_per_second[port]);
+}
+
+static void add_devices(cJSON *row, const struct bf_estimate *estimate)
+{
+    cJSON *devices[BF_DEVICE_COUNT];
+    bf_fields_of_devices(row, &estimate->target, devices);
     for (int device = 0; device < BF_DEVICE_COUNT; device++) {
         const bool runs = !estimate->cannot_run;
         bf_json_figure(devices[device], "busy_seconds", runs ? estimate->io.busy_seconds[device] : BF_UNKNOWN);
@@ -101,7 +106,7 @@ void bf_fields_of_fit(cJSON *row, const struct bf_fit *fit, const struct bf_answ
     bf_json_figure(row, "items_per_second", fit->items_per_second);
     bf_json_figure(row, "max_instances", fit->max_instances);
     bf_json_figure(row, "ram_bytes", fit->ram_bytes);
-    add_board_facts(row, estimate->target.board);
+    bf_fields_of_board(row, estimate->target.board);
     bf_json_figure(row, "sleep_seconds", estimate->sleep_seconds);
     bf_json_figure(row, "outside_seconds", estimate->outside_seconds);
     bf_json_figures(bf_json_object(row, "cause_seconds"), bf_cause_names, estimate->cause_seconds, BF_CAUSE_COUNT);

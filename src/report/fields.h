@@ -6,6 +6,9 @@
 
 void bf_fields_of_profile(cJSON *row, const struct bf_profile *profile);
 void bf_fields_of_target(cJSON *row, const struct bf_target *target);
+void bf_fields_of_board(cJSON *row, const struct bf_board *board);
+/* Adds an object for each device, and gives them back for the caller's figures. */
+void bf_fields_of_devices(cJSON *row, const struct bf_target *target, cJSON *devices[BF_DEVICE_COUNT]);
 
 /* A row of CSV must stand alone once it is sorted or filtered, so it repeats what holds for all: `common`, or NULL. */
 void bf_fields_of_fit(cJSON *row, const struct bf_fit *fit, const struct bf_answer *common);

@@ -4,7 +4,7 @@
 #include <stdbool.h>
 
 /* FORMAT(constant, its name for --format, the struct bf_writer that a format_*.c defines). Every command takes the
- * first BF_BASIC_FORMAT_COUNT; only answers and comparisons come in the rest. */
+ * first BF_BASIC_FORMAT_COUNT; only answers, comparisons and plans come in the rest. */
 #define BF_FORMATS(FORMAT)                                                                                             \
     FORMAT(TABLE, "table", bf_terminal_writer)                                                                         \
     FORMAT(CSV, "csv", bf_csv_writer)                                                                                  \

@@ -1,5 +1,6 @@
 #include "report/fields.h"
 #include "report/page.h"
+#include "report/plan.h"
 #include "report/text.h"
 
 static void write_answer(const struct bf_answer *answer, struct bf_page *page)
@@ -33,4 +34,4 @@ static void write_profile(const struct bf_profile *profile, struct bf_page *page
 }
 
 const struct bf_writer bf_csv_writer = {
-    .answer = write_answer, .comparison = write_comparison, .profile = write_profile};
+    .answer = write_answer, .comparison = write_comparison, .plan = bf_plan_write_csv, .profile = write_profile};

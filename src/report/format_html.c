@@ -1,5 +1,6 @@
 /* HTML: one file, with no script and no use of the network. */
 #include "report/answer_parts.h"
+#include "report/plan.h"
 
 /* The axis ends at this many deadlines, so that one hopeless board does not flatten the bars that matter. */
 #define LONGEST_AXIS_DEADLINES 3.0
@@ -264,6 +265,7 @@ static void chart_load(const struct bf_fit *fit, GString *out)
 const struct bf_writer bf_html_writer = {
     .answer = bf_layout_answer_as_document,
     .comparison = bf_layout_comparison,
+    .plan = bf_layout_plan,
     .paragraph = write_paragraph,
     .table = write_table,
     .is_document = true,

@@ -1,6 +1,7 @@
 #include "profile/tally.h"
 #include "report/answer_parts.h"
 #include "report/fields.h"
+#include "report/plan.h"
 
 enum { MOST_FUNCTIONS = 200 };
 
@@ -140,4 +141,4 @@ static void write_profile(const struct bf_profile *profile, struct bf_page *page
 }
 
 const struct bf_writer bf_json_writer = {
-    .answer = write_answer, .comparison = write_comparison, .profile = write_profile};
+    .answer = write_answer, .comparison = write_comparison, .plan = bf_plan_write_json, .profile = write_profile};

@@ -1,4 +1,5 @@
 #include "report/answer_parts.h"
+#include "report/plan.h"
 
 /* Punctuation is escaped only where it could act, so that the source stays readable. */
 static bool could_act(const char *text, const char *at)
@@ -58,6 +59,7 @@ static void write_table(struct bf_page *page, const struct bf_table *table)
 const struct bf_writer bf_markdown_writer = {
     .answer = bf_layout_answer_as_document,
     .comparison = bf_layout_comparison,
+    .plan = bf_layout_plan,
     .paragraph = write_paragraph,
     .table = write_table,
     .is_document = true,

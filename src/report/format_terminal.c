@@ -1,5 +1,6 @@
 /* Plain text for a terminal, which shows no title and no sections. */
 #include "report/answer_parts.h"
+#include "report/plan.h"
 #include "report/profile.h"
 
 static void write_paragraph(struct bf_page *page, enum bf_paragraph kind, enum bf_colour colour G_GNUC_UNUSED,
@@ -18,7 +19,7 @@ static void write_paragraph(struct bf_page *page, enum bf_paragraph kind, enum b
 static void write_table(struct bf_page *page, const struct bf_table *table)
 {
     bool has_caption = g_str_has_suffix(page->out->str, ":\n");
-    g_string_append(page->out, has_caption ? "" : "\n");
+    g_string_append(page->out, has_caption || !page->out->len ? "" : "\n");
     bf_table_write_text(table, page->style.colour, page->out);
     page->after_table = true;
 }
@@ -26,6 +27,7 @@ static void write_table(struct bf_page *page, const struct bf_table *table)
 const struct bf_writer bf_terminal_writer = {
     .answer = bf_layout_answer_for_terminal,
     .comparison = bf_layout_comparison,
+    .plan = bf_layout_plan,
     .profile = bf_layout_profile,
     .paragraph = write_paragraph,
     .table = write_table,

@@ -4,6 +4,7 @@
 #include "report/format.h"
 #include "report/table.h"
 #include "sizing/comparison.h"
+#include "sizing/plan_answer.h"
 
 enum bf_paragraph {
     BF_PARAGRAPH_TITLE,
@@ -28,6 +29,7 @@ struct bf_page {
 struct bf_writer {
     void (*answer)(const struct bf_answer *answer, struct bf_page *page);
     void (*comparison)(const struct bf_comparison *comparison, struct bf_page *page);
+    void (*plan)(const struct bf_plan_answer *answer, struct bf_page *page);
     void (*profile)(const struct bf_profile *profile, struct bf_page *page); /* basic formats only */
 
     void (*paragraph)(struct bf_page *page, enum bf_paragraph kind, enum bf_colour colour, const char *label,

@@ -19,6 +19,12 @@ void bf_report_comparison(const struct bf_comparison *comparison, const struct b
     page.writer->comparison(comparison, &page);
 }
 
+void bf_report_plan(const struct bf_plan_answer *answer, const struct bf_style *style, GString *out)
+{
+    struct bf_page page = {.writer = writers[style->format], .style = *style, .out = out};
+    page.writer->plan(answer, &page);
+}
+
 void bf_report_profile(const struct bf_profile *profile, const struct bf_style *style, GString *out)
 {
     struct bf_page page = {.writer = writers[style->format], .style = *style, .out = out};

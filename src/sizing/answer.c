@@ -12,7 +12,7 @@ enum { MOST_BOARDS_EXPLAINED = 4, MOST_BOARDS_COUNTED = 16 };
 /* Idle time below this share of a run is not worth mentioning. */
 #define NOTABLE_IDLE_SHARE 0.01
 
-static char *spec_of(const struct bf_target *target)
+char *bf_spec_of(const struct bf_target *target)
 {
     GString *spec = g_string_new(target->board->id);
     if (!target->whole_board && target->board->cluster_count > 1)
@@ -22,17 +22,15 @@ static char *spec_of(const struct bf_target *target)
     return g_string_free(spec, FALSE);
 }
 
-static GPtrArray *common_warnings(const struct bf_answer *answer)
+GPtrArray *bf_evidence_warnings(const struct bf_profile *profile, const struct bf_model *model)
 {
-    const struct bf_profile *profile = answer->profile;
     GPtrArray *warnings = bf_warnings_new();
     bf_warnings_extend(warnings, profile->warnings);
     /* A stop that the user asked for has a warning of its own. */
     if (profile->partial && !bf_warnings_find(warnings, BF_WARNING_COMMAND_STOPPED) &&
         !bf_warnings_find(warnings, BF_WARNING_COMMAND_INTERRUPTED))
         bf_warn(warnings, BF_WARNING_PARTIAL_PROFILE);
-    bf_warnings_extend(warnings, bf_model_warnings(answer->model));
-    bf_ram_warn(warnings, profile, &answer->question.requirement);
+    bf_warnings_extend(warnings, bf_model_warnings(model));
     return warnings;
 }
 
@@ -53,10 +51,11 @@ static void judge_all(struct bf_answer *answer)
             bf_saturated_allow_for_workers(&answer->fits[i].estimate, answer->saturated, requirement->instances);
     }
     /* Before any what-if, whose warnings are not about the question as it was asked. */
-    answer->warnings = common_warnings(answer);
+    answer->warnings = bf_evidence_warnings(answer->profile, answer->model);
+    bf_ram_warn(answer->warnings, answer->profile, requirement);
     bf_world_warn(answer->warnings, &recorded, requirement);
     for (struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++) {
-        char *spec = spec_of(&fit->estimate.target);
+        char *spec = bf_spec_of(&fit->estimate.target);
         bf_world_check(&fit->estimate, spec, &recorded, requirement);
         *fit = bf_fit_judge(fit->estimate, answer->warnings, answer->profile, requirement);
         bf_fit_find_clock(fit, answer->model, answer->profile, requirement);
@@ -196,9 +195,8 @@ static void explain(struct bf_answer *answer)
 struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct bf_question *question,
                                 struct bf_error *err)
 {
-    /* Iterations leave out the waits between them already, and would be slowed by crowding. */
-    bool saturates = profile->load && !bf_judges_iterations(&question->requirement, profile);
-    struct bf_profile *saturated = saturates ? bf_saturated_new(profile) : NULL;
+    struct bf_profile *saturated =
+        bf_is_saturated_for(profile, &question->requirement) ? bf_saturated_new(profile) : NULL;
     profile = saturated ? saturated : profile;
     struct bf_model *model = bf_model_new(profile, question->catalog, err);
     if (!model) {

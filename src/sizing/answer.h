@@ -40,3 +40,8 @@ void bf_answer_free(struct bf_answer *answer); /* accepts NULL */
 
 /* Gives fits[index] its explanation, unless it has one or cannot run. */
 void bf_answer_explain(struct bf_answer *answer, size_t index);
+
+/* The shortest value of --board that names the target. Free it with g_free. */
+char *bf_spec_of(const struct bf_target *target);
+/* A new list of those of the profile and of its model. Ask after the last estimate. */
+GPtrArray *bf_evidence_warnings(const struct bf_profile *profile, const struct bf_model *model);

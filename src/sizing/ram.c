@@ -93,35 +93,62 @@ static const struct bf_warning *check_address_space(struct bf_estimate *estimate
     return NULL;
 }
 
-const struct bf_warning *bf_ram_check(struct bf_estimate *estimate, const struct bf_profile *profile,
-                                      const struct bf_requirement *requirement, double *ram_bytes)
+/* `need` is that of all that run at once, and `peak` is how a warning gives it. */
+static const struct bf_warning *check_room(GPtrArray *warnings, const struct bf_board *board, struct need need,
+                                           const char *peak, double min_ram_bytes, double *ram_bytes)
 {
-    const struct bf_board *board = estimate->target.board;
-    const struct need need = need_of(profile, requirement);
-    const struct bf_warning *objection = check_address_space(estimate, profile, need);
-    if (objection || !bf_known(need.bytes))
-        return objection;
-    const double kept_bytes = requirement->instances * need.bytes, all_bytes = kept_bytes + need.file_bytes;
-    g_autofree char *peak = requirement->instances > 1
-                                ? g_strdup_printf("%u x %.0f", requirement->instances, need.bytes / BF_MIB)
-                                : g_strdup_printf("%.0f", need.bytes / BF_MIB);
+    const double kept_bytes = need.bytes, all_bytes = kept_bytes + need.file_bytes;
     if (all_bytes <= trusted_room(board)) {
-        *ram_bytes = bf_ram_option(board, all_bytes, requirement->min_ram_bytes);
-        if (*ram_bytes > bf_ram_option(board, 0, requirement->min_ram_bytes))
-            bf_warn(estimate->warnings, BF_WARNING_NEEDS_MORE_RAM,
+        *ram_bytes = bf_ram_option(board, all_bytes, min_ram_bytes);
+        if (*ram_bytes > bf_ram_option(board, 0, min_ram_bytes))
+            bf_warn(warnings, BF_WARNING_NEEDS_MORE_RAM,
                     *ram_bytes > bf_ram_option(board, kept_bytes, 0) ? MIB_DETAIL(all_bytes) : peak,
                     MIB_DETAIL(*ram_bytes));
     } else if (kept_bytes <= trusted_room(board)) {
-        bf_warn(estimate->warnings, BF_WARNING_MAPPED_FILES, MIB_DETAIL(need.file_bytes));
+        bf_warn(warnings, BF_WARNING_MAPPED_FILES, MIB_DETAIL(need.file_bytes));
     } else if (need.guessed) {
-        bf_warn(estimate->warnings, BF_WARNING_GUESSED_MEMORY_TOO_LARGE, peak);
+        bf_warn(warnings, BF_WARNING_GUESSED_MEMORY_TOO_LARGE, peak);
     } else if (!has_known_ram(board)) {
-        bf_warn(estimate->warnings,
-                board->ram_option_count ? BF_WARNING_BOARD_RAM_ASSUMED : BF_WARNING_BOARD_RAM_UNKNOWN, peak);
+        bf_warn(warnings, board->ram_option_count ? BF_WARNING_BOARD_RAM_ASSUMED : BF_WARNING_BOARD_RAM_UNKNOWN, peak);
     } else {
-        return bf_warn(estimate->warnings, BF_WARNING_OUT_OF_MEMORY, peak, MIB_DETAIL(largest_option(board)));
+        return bf_warn(warnings, BF_WARNING_OUT_OF_MEMORY, peak, MIB_DETAIL(largest_option(board)));
     }
     return NULL;
+}
+
+const struct bf_warning *bf_ram_check(struct bf_estimate *estimate, const struct bf_profile *profile,
+                                      const struct bf_requirement *requirement, double *ram_bytes)
+{
+    struct need need = need_of(profile, requirement);
+    const struct bf_warning *objection = check_address_space(estimate, profile, need);
+    if (objection || !bf_known(need.bytes))
+        return objection;
+    g_autofree char *peak = requirement->instances > 1
+                                ? g_strdup_printf("%u x %.0f", requirement->instances, need.bytes / BF_MIB)
+                                : g_strdup_printf("%.0f", need.bytes / BF_MIB);
+    need.bytes *= requirement->instances;
+    return check_room(estimate->warnings, estimate->target.board, need, peak, requirement->min_ram_bytes, ram_bytes);
+}
+
+void bf_ram_add(struct bf_ram_sum *sum, const struct bf_profile *profile, const struct bf_requirement *requirement)
+{
+    const struct need need = need_of(profile, requirement);
+    *(need.guessed ? &sum->guessed_bytes : &sum->kept_bytes) += requirement->instances * bf_known_or(need.bytes, 0);
+    sum->file_bytes += need.file_bytes;
+    sum->incomplete |= !bf_known(need.bytes);
+}
+
+const struct bf_warning *bf_ram_check_sum(GPtrArray *warnings, const struct bf_board *board, struct bf_ram_sum sum,
+                                          double min_ram_bytes, double *ram_bytes)
+{
+    /* A guess rules nothing out, unless the rest is too much without it. */
+    const bool guessed = sum.guessed_bytes > 0 && sum.kept_bytes <= trusted_room(board);
+    const struct need need = {sum.kept_bytes + sum.guessed_bytes, sum.file_bytes, guessed};
+    const struct bf_warning *objection =
+        check_room(warnings, board, need, MIB_DETAIL(need.bytes), min_ram_bytes, ram_bytes);
+    if (sum.incomplete)
+        *ram_bytes = BF_UNKNOWN;
+    return objection;
 }
 
 double bf_ram_instances(const struct bf_board *board, const struct bf_profile *profile,

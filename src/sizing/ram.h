@@ -17,3 +17,14 @@ double bf_ram_instances(const struct bf_board *board, const struct bf_profile *p
 double bf_ram_needed(const struct bf_profile *profile, const struct bf_requirement *requirement);
 /* Adds the warnings on memory that hold for every board. */
 void bf_ram_warn(GPtrArray *warnings, const struct bf_profile *profile, const struct bf_requirement *requirement);
+
+/* The memory of programs that run at once. Starts as zeros. */
+struct bf_ram_sum {
+    double kept_bytes, guessed_bytes;
+    double file_bytes; /* that the kernel may drop */
+    bool incomplete;   /* some program's is unknown */
+};
+void bf_ram_add(struct bf_ram_sum *sum, const struct bf_profile *profile, const struct bf_requirement *requirement);
+/* As bf_ram_check, for all of them. Address space is each program's own affair. */
+const struct bf_warning *bf_ram_check_sum(GPtrArray *warnings, const struct bf_board *board, struct bf_ram_sum sum,
+                                          double min_ram_bytes, double *ram_bytes);

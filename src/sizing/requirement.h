@@ -15,6 +15,13 @@ enum bf_scope {
 };
 extern const char *const bf_scope_names[BF_SCOPE_COUNT];
 
+/* Whether a board that is known to throttle does so. */
+enum bf_heat {
+    BF_HEAT_OWN,        /* if this program works it for long enough */
+    BF_HEAT_SHARED,     /* always, since others keep it hot */
+    BF_HEAT_ALLOWED_FOR /* the estimate's range has it already */
+};
+
 struct bf_requirement {
     enum bf_demand demand;
     double deadline_seconds; /* unknown with no demand */
@@ -24,6 +31,7 @@ struct bf_requirement {
     double peak_bytes;       /* the memory that the user says one copy needs; 0 if not given */
     unsigned instances;      /* copies of the program that run at once, from 1 */
     enum bf_scope scope;     /* follows from the profile: see bf_scope_of */
+    enum bf_heat heat;
 };
 
 /* The stretch of a run that is held against the deadline. */

@@ -1,7 +1,5 @@
 #include "sizing/saturation.h"
 
-#include "sizing/requirement.h"
-
 /* A load of few connections is worth a warning if more could change the time by this share. */
 #define NOTABLE_CHANGE 0.1
 
@@ -92,6 +90,12 @@ static void saturate_times(double *figures)
     figures[BF_FIGURE_ELAPSED_SECONDS] =
         fmin(bf_known_or(figures[BF_FIGURE_BUSIEST_THREAD_SECONDS], overlapped_seconds), cpu_seconds);
     figures[BF_FIGURE_QUEUED_SECONDS] = 0;
+}
+
+/* Iterations leave out the waits between them already, and would be slowed by crowding. */
+bool bf_is_saturated_for(const struct bf_profile *profile, const struct bf_requirement *requirement)
+{
+    return profile->load && !bf_judges_iterations(requirement, profile);
 }
 
 struct bf_profile *bf_saturated_new(const struct bf_profile *profile)

@@ -2,9 +2,9 @@
  * generator's pace, which says nothing about a board. */
 #pragma once
 
-#include "model/estimate.h"
-#include "profile/profile.h"
+#include "sizing/requirement.h"
 
+bool bf_is_saturated_for(const struct bf_profile *profile, const struct bf_requirement *requirement);
 /* Shares all but the times with `profile`, which must outlive it. */
 struct bf_profile *bf_saturated_new(const struct bf_profile *profile);
 void bf_saturated_free(struct bf_profile *saturated); /* accepts NULL */

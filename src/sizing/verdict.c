@@ -2,8 +2,7 @@
 
 #include "sizing/ram.h"
 
-/* Both assumed: a bare board takes this long at work to get hot, and may then keep only this share of its speed. */
-#define HEATING_SECONDS 30
+/* Assumed: a bare board that is hot may keep only this share of its speed. */
 #define THROTTLED_SPEED 0.75
 
 const char *const bf_verdict_names[BF_VERDICT_COUNT] = {[BF_VERDICT_FITS] = "fits",
@@ -44,20 +43,23 @@ static void derive_figures(struct bf_fit *fit, const struct bf_requirement *requ
 
 void bf_verdict_allow_for_heat(struct bf_estimate *estimate, const struct bf_requirement *requirement)
 {
-    if (!estimate->target.board->throttles || estimate->target.mhz < estimate->target.cluster->mhz)
+    if (!estimate->target.board->throttles || estimate->target.mhz < estimate->target.cluster->mhz ||
+        requirement->heat == BF_HEAT_ALLOWED_FOR)
         return;
     /* A rate is kept up for good, so a board that is busy for most of it is always hot. */
     struct bf_span span = bf_span_of(estimate, requirement->scope);
     bool endless = requirement->demand > BF_DEMAND_DEADLINE || requirement->scope == BF_SCOPE_ITERATION;
+    double working_seconds = span.seconds - span.idle_seconds - span.device_seconds;
     bool always_hot =
-        endless && span.seconds - span.idle_seconds - span.device_seconds > requirement->deadline_seconds / 2;
+        requirement->heat == BF_HEAT_SHARED || (endless && working_seconds > requirement->deadline_seconds / 2);
     always_hot |= requirement->demand == BF_DEMAND_NONE && requirement->items > 0; /* at its capacity */
     double busy_seconds = estimate->seconds_high - bf_coreless_seconds(estimate);
-    double hot_seconds = always_hot ? busy_seconds : busy_seconds - HEATING_SECONDS;
+    double hot_seconds = always_hot ? busy_seconds : busy_seconds - BF_HEATING_SECONDS;
     if (!(hot_seconds > 0))
         return;
     bf_warn(estimate->warnings, BF_WARNING_BOARD_THROTTLES);
     estimate->seconds_high += hot_seconds * (1 / THROTTLED_SPEED - 1);
+    estimate->slow_work *= 1 + hot_seconds / busy_seconds * (1 / THROTTLED_SPEED - 1);
     bf_iterations_stretch_range(&estimate->rhythm.iterations, 1, 1 / THROTTLED_SPEED);
 }
 
@@ -70,16 +72,21 @@ static bool forbids(enum bf_effect effect, enum bf_verdict verdict, const struct
     return verdict == BF_VERDICT_TOO_SLOW && (both || effect == BF_EFFECT_FORBIDS_TOO_SLOW);
 }
 
-/* The first warning that forbids the verdict, or NULL. A cause is raised before its consequences, such as a failure. */
+const struct bf_warning *bf_verdict_objection(const GPtrArray *warnings, enum bf_verdict verdict,
+                                              const struct bf_requirement *requirement)
+{
+    for (unsigned i = 0; i < warnings->len; i++)
+        if (forbids(bf_warning_table[bf_warning_at(warnings, i)->id].effect, verdict, requirement))
+            return bf_warning_at(warnings, i);
+    return NULL;
+}
+
+/* A cause is raised before its consequences, such as a failure, so the first warning is the one to give. */
 static const struct bf_warning *objection(const struct bf_fit *fit, const GPtrArray *common, enum bf_verdict verdict,
                                           const struct bf_requirement *requirement)
 {
-    const GPtrArray *lists[] = {common, fit->estimate.warnings};
-    for (size_t list = 0; list < G_N_ELEMENTS(lists); list++)
-        for (unsigned i = 0; i < lists[list]->len; i++)
-            if (forbids(bf_warning_table[bf_warning_at(lists[list], i)->id].effect, verdict, requirement))
-                return bf_warning_at(lists[list], i);
-    return NULL;
+    const struct bf_warning *warning = bf_verdict_objection(common, verdict, requirement);
+    return warning ? warning : bf_verdict_objection(fit->estimate.warnings, verdict, requirement);
 }
 
 static void judge_time(struct bf_fit *fit, const GPtrArray *common, const struct bf_requirement *requirement)

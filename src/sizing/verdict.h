@@ -18,6 +18,8 @@ enum bf_verdict {
 extern const char *const bf_verdict_names[BF_VERDICT_COUNT];
 
 enum { BF_MAX_INSTANCES = 10000 };
+/* Assumed: a bare board takes this long at work to get hot. */
+enum { BF_HEATING_SECONDS = 30 };
 
 /* The boards of one SoC. */
 struct bf_soc_fit {
@@ -60,3 +62,6 @@ struct bf_fit bf_fit_judge(struct bf_estimate estimate, const GPtrArray *common,
                            const struct bf_requirement *requirement);
 /* Widens the slow end of a long run on a board that is known to throttle. bf_fit_judge does this itself. */
 void bf_verdict_allow_for_heat(struct bf_estimate *estimate, const struct bf_requirement *requirement);
+/* The first of the warnings that forbids the verdict, or NULL. */
+const struct bf_warning *bf_verdict_objection(const GPtrArray *warnings, enum bf_verdict verdict,
+                                              const struct bf_requirement *requirement);

@@ -20,13 +20,13 @@ static struct bf_thread *add_thread(struct bf_trace *trace, const struct bf_stre
     return thread;
 }
 
-static int new_trace(void **state)
+static inline int new_trace(void **state)
 {
     *state = bf_trace_new();
     return 0;
 }
 
-static int free_trace(void **state)
+static inline int free_trace(void **state)
 {
     bf_trace_free(*state);
     return 0;

@@ -5,7 +5,7 @@
 #include "profile/tally.h"
 
 /* The windows replayed for each core. More would cost time in proportion, and these come within 1% of all. */
-enum { REPLAYED_WINDOWS = 100 };
+enum { REPLAYED_WINDOWS = 100, ROUGHLY_REPLAYED_WINDOWS = 8 };
 /* Assumed, for a region that is over before its first window: the share of the core's width that its code keeps busy,
  * and the standard deviation of the logarithm of that. */
 static const double unsampled_issue_share = 0.4, unsampled_error = 0.5;
@@ -110,19 +110,87 @@ static struct bf_cost guess_run(const struct bf_replay *replay, const struct bf_
         const double instructions = (double)g_array_index(replay->trace->threads, struct bf_thread, i).instructions;
         threads[i] = (struct bf_thread_cycles){.all = cycles * instructions / fmax(replay->unsampled_instructions, 1)};
     }
-    return (struct bf_cost){.cycles[BF_CAUSE_ISSUE] = cycles, .total_cycles = cycles, .sampling_error = unsampled_error};
+    return (struct bf_cost){
+        .cycles[BF_CAUSE_ISSUE] = cycles, .total_cycles = cycles, .sampling_error = unsampled_error};
 }
 
-struct bf_cost bf_replay_run(struct bf_replay *replay, const struct bf_cluster *cluster,
-                             const struct bf_memory_system *memory, struct bf_thread_cycles *threads, double *windows)
+struct bf_cost *bf_replay_rates(struct bf_replay *replay, const struct bf_cluster *cluster,
+                                const struct bf_memory_system *memory)
+{
+    struct bf_core_model model = bf_core_model_of(cluster, memory);
+    struct bf_cost *rates = g_new0(struct bf_cost, replay->strata.count);
+    for (unsigned i = 0; i < replay->strata.count; i++)
+        rates[i] = time_stratum(replay, &model, i);
+    return rates;
+}
+
+struct ranked_stratum {
+    unsigned index;
+    double missing_share; /* of its time, spent beyond L1 */
+    double cycles;        /* of the whole run */
+};
+
+static int by_missing_share(const void *left, const void *right)
+{
+    const struct ranked_stratum *a = left, *b = right;
+    if (a->missing_share != b->missing_share)
+        return a->missing_share < b->missing_share ? -1 : 1;
+    return (a->index > b->index) - (a->index < b->index);
+}
+
+static struct bf_cost scaled_cost(struct bf_cost cost, double factor)
+{
+    for (int cause = 0; cause < BF_CAUSE_COUNT; cause++)
+        cost.cycles[cause] *= factor;
+    cost.total_cycles *= factor;
+    cost.dram_bytes *= factor;
+    return cost;
+}
+
+/* Strata that miss alike change alike. So they are ranked by that and cut into bands of equal time, and the one in the
+ * middle of each band is timed for all of it. */
+struct bf_cost *bf_replay_rough_rates(struct bf_replay *replay, const struct bf_cluster *cluster,
+                                      const struct bf_memory_system *memory, const struct bf_cost *known)
+{
+    const unsigned count = replay->strata.count;
+    g_autofree struct ranked_stratum *ranked = g_new(struct ranked_stratum, count);
+    for (unsigned i = 0; i < count; i++) {
+        const double *cycles = known[i].cycles;
+        double missing = cycles[BF_CAUSE_L2] + cycles[BF_CAUSE_L3] + cycles[BF_CAUSE_MEMORY];
+        ranked[i] = (struct ranked_stratum){i, missing / fmax(known[i].total_cycles, G_MINDOUBLE), 0};
+    }
+    double band = 0;
+    for (unsigned i = 0; i < replay->trace->windows->len; i++) {
+        const unsigned stratum = replay->strata.of_window[i];
+        ranked[stratum].cycles += replay->window_instructions[i] * known[stratum].total_cycles;
+        band += replay->window_instructions[i] * known[stratum].total_cycles / ROUGHLY_REPLAYED_WINDOWS;
+    }
+    qsort(ranked, count, sizeof *ranked, by_missing_share);
+
+    struct bf_core_model model = bf_core_model_of(cluster, memory);
+    struct bf_cost *rates = g_new0(struct bf_cost, count);
+    for (unsigned first = 0, end = 0; first < count; first = end) {
+        double cycles = 0, before = 0;
+        do
+            cycles += ranked[end++].cycles;
+        while (end < count && cycles + ranked[end].cycles / 2 <= band);
+        unsigned middle = first;
+        while (middle + 1 < end && (before += ranked[middle].cycles) < cycles / 2)
+            middle++;
+        const struct bf_cost timed = time_stratum(replay, &model, ranked[middle].index);
+        const double was = known[ranked[middle].index].total_cycles;
+        for (unsigned i = first; i < end; i++)
+            rates[ranked[i].index] = scaled_cost(timed, was > 0 ? known[ranked[i].index].total_cycles / was : 1);
+    }
+    return rates;
+}
+
+struct bf_cost bf_replay_run(const struct bf_replay *replay, const struct bf_core *core, const struct bf_cost *rates,
+                             struct bf_thread_cycles *threads, double *windows)
 {
     const struct bf_trace *trace = replay->trace;
     if (trace->windows->len == 0)
-        return guess_run(replay, cluster->core, threads);
-    struct bf_core_model model = bf_core_model_of(cluster, memory);
-    g_autofree struct bf_cost *rates = g_new0(struct bf_cost, replay->strata.count);
-    for (unsigned i = 0; i < replay->strata.count; i++)
-        rates[i] = time_stratum(replay, &model, i);
+        return guess_run(replay, core, threads);
 
     /* Threads with no window go at the mean rate. */
     double sampled = fmax(replay->sampled_instructions, 1), scale = 1 + replay->unsampled_instructions / sampled;

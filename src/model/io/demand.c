@@ -48,6 +48,11 @@ bool bf_io_uses(const struct bf_stretch *totals, enum bf_device device)
     return totals->sent_bytes || totals->sent_packets || totals->received_bytes || totals->received_packets;
 }
 
+double bf_io_file_bytes(const struct bf_profile *profile)
+{
+    return profile->trace ? profile->trace->world.distinct_loaded_bytes : (double)bf_io_totals(profile).loaded_bytes;
+}
+
 double bf_io_missed_share(const struct bf_devices *devices, double distinct_bytes)
 {
     return distinct_bytes > devices->cache_bytes ? 1 - devices->cache_bytes / distinct_bytes : 0;
@@ -86,11 +91,11 @@ struct bf_io_prices bf_io_prices_of(const struct bf_profile *profile, const stru
     const double kept_bytes =
         bf_known_or(figures[BF_FIGURE_PEAK_MEMORY_BYTES], bf_known_or(figures[BF_FIGURE_PEAK_RSS_BYTES], 0));
     const struct bf_stretch totals = bf_io_totals(profile);
-    struct bf_io_prices prices = {.devices = bf_devices_of(target, grade, instances * kept_bytes)};
+    struct bf_io_prices prices = {.devices =
+                                      bf_devices_of(target, grade, instances * kept_bytes + target->neighbour_bytes)};
 
     /* A scan that outgrows the cache may evict each page before it comes round again. */
-    prices.missed_share =
-        bf_io_missed_share(&prices.devices, trace ? trace->world.distinct_loaded_bytes : (double)totals.loaded_bytes);
+    prices.missed_share = bf_io_missed_share(&prices.devices, bf_io_file_bytes(profile) + target->neighbour_file_bytes);
     if (grade == BF_GRADE_CHEAP)
         prices.missed_share = ceil(prices.missed_share);
 

@@ -29,6 +29,8 @@ bool bf_io_uses(const struct bf_stretch *totals, enum bf_device device);
 struct bf_io_prices bf_io_prices_of(const struct bf_profile *profile, const struct bf_target *target,
                                     unsigned instances, enum bf_grade grade);
 struct bf_io_demand bf_io_demand_of(const struct bf_io_prices *prices, const struct bf_stretch *stretch);
+/* The distinct bytes that its reads range over. */
+double bf_io_file_bytes(const struct bf_profile *profile);
 /* The share of a program's reads that miss, if they range over `distinct_bytes`. */
 double bf_io_missed_share(const struct bf_devices *devices, double distinct_bytes);
 /* The written bytes that a stretch waits for. The rest of what its syncs flush was written out before. */

@@ -5,8 +5,8 @@
 /* All assumed. No machine syncs sooner than this. Fewer waits, or a smaller share of the CPU time, are in any run. */
 static const double quickest_sync_seconds = 50e-6, least_syncs = 20, least_waiting_share = 0.1;
 
-/* Each sync of new data makes a thread wait, and follows the dirtying of a page. 0 if a figure is missing. */
-static double most_syncs(const struct bf_profile *profile)
+/* Each sync of new data makes a thread wait, and follows the dirtying of a page. */
+double bf_io_most_syncs(const struct bf_profile *profile)
 {
     /* A server's syncs cannot be told from its waits for the load, which have been left out. */
     const double *figures = profile->figures;
@@ -38,7 +38,7 @@ static struct bf_io_outcome outcome_at(const struct bf_estimate *estimate, const
 void bf_io_add_totals(struct bf_estimate *estimate, const struct bf_profile *profile,
                       const struct bf_platform *platform)
 {
-    const double syncs = most_syncs(profile);
+    const double syncs = bf_io_most_syncs(profile);
     struct bf_io_outcome outcomes[BF_GRADE_COUNT];
     for (int grade = 0; grade < BF_GRADE_COUNT; grade++)
         outcomes[grade] = outcome_at(estimate, profile, platform, grade, grade == BF_GRADE_CHEAP ? syncs : 0);

@@ -12,12 +12,17 @@ struct bf_machine bf_machine_of(const struct bf_platform *platform, double paral
     for (unsigned all = bf_target_cores(target); machine.cores < all; machine.cluster_count++) {
         unsigned cores = target->cluster[machine.cluster_count].cores;
         /* A thread that seldom runs takes no share of the caches. */
-        double crowd = ceil(parallelism * platform->instances + platform->neighbours - 0.25 - machine.cores);
+        double crowd = ceil(parallelism * platform->instances - 0.25 - machine.cores);
         machine.clusters[machine.cluster_count].cores = cores;
         machine.clusters[machine.cluster_count].crowd = (unsigned)fmin(fmax(crowd, 1), cores);
         machine.cores += cores;
     }
     return machine;
+}
+
+struct bf_machine bf_machine_among(const struct bf_platform *platform, double parallelism)
+{
+    return bf_machine_of(platform, parallelism + platform->neighbours / platform->instances);
 }
 
 struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, const struct bf_machine *machine,

@@ -21,6 +21,8 @@ struct bf_machine {
 
 /* `parallelism` is how many threads of one instance usually have work. */
 struct bf_machine bf_machine_of(const struct bf_platform *platform, double parallelism);
+/* With the platform's neighbours in its crowds too. */
+struct bf_machine bf_machine_among(const struct bf_platform *platform, double parallelism);
 
 /* What each of a crowd is left of the memory system of the machine's Nth cluster. */
 struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, const struct bf_machine *machine,

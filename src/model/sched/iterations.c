@@ -10,7 +10,7 @@ struct lap {
 struct bf_iterations bf_iterations_unknown(void)
 {
     const double x = BF_UNKNOWN;
-    return (struct bf_iterations){x, x, x, x, x, x, x, x, x, x, x, x, x};
+    return (struct bf_iterations){x, x, x, x, x, x, x, x, x, x, x, x, x, x};
 }
 
 static void add_clocks(struct bf_run_clocks *sum, struct bf_run_clocks from, struct bf_run_clocks to)
@@ -153,6 +153,7 @@ struct bf_iterations bf_iterations_of(const struct bf_trace *trace, const struct
                                   .worst_seconds_high = worst->seconds,
                                   .busiest_seconds = busiest->seconds,
                                   .busiest_idle_seconds = busiest->idle_seconds,
+                                  .busiest_cpu_seconds = busiest->cpu_seconds,
                                   .cpu_seconds = cpu_seconds / count,
                                   .worst_share = worst->cpu_seconds / fmax(schedule->core_seconds, G_MINDOUBLE)};
 }

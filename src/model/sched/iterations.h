@@ -10,6 +10,7 @@ struct bf_iterations {
     double median_idle_seconds, p99_idle_seconds, worst_idle_seconds; /* the parts of those that no board shortens */
     double worst_seconds_low, worst_seconds_high;                     /* the range of the worst */
     double busiest_seconds, busiest_idle_seconds; /* the one with the most work, which is the worst if work is slow */
+    double busiest_cpu_seconds;                   /* of that one, over all threads, as the log was priced */
     double cpu_seconds;                           /* the mean for one iteration, over all threads */
     double worst_share;                           /* of the run's work, that the worst one does */
 };

@@ -247,7 +247,8 @@ static bool ask_devices(struct play *play, struct runner *runner)
     struct bf_job *job = &runner->job;
     if (!play->prices->has_io)
         return false;
-    job->io = bf_io_demand_of(&play->prices->io, runner->stretch);
+    job->io = play->prices->io_demands ? play->prices->io_demands[job->stretch]
+                                       : bf_io_demand_of(&play->prices->io, runner->stretch);
     bf_io_demand_add(&play->asked, &job->io, job->tenant->instances);
     return job->uses_devices = bf_io_is_any(&job->io);
 }

@@ -14,6 +14,7 @@ struct bf_prices {
     double wakeup_seconds, transfer_seconds;
     bool has_io; /* else storage and the network take no time */
     struct bf_io_prices io;
+    const struct bf_io_demand *io_demands; /* in place of what the stretches ask; may be NULL */
 };
 
 /* A program, as far as the sharing of a machine goes. Its instances run in step. */
