@@ -35,7 +35,7 @@ static struct bf_cost cost_on(const struct run *run, const struct bf_cluster *cl
 static double seconds_at_work(struct run *run, const struct bf_platform *platform, double parallelism, double threads)
 {
     const struct bf_cluster *clusters = platform->target.cluster;
-    struct bf_machine machine = bf_machine_of(platform, parallelism);
+    struct bf_topology machine = bf_topology_of(platform, parallelism);
     run->cost = cost_on(run, clusters, platform->memory);
     struct bf_effort alone = {run->cost.total_cycles / platform->memory->hertz, run->cost.dram_bytes};
     struct bf_effort crowded[BF_MAX_CLUSTERS] = {alone};

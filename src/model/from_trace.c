@@ -50,7 +50,7 @@ static struct bf_schedule ideal_schedule(const struct bf_trace *trace, double in
                 (double)g_array_index(stretches, struct bf_stretch, own).instructions * instruction_seconds;
     }
     unsigned cores = MAX(MAX(trace->threads->len, trace->world.cpus), 1);
-    struct bf_machine machine = {{{cores, 1}}, 1, cores, .instances = 1, .dram_bytes_per_second = INFINITY};
+    struct bf_topology machine = {{{cores, 1}}, 1, cores, .instances = 1, .dram_bytes_per_second = INFINITY};
     struct bf_schedule schedule = bf_schedule_of(
         trace, &machine, &(struct bf_prices){.alone = efforts, .instruction_seconds = instruction_seconds});
     bf_schedule_clear(&schedule);
@@ -148,7 +148,7 @@ struct run {
     const struct bf_trace_estimator *estimator;
     struct bf_replay *replay;
     const struct bf_platform *platform;
-    struct bf_machine machine;
+    struct bf_topology machine;
     struct bf_prices prices;
     struct bf_effort *alone, *crowded[BF_MAX_CLUSTERS];
     struct bf_cost time; /* on the fastest cluster, as threads usually find it */
@@ -174,7 +174,7 @@ static void play(struct run *run, const struct bf_trace_estimator *estimator, st
     *run = (struct run){.estimator = estimator,
                         .replay = replay,
                         .platform = platform,
-                        .machine = bf_machine_of(platform, estimator->parallelism)};
+                        .machine = bf_topology_of(platform, estimator->parallelism)};
     run->time = run_on(estimator, replay, &platform->target, 0, platform->memory, &run->alone);
     double instructions = 0, hertz = platform->memory->hertz;
     for (unsigned i = 0; i < trace->threads->len; i++)

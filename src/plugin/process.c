@@ -33,7 +33,7 @@ static void start_record(struct bf_live_process *process, struct bf_process_reco
     run->hub.pids[getpid() % BF_PIDS] = (struct bf_pid){getpid(), bf_arena_ref(arena, process->record)};
     process->timers = bf_timers_new();
     process->tasks = g_ptr_array_new();
-    process->sharing = g_new0(struct bf_sharing, 1);
+    process->sharing = g_new0(struct bf_shared_data, 1);
     process->sharing->spinners = g_ptr_array_new();
 }
 

@@ -6,14 +6,14 @@
 #include "unit.h"
 #include "written_log.h"
 
-static struct bf_machine board(unsigned big, unsigned little)
+static struct bf_topology board(unsigned big, unsigned little)
 {
-    return (struct bf_machine){{{big, 1}, {little, 1}}, little ? 2 : 1, big + little, 1, INFINITY};
+    return (struct bf_topology){{{big, 1}, {little, 1}}, little ? 2 : 1, big + little, 1, INFINITY};
 }
 
-static struct bf_machine shared(unsigned cores, unsigned instances)
+static struct bf_topology shared(unsigned cores, unsigned instances)
 {
-    struct bf_machine machine = board(cores, 0);
+    struct bf_topology machine = board(cores, 0);
     machine.instances = instances;
     return machine;
 }
@@ -36,7 +36,7 @@ static const struct bf_effort *slow_efforts(void *context, unsigned cluster G_GN
     return outcome->slow;
 }
 
-static struct outcome play(const struct bf_trace *trace, struct bf_machine machine)
+static struct outcome play(const struct bf_trace *trace, struct bf_topology machine)
 {
     const struct bf_thread *threads = (const struct bf_thread *)trace->threads->data;
     size_t count = bf_trace_stretch_count(trace);
@@ -248,14 +248,14 @@ static void threads_split_the_caches(void **state)
     ADD_THREAD(*state, {FREE, .instructions = 30});
     ADD_THREAD(*state, {FREE, .instructions = 20});
     ADD_THREAD(*state, {FREE, .instructions = 10});
-    struct bf_machine machine = board(4, 0);
+    struct bf_topology machine = board(4, 0);
     machine.clusters->crowd = 3;
     assert_exact(play(*state, machine).schedule.seconds, 10 * 2 + 10 * 1.5 + 10);
 }
 
 static void a_thread_slows_by_its_own_traffic(void **state)
 {
-    struct bf_machine machine = board(4, 0);
+    struct bf_topology machine = board(4, 0);
     machine.dram_bytes_per_second = 2;
     ADD_THREAD(*state, {FREE, .instructions = 100});
     ADD_THREAD(*state, {FREE, .instructions = 100, .far_lines = {100}});
@@ -377,7 +377,7 @@ static void any_log_ends_with_all_its_work_done(void **state G_GNUC_UNUSED)
             }
             add_thread(trace, stretches, G_N_ELEMENTS(stretches))->cut_off = BELOW(2);
         }
-        struct bf_machine machine = shared(1 + BELOW(4), 1 + BELOW(2));
+        struct bf_topology machine = shared(1 + BELOW(4), 1 + BELOW(2));
         struct bf_schedule schedule = play(trace, machine).schedule;
         assert_near(schedule.core_seconds, work, 1e-6);
         double busy_seconds = schedule.seconds - schedule.sleep_seconds - schedule.outside_seconds;

@@ -9,7 +9,7 @@ static const int64_t millisecond = 1000000, frame = 33333333, boot = 12345678912
 
 struct loop {
     struct bf_ticks ticks;
-    struct bf_readings readings;
+    struct bf_clock_readings readings;
     int64_t now, cpu_time;
 };
 
@@ -27,7 +27,7 @@ static int64_t uneven(int64_t cycle, int64_t about)
 
 static int64_t read_clock(struct loop *loop)
 {
-    bf_readings_add(&loop->readings, (struct bf_reading){loop->now, loop, loop->cpu_time});
+    bf_clock_readings_add(&loop->readings, (struct bf_reading){loop->now, loop, loop->cpu_time});
     work(loop, call);
     return loop->now - call;
 }

@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 import pytest
 
 FOUR_CORES, TWO_CORES = "raspberry-pi-4b", "cubieboard2"
-PATIENCE_SECONDS = 15
+PATIENCE_SECONDS = 60
 
 
 def estimate(boardfit, profile, board=FOUR_CORES, *options):

@@ -3,12 +3,12 @@
 #include <glib.h>
 #include <math.h>
 
-struct bf_machine bf_machine_of(const struct bf_platform *platform, double parallelism)
+struct bf_topology bf_topology_of(const struct bf_platform *platform, double parallelism)
 {
     const struct bf_target *target = &platform->target;
-    struct bf_machine machine = {.instances = platform->instances,
-                                 .dram_bytes_per_second =
-                                     bf_board_bytes_per_second(target->board) * platform->memory->dram_speed};
+    struct bf_topology machine = {.instances = platform->instances,
+                                  .dram_bytes_per_second =
+                                      bf_board_bytes_per_second(target->board) * platform->memory->dram_speed};
     for (unsigned all = bf_target_cores(target); machine.cores < all; machine.cluster_count++) {
         unsigned cores = target->cluster[machine.cluster_count].cores;
         /* A thread that seldom runs takes no share of the caches. */
@@ -20,7 +20,7 @@ struct bf_machine bf_machine_of(const struct bf_platform *platform, double paral
     return machine;
 }
 
-struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, const struct bf_machine *machine,
+struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, const struct bf_topology *machine,
                                           unsigned cluster)
 {
     return bf_memory_system_shared(platform->memory[cluster], platform->target.cluster + cluster,
@@ -28,7 +28,7 @@ struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, co
 }
 
 /* A soft limit, because queues lengthen before a channel is full. One core's own were measured with its speed. */
-double bf_dram_slowdown(const struct bf_machine *machine, double bytes_per_second, double heaviest)
+double bf_dram_slowdown(const struct bf_topology *machine, double bytes_per_second, double heaviest)
 {
     if (!(bytes_per_second > heaviest))
         return 1;
@@ -36,7 +36,7 @@ double bf_dram_slowdown(const struct bf_machine *machine, double bytes_per_secon
     return fmin(sqrt(sqrt(1 + load * load * load * load)), bytes_per_second / heaviest);
 }
 
-double bf_throughput(const struct bf_machine *machine, unsigned threads, struct bf_effort alone,
+double bf_throughput(const struct bf_topology *machine, unsigned threads, struct bf_effort alone,
                      const struct bf_effort *crowded)
 {
     double best = 1, full_pace = 0, full_traffic = 0, heaviest = 0; /* of the clusters that are already full */

@@ -9,7 +9,7 @@ struct bf_effort {
 };
 
 /* A platform's cores, as a program's threads usually find them. */
-struct bf_machine {
+struct bf_topology {
     struct {
         unsigned cores;
         unsigned crowd;          /* how many threads usually split its caches, from 1 */
@@ -20,10 +20,10 @@ struct bf_machine {
 };
 
 /* `parallelism` is how many threads of one instance usually have work. */
-struct bf_machine bf_machine_of(const struct bf_platform *platform, double parallelism);
+struct bf_topology bf_topology_of(const struct bf_platform *platform, double parallelism);
 
 /* What each of a crowd is left of the memory system of the machine's Nth cluster. */
-struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, const struct bf_machine *machine,
+struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, const struct bf_topology *machine,
                                           unsigned cluster);
 
 /* On the fastest cluster, effort grows from `alone` to `crowded` as more of its cores are busy. */
@@ -40,9 +40,9 @@ static inline struct bf_effort bf_effort_among(struct bf_effort alone, struct bf
 }
 
 /* By how much DRAM cuts the traffic that busy cores ask for, of which `heaviest` is the most that any one does. */
-double bf_dram_slowdown(const struct bf_machine *machine, double bytes_per_second, double heaviest);
+double bf_dram_slowdown(const struct bf_topology *machine, double bytes_per_second, double heaviest);
 
 /* How many seconds of lone work this many equal threads of one instance get through in a second, between them.
  * `crowded` has the same work's effort on each cluster that they reach. */
-double bf_throughput(const struct bf_machine *machine, unsigned threads, struct bf_effort alone,
+double bf_throughput(const struct bf_topology *machine, unsigned threads, struct bf_effort alone,
                      const struct bf_effort *crowded);

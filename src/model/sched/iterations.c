@@ -62,7 +62,7 @@ static const struct bf_effort *same_efforts(void *efforts, unsigned cluster G_GN
 }
 
 /* A trace of format 1 has only the size of each group of iterations. Each is played as a lone stretch. */
-static void add_groups(GArray *laps, const struct bf_trace *trace, const struct bf_machine *machine,
+static void add_groups(GArray *laps, const struct bf_trace *trace, const struct bf_topology *machine,
                        const struct bf_prices *prices)
 {
     const struct bf_thread *threads = (const struct bf_thread *)trace->threads->data;
@@ -114,7 +114,7 @@ static const struct lap *at_rank(const GArray *sorted, double rank)
     return lap;
 }
 
-struct bf_iterations bf_iterations_of(const struct bf_trace *trace, const struct bf_machine *machine,
+struct bf_iterations bf_iterations_of(const struct bf_trace *trace, const struct bf_topology *machine,
                                       const struct bf_prices *prices, const struct bf_schedule *schedule)
 {
     g_autoptr(GArray) laps = g_array_new(FALSE, FALSE, sizeof(struct lap));

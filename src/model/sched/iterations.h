@@ -16,7 +16,7 @@ struct bf_iterations {
 
 struct bf_iterations bf_iterations_unknown(void);
 /* `schedule` is the trace's, from that machine and those prices. The range has no width yet. */
-struct bf_iterations bf_iterations_of(const struct bf_trace *trace, const struct bf_machine *machine,
+struct bf_iterations bf_iterations_of(const struct bf_trace *trace, const struct bf_topology *machine,
                                       const struct bf_prices *prices, const struct bf_schedule *schedule);
 
 /* Multiplies the time at work by `factor`, and gives it a range from that divided by `range_factor` to that multiplied

@@ -87,7 +87,7 @@ static struct bf_load_share share_over(const struct bins *bins, int first, int c
     return share_of(busiest_thread / count, all / count, cores);
 }
 
-struct bf_load bf_load_of(const struct bf_trace *trace, const struct bf_machine *machine,
+struct bf_load bf_load_of(const struct bf_trace *trace, const struct bf_topology *machine,
                           const struct bf_schedule *schedule, double cycles)
 {
     double seconds = schedule->seconds, bin_seconds = seconds / BINS, busiest_seconds = 0;

@@ -20,5 +20,5 @@ struct bf_load {
 
 struct bf_load bf_load_unknown(void);
 /* `cycles` are those of its pacing, and may be unknown. */
-struct bf_load bf_load_of(const struct bf_trace *trace, const struct bf_machine *machine,
+struct bf_load bf_load_of(const struct bf_trace *trace, const struct bf_topology *machine,
                           const struct bf_schedule *schedule, double cycles);

@@ -39,7 +39,7 @@ struct runner {
 };
 
 struct play {
-    const struct bf_machine *machine;
+    const struct bf_topology *machine;
     const struct bf_prices *prices;
     struct bf_sharing *sharing;
     struct runner *runners;
@@ -463,7 +463,7 @@ static void prepare(struct play *play, const struct bf_trace *trace)
     play->result.turns = g_new(struct bf_turn, stretches + 1);
 }
 
-struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_machine *machine,
+struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_topology *machine,
                                   const struct bf_prices *prices)
 {
     unsigned count = trace->threads->len;

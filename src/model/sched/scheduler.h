@@ -30,6 +30,6 @@ struct bf_schedule {
 };
 
 /* Always ends, even if a damaged log has a cycle. */
-struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_machine *machine,
+struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_topology *machine,
                                   const struct bf_prices *prices);
 void bf_schedule_clear(struct bf_schedule *schedule);

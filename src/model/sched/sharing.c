@@ -27,7 +27,7 @@ struct user {
 };
 
 struct bf_sharing {
-    const struct bf_machine *machine;
+    const struct bf_topology *machine;
     const struct bf_prices *prices;
     const struct bf_effort *crowded[BF_MAX_CLUSTERS];
     uint64_t all_cpus;
@@ -37,7 +37,7 @@ struct bf_sharing {
     unsigned user_room;
 };
 
-struct bf_sharing *bf_sharing_new(const struct bf_machine *machine, const struct bf_prices *prices)
+struct bf_sharing *bf_sharing_new(const struct bf_topology *machine, const struct bf_prices *prices)
 {
     struct bf_sharing *sharing = g_new0(struct bf_sharing, 1);
     sharing->machine = machine;

@@ -44,7 +44,7 @@ static inline double bf_job_seconds(const struct bf_job *job)
 struct bf_sharing;
 
 /* Borrows both. */
-struct bf_sharing *bf_sharing_new(const struct bf_machine *machine, const struct bf_prices *prices);
+struct bf_sharing *bf_sharing_new(const struct bf_topology *machine, const struct bf_prices *prices);
 void bf_sharing_free(struct bf_sharing *sharing);
 /* The CPUs of this machine that a stretch's mask stands for. */
 uint64_t bf_sharing_cpus(const struct bf_sharing *sharing, uint64_t mask);

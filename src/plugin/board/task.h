@@ -21,9 +21,9 @@ struct bf_live_process {
     struct bf_guest guest; /* its base is known from the first translation on */
     struct bf_blocks *blocks;
     struct bf_memory *memory;
-    struct bf_sharing *sharing;
+    struct bf_shared_data *sharing;
     struct bf_timers timers;
-    struct bf_readings readings;
+    struct bf_clock_readings readings;
     GPtrArray *tasks; /* under the hub's lock */
     const struct bf_task *last_runner;
     _Atomic unsigned exclusive_waits; /* QEMU is waiting for every thread to finish its block */

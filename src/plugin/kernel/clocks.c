@@ -23,7 +23,8 @@ static int64_t read_time(struct bf_task *task, int64_t unit)
     bf_task_charge(task, reading_share * bf_task_cluster(task)->system_call_ns);
     int64_t own = bf_task_settle(task), time = MAX(own, turns->last_reading);
     turns->last_reading = time;
-    bf_readings_add(&task->process->readings, (struct bf_reading){time / unit * unit, task, task->actor->cpu_time});
+    bf_clock_readings_add(&task->process->readings,
+                          (struct bf_reading){time / unit * unit, task, task->actor->cpu_time});
     if (!task->log.paused) {
         hub->clock_readings++;
         hub->limited_time += bf_limit_of_reading(&task->clock_watch, own);

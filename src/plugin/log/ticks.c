@@ -8,7 +8,7 @@ enum { MICROSECOND = 1000, MILLISECOND = 1000000 };
 /* A reading is part of a wait's own arithmetic if the thread has worked for no longer since. */
 enum { FRESH_TIME = 100 * MICROSECOND };
 
-void bf_readings_add(struct bf_readings *readings, struct bf_reading reading)
+void bf_clock_readings_add(struct bf_clock_readings *readings, struct bf_reading reading)
 {
     memmove(readings->latest + 1, readings->latest, sizeof readings->latest - sizeof reading);
     readings->latest[0] = reading;
@@ -26,7 +26,7 @@ static bool is_round(int64_t time)
 }
 
 /* The thread's last reading since it woke from such a wait, or NULL. */
-static const struct bf_reading *own_reading(const struct bf_ticks *ticks, const struct bf_readings *readings,
+static const struct bf_reading *own_reading(const struct bf_ticks *ticks, const struct bf_clock_readings *readings,
                                             const struct bf_timeout *timeout)
 {
     for (const struct bf_reading *reading = readings->latest; reading < readings->latest + BF_READINGS; reading++)
@@ -36,7 +36,7 @@ static const struct bf_reading *own_reading(const struct bf_ticks *ticks, const 
 }
 
 /* A reading that lies a round time before the deadline, or NULL. */
-static const struct bf_reading *base_reading(const struct bf_ticks *ticks, const struct bf_readings *readings,
+static const struct bf_reading *base_reading(const struct bf_ticks *ticks, const struct bf_clock_readings *readings,
                                              int64_t deadline)
 {
     for (const struct bf_reading *reading = readings->latest; reading < readings->latest + BF_READINGS; reading++)
@@ -52,7 +52,7 @@ static bool keeps_step(const struct bf_ticks *ticks, int64_t step, int64_t toler
            (ticks->period > 4 * tolerance && is_multiple(step, ticks->period, tolerance * (step / ticks->period + 1)));
 }
 
-static struct bf_tick interpret(const struct bf_ticks *ticks, const struct bf_readings *readings,
+static struct bf_tick interpret(const struct bf_ticks *ticks, const struct bf_clock_readings *readings,
                                 const struct bf_timeout *timeout, int64_t deadline, bool has_read)
 {
     const int64_t step = ticks->deadline ? deadline - ticks->deadline : 0, length = timeout->deadline - timeout->began;
@@ -75,7 +75,7 @@ static struct bf_tick interpret(const struct bf_ticks *ticks, const struct bf_re
     return (struct bf_tick){.period = deadline - base->time, .from_clock = true, .from_waking = true};
 }
 
-struct bf_tick bf_ticks_classify(struct bf_ticks *ticks, const struct bf_readings *readings,
+struct bf_tick bf_ticks_classify(struct bf_ticks *ticks, const struct bf_clock_readings *readings,
                                  const struct bf_timeout *timeout, int64_t now)
 {
     const struct bf_reading *reading = own_reading(ticks, readings, timeout);

@@ -9,14 +9,14 @@
 enum { BF_READINGS = 8 };
 
 /* A process's latest readings of the clock, newest first. One thread may work out what another sleeps for. */
-struct bf_readings {
+struct bf_clock_readings {
     struct bf_reading {
         int64_t time;
         const void *thread;
         int64_t cpu_time; /* that thread's */
     } latest[BF_READINGS];
 };
-void bf_readings_add(struct bf_readings *readings, struct bf_reading reading);
+void bf_clock_readings_add(struct bf_clock_readings *readings, struct bf_reading reading);
 
 /* Of one thread. Starts as zeros. */
 struct bf_ticks {
@@ -39,5 +39,5 @@ struct bf_tick {
     unsigned missed;  /* ticks that passed while the thread was at work */
 };
 /* For a timeout that ran its course, until `now`. */
-struct bf_tick bf_ticks_classify(struct bf_ticks *ticks, const struct bf_readings *readings,
+struct bf_tick bf_ticks_classify(struct bf_ticks *ticks, const struct bf_clock_readings *readings,
                                  const struct bf_timeout *timeout, int64_t now);

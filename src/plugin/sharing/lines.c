@@ -94,7 +94,7 @@ static void warm(struct bf_sharer *sharer, struct bf_shared_line *line, struct b
 
 bool bf_lines_access(struct bf_sharer *sharer, const struct bf_shared_access *access)
 {
-    struct bf_sharing *sharing = sharer->task->process->sharing;
+    struct bf_shared_data *sharing = sharer->task->process->sharing;
     const uint32_t number = (uint32_t)(access->address / BF_LINE_BYTES);
     const unsigned cpu = (unsigned)sharer->task->actor->cpu % BF_CONTENDERS, own = 1U << cpu;
     struct bf_shared_line *line =

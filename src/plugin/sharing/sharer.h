@@ -47,7 +47,7 @@ struct bf_signal_word {
     int64_t held_time; /* that has been logged since a thread last waited or was woken */
 };
 
-struct bf_sharing {
+struct bf_shared_data {
     GPtrArray *spinners; /* struct bf_sharer */
     uint32_t lines_taken[BF_CONTENDERS];
     struct bf_shared_line lines[1 << BF_SHARED_LINE_BITS];
