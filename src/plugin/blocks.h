@@ -12,8 +12,11 @@ struct bf_live_block {
     bf_ref record;
     _Atomic int branch; /* negative until it is first asked for */
     uint32_t cost_ps;   /* on the board's fastest core, or 0 until a window has shown it */
-    uint8_t spin_ops;   /* see spins.c; 0 until it is first asked for */
     float cost_weight;  /* how many executions that rests on */
+    /* For spins.c. */
+    uint8_t spin_ops;                   /* 0 until it is first asked for, as are the next two */
+    uint32_t spin_inputs, spin_outputs; /* general registers that it computes from, and that it sets */
+    bool has_waited;                    /* a loop that it is in has proved to be a wait */
 };
 
 /* A block's index and instructions in one word, so that counting it need not fetch the block. */

@@ -20,7 +20,7 @@ void bf_runner_mark(struct bf_runner *runner, enum bf_mark mark, enum bf_place p
     struct bf_run_record *run = task->process->board.run;
     if (mark == BF_MARK_NONE)
         return;
-    bf_spin_conclude(&runner->sharer, false);
+    bf_spin_conclude(&runner->sharer, false, 0);
     bf_task_attend(task, place, mark == BF_MARK_BEGIN || mark == BF_MARK_END ? BF_LEAST_SLACK : BF_NEVER);
     const struct bf_moment now = bf_task_moment(task);
     if (mark == BF_MARK_ITERATION_BEGIN) {
@@ -119,7 +119,7 @@ static void before_close(struct bf_runner *runner, int descriptor)
     runner->closes_file = task->actor && bf_file_identify(task, descriptor).events;
     if (runner->closes_file) {
         bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_LEAST_SLACK);
-        bf_timers_remove(&task->process->timers, BF_TIMER_DESCRIPTOR, descriptor);
+        bf_timers_hand_over_descriptor(&task->process->timers, descriptor, bf_task_time(task));
     }
 }
 
@@ -129,7 +129,7 @@ void bf_runner_call(struct bf_runner *runner, const struct bf_system_call *call)
     struct bf_live_process *process = task->process;
     const enum bf_call_kind kind = kind_of(call);
     bf_task_await_turn(task, BF_BETWEEN_BLOCKS, NULL);
-    bf_spin_conclude(&runner->sharer, kind == BF_CALL_WAIT || kind == BF_CALL_TIME_OF_DAY);
+    bf_spin_conclude(&runner->sharer, kind == BF_CALL_WAIT || kind == BF_CALL_TIME_OF_DAY, call->arguments[0]);
     if (!task->actor && (kind == BF_CALL_WAIT || kind == BF_CALL_TIME_OF_DAY))
         bf_task_hub(task)->unseen_waits += kind == BF_CALL_WAIT ? BF_READINGS_PER_WAIT : 1;
     if (kind == BF_CALL_TIME_OF_DAY) {

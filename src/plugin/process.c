@@ -160,10 +160,8 @@ bool bf_live_process_start(struct bf_live_process *process, struct bf_runner *fi
     this_process = process;
     pthread_atfork(before_fork, after_fork, after_fork_in_child);
     pthread_key_create(&task_key, end_task);
-    if (!process->board.turns->released && !bf_live_process_probe()) {
-        process->board.turns->was_refused = true;
-        bf_turns_release(process->board.turns);
-    }
+    if (!process->board.turns->released && !bf_live_process_probe())
+        bf_turns_refuse(process->board.turns);
     const struct bf_birth birth = bf_life_inherit(process);
     add_runner(process, prepared = first, &birth);
     return true;
@@ -214,7 +212,7 @@ void bf_live_process_fork(struct bf_runner *runner)
     process->exclusive_waits = 0;
     process->timers = bf_timers_new();
     /* The parent has the turn, and is using what they share. */
-    task->actor = runner->child.actor;
+    task->actor = bf_life_claim(process, &runner->child);
     task->has_turn = false;
     bf_task_await_turn(task, BF_BETWEEN_BLOCKS, NULL);
     runner->child.actor = task->actor;
@@ -229,7 +227,7 @@ void bf_live_process_fork(struct bf_runner *runner)
 
 void bf_live_process_leave(struct bf_runner *runner)
 {
-    bf_spin_conclude(&runner->sharer, false);
+    bf_spin_conclude(&runner->sharer, false, 0);
     bf_task_moment(runner->task);
     bf_live_thread_flush(&runner->thread);
     bf_live_thread_clear(&runner->thread);

@@ -77,6 +77,17 @@ static void a_thread_goes_back_to_its_last_cpu(void **state G_GNUC_UNUSED)
     assert_int_equal(second->cpu, 3);
 }
 
+static void a_thread_that_leaves_a_big_cpu_is_not_given_the_little_one_that_this_frees(void **state G_GNUC_UNUSED)
+{
+    struct bf_actor *leaver = arrive(BF_ANY_CPU, 0);
+    arrive(BF_ANY_CPU, 0);
+    struct bf_actor *mover = arrive(BF_ANY_CPU, 0);
+    arrive(1 << 1, 0);
+    arrive(1 << 1, 0);
+    block(leaver);
+    assert_true(leaver->cpu < 0 && mover->cpu == 2 && board.turns->cpus[0] < 0);
+}
+
 static void a_pinned_thread_queues_beside_free_cpus_and_starts_when_its_own_is_left(void **state G_GNUC_UNUSED)
 {
     struct bf_actor *first = arrive(1 << 1, 0), *second = arrive(1 << 1, 0);
@@ -166,6 +177,7 @@ int main(void)
         TEST(a_thread_goes_back_to_its_last_cpu),
         TEST(a_pinned_thread_queues_beside_free_cpus_and_starts_when_its_own_is_left),
         TEST(a_big_cpu_that_is_left_draws_a_thread_from_a_little_one),
+        TEST(a_thread_that_leaves_a_big_cpu_is_not_given_the_little_one_that_this_frees),
         TEST(a_higher_priority_displaces_the_lowest),
         TEST(the_queue_goes_by_priority_and_then_by_arrival),
         TEST(equals_take_turns_by_slices),

@@ -29,6 +29,13 @@ static void a_heavy_stretch_keeps_its_place_and_its_dependency(void **state G_GN
     }
 }
 
+static void iterations_that_never_end_do_not_fill_the_log(void **state G_GNUC_UNUSED)
+{
+    for (int i = 0; i < LENGTH; i++)
+        records[i] = (struct bf_stretch_record){.stretch = {.flags = BF_STRETCH_BEGINS_ITERATION, .instructions = 10}};
+    assert_in_range(bf_stretches_merge(records, LENGTH, 20), 1, 20);
+}
+
 static void every_sum_is_kept(void **state G_GNUC_UNUSED)
 {
     const struct bf_stretch each = {.instructions = 100,
@@ -142,6 +149,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_short_log_is_left_alone),
         cmocka_unit_test(a_heavy_stretch_keeps_its_place_and_its_dependency),
+        cmocka_unit_test(iterations_that_never_end_do_not_fill_the_log),
         cmocka_unit_test(every_sum_is_kept),
         cmocka_unit_test(the_larger_part_gives_the_lock_the_cpus_and_the_priority),
         cmocka_unit_test(a_period_that_follows_a_sleep_takes_it_in),

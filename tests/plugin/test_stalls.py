@@ -101,6 +101,32 @@ def test_waiting_for_a_lock_that_is_held_outside_takes_real_time(boardfit, trace
     assert 0.2 < run.finish().estimate()["outside_seconds"] < time.monotonic() - began
 
 
+@pytest.mark.parametrize("isa", ["arm", long("aarch64"), long("x86_64")])
+def test_waits_that_are_left_to_the_host_end_as_they_would_natively(trace, isa):
+    assert trace("oddities", isa=isa).said == {"deadlocks": 1, "open_interrupted": 1, "alarms": 1, "ticks_of_copy": 1}
+
+
+def test_readers_of_one_pipe_never_wait_in_the_host(trace):
+    run = trace("rival_readers")
+    assert run.said == {"tokens": 100} and run.estimate()["outside_seconds"] == 0
+
+
+def test_a_signal_from_outside_ends_a_sigwait_while_another_thread_ticks(trace):
+    run = trace.start("awaited_signal", isa="x86_64")
+    pid = int(run.hear("pid"))
+    time.sleep(0.1)
+    os.kill(pid, signal.SIGTERM)
+    assert run.finish().said == {"signal": signal.SIGTERM}
+
+
+def test_input_that_joins_an_epoll_set_late_has_real_time_to_come(trace):
+    run = trace.start("late_input", stdin=subprocess.PIPE)
+    run.hear("ready")
+    time.sleep(0.1)
+    run.process.stdin.write(b"x")
+    assert run.finish().said == {"events": 1}
+
+
 def test_output_waits_for_a_slow_reader(trace):
     run = trace.start("large_output")
     first = run.process.stdout.read(1)

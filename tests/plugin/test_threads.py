@@ -34,7 +34,7 @@ def in_shares(trace):
     ("equal", "arm", 1, 2), ("big_lock", "arm", 4, 4), ("spin_lock", "arm", 4, 4), ("uneven_barriers", "arm", 4, 4),
     ("semaphore_turns", "arm", 2, 2), ("pipeline", "arm", 1, 1), ("inheriting_lock", "x86_64", 4, 4),
     ("small_lock", "x86_64", 1, 2), ("barriers", "x86_64", 1, 2), long("crowd", "arm", 3, 6),
-    long("phases", "arm", 3, 4), long("child", "arm", 2, 2), long("socket_turns", "arm", 2, 2),
+    ("long_lock", "arm", 4, 4), long("phases", "arm", 3, 4), long("child", "arm", 2, 2), long("socket_turns", "arm", 2, 2),
     long("big_lock", "x86_64", 4, 4), long("spin_lock", "x86_64", 4, 4), long("inheriting_lock", "arm", 4, 4)])
 def test_a_run_is_as_long_as_its_cores_and_dependencies_allow(in_shares, mode, isa, on_four, on_two):
     lived, four, two = in_shares(mode, isa, FOUR_A7S, TWO_A7S)
@@ -56,6 +56,24 @@ def test_a_recording_on_two_cores_shows_the_gain_from_four(in_shares):
 def test_waiting_for_a_thread_ends_when_its_work_does_on_any_board(in_shares, mode, isa):
     # The second board is several times as fast, so a wait that was taken for work or for sleep would show.
     assert in_shares(mode, isa, "raspberry-pi-3b", "raspberry-pi-5") == pytest.approx([2] * 3, rel=0.1)
+
+
+@pytest.mark.parametrize("mode, units, seconds", [("sleepy_lock", 0, 4 * 5 * 0.02), ("sleep_then_join", UNITS, 0.18)])
+def test_sleeps_that_await_nothing_last_as_long_on_any_board(trace, mode, units, seconds):
+    run = trace(mode, units, "arm")
+    for board in FOUR_CORES, TWO_CORES:
+        assert run.estimate(board)["seconds"] == pytest.approx(seconds, rel=0.05)
+
+
+@pytest.mark.parametrize("mode, isa, instructions", [
+    ("sum", "aarch64", 4e6), ("delay", "arm", 3e6), ("yielders", "aarch64", 4e6), long("sum", "x86_64", 4e6),
+    long("delay", "x86_64", 3e6), long("delay", "aarch64", 3e6), long("sum", "arm", 4e6)])
+def test_work_that_looks_like_waiting_is_counted(trace, mode, isa, instructions):
+    # A million rounds of at least four instructions, or of three; and two threads of two units each.
+    run = trace(mode, 2 if mode == "yielders" else 5, isa)
+    found = run.estimate()
+    assert run.show()["instructions"] > instructions and found["sleep_seconds"] < 0.05 * found["seconds"]
+    assert run.said["stopwatch"] == pytest.approx(found["seconds"], rel=0.3)
 
 
 def test_spinning_is_not_counted_as_work(trace):

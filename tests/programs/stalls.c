@@ -3,8 +3,10 @@
 
 #include <netinet/in.h>
 #include <spawn.h>
+#include <sys/epoll.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/timerfd.h>
 
 static int ends[2];
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
@@ -189,6 +191,101 @@ MODE(file_locks)
     await_child_lock("flock_left", 1, 0);
     await_child_lock("fcntl_closed", 0, 1);
     await_child_lock("fcntl_left", 0, 0);
+}
+
+static int lock_byte(int file, int offset)
+{
+    return fcntl(file, F_SETLKW, &(struct flock){.l_type = F_WRLCK, .l_start = offset, .l_len = 1});
+}
+
+/* Two processes each want the byte that the other has. */
+static void cross_locks(void)
+{
+    const int file = open("lock", O_RDWR | O_CREAT, 0600);
+    REQUIRE(lock_byte(file, number) == 0);
+    usleep(10000);
+    _exit(lock_byte(file, !number) < 0 && errno == EDEADLK);
+}
+
+static atomic_int alarms;
+
+static void count_alarm(int signal)
+{
+    alarms += signal == SIGALRM;
+}
+
+static void take_tokens(void)
+{
+    char token;
+    close(ends[1]);
+    while (read(ends[0], &token, 1) == 1)
+        ++*progress;
+}
+
+MODE(oddities)
+{
+    for (number = 0; number < 2; number++)
+        in_child(cross_locks);
+    say("deadlocks", reap(-1) + reap(-1));
+
+    unlink("fifo");
+    REQUIRE(mkfifo("fifo", 0600) == 0);
+    handle(SIGALRM, count_alarm, 0);
+    ualarm(30000, 0);
+    say("open_interrupted", open("fifo", O_RDONLY) < 0 && errno == EINTR);
+    usleep(1000);
+    say("alarms", alarms);
+
+    uint64_t ticks;
+    const int timer = timerfd_create(CLOCK_MONOTONIC, 0), copy = dup(timer);
+    REQUIRE(timerfd_settime(timer, 0, &(struct itimerspec){.it_value = spec(MILLISECOND)}, NULL) == 0);
+    REQUIRE(close(timer) == 0 && read(copy, &ticks, sizeof ticks) > 0);
+    say("ticks_of_copy", ticks);
+}
+
+MODE(rival_readers)
+{
+    progress = shared_memory(sizeof *progress);
+    REQUIRE(pipe(ends) == 0);
+    for (int i = 0; i < 3; i++)
+        in_child(take_tokens);
+    for (int i = 0; i < 100; i++) {
+        usleep(1000);
+        REQUIRE(write(ends[1], "x", 1) == 1);
+    }
+    close(ends[1]);
+    while (wait(NULL) > 0)
+        continue;
+    say("tokens", *progress);
+}
+
+MODE(awaited_signal)
+{
+    sigset_t set;
+    int signal;
+    sigemptyset(&set);
+    sigaddset(&set, SIGTERM);
+    sigprocmask(SIG_BLOCK, &set, NULL);
+    start(doze);
+    say("pid", getpid());
+    sigwait(&set, &signal);
+    say("signal", signal);
+}
+
+static void await_input(void)
+{
+    say("events", epoll_wait(ends[0], &(struct epoll_event){0}, 1, 20000));
+}
+
+/* The set gets its first file while a thread is already waiting on it. */
+MODE(late_input)
+{
+    ends[0] = epoll_create1(0);
+    start(await_input);
+    usleep(1000);
+    REQUIRE(epoll_ctl(ends[0], EPOLL_CTL_ADD, STDIN_FILENO, &(struct epoll_event){.events = EPOLLIN}) == 0);
+    say("ready", 1);
+    join();
 }
 
 MODE(outside_lock)

@@ -62,6 +62,30 @@ MODE(big_lock)
     in_threads(4, lock_always);
 }
 
+static void lock_once(void)
+{
+    hold_lock(1, 1);
+}
+
+MODE(long_lock)
+{
+    in_threads(4, lock_once);
+}
+
+static void sleep_under_lock(void)
+{
+    for (int i = 0; i < 5; i++) {
+        pthread_mutex_lock(&mutex);
+        usleep(20000);
+        pthread_mutex_unlock(&mutex);
+    }
+}
+
+MODE(sleepy_lock)
+{
+    in_threads(4, sleep_under_lock);
+}
+
 MODE(half_lock)
 {
     in_threads(4, lock_half);
@@ -221,6 +245,61 @@ MODE(timed_join)
         deadline = spec(read_clock(CLOCK_REALTIME) + MILLISECOND);
     while (pthread_timedjoin_np(threads[0], NULL, &deadline) != 0);
     share();
+}
+
+/* It sleeps for 0.18 s, whatever the other thread does. */
+MODE(sleep_then_join)
+{
+    start(share);
+    for (int i = 0; i < 18; i++)
+        usleep(10000);
+    join();
+}
+
+/* Each of these works, though it looks much like waiting. */
+static void sum_unless_done(void)
+{
+    unsigned sum = 0;
+    for (long i = 0; i < number * 200000 && !done; i++) {
+        sum += i;
+        __asm__ volatile("" : "+r"(sum));
+    }
+}
+
+static void count_unless_done(void)
+{
+    for (long i = number * 200000; i > 0 && !done; i--)
+        continue;
+}
+
+static void work_and_yield(void)
+{
+    for (int i = 0; i < 2000; i++) {
+        work(number / 2000.0);
+        sched_yield();
+    }
+}
+
+static void yield_in_two(void)
+{
+    in_threads(2, work_and_yield);
+}
+
+MODE(sum)
+{
+    start((void (*)(void))pause);
+    say_time_of("stopwatch", sum_unless_done);
+}
+
+MODE(delay)
+{
+    start((void (*)(void))pause);
+    say_time_of("stopwatch", count_unless_done);
+}
+
+MODE(yielders)
+{
+    say_time_of("stopwatch", yield_in_two);
 }
 
 static void doze(void)

@@ -59,7 +59,8 @@ struct bf_actor {
     int policy, priority;
     int64_t on_cpu_since, order; /* the second is its place in a queue */
     bool spinning;
-    double bytes_per_ns; /* to and from DRAM, lately */
+    int64_t yields_until; /* the CPU time up to which it is taken to be yielding again and again */
+    double bytes_per_ns;  /* to and from DRAM, lately */
 
     int64_t until, alarm, prodded_at;
     struct bf_prod prod;
@@ -76,7 +77,9 @@ struct bf_actor {
     struct bf_away {
         int64_t idle_time;
         uint64_t instructions, events;
+        bool had_alarm;                /* from the watchdog */
     } away;                            /* the board's, when it was sent away */
+    int64_t host_alarm;                /* when its process is due a SIGALRM, while it is in the host */
     int64_t kept_alarm, kept_interval; /* its process's real-time interval timer, during an exec */
 };
 

@@ -4,6 +4,8 @@
 
 /* Shorter than Linux's, so that over any stretch that matters the sharing is even. */
 enum { TIME_SLICE = 500000 };
+/* In place of a CPU's number. */
+enum { QUEUED = -1, UNSEATED = -2 };
 
 unsigned bf_cpus_cluster(const struct bf_hardware *hardware, int cpu)
 {
@@ -27,7 +29,7 @@ static void seat(struct bf_turns *turns, struct bf_actor *actor, int cpu, int64_
 
 static void enqueue(struct bf_turns *turns, struct bf_actor *actor)
 {
-    actor->cpu = -1;
+    actor->cpu = QUEUED;
     actor->order = ++turns->orders;
     turns->queued++;
 }
@@ -81,7 +83,7 @@ static struct bf_actor *first_queued(struct bf_turns *turns, int cpu)
     struct bf_actor *first = NULL;
     for (unsigned i = 0; turns->queued > 0 && i < turns->count; i++) {
         struct bf_actor *actor = bf_turns_actor(turns, i);
-        if (actor->state == BF_ACTOR_READY && actor->cpu < 0 && may_use(actor, cpu) &&
+        if (actor->state == BF_ACTOR_READY && actor->cpu == QUEUED && may_use(actor, cpu) &&
             (!first || actor->priority > first->priority ||
              (actor->priority == first->priority && actor->order < first->order)))
             first = actor;
@@ -93,12 +95,13 @@ void bf_cpus_leave(struct bf_live_board *board, struct bf_actor *actor)
 {
     struct bf_turns *turns = board->turns;
     int cpu = actor->cpu;
+    actor->cpu = UNSEATED;
     if (cpu < 0) {
         turns->queued--;
         return;
     }
     struct bf_actor *next = first_queued(turns, cpu);
-    turns->cpus[cpu] = actor->cpu = -1;
+    turns->cpus[cpu] = -1;
     if (next) {
         turns->queued--;
         seat(turns, next, cpu, actor->time);

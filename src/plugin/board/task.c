@@ -23,6 +23,8 @@ enum {
     SLOW_LOOK = 20 * MILLISECOND,
     RARE_LOOK = 1000 * MILLISECOND
 };
+/* A thread that can only tell by trying again costs the others a turn, so while they work it skips most looks. */
+enum { LOOKS_PER_TRY = 10 };
 enum { DYING_MILLISECONDS = 5000 };
 
 _Thread_local struct bf_task *bf_own_task;
@@ -239,6 +241,7 @@ static void begin_turn(struct bf_task *task)
     struct bf_turns *turns = bf_task_turns(task);
     task->has_turn = true;
     task->actor->poked = false;
+    task->looks = 0;
     if (turns->dying)
         await_death(turns->dying);
     turns->dying = 0;
@@ -288,8 +291,8 @@ static void doze(struct bf_task *task, uint32_t bell, const struct bf_lookout *l
             return;
         timeout = (struct timespec){0};
     }
-    if (looks && (turns->holder < 0 || actor->may_be_outside) &&
-        (lookout->is_blind || ppoll(lookout->files, lookout->count, &timeout, NULL) > 0))
+    bool is_due = turns->holder < 0 || actor->may_be_outside || ++task->looks % LOOKS_PER_TRY == 0;
+    if (looks && is_due && (lookout->is_blind || ppoll(lookout->files, lookout->count, &timeout, NULL) > 0))
         bf_turns_poke(turns, actor);
     if (time == RARE_LOOK && kill(turns->watcher, 0) < 0 && errno == ESRCH)
         bf_turns_release(turns);
@@ -369,6 +372,7 @@ void bf_task_enter_host(struct bf_task *task)
     if (!task->actor)
         return;
     task->actor->calls++;
+    task->actor->host_alarm = task->process->timers.alarm;
     task->actor->whereabouts = BF_IN_HOST;
 }
 
@@ -389,6 +393,7 @@ void bf_task_leave_host(struct bf_task *task)
     task->has_turn = false;
     bf_hub_unlock(bf_task_hub(task));
     bf_task_await_turn(task, BF_BETWEEN_BLOCKS, NULL);
+    task->process->timers.alarm_was_sent |= left.had_alarm;
     bf_task_follow_region(task);
     if (others_acted)
         bf_log_depend(&task->log, &cause, BF_LINK_WAKE, turns->instructions - left.instructions);

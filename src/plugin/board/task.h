@@ -38,6 +38,7 @@ struct bf_task {
     struct bf_log log;
     bool has_turn;
     _Atomic bool is_parked_in_block;
+    unsigned looks;       /* round, in real time, since its last turn */
     uint64_t resumptions; /* how often another thread of the process has run since it last did */
 
     /* How far its work has been charged. */

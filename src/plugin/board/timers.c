@@ -16,7 +16,7 @@ static const struct itimerspec long_past = {.it_value.tv_nsec = 1};
 
 struct bf_timers bf_timers_new(void)
 {
-    return (struct bf_timers){g_array_new(FALSE, FALSE, sizeof(struct bf_timer)), BF_NEVER, BF_NEVER};
+    return (struct bf_timers){g_array_new(FALSE, FALSE, sizeof(struct bf_timer)), BF_NEVER, BF_NEVER, BF_NEVER, false};
 }
 
 static struct bf_timer *timer_at(const struct bf_timers *timers, guint index)
@@ -61,6 +61,8 @@ void bf_timers_update(struct bf_timers *timers)
         int64_t *next = timer_at(timers, i)->counts_cpu_time ? &timers->next_cpu_time : &timers->next;
         *next = MIN(*next, timer_at(timers, i)->deadline);
     }
+    const struct bf_timer *alarm = bf_timers_find(timers, BF_TIMER_INTERVAL, ITIMER_REAL);
+    timers->alarm = alarm ? alarm->deadline : BF_NEVER;
 }
 
 static void expire_descriptor(int descriptor, uint64_t ticks)
@@ -78,7 +80,7 @@ static void expire_descriptor(int descriptor, uint64_t ticks)
         poll(&watched, 1, PATIENCE_MILLISECONDS);
 }
 
-static void expire(const struct bf_timer *timer, int64_t ticks)
+static void expire(struct bf_timers *timers, const struct bf_timer *timer, int64_t ticks)
 {
     if (timer->kind == BF_TIMER_DESCRIPTOR) {
         expire_descriptor((int)timer->id, (uint64_t)ticks);
@@ -89,7 +91,9 @@ static void expire(const struct bf_timer *timer, int64_t ticks)
              tries < MOST_TRIES && timer_gettime((timer_t)timer->id, &left) == 0 && left.it_value.tv_nsec; tries++)
             sched_yield();
     } else if (timer->id == ITIMER_REAL) {
-        kill(getpid(), SIGALRM);
+        if (!timers->alarm_was_sent)
+            kill(getpid(), SIGALRM);
+        timers->alarm_was_sent = false;
     } else {
         /* A profiler needs it to reach the thread that was at work. */
         tgkill(getpid(), gettid(), timer->id == ITIMER_PROF ? SIGPROF : SIGVTALRM);
@@ -109,27 +113,42 @@ bool bf_timers_expire(struct bf_timers *timers, int64_t time, int64_t cpu_time, 
         timer->deadline = timer->interval ? timer->expired_at + timer->interval : BF_NEVER;
         *expired = *timer;
         bf_timers_update(timers);
-        expire(expired, ticks);
+        expire(timers, expired, ticks);
         return true;
     }
     return false;
 }
 
+static void arm_kernels(const struct bf_timer *timer, int64_t now)
+{
+    int64_t left = MAX(timer->deadline - now, 1000);
+    const struct itimerspec setting = {bf_timespec_of(timer->interval), bf_timespec_of(left)};
+    if (timer->deadline == BF_NEVER)
+        return;
+    if (timer->kind == BF_TIMER_DESCRIPTOR)
+        timerfd_settime((int)timer->id, 0, &setting, NULL);
+    else if (timer->kind == BF_TIMER_POSIX)
+        timer_settime((timer_t)timer->id, 0, &setting, NULL);
+    else
+        setitimer((int)timer->id, &(struct itimerval){bf_timeval_of(timer->interval), bf_timeval_of(left)}, NULL);
+}
+
 void bf_timers_hand_over(struct bf_timers *timers, int64_t time, int64_t cpu_time)
 {
-    for (guint i = 0; i < timers->list->len; i++) {
-        const struct bf_timer *timer = timer_at(timers, i);
-        int64_t left = MAX(timer->deadline - (timer->counts_cpu_time ? cpu_time : time), 1000);
-        const struct itimerspec setting = {bf_timespec_of(timer->interval), bf_timespec_of(left)};
-        if (timer->deadline == BF_NEVER)
-            continue;
-        if (timer->kind == BF_TIMER_DESCRIPTOR)
-            timerfd_settime((int)timer->id, 0, &setting, NULL);
-        else if (timer->kind == BF_TIMER_POSIX)
-            timer_settime((timer_t)timer->id, 0, &setting, NULL);
-        else
-            setitimer((int)timer->id, &(struct itimerval){bf_timeval_of(timer->interval), bf_timeval_of(left)}, NULL);
-    }
+    for (guint i = 0; i < timers->list->len; i++)
+        arm_kernels(timer_at(timers, i), timer_at(timers, i)->counts_cpu_time ? cpu_time : time);
     g_array_set_size(timers->list, 0);
+    bf_timers_update(timers);
+}
+
+void bf_timers_hand_over_descriptor(struct bf_timers *timers, int descriptor, int64_t time)
+{
+    for (guint i = timers->list->len; i-- > 0;) {
+        const struct bf_timer *timer = timer_at(timers, i);
+        if (timer->kind == BF_TIMER_DESCRIPTOR && (timer->id == descriptor || descriptor == BF_EVERY_DESCRIPTOR)) {
+            arm_kernels(timer, time);
+            g_array_remove_index(timers->list, i);
+        }
+    }
     bf_timers_update(timers);
 }

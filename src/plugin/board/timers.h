@@ -19,10 +19,12 @@ struct bf_timer {
     int overruns;
 };
 
-/* A process's. `next` starts as BF_NEVER. */
+/* A process's. */
 struct bf_timers {
     GArray *list;
     int64_t next, next_cpu_time; /* the earliest deadline of each sort */
+    int64_t alarm;               /* that of ITIMER_REAL */
+    bool alarm_was_sent;         /* by the watchdog, so that its next expiry needs no signal */
 };
 
 struct bf_timers bf_timers_new(void);
@@ -36,6 +38,9 @@ void bf_timers_update(struct bf_timers *timers);
 bool bf_timers_expire(struct bf_timers *timers, int64_t time, int64_t cpu_time, struct bf_timer *expired);
 /* Arms the kernel's timers with what is left, and forgets them. */
 void bf_timers_hand_over(struct bf_timers *timers, int64_t time, int64_t cpu_time);
+/* The same for one descriptor's, or for all descriptors'. They may live on as copies, or in another program. */
+enum { BF_EVERY_DESCRIPTOR = -1 };
+void bf_timers_hand_over_descriptor(struct bf_timers *timers, int descriptor, int64_t time);
 
 static inline struct timespec bf_timespec_of(int64_t time)
 {

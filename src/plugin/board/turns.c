@@ -330,3 +330,9 @@ void bf_turns_release(struct bf_turns *turns)
     for (unsigned i = 0; i < turns->count; i++)
         bf_turns_ring(bf_turns_actor(turns, i));
 }
+
+void bf_turns_refuse(struct bf_turns *turns)
+{
+    turns->was_refused = true;
+    bf_turns_release(turns);
+}

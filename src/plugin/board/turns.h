@@ -40,3 +40,5 @@ void bf_turns_pass(struct bf_live_board *board);
 /* The present, for one who does not hold the turn. */
 struct bf_instant bf_turns_now(struct bf_live_board *board);
 void bf_turns_release(struct bf_turns *turns);
+/* Releases them before the end, since board time cannot be kept. */
+void bf_turns_refuse(struct bf_turns *turns);

@@ -41,7 +41,8 @@ static void log_timeout(struct bf_task *task, const struct bf_wait *wait, const 
     const struct bf_tick tick = bf_ticks_classify(&task->ticks, &task->process->readings, timeout, end);
     int64_t time = MAX(end - MAX(start->time, hub->start_time), 0);
     const struct bf_moment *stop = wait->is_yield ? &turns->last_turn : &hub->last_stop;
-    const struct bf_nap nap = {.time = time,
+    const struct bf_nap nap = {.end = end,
+                               .time = time,
                                .idle_time =
                                    CLAMP(turns->idle_time - MAX(start->idle_time, hub->start_idle_time), 0, time),
                                .period = MIN(tick.period, end - hub->start_time),
@@ -130,8 +131,10 @@ static struct start block(struct bf_task *task, const struct bf_wait *wait)
     bf_hub_lock(bf_task_hub(task));
     if (wait->deadline == BF_NEVER && !wait->is_for_lock)
         bf_task_hub(task)->last_stop = now;
-    if (!wait->is_yield)
+    if (!wait->is_yield) {
         turns->last_turn = now;
+        actor->yields_until = 0;
+    }
     actor->until = wait->deadline;
     if (wait->deadline != BF_NEVER && !actor->priority && !wait->is_yield)
         actor->until += TIMER_SLACK;

@@ -8,7 +8,7 @@
 #include <signal.h>
 #include <string.h>
 
-enum { PERIOD_MICROSECONDS = 2000, PERIODS_PER_SWEEP = 50 };
+enum { PERIOD_MICROSECONDS = 2000, PERIODS_PER_ALARM = 5, PERIODS_PER_SWEEP = 50 };
 
 struct bf_watchdog {
     struct bf_live_board board;
@@ -78,7 +78,8 @@ static void deal_with_holder(struct bf_live_board *board, struct sighting seen)
             bf_turns_remove_process(board, actor->pid, NULL);
         } else {
             bf_turns_stop(board, actor, BF_ACTOR_AWAY);
-            actor->away = (struct bf_away){board->turns->idle_time, board->turns->instructions, board->turns->events};
+            actor->away =
+                (struct bf_away){board->turns->idle_time, board->turns->instructions, board->turns->events, false};
         }
         if (state != 'S')
             prod_everyone(board);
@@ -100,6 +101,31 @@ static void sweep(struct bf_live_board *board)
     }
 }
 
+static bool is_wholly_away(struct bf_turns *turns, pid_t pid)
+{
+    for (unsigned i = 0; i < turns->count; i++) {
+        const struct bf_actor *actor = bf_turns_actor(turns, i);
+        if (actor->pid == pid && (actor->whereabouts != BF_SENT_AWAY || actor->away.had_alarm))
+            return false;
+    }
+    return true;
+}
+
+/* A process fires its own timers, unless all its threads are blocked in the host, as in a connect under an alarm. */
+static void send_alarms(struct bf_live_board *board)
+{
+    struct bf_turns *turns = board->turns;
+    bf_hub_lock(&board->run->hub);
+    for (unsigned i = 0; i < turns->count; i++) {
+        struct bf_actor *actor = bf_turns_actor(turns, i);
+        if (actor->state == BF_ACTOR_AWAY && actor->host_alarm <= turns->now && is_wholly_away(turns, actor->pid)) {
+            actor->away.had_alarm = true;
+            kill(actor->pid, SIGALRM);
+        }
+    }
+    bf_hub_unlock(&board->run->hub);
+}
+
 static void *watch(void *data)
 {
     struct bf_watchdog *watchdog = data;
@@ -118,6 +144,8 @@ static void *watch(void *data)
                 bf_turns_pass(board);
             bf_hub_unlock(&board->run->hub);
         }
+        if (round % PERIODS_PER_ALARM == 0)
+            send_alarms(board);
         before = seen;
     }
     return NULL;

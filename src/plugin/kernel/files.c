@@ -1,5 +1,6 @@
 #include "plugin/kernel/files.h"
 
+#include "plugin/log/hub.h"
 #include "plugin/workarounds/imports.h"
 
 #include <fcntl.h>
@@ -59,13 +60,25 @@ struct bf_channel *bf_file_channel(const struct bf_task *task, const struct bf_f
 }
 
 /* What an epoll descriptor stands for cannot be asked cheaply, so one such file makes every such wait a real one. */
+static void poll_outside(struct bf_task *task)
+{
+    struct bf_turns *turns = bf_task_turns(task);
+    bf_hub_lock(bf_task_hub(task));
+    turns->polls_outside = true;
+    for (unsigned i = 0; i < turns->count; i++) {
+        struct bf_actor *actor = bf_turns_actor(turns, i);
+        actor->may_be_outside |= (actor->interests & BF_EVENT_ANY_FILE) == BF_EVENT_ANY_FILE;
+    }
+    bf_hub_unlock(bf_task_hub(task));
+}
+
 static int own_epoll_ctl(int poller, int operation, int descriptor, struct epoll_event *event)
 {
     struct bf_task *task = bf_own_task;
     int result = epoll_ctl(poller, operation, descriptor, event);
     if (result == 0 && operation == EPOLL_CTL_ADD && bf_task_is_on_board(task) && !bf_task_turns(task)->polls_outside &&
         bf_file_identify(task, descriptor).may_be_outside)
-        bf_task_turns(task)->polls_outside = true;
+        poll_outside(task);
     return result;
 }
 

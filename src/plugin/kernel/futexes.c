@@ -56,8 +56,9 @@ static struct bf_actor *first_waiter(struct bf_turns *turns, const struct futex 
     return first;
 }
 
-/* For as long as any thread has waited, the lock has been held or on its way to a new holder. */
-static void log_hold(struct bf_task *task, const struct futex *futex, int64_t now)
+/* For as long as any thread has waited, the lock has been held or on its way to a new holder. False if the
+ * hold was too long for the log, or took in a wait, so that the next holder must depend on this one. */
+static bool log_hold(struct bf_task *task, const struct futex *futex, int64_t now)
 {
     struct bf_turns *turns = bf_task_turns(task);
     int64_t since = now;
@@ -72,6 +73,7 @@ static void log_hold(struct bf_task *task, const struct futex *futex, int64_t no
     uint64_t lock = futex->key & SHARED_KEY ? futex->key : futex->address ^ task->thread->record->process;
     uint32_t number = bf_hash_index(lock, 31) + 1;
     bf_log_hold(&task->log, number, MAX(now - since - bf_spin_watch_mutex(task, futex->address, number), 0));
+    return bf_log_spans(&task->log, now - since);
 }
 
 static long wake(struct bf_task *task, const struct futex *futex, long most, uint32_t bits)
@@ -83,10 +85,8 @@ static long wake(struct bf_task *task, const struct futex *futex, long most, uin
     for (struct bf_actor *actor; woken < MAX(most, 1) && (actor = first_waiter(turns, futex, bits));) {
         /* It has a waiter, so it is mapped, unless the program has gone wrong. */
         bool frees_lock = most == 1 && actor->futex.value == CONTENDED && task->thread && compare(futex, 0) == 0;
-        if (frees_lock)
-            log_hold(task, futex, prod.moment.time);
+        actor->futex.was_lock = frees_lock && log_hold(task, futex, prod.moment.time);
         actor->futex.woken = true;
-        actor->futex.was_lock = frees_lock;
         actor->prodded_at = BF_NEVER;
         bf_turns_prod(&task->process->board, actor, prod.moment.time, &prod);
         /* One at another address may wait for another word, and will then only look again. */

@@ -17,12 +17,30 @@ struct bf_birth bf_life_conceive(struct bf_task *parent)
     bf_hub_lock(bf_task_hub(parent));
     birth.actor = bf_turns_add(&parent->process->board, parent->actor,
                                birth.moment.time + (int64_t)bf_task_cluster(parent)->wakeup_ns);
-    if (!birth.actor) {
-        bf_task_turns(parent)->was_refused = true;
-        bf_turns_release(bf_task_turns(parent));
-    }
+    /* Until it exists, it dies with its parent. */
+    if (birth.actor)
+        birth.actor->pid = parent->actor->pid;
+    else
+        bf_turns_refuse(bf_task_turns(parent));
     bf_hub_unlock(bf_task_hub(parent));
     return birth;
+}
+
+struct bf_actor *bf_life_claim(struct bf_live_process *parent, const struct bf_birth *birth)
+{
+    struct bf_actor *actor = birth->actor;
+    if (!actor)
+        return NULL;
+    bf_hub_lock(&parent->board.run->hub);
+    /* In a new namespace, a process's id means nothing to the others. */
+    if (getppid() == 0)
+        bf_turns_refuse(parent->board.turns);
+    else if (actor->state == BF_ACTOR_GONE)
+        actor = NULL;
+    else
+        actor->pid = actor->tid = getpid();
+    bf_hub_unlock(&parent->board.run->hub);
+    return actor;
 }
 
 void bf_life_announce(struct bf_task *parent, const struct bf_birth *birth, pid_t pid, pid_t tid)
@@ -103,6 +121,7 @@ void bf_life_before_exec(struct bf_task *task)
     task->actor->kept_alarm = alarm ? alarm->deadline : 0;
     task->actor->kept_interval = alarm ? alarm->interval : 0;
     task->actor->tid = 0;
+    bf_timers_hand_over_descriptor(&task->process->timers, BF_EVERY_DESCRIPTOR, task->actor->time);
 }
 
 static void set_whereabouts(struct bf_task *task, enum bf_whereabouts whereabouts)
@@ -188,11 +207,7 @@ void bf_life_end_process(struct bf_task *task)
         bf_hub_unlock(hub);
         return;
     }
-    /* Another process may have a timer's descriptor. */
-    for (guint i = process->timers.list->len; i-- > 0;)
-        if (g_array_index(process->timers.list, struct bf_timer, i).kind != BF_TIMER_DESCRIPTOR)
-            g_array_remove_index(process->timers.list, i);
-    bf_timers_hand_over(&process->timers, prod.moment.time, process->record->usage.cpu_time);
+    bf_timers_hand_over_descriptor(&process->timers, BF_EVERY_DESCRIPTOR, prod.moment.time);
     bf_turns_remove_process(&process->board, process->record->pid, NULL);
     bf_turns_announce(&process->board, BF_EVENT_ANY_FILE | BF_EVENT_ROOM | BF_EVENT_LOCK, getppid(), prod.moment.time,
                       &prod);

@@ -13,6 +13,8 @@ struct bf_birth {
 struct bf_birth bf_life_conceive(struct bf_task *parent);
 /* By the parent afterwards. `pid` and `tid` are the child's, or 0 if there is none. */
 void bf_life_announce(struct bf_task *parent, const struct bf_birth *birth, pid_t pid, pid_t tid);
+/* By the child of a fork, at once. Returns its actor, or NULL if that has gone with its parent. */
+struct bf_actor *bf_life_claim(struct bf_live_process *parent, const struct bf_birth *birth);
 /* For a process's first thread, whose actor boardfit or the program before an exec has left for it. */
 struct bf_birth bf_life_inherit(struct bf_live_process *process);
 /* Once the task's thread has its record. */

@@ -10,14 +10,19 @@
 struct trial {
     long arguments[6];
     long would_block; /* its result then */
+    bool is_stuck;    /* nothing on the board is due, ever */
 };
 
 static bool try_call(struct bf_wait *wait)
 {
     struct bf_host_call *call = (struct bf_host_call *)wait;
-    const struct trial *trial = call->detail;
+    struct trial *trial = call->detail;
+    const struct bf_actor *actor = call->task->actor;
     call->result = bf_host_call_try(call, trial->arguments);
-    return call->result != trial->would_block;
+    if (call->result != trial->would_block)
+        return true;
+    return trial->is_stuck = call->number == SYS_fcntl && actor->state == BF_ACTOR_BLOCKED &&
+                             !actor->prod.moment.thread && bf_task_turns(call->task)->wait_end == BF_NEVER;
 }
 
 static bool may_wait_for_semaphores(const struct sembuf *operations, size_t count)
@@ -72,7 +77,7 @@ long bf_lock_call(struct bf_host_call *call)
     if (!call->task->actor || !locks)
         return bf_host_call_make(call);
     bf_task_attend(call->task, BF_BETWEEN_BLOCKS, BF_LEAST_SLACK);
-    struct trial trial;
+    struct trial trial = {0};
     call->detail = &trial;
     call->wait.attempt = try_call;
     call->wait.interests = BF_EVENT_LOCK;
@@ -81,6 +86,9 @@ long bf_lock_call(struct bf_host_call *call)
     long result = prepare(call, &trial)
                       ? bf_host_call_wait(call, trial.would_block, is_system_v ? BF_INTERRUPTS : BF_MAY_RESTART)
                       : bf_host_call_make(call);
+    /* The kernel finds a deadlock only among those who wait in it. */
+    if (trial.is_stuck)
+        result = bf_host_call_make(call);
     if (result >= 0)
         bf_task_announce(call->task, BF_EVENT_LOCK, BF_NO_PROCESS);
     return result;

@@ -11,7 +11,8 @@
 
 enum { HIGHEST_PRIORITY = 99 };
 /* A thread that yields again and again, with no more than this between, is waiting for another. */
-enum { YIELD_INSTRUCTIONS = 2000, EARNEST_YIELDS = 3, SHORTEST_NAP = 2000, LONGEST_NAP = 200000 };
+enum { YIELD_INSTRUCTIONS = 2000, YIELD_NANOSECONDS = 10000 };
+enum { EARNEST_YIELDS = 3, SHORTEST_NAP = 2000, LONGEST_NAP = 200000 };
 
 /* The start of the kernel's struct sched_attr. */
 struct attributes {
@@ -132,6 +133,20 @@ bool bf_scheduling_call(struct bf_task *task, long number, const long *arguments
     }
 }
 
+/* Whether any other thread will do more than yield. */
+static bool has_someone_to_await(struct bf_task *task)
+{
+    struct bf_turns *turns = bf_task_turns(task);
+    for (unsigned i = 0; i < turns->count; i++) {
+        const struct bf_actor *actor = bf_turns_actor(turns, i);
+        bool is_idle = actor->state == BF_ACTOR_BLOCKED && !actor->may_be_outside &&
+                       MIN(actor->prodded_at, MIN(actor->until, actor->alarm)) == BF_NEVER;
+        if (actor != task->actor && !is_idle && actor->cpu_time >= actor->yields_until)
+            return true;
+    }
+    return false;
+}
+
 static int own_sched_yield(void)
 {
     struct bf_task *task = bf_own_task;
@@ -144,14 +159,17 @@ static int own_sched_yield(void)
         *yielding = (struct bf_yielding){.since = now};
     yielding->position = task->thread->instructions;
     task->signals_at_call = task->signals;
-    if (++yielding->count > EARNEST_YIELDS && task->actor && bf_task_turns(task)->count > 1) {
+    bool is_earnest = task->actor && ++yielding->count > EARNEST_YIELDS;
+    if (is_earnest)
+        task->actor->yields_until = task->actor->cpu_time + YIELD_NANOSECONDS;
+    if (is_earnest && has_someone_to_await(task)) {
         int64_t nap = CLAMP((now - yielding->since) / 4, SHORTEST_NAP, LONGEST_NAP);
         bf_task_wait(task, &(struct bf_wait){.deadline = now + nap, .is_yield = true});
     } else if (task->actor) {
         bf_hub_lock(bf_task_hub(task));
         bf_cpus_yield(&task->process->board, task->actor);
         bf_hub_unlock(bf_task_hub(task));
-        bf_task_attend(task, BF_BETWEEN_BLOCKS, 0);
+        bf_task_attend(task, BF_BETWEEN_BLOCKS, is_earnest ? YIELD_NANOSECONDS : 0);
     }
     return 0;
 }

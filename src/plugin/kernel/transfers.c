@@ -59,7 +59,6 @@ static long wait_for(struct bf_host_call *call, struct transfer *transfer, int t
     return bf_host_call_wait(call, -EAGAIN, is_timed ? BF_INTERRUPTS : BF_MAY_RESTART);
 }
 
-/* Nothing else runs until the call is made, so it will find what the poll did. */
 static bool is_readable(struct bf_wait *wait)
 {
     return poll(wait->lookout.files, 1, 0) != 0;
@@ -93,9 +92,10 @@ long bf_read_call(struct bf_host_call *call)
     bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_LEAST_SLACK);
     call->wait.attempt = is_readable;
     call->wait.is_for_input = true;
-    long result = poll(&transfer.watched, 1, 0) == 0 && may_block(&transfer, O_WRONLY)
-                      ? wait_for(call, &transfer, SO_RCVTIMEO)
-                      : 0;
+    /* Another reader may take the input while this one is waking. */
+    long result = 0;
+    while (result == 0 && task->actor && poll(&transfer.watched, 1, 0) == 0 && may_block(&transfer, O_WRONLY))
+        result = wait_for(call, &transfer, SO_RCVTIMEO);
     if (result < 0 || (result = bf_host_call_make(call)) < 0 || !task->actor)
         return result;
     const struct bf_timer *timer = bf_timers_find(&task->process->timers, BF_TIMER_DESCRIPTOR, descriptor);

@@ -137,13 +137,20 @@ void bf_log_advance(struct bf_log *log, uint64_t position, int64_t busy_time)
         cut(log);
 }
 
+bool bf_log_spans(const struct bf_log *log, int64_t time)
+{
+    return time <= log->busy_time;
+}
+
 void bf_log_hold(struct bf_log *log, uint32_t lock, int64_t time)
 {
     struct bf_stretch *open = bf_log_open(log);
+    time = MIN(time, log->busy_time);
     if (log->paused || (open->lock != lock && time <= log->locked_time))
         return;
     log->locked_time = open->lock == lock ? log->locked_time + time : time;
     open->lock = lock;
+    update(log);
 }
 
 void bf_log_place(struct bf_log *log, uint64_t cpus, int priority)
@@ -162,13 +169,23 @@ struct bf_moment bf_log_now(struct bf_log *log, int64_t time)
                (struct bf_moment){log->thread, log->position, log->position + log->awaited_instructions, time};
 }
 
+/* Sleeps that went on after the moment, or were over long before it, were not for it. */
+static bool has_polled_for(const struct bf_series *series, const struct bf_moment *moment)
+{
+    int64_t leeway = MAX(series->end - series->last_start, (series->end - series->start) / 10);
+    return series->open && moment->time >= series->last_start &&
+           (series->awaits_something || moment->time <= series->end + leeway);
+}
+
 void bf_log_depend(struct bf_log *log, const struct bf_moment *moment, enum bf_link link, uint64_t crowd_instructions)
 {
     const struct bf_moment *known = &log->last_dependency;
     if (log->paused || !is_of_another(log, moment) ||
         (link == BF_LINK_ORDER && known->thread == moment->thread && known->position >= moment->position))
         return;
-    if (log->series.open && drop_covered_sleeps(log))
+    if (!has_polled_for(&log->series, moment))
+        end_series(log);
+    else if (drop_covered_sleeps(log))
         crowd_instructions += log->series.crowd_instructions;
     log->series.open = false;
     /* An iteration begins where its stretch's work does, so a wait within it needs a later one. */
@@ -201,6 +218,9 @@ void bf_log_sleep(struct bf_log *log, const struct bf_nap *nap)
                                      .awaits_something = nap->awaited_something,
                                      .first_position = before->open ? before->first_position : log->position,
                                      .last_position = log->position,
+                                     .start = before->open ? before->start : nap->end - nap->time,
+                                     .last_start = nap->end - nap->time,
+                                     .end = nap->end,
                                      .crowd_instructions =
                                          nap->crowd_instructions + (before->open ? before->crowd_instructions : 0),
                                      .stop = nap->stop};

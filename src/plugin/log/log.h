@@ -22,6 +22,7 @@ struct bf_log {
     struct bf_series {
         bool open, awaits_something;
         uint64_t first_position, last_position; /* of its sleeps */
+        int64_t start, last_start, end;         /* of the first, and of the last */
         uint64_t crowd_instructions;            /* that others executed during them */
         struct bf_moment stop;                  /* of another thread, during the last */
     } series;
@@ -31,6 +32,7 @@ struct bf_log {
 
 /* A timed wait that has run its course. */
 struct bf_nap {
+    int64_t end;
     int64_t time, idle_time; /* how long it lasted, and how much of that no other thread worked */
     int64_t period;          /* if it was for a tick: since the last one; else 0 */
     bool anchored;           /* that period is from the end of the thread's last wait */
@@ -47,6 +49,8 @@ void bf_log_set_paused(struct bf_log *log, bool paused);
 struct bf_stretch *bf_log_open(struct bf_log *log);
 /* The thread has got to `position`, by `busy_time` more of work. */
 void bf_log_advance(struct bf_log *log, uint64_t position, int64_t busy_time);
+/* Whether the open stretch has had that much work. A longer hold of a lock cannot be told as a share of it. */
+bool bf_log_spans(const struct bf_log *log, int64_t time);
 void bf_log_hold(struct bf_log *log, uint32_t lock, int64_t time);
 void bf_log_place(struct bf_log *log, uint64_t cpus, int priority);
 /* Also publishes it as the record's latest. */

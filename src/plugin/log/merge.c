@@ -16,12 +16,18 @@ static int longest_first(const void *a, const void *b)
     return (left->time < right->time) - (left->time > right->time);
 }
 
-static GArray *list_iterations(const struct bf_stretch_record *records, uint32_t length)
+/* One that was still open when the next began, as at a region's end, loses its beginning. */
+static GArray *list_iterations(struct bf_stretch_record *records, uint32_t length)
 {
     GArray *iterations = g_array_new(FALSE, FALSE, sizeof(struct iteration));
+    bool is_open = false;
     for (uint32_t i = 0, first = 0; i < length; i++) {
-        if (records[i].stretch.flags & BF_STRETCH_BEGINS_ITERATION)
+        if (records[i].stretch.flags & BF_STRETCH_BEGINS_ITERATION) {
+            records[first].stretch.flags &= is_open ? ~BF_STRETCH_BEGINS_ITERATION : ~0;
             first = i;
+            is_open = true;
+        }
+        is_open &= !records[i].stretch.iterations;
         if (records[i].stretch.iterations)
             g_array_append_vals(iterations, &(struct iteration){first, i, records[i].iteration_time}, 1);
     }

@@ -71,7 +71,10 @@ struct bf_spin {
     unsigned word_count, block_count;
     struct bf_live_block *blocks[BF_SPIN_BLOCKS];
     uint64_t executions[BF_SPIN_BLOCKS];
-    int64_t start_time, run_ps;
+    bool counts;   /* its rounds, so that it may be a loop of a set length */
+    bool is_hasty; /* it runs for only a part of its time */
+    bool owes_step;
+    int64_t start_time, run_ps;  /* the second is since its last step */
     uint64_t start_instructions; /* the board's */
     uint64_t end_position;
     bool is_unexplained; /* it has ended with no store, so that `executions` may have been work */

@@ -10,9 +10,18 @@ enum { MOST_ARITHMETIC = 8, NO_SPIN = UINT8_MAX };
 enum { RESPITE = 4096 };
 /* Instructions from a spin's end: to the atomic operation that takes a lock, and to the call that waits instead. */
 enum { TAKING_INSTRUCTIONS = 100, GIVING_UP_INSTRUCTIONS = 2000 };
-/* A spin may give up after so many rounds, so it must go on running. At first it runs for all of its time, and then
- * for less and less of it. */
+/* A spin may give up after so many rounds, so it must go on running. One that is known to be a wait runs for all of its
+ * time at first, and then for less and less of it. */
 enum { SHORTEST_STEP = 1000, LONGEST_STEP = 1000000, MOST_HASTE = 64 };
+
+static void note_registers(struct bf_live_block *block, const struct bf_uop *uop)
+{
+    const uint64_t flags = 1ULL << BF_REG_FLAGS, reads = uop->reads.general | uop->late_reads.general;
+    /* Neither a comparison nor the upper half of a wide counter is a sum of its own. */
+    if ((uop->writes.general & ~flags) && !(reads & flags))
+        block->spin_inputs |= reads & ~block->spin_outputs;
+    block->spin_outputs |= uop->writes.general & ~flags;
+}
 
 static uint8_t spin_ops(struct bf_live_block *block)
 {
@@ -26,6 +35,7 @@ static uint8_t spin_ops(struct bf_live_block *block)
     unsigned ops = block->instructions <= 3 * MOST_ARITHMETIC ? 1 : NO_SPIN;
     for (guint i = 0; i < uops->len && ops < NO_SPIN; i++) {
         const struct bf_uop *uop = &g_array_index(uops, struct bf_uop, i);
+        note_registers(block, uop);
         bool compares = bf_op_has(uop->op, BF_TRAIT_ADDS) && uop->writes.general == 1ULL << BF_REG_FLAGS;
         if (compares || uop->op == BF_OP_INT_ALU || uop->op == BF_OP_INT_ALU_IMM || uop->op == BF_OP_COND_SELECT ||
             uop->op == BF_OP_INT_SHIFT_IMM)
@@ -70,6 +80,18 @@ static void count_as_work(struct bf_sharer *sharer)
     spin->is_unexplained = false;
 }
 
+static bool has_waited(const struct bf_spin *spin)
+{
+    return spin->block_count > 0 && spin->blocks[0]->has_waited;
+}
+
+static void prove_wait(struct bf_spin *spin)
+{
+    for (unsigned i = 0; i < spin->block_count; i++)
+        spin->blocks[i]->has_waited = true;
+    spin->is_unexplained = false;
+}
+
 static bool has_just_ended(const struct bf_sharer *sharer, uint64_t instructions)
 {
     return sharer->task->thread->instructions - sharer->spin.end_position < instructions;
@@ -84,7 +106,7 @@ void bf_spin_suspect(struct bf_sharer *sharer, uint32_t block)
         spin_ops(bf_blocks_find(task->process->blocks, (bf_block_handle)block << BF_HANDLE_INSTRUCTION_BITS)) ==
             NO_SPIN)
         return;
-    if (!has_just_ended(sharer, GIVING_UP_INSTRUCTIONS))
+    if (!has_waited(spin) || !has_just_ended(sharer, GIVING_UP_INSTRUCTIONS))
         count_as_work(sharer);
     *spin = (struct bf_spin){.state = BF_SPIN_SUSPECTED};
     /* The next round shows which words it reads. */
@@ -112,7 +134,9 @@ static void begin_waiting(struct bf_sharer *sharer)
     memset(spin->executions, 0, sizeof spin->executions);
     spin->start_time = bf_task_moment(task).time;
     spin->start_instructions = bf_task_turns(task)->instructions;
-    spin->run_ps = INT64_MAX / 2;
+    spin->is_hasty = !spin->counts || has_waited(spin);
+    spin->run_ps = 0;
+    spin->owes_step = true;
     for (unsigned i = 0; i < spin->word_count; i++) {
         struct bf_signal_word *word = word_of_line(task, spin->words[i].address);
         if (!word->address || !are_in_one_line(word->address, spin->words[i].address))
@@ -129,10 +153,14 @@ static void end_waiting(struct bf_sharer *sharer)
     struct bf_task *task = sharer->task;
     spin->state = BF_SPIN_NONE;
     spin->end_position = task->thread->instructions;
-    spin->is_unexplained = !spin->was_released;
+    spin->is_unexplained = true;
+    if (spin->was_released)
+        prove_wait(spin);
     sharer->repeats = 0;
     if (!task->actor)
         return;
+    if (!spin->was_released && task->has_turn)
+        task->actor->time += spin->run_ps / 1000;
     bf_hub_lock(bf_task_hub(task));
     g_ptr_array_remove(task->process->sharing->spinners, sharer);
     task->actor->spinning = false;
@@ -164,12 +192,19 @@ static bool examine(struct bf_sharer *sharer, struct bf_live_block *block)
         return true;
     }
     unsigned arithmetic = 0;
-    for (unsigned i = 0; i < spin->block_count; i++)
+    uint32_t inputs = 0, outputs = 0;
+    for (unsigned i = 0; i < spin->block_count; i++) {
         arithmetic += spin_ops(spin->blocks[i]) - 1U;
+        inputs |= spin->blocks[i]->spin_inputs & ~outputs;
+        outputs |= spin->blocks[i]->spin_outputs;
+    }
+    /* A spin carries no more than a count from one round to the next. */
+    const int carried = __builtin_popcount(inputs & outputs);
+    spin->counts = carried > 0;
     for (unsigned i = 0; i < spin->word_count; i++)
         if (fresh_value_at(sharer->task, spin->words[i].address) != spin->words[i].value)
             return false;
-    if (arithmetic > MOST_ARITHMETIC || spin->word_count == 0)
+    if (arithmetic > MOST_ARITHMETIC || carried > 1 || spin->word_count == 0)
         return false;
     begin_waiting(sharer);
     return true;
@@ -180,13 +215,21 @@ static int64_t step_of(const struct bf_sharer *sharer)
     return CLAMP((sharer->task->actor->time - sharer->spin.start_time) / 2, SHORTEST_STEP, LONGEST_STEP);
 }
 
+static bool is_due_to_step(const struct bf_sharer *sharer)
+{
+    const struct bf_spin *spin = &sharer->spin;
+    int64_t length = spin->is_hasty ? step_of(sharer) / MOST_HASTE : MIN(step_of(sharer), BF_QUANTUM);
+    return !sharer->task->has_turn || spin->owes_step || spin->run_ps / 1000 >= MAX(length, SHORTEST_STEP / 4);
+}
+
 static void take_step(struct bf_sharer *sharer)
 {
     struct bf_spin *spin = &sharer->spin;
     struct bf_task *task = sharer->task;
     if (task->has_turn)
-        task->actor->time += step_of(sharer);
+        task->actor->time += spin->is_hasty ? step_of(sharer) : spin->run_ps / 1000;
     spin->run_ps = 0;
+    spin->owes_step = false;
     bf_task_attend(task, BF_WITHIN_BLOCK, 0);
     bf_task_cut_budget(task);
 }
@@ -202,8 +245,7 @@ bool bf_spin_enter(struct bf_sharer *sharer, struct bf_live_block *block)
     unsigned place = 0;
     while (place < spin->block_count && spin->blocks[place] != block)
         place++;
-    if (place < spin->block_count && task->actor && bf_live_block_may_park(block) &&
-        (!task->has_turn || spin->run_ps / 1000 >= MAX(step_of(sharer) / MOST_HASTE, SHORTEST_STEP / 4)))
+    if (place < spin->block_count && task->actor && bf_live_block_may_park(block) && is_due_to_step(sharer))
         take_step(sharer);
     if (place == spin->block_count || spin->was_released || !task->actor) {
         /* The kernel, or another process, may have changed a word. */
@@ -234,7 +276,9 @@ static void release(struct bf_task *task, struct bf_sharer *spinner, struct bf_s
     spin->released_address = address;
     spin->release = now;
     if (word->is_lock && !word->mutex) {
-        bf_log_hold(&task->log, bf_hash_index(address, 31) + 1, now.time - MAX(spin->start_time, word->held_until));
+        int64_t held_time = now.time - MAX(spin->start_time, word->held_until);
+        spin->was_for_lock = bf_log_spans(&task->log, held_time);
+        bf_log_hold(&task->log, bf_hash_index(address, 31) + 1, held_time);
         word->held_until = now.time;
     }
     bf_log_signal(&task->log);
@@ -252,6 +296,8 @@ static void time_hold(struct bf_task *task, struct bf_signal_word *word)
         word->taken_at = word->taken_at ? word->taken_at : bf_task_time(task);
     } else if (word->taken_at) {
         int64_t time = MAX(bf_task_time(task) - word->taken_at, 0);
+        if (!bf_log_spans(&task->log, time))
+            bf_task_settle(task);
         bf_log_hold(&task->log, word->mutex, time);
         word->held_time += time;
         word->taken_at = 0;
@@ -317,13 +363,19 @@ bool bf_spin_access(struct bf_sharer *sharer, const struct bf_shared_access *acc
     return true;
 }
 
-void bf_spin_conclude(struct bf_sharer *sharer, bool waits)
+void bf_spin_conclude(struct bf_sharer *sharer, bool waits, uint64_t address)
 {
-    if (sharer->spin.state == BF_SPIN_WAITING)
+    struct bf_spin *spin = &sharer->spin;
+    if (spin->state == BF_SPIN_WAITING)
         end_waiting(sharer);
-    sharer->spin.state = BF_SPIN_NONE;
-    if (waits && has_just_ended(sharer, GIVING_UP_INSTRUCTIONS))
-        sharer->spin.is_unexplained = false;
+    spin->state = BF_SPIN_NONE;
+    if (!spin->is_unexplained)
+        return;
+    bool is_wait = has_waited(spin) || !spin->counts;
+    for (unsigned i = 0; i < spin->word_count; i++)
+        is_wait |= spin->words[i].address == address;
+    if (waits && is_wait && has_just_ended(sharer, GIVING_UP_INSTRUCTIONS))
+        prove_wait(spin);
     count_as_work(sharer);
 }
 

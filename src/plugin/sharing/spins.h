@@ -12,8 +12,9 @@ void bf_spin_suspect(struct bf_sharer *sharer, uint32_t block);
 bool bf_spin_enter(struct bf_sharer *sharer, struct bf_live_block *block);
 /* For each access that the filters let through. Returns whether the line has a word that threads wait on. */
 bool bf_spin_access(struct bf_sharer *sharer, const struct bf_shared_access *access);
-/* Ends any spin. One that gave up counts as work, unless the thread goes on to wait in the kernel: `waits`. */
-void bf_spin_conclude(struct bf_sharer *sharer, bool waits);
+/* Ends any spin. One that gave up counts as work, unless the thread goes on to wait in the kernel (`waits`), and either
+ * does so on the same `address` or has been seen to wait in that loop before. */
+void bf_spin_conclude(struct bf_sharer *sharer, bool waits, uint64_t address);
 /* From now on, the log is told how long each thread holds the mutex. Returns how long all have since the last call. */
 int64_t bf_spin_watch_mutex(struct bf_task *task, uint64_t address, uint32_t number);
 /* The thread has just cleared the word at `address`, at which others may look without waiting. */
