@@ -239,6 +239,7 @@ static void on_early_access(G_GNUC_UNUSED unsigned cpu, G_GNUC_UNUSED uint32_t k
 
 static void on_translation(struct qemu_block *block)
 {
+    process.record->was_loaded = true;
     bf_qemu_restore_ignored_signals();
     bf_qemu_watch_bus_errors(&process.record);
     const struct bf_arch *arch = bf_arch(process.guest.isa);

@@ -12,8 +12,8 @@ void bf_fields_of_profile(cJSON *row, const struct bf_profile *profile)
     cJSON_AddBoolToObject(row, "partial", profile->partial);
     bf_json_figures(row, bf_figure_names, profile->figures, BF_FIGURE_COUNT);
     bf_json_figures(bf_json_object(row, "mix"), bf_mix_names, profile->mix, BF_MIX_COUNT);
-    bf_json_warnings(row, profile->warnings);
     bf_json_text(row, "recorded_for", bf_profile_board(profile));
+    bf_json_warnings(row, profile->warnings);
 }
 
 void bf_fields_of_target(cJSON *row, const struct bf_target *target)

@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { ROUND_TURNS = 100000, PAGE_BYTES = 4096, MOST_DESCRIPTORS = 4096, GIVE_UP_SECONDS = 300 };
+enum { ROUND_TURNS = 100000, PAGE_BYTES = 4096, MOST_DESCRIPTORS = 4096 };
 
 static char **next_word;
 static pthread_barrier_t all_started;
@@ -89,9 +89,10 @@ static void orphan(void)
     exit(0);
 }
 
+/* A trace would skip a sleep. */
 static void idle(void)
 {
-    sleep(GIVE_UP_SECONDS);
+    pause();
     _exit(1);
 }
 

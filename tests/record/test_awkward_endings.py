@@ -29,14 +29,15 @@ def record_and_clear_up(recorder, script):
 @pytest.mark.parametrize("ending, status", [pytest.param("exit 3", 3, marks=pytest.mark.long),
                                             ("kill -TERM $$", 128 + signal.SIGTERM)])
 def test_a_run_that_failed_or_was_killed_never_fits(recorder, awkward, ending, status):
-    assert "command-failed" in recorder("sh", "-c", f"{awkward} work 30; {ending}", status=status)["warning_ids"]
+    profile = recorder("sh", "-c", f"{awkward} work {recorder.moment}; {ending}", status=status)
+    assert "command-failed" in profile["warning_ids"]
     assert verdict(recorder.boardfit) == verdict(recorder.boardfit, RATE) == "unknown"
 
 
 @pytest.mark.parametrize("steps, status", [([], 128 + signal.SIGTERM),
                                            pytest.param(["catch-term"], 0, marks=pytest.mark.long)])
 def test_a_stop_that_was_asked_for_is_no_failure(recorder, awkward, steps, status):
-    process = recorder.start(awkward, *steps, "work", 30, "helper", "ready")
+    process = recorder.start(awkward, *steps, "work", recorder.moment, "helper", "ready")
     assert process.stdout.readline().startswith("worked") and process.stdout.readline().startswith("ready")
     process.terminate()
     ids = recorder.finish(process, status)["warning_ids"]
@@ -51,7 +52,7 @@ def test_nor_is_the_end_of_a_duration(calibrated, awkward):
 
 
 def test_an_idle_helper_is_no_partial_run_and_its_work_counts(recorder, awkward):
-    profile = record_and_clear_up(recorder, f"{awkward} work 100 sleep 300 &")
+    profile = record_and_clear_up(recorder, f"{awkward} work {1 if recorder.method == 'trace' else 100} sleep 300 &")
     assert not profile["partial"] and verdict(recorder.boardfit) == "fits"
     # Linux tells the CPU time of a live process in hundredths of a second.
     assert profile["instructions"] > 1e6 if recorder.method == "trace" else profile["cpu_seconds"] >= 0.08

@@ -54,7 +54,8 @@ def test_a_home_that_not_even_root_can_write(recorder, mock_machine, home):
 def test_two_runs_at_once_keep_apart(recorder, awkward):
     """The third shares the first one's file, which must end up whole."""
     runs = [("one.bfp", 2), ("two.bfp", 5), ("one.bfp", 2)]
-    started = [recorder.start(awkward, "threads", threads, "work", 50, name=name) for name, threads in runs]
+    started = [recorder.start(awkward, "threads", threads, "work", 2 * recorder.moment, name=name)
+               for name, threads in runs]
     for process, (name, threads) in zip(started, runs):
         recorder.assert_count(recorder.finish(process, name=name), "threads", threads + 1)
 
@@ -69,8 +70,8 @@ def test_paths_with_spaces_commas_quotes_and_cyrillic(recorder, awkward):
     recorder.boardfit.path = str(place / "boardfit")
     recorder.env["TMPDIR"] = str(place)
     program = shutil.copy(awkward, place / ODD_NAME)
-    profile = recorder(program, "work", 5, "exec-bare", program, "work", 30, name=f"{ODD_NAME}/{ODD_NAME}.bfp",
-                       cwd=recorder.folder)
+    profile = recorder(program, "work", 0, "exec-bare", program, "work", recorder.moment,
+                       name=f"{ODD_NAME}/{ODD_NAME}.bfp", cwd=recorder.folder)
     recorder.assert_saw_the_work(profile, 2)
     assert profile["command"][0] == str(program) and not profile["partial"]
     assert len(list(place.iterdir())) == 5

@@ -38,7 +38,8 @@ def test_a_runtime_gives_its_usual_answer(recorder, command, output):
 @pytest.mark.parametrize("steps", [[], long(["close-all"]), long(["chdir"]), long(["exec-bare", "SELF"]),
                                    ["close-all", "chdir", "exec-bare", "SELF"]], ids=lambda steps: "+".join(steps))
 def test_a_static_program_that_drops_what_it_was_given(recorder, awkward, steps):
-    profile = recorder(awkward, "work", 5, *(awkward if step == "SELF" else step for step in steps), "work", 40)
+    steps = [awkward if step == "SELF" else step for step in steps]
+    profile = recorder(awkward, "work", recorder.moment // 6, *steps, "work", recorder.moment)
     recorder.assert_saw_the_work(profile, 2)
     assert profile["output"].count("\n") == 2
     assert_whole(profile)
@@ -55,7 +56,7 @@ def test_the_command_gets_its_environment_descriptors_and_signals_unchanged(reco
 
 
 def test_make_in_parallel(recorder, awkward):
-    (recorder.folder / "Makefile").write_text(f"all: a b c\na b c:\n\t@{awkward} work 30\n")
+    (recorder.folder / "Makefile").write_text(f"all: a b c\na b c:\n\t@{awkward} work {recorder.moment}\n")
     for name in ("MAKEFLAGS", "MFLAGS"):
         recorder.env.pop(name, None)
     profile = recorder("make", "-j3")
@@ -65,7 +66,7 @@ def test_make_in_parallel(recorder, awkward):
 
 
 def test_the_work_of_an_orphan_counts(recorder, awkward):
-    profile = recorder(awkward, "orphan", "work", 60)
+    profile = recorder(awkward, "orphan", "work", 2 * recorder.moment)
     recorder.assert_saw_the_work(profile, 1)
     assert_whole(profile)
 
@@ -97,7 +98,7 @@ def test_a_program_reads_its_terminal(recorder):
 
 
 def test_an_idle_daemon_is_left_running(recorder, awkward):
-    process = recorder.start(awkward, "work", 30, "daemon")
+    process = recorder.start(awkward, "work", recorder.moment, "daemon")
     try:
         profile = recorder.finish(process)
     finally:

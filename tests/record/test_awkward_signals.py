@@ -18,7 +18,7 @@ def no_core_files():
 
 def start_waiting(recorder, *steps, **options):
     """Returns once the program has done some work: boardfit's process, the program's id and its line of output."""
-    process = recorder.start(*steps, "work", 30, "ready", **options)
+    process = recorder.start(*steps, "work", recorder.moment, "ready", **options)
     worked = process.stdout.readline()
     return process, int(process.stdout.readline().split()[1]), worked
 
@@ -38,7 +38,7 @@ def test_a_signal_to_the_program_keeps_what_was_recorded(recorder, awkward, numb
 
 
 def test_a_crash_gives_a_profile_that_says_it_is_partial_wherever_it_is_read(recorder, awkward):
-    profile = recorder(awkward, "work", 30, "crash", 0, status=128 + SIGSEGV)
+    profile = recorder(awkward, "work", recorder.moment, "crash", 0, status=128 + SIGSEGV)
     assert_partial(recorder, profile, profile["output"])
     assert "partial" in recorder.boardfit("show", "run.bfp").stdout
     for form in ("table", "json", "csv"):
@@ -88,7 +88,7 @@ def test_killing_boardfit_ends_every_process_and_keeps_the_earlier_profile(recor
     process, _, _ = start_waiting(recorder, awkward, "helper")
     send(process.pid, number)
     assert process.wait() != 0
-    wait_until(lambda: not recorder.strays())
+    wait_until(lambda: not recorder.strays() and not any(recorder.temporary.iterdir()))
     assert (recorder.folder / "run.bfp").read_bytes() == EARLIER_PROFILE.read_bytes()
 
 

@@ -118,7 +118,7 @@ def test_variables_that_would_act_on_qemu_reach_only_the_program(boardfit):
 
 
 def test_progress_shows_on_a_terminal_and_not_in_a_pipe(boardfit, build):
-    command = ["--", build("awkward.c", HOST_ISA), "sleep", "2"]
+    command = ["--clock", "host", "--", build("awkward.c", HOST_ISA), "sleep", "2"]
     screen, terminal = pty.openpty()
     shown = b""
     with subprocess.Popen([boardfit.path, "record", "--method", "trace", "-o", "seen.bfp", *command], stderr=terminal,

@@ -49,6 +49,8 @@ class Recorder:
         self.temporary.mkdir()
         self.env = {**boardfit.env, "TMPDIR": str(self.temporary)}
         self.started = []
+        # Milliseconds of work that the method is sure to see. A trace has them on the board, which takes it longer.
+        self.moment = 1 if method == "trace" else 30
 
     def start(self, *command, name="run.bfp", wrapper=(), **options):
         words = [*wrapper, self.boardfit.path, "record", "--method", self.method, "-o", name, "--", *command]

@@ -33,6 +33,7 @@ struct bf_process_record {
     bf_ref program;
     bf_ref next_program; /* set while an exec is under way, and for good if it succeeds */
     int32_t pid;
+    bool was_loaded;         /* QEMU got as far as its code */
     bool had_host_bus_error; /* a SIGBUS that was sent, or that came of a mapped file */
     struct bf_usage_record usage;
 };

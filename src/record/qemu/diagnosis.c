@@ -50,18 +50,26 @@ int bf_diagnose_libraries(const struct bf_launch *launch, const char *sysroot, s
         complaint, sysroot, bf_arch(launch->executable.isa)->userland);
 }
 
-/* An exec was traced if a thread of the new program ran. */
+bool bf_any_program_was_loaded(struct bf_arena *arena)
+{
+    const struct bf_run_record *run = bf_arena_root(arena);
+    g_autoptr(GPtrArray) processes = bf_arena_list(arena, run->processes, sizeof(struct bf_process_record));
+    for (guint i = 0; i < processes->len; i++)
+        if (((const struct bf_process_record *)processes->pdata[i])->was_loaded)
+            return true;
+    return false;
+}
+
+/* An exec was traced if the new program was loaded. */
 static void note_lost_programs(struct bf_arena *arena, struct bf_profile *profile)
 {
     const struct bf_run_record *run = bf_arena_root(arena);
-    g_autoptr(GPtrArray) threads = bf_arena_list(arena, run->threads, sizeof(struct bf_thread_record));
     g_autoptr(GPtrArray) processes = bf_arena_list(arena, run->processes, sizeof(struct bf_process_record));
     g_autoptr(GHashTable) continued = g_hash_table_new(NULL, NULL);
-    for (guint i = 0; i < threads->len; i++) {
-        const struct bf_thread_record *thread = threads->pdata[i];
-        const struct bf_process_record *process = bf_arena_at(arena, thread->process, sizeof *process);
-        const struct bf_thread_record *before = process ? bf_arena_at(arena, process->execed_by, sizeof *before) : NULL;
-        if (before)
+    for (guint i = 0; i < processes->len; i++) {
+        const struct bf_process_record *process = processes->pdata[i];
+        const struct bf_thread_record *before = bf_arena_at(arena, process->execed_by, sizeof *before);
+        if (before && process->was_loaded)
             g_hash_table_add(continued, bf_arena_at(arena, before->process, sizeof *process));
     }
     for (guint i = 0; i < processes->len; i++) {

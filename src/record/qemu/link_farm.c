@@ -1,6 +1,7 @@
 #include "record/qemu/link_farm.h"
 
 #include "elf/executable.h"
+#include "record/qemu/sweeper.h"
 #include "record/sysroot/tree.h"
 
 #include <errno.h>
@@ -47,6 +48,8 @@ int bf_link_farm_create(const char *sysroot, char **farm, struct bf_error *err)
         return 0;
     *farm = g_dir_make_tmp("boardfit-XXXXXX", NULL);
     int status = *farm ? 0 : -1;
+    if (*farm)
+        bf_sweep_at_exit(*farm);
     for (guint i = 1; i < paths->len && status == 0; i++)
         status = add_entry(sysroot, *farm, paths->pdata[i]);
     if (status == 0)

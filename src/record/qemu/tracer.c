@@ -123,7 +123,7 @@ static int run_qemu(struct tracing *tracing, struct bf_child_result *result, int
     bf_watchdog_stop(tracing->watchdog);
     if (status != 0)
         return -1;
-    if (!run->threads) {
+    if (!bf_any_program_was_loaded(tracing->arena)) {
         *failure_status = result->signalled ? result->exit_status : BF_STATUS_CANNOT_RUN;
         return bf_error_set(err, "%s ended before it had started %s; see its message above, and run 'boardfit doctor'",
                             tracing->launch.argv[tracing->launch.qemu_words - 1], tracing->launch.program);
@@ -154,7 +154,7 @@ struct bf_profile *bf_tracer_record(const struct bf_record_options *options, con
     }
     bf_protection_free(tracing.protection);
     bf_launch_clear(&tracing.launch);
-    bf_virtual_board_remove(tracing.arena, tracing.hardware);
+    bf_virtual_board_remove();
     bf_arena_detach(tracing.arena);
     bf_link_farm_remove(tracing.link_farm);
     return profile;

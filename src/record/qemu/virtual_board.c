@@ -6,6 +6,7 @@
 #include "model/kernel/kernel.h"
 #include "profile/shared/records.h"
 #include "record/qemu/board_files.h"
+#include "record/qemu/sweeper.h"
 #include "record/sysroot/tree.h"
 
 /* Assumed: the share of RAM that the kernel and firmware keep, and the size of a board whose RAM is not listed. */
@@ -109,6 +110,7 @@ static int describe(const struct bf_record_options *options, const struct bf_tar
         run->features[isa] = options->board ? used.features : bf_arch(isa)->default_features;
     if (!(folder = bf_board_files_write(&used, hardware, run->features, err)))
         return -1;
+    bf_sweep_at_exit(folder);
     hardware->folder = bf_arena_intern_string(arena, folder);
     return 0;
 }
@@ -130,7 +132,7 @@ int bf_virtual_board_describe(const struct bf_record_options *options, const str
     return status;
 }
 
-void bf_virtual_board_remove(G_GNUC_UNUSED struct bf_arena *arena, G_GNUC_UNUSED const struct bf_hardware *hardware)
+void bf_virtual_board_remove(void)
 {
     if (folder)
         bf_tree_remove(folder);

@@ -12,4 +12,4 @@ int bf_virtual_board_describe(const struct bf_record_options *options, const str
                               struct bf_arena *arena, struct bf_hardware *hardware, struct bf_world *world,
                               struct bf_error *err);
 /* Removes the folder, if there is one. Accepts NULL. */
-void bf_virtual_board_remove(struct bf_arena *arena, const struct bf_hardware *hardware);
+void bf_virtual_board_remove(void);
