@@ -329,7 +329,7 @@ static void a_group_of_iterations_takes_its_chain_or_its_share_of_the_cores(void
 {
     struct bf_trace *trace = *state;
     ADD_THREAD(trace, {FREE, .instructions = 1000});
-    g_array_append_vals(trace->iterations, &(struct bf_iteration_group){0, 9, 25, 5, 75}, 1);
+    g_array_append_vals(trace->iterations, &(struct bf_iteration_group){0, 9, 24, 6, 76}, 1);
     assert_exact(play(trace, board(4, 0)).iterations.worst_seconds, 30);
     assert_exact(play(trace, board(2, 0)).iterations.worst_seconds, 50);
     assert_exact(play(trace, shared(2, 4)).iterations.worst_seconds, 200);

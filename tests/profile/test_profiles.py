@@ -78,7 +78,8 @@ def test_a_new_profile_stores_the_ids_of_warnings_and_no_english(boardfit):
 
 
 def test_a_warning_from_a_later_release_is_kept_by_its_id(boardfit):
-    shown = boardfit.json("show", altered(boardfit, "UPDATE warnings SET id = 'not-yet-known'", "trace-v2.bfp"))
+    script = "DELETE FROM warnings; INSERT INTO warnings (id) VALUES ('not-yet-known')"
+    shown = boardfit.json("show", altered(boardfit, script, "trace-v2.bfp"))
     assert shown["warning_ids"] == ["newer-warning"] and "not-yet-known" in shown["warnings"][0]
 
 
