@@ -7,6 +7,7 @@ import sys
 
 import pytest
 from conftest import COMPILERS, ROOT
+from methods import preloaded
 from test_sysroot import pack
 
 
@@ -76,6 +77,21 @@ def test_a_qemu_that_refuses_the_plugin_or_the_cpu_is_passed_over_and_doctor_say
     stand_in("qemu-aarch64", "neoverse-n1/later-core")
     finding = tracing(boardfit)["aarch64"]
     assert not finding["works"] and "later-core" in finding["detail"] and "'boardfit setup'" in finding["detail"]
+
+
+def test_without_board_time_only_a_program_that_has_threads_or_waits_gets_no_verdict(boardfit, build):
+    library = preloaded("fixed_code", boardfit.folder)["LD_PRELOAD"]
+    qemu = boardfit.folder / "qemu-aarch64"
+    qemu.write_text(f'#!/bin/sh\nLD_PRELOAD={library} exec /usr/bin/qemu-aarch64 "$@"\n')
+    qemu.chmod(0o755)
+    boardfit.env["PATH"] = f"{boardfit.folder}:/usr/bin:/bin"
+    assert [(finding["isa"], finding["works"]) for finding in boardfit.json("doctor")["findings"]
+            if finding["check"] == "board-time"] == [("aarch64", False)]
+    for steps, verdict in (["mebibytes", 1], "fits"), (["threads", 2], "unknown"), (["sleep", 1], "unknown"):
+        profile = boardfit.record(build("awkward.c", "aarch64"), *steps)
+        answer = boardfit.json("estimate", profile, "--board", "raspberry-pi-4b", "--deadline", "10s")
+        assert answer["estimates"][0]["verdict"] == verdict
+        assert ("no-board-time" in answer["warning_ids"]) == (verdict == "unknown")
 
 
 def test_a_qemu_that_wants_the_later_interface_is_offered_it(boardfit):
