@@ -38,6 +38,8 @@ void bf_runner_mark(struct bf_runner *runner, enum bf_mark mark, enum bf_place p
             bf_region_mark_end(run, instant, &now);
         task->log.record->ends_region |= mark == BF_MARK_END;
         bf_hub_unlock(&run->hub);
+        if (run->hub.phase == BF_PHASE_AFTER)
+            bf_log_end_iteration(&task->log, now.time, false);
         bf_task_follow_region(task);
     }
 }

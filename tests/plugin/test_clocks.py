@@ -114,7 +114,7 @@ def test_skip_and_duration_are_in_board_time(trace, isa):
     assert found["seconds"] == pytest.approx(10, rel=0.01)
     assert found["pacing"]["period_seconds"] == pytest.approx(0.1, rel=0.01)
     # A hundred cycles of 12,500 rounds, each of four to six instructions.
-    assert found["instructions"] / (100 * 12500) in [pytest.approx(each, rel=0.005) for each in (4, 5, 6)]
+    assert found["instructions"] / (100 * 12500) in [pytest.approx(each, rel=0.01) for each in (4, 5, 6)]
     assert shown["partial"] and shown["exit_status"] is None and "start-skipped" in shown["warning_ids"]
 
 

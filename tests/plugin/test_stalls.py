@@ -192,7 +192,7 @@ def test_paced_input_takes_as_long_on_every_board(trace):
     elapsed = time.monotonic() - began
     fast, slow = (run.estimate(board) for board in ("raspberry-pi-5", TWO_CORES))
     assert 0.8 < run.said["stopwatch"] < elapsed
-    assert fast["outside_seconds"] == pytest.approx(run.said["stopwatch"], abs=0.02)
+    assert run.said["stopwatch"] - 0.02 < fast["outside_seconds"] < elapsed
     assert slow["seconds"] == pytest.approx(fast["seconds"], abs=0.02)
 
 

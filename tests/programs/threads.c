@@ -268,7 +268,8 @@ static void sum_unless_done(void)
 
 static void count_unless_done(void)
 {
-    for (long i = number * 200000; i > 0 && !done; i--)
+    static volatile int never;
+    for (long i = number * 200000; i > 0 && !never; i--)
         continue;
 }
 

@@ -123,6 +123,12 @@ int64_t bf_task_time(const struct bf_task *task)
     return task->actor->time + uncharged_time(task);
 }
 
+int64_t bf_task_busy_time(const struct bf_task *task)
+{
+    const struct bf_turns *turns = bf_task_turns(task);
+    return turns->has_host_clock ? bf_task_time(task) - turns->idle_time : task->process->record->usage.cpu_time;
+}
+
 static void spend(struct bf_task *task, int64_t time)
 {
     task->process->record->usage.cpu_time += time;
@@ -160,6 +166,8 @@ int64_t bf_task_settle(struct bf_task *task)
     }
     bf_task_turns(task)->instructions += position - task->log.position;
     spend(task, time);
+    if (task->log.series.open)
+        bf_log_note_stop(&task->log, &bf_task_hub(task)->last_stop);
     bf_log_advance(&task->log, position, time);
     return bf_task_is_on_board(task) ? task->actor->time : bf_task_time(task);
 }
@@ -178,7 +186,7 @@ void bf_task_expire_timers(struct bf_task *task, int64_t time)
         int64_t length = time - timer.armed_at;
         bf_hub_lock(hub);
         if (!timer.interval && timer.kind != BF_TIMER_DESCRIPTOR && !task->log.paused)
-            hub->limited_time += bf_limit_of_timer(length, cpu_time - timer.armed_cpu_time);
+            hub->limited_time += bf_limit_of_timer(length, bf_task_busy_time(task) - timer.armed_busy_time);
         bf_turns_announce(&process->board, timer.kind == BF_TIMER_DESCRIPTOR ? BF_EVENT_OTHER_FILE : 0,
                           process->record->pid, time,
                           &(struct bf_prod){.deadline = timer.counts_cpu_time ? time : timer.expired_at,
@@ -316,9 +324,9 @@ bool bf_task_await_turn(struct bf_task *task, enum bf_place place, const struct 
             bf_hub_lock(bf_task_hub(task));
             if (actor->state == BF_ACTOR_AWAY && actor->whereabouts != BF_IN_EXEC)
                 come_back(task, lookout != NULL);
-            if (turns->holder < 0)
-                bf_turns_pass(&task->process->board);
+            struct bf_actor *next = turns->holder < 0 ? bf_turns_pass(&task->process->board) : NULL;
             bf_hub_unlock(bf_task_hub(task));
+            bf_turns_ring(next == actor ? NULL : next);
         }
         if (!bf_turns_is_holder(turns, actor))
             doze(task, bell, lookout);
@@ -335,10 +343,10 @@ bool bf_task_await_turn(struct bf_task *task, enum bf_place place, const struct 
 void bf_task_pass(struct bf_task *task)
 {
     struct bf_turns *turns = bf_task_turns(task);
-    if (bf_turns_is_holder(turns, task->actor))
-        bf_turns_pass(&task->process->board);
+    struct bf_actor *next = bf_turns_is_holder(turns, task->actor) ? bf_turns_pass(&task->process->board) : NULL;
     task->has_turn = bf_turns_is_holder(turns, task->actor);
     bf_hub_unlock(bf_task_hub(task));
+    bf_turns_ring(next);
 }
 
 void bf_task_attend(struct bf_task *task, enum bf_place place, int64_t slack)

@@ -105,6 +105,8 @@ int64_t bf_task_settle(struct bf_task *task);
 struct bf_moment bf_task_moment(struct bf_task *task);
 /* Its time with the work that is still to be charged, and nothing else. */
 int64_t bf_task_time(const struct bf_task *task);
+/* How long its process has worked, by the clock that it is shown. */
+int64_t bf_task_busy_time(const struct bf_task *task);
 /* For time that is no instruction's, on a CPU. */
 void bf_task_charge(struct bf_task *task, double nanoseconds);
 /* Makes the process's timers expire that are due by `time`. */

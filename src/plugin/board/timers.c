@@ -100,6 +100,12 @@ static void expire(struct bf_timers *timers, const struct bf_timer *timer, int64
     }
 }
 
+static bool is_pending(const struct bf_timer *timer)
+{
+    sigset_t pending;
+    return timer->signal && timer->expired_at && sigpending(&pending) == 0 && sigismember(&pending, timer->signal);
+}
+
 bool bf_timers_expire(struct bf_timers *timers, int64_t time, int64_t cpu_time, struct bf_timer *expired)
 {
     for (guint i = 0; (time >= timers->next || cpu_time >= timers->next_cpu_time) && i < timers->list->len; i++) {
@@ -108,8 +114,8 @@ bool bf_timers_expire(struct bf_timers *timers, int64_t time, int64_t cpu_time, 
         if (late < 0)
             continue;
         int64_t ticks = timer->interval ? late / timer->interval + 1 : 1;
+        timer->overruns = (int)MIN(is_pending(timer) ? timer->overruns + ticks : ticks - 1, INT_MAX);
         timer->expired_at = timer->deadline + (ticks - 1) * timer->interval;
-        timer->overruns = (int)MIN(ticks - 1, INT_MAX);
         timer->deadline = timer->interval ? timer->expired_at + timer->interval : BF_NEVER;
         *expired = *timer;
         bf_timers_update(timers);

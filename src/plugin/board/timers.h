@@ -15,8 +15,8 @@ struct bf_timer {
     bool counts_cpu_time;       /* the process's, in which its deadline then is */
     int64_t deadline, interval; /* the first is BF_NEVER while it is not armed */
     int64_t expired_at;         /* the latest deadline that has passed, or 0 */
-    int64_t armed_at, armed_cpu_time;
-    int overruns;
+    int64_t armed_at, armed_busy_time;
+    int signal, overruns; /* of a POSIX timer */
 };
 
 /* A process's. */

@@ -19,6 +19,8 @@ static const int64_t longest_skipped_time = 366LL * 24 * 3600 * 1000000000;
 
 void bf_turns_ring(struct bf_actor *actor)
 {
+    if (!actor)
+        return;
     actor->bell++;
     syscall(SYS_futex, &actor->bell, FUTEX_WAKE, 1, NULL, NULL, 0);
 }
@@ -251,7 +253,8 @@ static bool wait_until(struct bf_live_board *board, int64_t time, const struct c
     return true;
 }
 
-static void give_turn(struct bf_turns *turns, struct bf_actor *holder)
+/* True if the turn has changed hands. */
+static bool give_turn(struct bf_turns *turns, struct bf_actor *holder)
 {
     turns->limit = MIN(MIN(turns->skip_time, turns->stop_time), bf_cpus_slice_end(turns, holder));
     turns->next_event = BF_NEVER;
@@ -269,11 +272,11 @@ static void give_turn(struct bf_turns *turns, struct bf_actor *holder)
     }
     turns->waits = false;
     if (bf_turns_is_holder(turns, holder))
-        return;
+        return false;
     turns->slack = MIN(turns->slack + turns->slack / RELAXING, turns->quantum);
     turns->turn_count++;
     turns->holder = (int)(holder - turns->actors);
-    bf_turns_ring(holder);
+    return true;
 }
 
 /* For --skip and --duration. */
@@ -290,7 +293,7 @@ static void cross_edge(struct bf_live_board *board)
     }
 }
 
-void bf_turns_pass(struct bf_live_board *board)
+struct bf_actor *bf_turns_pass(struct bf_live_board *board)
 {
     struct bf_turns *turns = board->turns;
     if (turns->holder >= 0 && turns->actors[turns->holder].state == BF_ACTOR_READY)
@@ -309,13 +312,11 @@ void bf_turns_pass(struct bf_live_board *board)
             if (prod_the_unsure(board))
                 continue;
             if (wait_until(board, time, &choice))
-                return;
+                return NULL;
         }
         advance(turns, time, !choice.any_working);
-        if (choice.actor && choice.time < edge) {
-            give_turn(turns, choice.actor);
-            return;
-        }
+        if (choice.actor && choice.time < edge)
+            return give_turn(turns, choice.actor) ? choice.actor : NULL;
         cross_edge(board);
     }
 }

@@ -9,7 +9,7 @@
 
 /* These two need no lock. The first makes the actor that is to run the command, and gives it the turn. */
 void bf_turns_init(struct bf_live_board *board);
-void bf_turns_ring(struct bf_actor *actor);
+void bf_turns_ring(struct bf_actor *actor); /* which may be NULL */
 
 /* Like `parent`, and ready at `time`. NULL if there are too many. */
 struct bf_actor *bf_turns_add(struct bf_live_board *board, const struct bf_actor *parent, int64_t time);
@@ -35,8 +35,9 @@ void bf_turns_poke(struct bf_turns *turns, struct bf_actor *actor);
 void bf_turns_expect(struct bf_turns *turns, int64_t time);
 /* Threads have got in each other's way, so they are to keep closer together for a while. Needs only the turn. */
 void bf_turns_tighten(struct bf_turns *turns);
-/* Gives the turn to whoever is next. Only the holder may, or anyone while there is none. */
-void bf_turns_pass(struct bf_live_board *board);
+/* Gives the turn to whoever is next. Only the holder may, or anyone while there is none. Returns the actor to
+ * ring, or NULL. That is best done after unlocking, or it may take the host's core from one who has the lock. */
+struct bf_actor *bf_turns_pass(struct bf_live_board *board);
 /* The present, for one who does not hold the turn. */
 struct bf_instant bf_turns_now(struct bf_live_board *board);
 void bf_turns_release(struct bf_turns *turns);

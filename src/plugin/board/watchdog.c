@@ -23,8 +23,8 @@ static char thread_state(pid_t pid, pid_t tid)
     const char *name_end = status ? strrchr(status, ')') : NULL;
     if (name_end && name_end[1])
         return name_end[2] == 'X' ? 'Z' : name_end[2];
-    /* Without /proc, a thread is left in peace for as long as its process exists. */
-    return kill(pid, 0) < 0 && errno == ESRCH ? 'Z' : 'R';
+    /* Without /proc, a first thread is left in peace for as long as its process exists. */
+    return tid != pid || (kill(pid, 0) < 0 && errno == ESRCH) ? 'Z' : 'R';
 }
 
 /* How far the run has got. */
@@ -83,7 +83,7 @@ static void deal_with_holder(struct bf_live_board *board, struct sighting seen)
         }
         if (state != 'S')
             prod_everyone(board);
-        bf_turns_pass(board);
+        bf_turns_ring(bf_turns_pass(board));
     }
     bf_hub_unlock(&board->run->hub);
 }
@@ -141,7 +141,7 @@ static void *watch(void *data)
             if (board->turns->holder < 0 && round % PERIODS_PER_SWEEP == 0)
                 sweep(board);
             if (board->turns->holder < 0)
-                bf_turns_pass(board);
+                bf_turns_ring(bf_turns_pass(board));
             bf_hub_unlock(&board->run->hub);
         }
         if (round % PERIODS_PER_ALARM == 0)

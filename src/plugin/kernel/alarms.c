@@ -53,7 +53,7 @@ static int set(struct bf_timer *timer, bool is_absolute, const struct itimerspec
     timer->deadline = value ? MIN(origin + value, BF_NEVER - 1) : BF_NEVER;
     timer->interval = interval;
     timer->armed_at = bf_task_settle(task);
-    timer->armed_cpu_time = task->process->record->usage.cpu_time;
+    timer->armed_busy_time = bf_task_busy_time(task);
     bf_timers_update(&task->process->timers);
     return 0;
 }
@@ -103,6 +103,9 @@ static int own_timer_create(clockid_t clock, struct sigevent *event, timer_t *id
     int result = timer_create(clock, event, id);
     if (result == 0)
         add(BF_TIMER_POSIX, (intptr_t)*id, clock);
+    struct bf_timer *timer = result == 0 ? find(BF_TIMER_POSIX, (intptr_t)*id) : NULL;
+    if (timer)
+        timer->signal = !event ? SIGALRM : event->sigev_notify == SIGEV_NONE ? 0 : event->sigev_signo;
     return result;
 }
 

@@ -72,8 +72,9 @@ static bool log_hold(struct bf_task *task, const struct futex *futex, int64_t no
     /* The number must not depend on the process's id, which differs from run to run. */
     uint64_t lock = futex->key & SHARED_KEY ? futex->key : futex->address ^ task->thread->record->process;
     uint32_t number = bf_hash_index(lock, 31) + 1;
-    bf_log_hold(&task->log, number, MAX(now - since - bf_spin_watch_mutex(task, futex->address, number), 0));
-    return bf_log_spans(&task->log, now - since);
+    int64_t logged_time = bf_spin_watch_mutex(task, futex->address, number);
+    bf_log_hold(&task->log, number, MAX(now - since - logged_time, 0));
+    return bf_log_spans(&task->log, now - since - 2 * (int64_t)bf_task_cluster(task)->wakeup_ns);
 }
 
 static long wake(struct bf_task *task, const struct futex *futex, long most, uint32_t bits)
@@ -192,7 +193,8 @@ long bf_futex_call(struct bf_host_call *call)
     struct timespec *time = (struct timespec *)a[3];
     struct bf_task *task = call->task;
     if (!task->actor) {
-        if (command == FUTEX_WAIT_BITSET || command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2)
+        if (command == FUTEX_WAIT_BITSET || command == FUTEX_WAIT_REQUEUE_PI || command == FUTEX_LOCK_PI ||
+            command == FUTEX_LOCK_PI2)
             bf_deadline_to_host(task, clock, time);
         return bf_host_call_make(call);
     }
@@ -222,6 +224,17 @@ long bf_futex_call(struct bf_host_call *call)
             return result;
         result += wake(task, &futex, (int)a[2], bits);
         return result + wake(task, &other, (int)a[3], bits);
+    case FUTEX_WAIT_REQUEUE_PI:
+        other = futex_at(task, a[4], is_private);
+        if (!bf_host_call_set_deadline(call, clock, time))
+            return -EINVAL;
+        if ((result = compare(&futex, a[2])) < 0 || (result = await_waking(call, &futex, a[2], bits)) < 0)
+            return result;
+        call->wait = (struct bf_wait){.deadline = BF_NEVER};
+        return lock(call, &other, false);
+    case FUTEX_CMP_REQUEUE_PI:
+        /* Each waiter goes on to take the lock by itself. */
+        return (result = compare(&futex, a[5])) < 0 ? result : wake(task, &futex, 1L + (int)a[3], bits);
     case FUTEX_LOCK_PI:
     case FUTEX_LOCK_PI2:
     case FUTEX_TRYLOCK_PI:

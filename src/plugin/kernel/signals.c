@@ -1,5 +1,6 @@
 #include "plugin/kernel/signals.h"
 
+#include "plugin/log/hub.h"
 #include "plugin/workarounds/imports.h"
 
 #include <errno.h>
@@ -66,6 +67,9 @@ long bf_kill_call(struct bf_host_call *call)
     if (!task->actor || (call->number == SYS_tgkill ? a[2] : a[1]) == 0)
         return bf_host_call_make(call);
     bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_LEAST_SLACK);
+    /* Whoever has the lock now must not be stopped with it. */
+    bf_hub_lock(bf_task_hub(task));
+    bf_hub_unlock(bf_task_hub(task));
     long result = bf_host_call_make(call);
     if (result != 0 || !task->actor)
         return result;

@@ -177,6 +177,12 @@ static bool has_polled_for(const struct bf_series *series, const struct bf_momen
            (series->awaits_something || moment->time <= series->end + leeway);
 }
 
+void bf_log_note_stop(struct bf_log *log, const struct bf_moment *stop)
+{
+    if (!log->series.stop.thread && is_of_another(log, stop) && has_polled_for(&log->series, stop))
+        log->series.stop = *stop;
+}
+
 void bf_log_depend(struct bf_log *log, const struct bf_moment *moment, enum bf_link link, uint64_t crowd_instructions)
 {
     const struct bf_moment *known = &log->last_dependency;

@@ -60,6 +60,8 @@ struct bf_moment bf_log_now(struct bf_log *log, int64_t time);
  * `crowd_instructions` while it waited. */
 void bf_log_depend(struct bf_log *log, const struct bf_moment *moment, enum bf_link link, uint64_t crowd_instructions);
 void bf_log_sleep(struct bf_log *log, const struct bf_nap *nap);
+/* A thread sets its flag a little before it stops, so the last sleep may have ended between the two. */
+void bf_log_note_stop(struct bf_log *log, const struct bf_moment *stop);
 void bf_log_wait_outside(struct bf_log *log, int64_t idle_time, int64_t since_arrival);
 /* The thread has handed something on, which is more than polling. */
 void bf_log_signal(struct bf_log *log);

@@ -8,6 +8,8 @@
 enum { MOST_ARITHMETIC = 8, NO_SPIN = UINT8_MAX };
 /* Accesses for which a loop that is no spin is left in peace. */
 enum { RESPITE = 4096 };
+/* A loop that may yet turn out to be work counts as work for so long, or no window would show its cost. */
+enum { SAMPLED_ROUNDS = 50000 };
 /* Instructions from a spin's end: to the atomic operation that takes a lock, and to the call that waits instead. */
 enum { TAKING_INSTRUCTIONS = 100, GIVING_UP_INSTRUCTIONS = 2000 };
 /* A spin may give up after so many rounds, so it must go on running. One that is known to be a wait runs for all of its
@@ -204,6 +206,9 @@ static bool examine(struct bf_sharer *sharer, struct bf_live_block *block)
     for (unsigned i = 0; i < spin->word_count; i++)
         if (fresh_value_at(sharer->task, spin->words[i].address) != spin->words[i].value)
             return false;
+    const struct bf_count_record *count = bf_live_thread_count(sharer->task->thread, block->index);
+    if (spin->counts && !has_waited(spin) && (!count || count->executions < SAMPLED_ROUNDS))
+        return false;
     if (arithmetic > MOST_ARITHMETIC || carried > 1 || spin->word_count == 0)
         return false;
     begin_waiting(sharer);

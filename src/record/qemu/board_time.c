@@ -84,8 +84,10 @@ void bf_board_time_describe(const struct bf_live_board *board, struct bf_profile
     bool ends_with_vigil = (double)(end - hub->vigil_end) < vigil_aftermath * (double)hub->vigil && !hub->closed;
     world->asked = hub->asked & (BF_ASKED_CPUS | BF_ASKED_RAM);
     world->has_board_clock = !turns->has_host_clock && !turns->was_refused;
-    world->has_time_limit =
-        (double)(hub->limited_time + (ends_with_vigil ? hub->vigil : 0)) > limited_share * (double)time;
+    /* On the host's clock the rest of the run is drawn out by emulation, so even a small part may be most of the work.
+     */
+    double least_limited_time = turns->has_host_clock ? 0 : limited_share * (double)time;
+    world->has_time_limit = (double)(hub->limited_time + (ends_with_vigil ? hub->vigil : 0)) > least_limited_time;
     world->seconds = (double)MAX(time, 0) * nanosecond;
     world->idle_seconds = (double)CLAMP(idle_time, 0, MAX(time, 0)) * nanosecond;
     world->clock_readings = (double)hub->clock_readings;
