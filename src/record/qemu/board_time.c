@@ -26,7 +26,7 @@ static void list_inherited_files(struct bf_turns *turns)
 
 static int64_t time_or_never(bool is_set, double seconds)
 {
-    return is_set ? (int64_t)fmin(seconds / nanosecond, BF_NEVER / 2.0) : BF_NEVER;
+    return is_set ? (int64_t)fmin(seconds / nanosecond, (double)BF_NEVER / 2) : BF_NEVER;
 }
 
 struct bf_live_board bf_board_time_start(struct bf_arena *arena, const struct bf_hardware *hardware,
