@@ -34,8 +34,9 @@ def in_shares(trace):
     ("equal", "arm", 1, 2), ("big_lock", "arm", 4, 4), ("spin_lock", "arm", 4, 4), ("uneven_barriers", "arm", 4, 4),
     ("semaphore_turns", "arm", 2, 2), ("pipeline", "arm", 1, 1), ("inheriting_lock", "x86_64", 4, 4),
     ("small_lock", "x86_64", 1, 2), ("barriers", "arm", 1, 2), long("crowd", "arm", 3, 6),
-    ("long_lock", "arm", 4, 4), long("phases", "arm", 3, 4), long("child", "arm", 2, 2), long("socket_turns", "arm", 2, 2),
-    long("big_lock", "x86_64", 4, 4), long("spin_lock", "x86_64", 4, 4), long("inheriting_lock", "arm", 4, 4)])
+    ("long_lock", "arm", 4, 4), long("phases", "arm", 3, 4), long("child", "arm", 2, 2),
+    long("socket_turns", "arm", 2, 2), long("big_lock", "x86_64", 4, 4), long("spin_lock", "x86_64", 4, 4),
+    long("inheriting_lock", "arm", 4, 4)])
 def test_a_run_is_as_long_as_its_cores_and_dependencies_allow(in_shares, mode, isa, on_four, on_two):
     lived, four, two = in_shares(mode, isa, FOUR_A7S, TWO_A7S)
     assert (lived, four, two) == pytest.approx((on_four, on_four, on_two), rel=0.1)

@@ -5,11 +5,11 @@
 #include <unistd.h>
 
 /* QEMU's buffer of translated code is far larger, and is let through. */
-int mprotect(void *address, size_t bytes, int protection)
+int mprotect(void *addr, size_t len, int prot)
 {
-    if ((protection & PROT_WRITE) && (protection & PROT_EXEC) && bytes <= 2 * (size_t)getpagesize()) {
+    if ((prot & PROT_WRITE) && (prot & PROT_EXEC) && len <= 2 * (size_t)getpagesize()) {
         errno = EACCES;
         return -1;
     }
-    return (int)syscall(SYS_mprotect, address, bytes, protection);
+    return (int)syscall(SYS_mprotect, addr, len, prot);
 }

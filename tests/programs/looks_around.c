@@ -1,6 +1,6 @@
 /* Asks about its machine in each way that libraries do, and prints the answers as JSON. Each argument is a file to
  * read as well, or null if it is missing. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <dirent.h>
 #include <fcntl.h>
 #include <sched.h>

@@ -42,7 +42,7 @@ static long number;
 static pthread_t threads[256];
 static int started;
 
-static inline void fail(const char *condition, int line)
+_Noreturn static inline void fail(const char *condition, int line)
 {
     fprintf(stderr, "line %d: not %s (%s)\n", line, condition, strerror(errno));
     _exit(1);

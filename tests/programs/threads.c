@@ -222,10 +222,10 @@ MODE(semaphore_turns)
     {                                                                                                                  \
         start(share);                                                                                                  \
         while (condition)                                                                                              \
-            pause;                                                                                                     \
+            (pause);                                                                                                   \
         share();                                                                                                       \
     }
-AWAITING(spin, !done, continue)
+AWAITING(spin, !done, (void)0)
 AWAITING(yield, !done, sched_yield())
 AWAITING(poll_flag, !done, usleep(100))
 
