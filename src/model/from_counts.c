@@ -40,7 +40,7 @@ static struct bf_cost cost_on(const struct run *run, const struct bf_cluster *cl
 static double seconds_at_work(struct run *run, const struct bf_platform *platform, double parallelism, double threads)
 {
     const struct bf_cluster *clusters = platform->target.cluster;
-    struct bf_machine machine = bf_machine_of(platform, parallelism);
+    struct bf_topology machine = bf_topology_of(platform, parallelism);
     run->cost = cost_on(run, clusters, platform->memory);
     struct bf_effort alone = {run->cost.total_cycles / platform->memory->hertz, run->cost.dram_bytes};
     struct bf_effort crowded[BF_MAX_CLUSTERS] = {alone};
@@ -127,7 +127,7 @@ struct made_up_log {
     const struct bf_platform *platform;
     double parallelism;
     struct bf_trace *trace;
-    struct bf_machine machine;
+    struct bf_topology machine;
     struct bf_prices prices;
     struct bf_effort *alone, *crowded[BF_MAX_CLUSTERS];
     struct bf_schedule schedule;
@@ -182,7 +182,7 @@ void bf_part_from_counts(const struct bf_profile *profile, const struct bf_sourc
         stretch.outside_seconds = i ? 0 : bf_profile_waiting_seconds(profile);
         g_array_append_val(bf_trace_add_thread(log->trace)->stretches, stretch);
     }
-    log->machine = bf_machine_among(log->platform, log->parallelism);
+    log->machine = bf_topology_among(log->platform, log->parallelism);
     log->alone = made_up_efforts(log, 0, log->platform->memory);
     log->prices = (struct bf_prices){.alone = log->alone, .crowded = crowded_efforts, .context = log};
     bf_io_price(&log->prices, profile, log->platform, BF_GRADE_TYPICAL);

@@ -52,7 +52,7 @@ static struct bf_schedule ideal_schedule(const struct bf_trace *trace, double in
                 (double)g_array_index(stretches, struct bf_stretch, own).instructions * instruction_seconds;
     }
     unsigned cores = MAX(MAX(trace->threads->len, trace->world.cpus), 1);
-    struct bf_machine machine = {{{cores, 1}}, 1, cores, .instances = 1, .dram_bytes_per_second = INFINITY};
+    struct bf_topology machine = {{{cores, 1}}, 1, cores, .instances = 1, .dram_bytes_per_second = INFINITY};
     struct bf_schedule schedule = bf_schedule_of(
         trace, &machine, &(struct bf_prices){.alone = efforts, .instruction_seconds = instruction_seconds});
     bf_schedule_clear(&schedule);
@@ -152,7 +152,7 @@ struct run {
     const struct bf_trace_estimator *estimator;
     struct bf_replay *replay;
     const struct bf_platform *platform;
-    struct bf_machine machine;
+    struct bf_topology machine;
     struct bf_prices prices;
     struct bf_cost *lone_rates;
     bool is_kept; /* for a plan, where a rough measure of what the others cost it is enough */
@@ -186,7 +186,7 @@ static void play(struct run *run, const struct bf_trace_estimator *estimator, st
     *run = (struct run){.estimator = estimator,
                         .replay = replay,
                         .platform = platform,
-                        .machine = bf_machine_of(platform, estimator->parallelism)};
+                        .machine = bf_topology_of(platform, estimator->parallelism)};
     run->lone_rates = bf_replay_rates(replay, platform->target.cluster, platform->memory);
     run->time = run_on(estimator, replay, run->lone_rates, &platform->target, 0, platform->memory, &run->alone);
     double instructions = 0, hertz = platform->memory->hertz;
@@ -224,7 +224,7 @@ static void keep_run(const struct run *run, struct bf_part *part)
     struct run *kept = g_memdup2(run, sizeof *run);
     kept->prices.context = kept;
     kept->is_kept = true;
-    kept->machine = bf_machine_among(run->platform, run->estimator->parallelism);
+    kept->machine = bf_topology_among(run->platform, run->estimator->parallelism);
     for (unsigned i = 0; i < kept->machine.cluster_count; i++)
         if (kept->machine.clusters[i].crowd != run->machine.clusters[i].crowd)
             g_clear_pointer(&kept->crowded[i], g_free);

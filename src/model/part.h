@@ -8,7 +8,7 @@ struct bf_part {
     struct bf_board board; /* that the platform's target points into */
     struct bf_platform platform;
     const struct bf_trace *trace; /* for totals, a made-up log that has their work, threads and waiting */
-    const struct bf_machine *machine;
+    const struct bf_topology *machine;
     const struct bf_prices *prices;
     const struct bf_schedule *schedule;
     void *owner; /* of those four */

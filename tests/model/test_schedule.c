@@ -6,14 +6,14 @@
 #include "unit.h"
 #include "written_log.h"
 
-static struct bf_machine board(unsigned big, unsigned little)
+static struct bf_topology board(unsigned big, unsigned little)
 {
-    return (struct bf_machine){{{big, 1}, {little, 1}}, little ? 2 : 1, big + little, 1, INFINITY};
+    return (struct bf_topology){{{big, 1}, {little, 1}}, little ? 2 : 1, big + little, 1, INFINITY};
 }
 
-static struct bf_machine shared(unsigned cores, unsigned instances)
+static struct bf_topology shared(unsigned cores, unsigned instances)
 {
-    struct bf_machine machine = board(cores, 0);
+    struct bf_topology machine = board(cores, 0);
     machine.instances = instances;
     return machine;
 }
@@ -36,7 +36,7 @@ static const struct bf_effort *slow_efforts(void *context, unsigned cluster G_GN
     return outcome->slow;
 }
 
-static struct outcome play(const struct bf_trace *trace, struct bf_machine machine)
+static struct outcome play(const struct bf_trace *trace, struct bf_topology machine)
 {
     const struct bf_thread *threads = (const struct bf_thread *)trace->threads->data;
     size_t count = bf_trace_stretch_count(trace);
@@ -253,7 +253,7 @@ static void play_two(const struct bf_trace *first, const struct bf_trace *second
     how.trace = second;
     how.tenant.prices = &prices;
     struct bf_player players[] = {{first, .tenant = {.prices = &prices, .instances = 1, .slowness = 4}}, how};
-    struct bf_machine machine = board(cores, 0);
+    struct bf_topology machine = board(cores, 0);
     bf_schedules_of(players, 2, &machine, UINT64_MAX, schedules);
     bf_schedule_clear(&schedules[0]);
     bf_schedule_clear(&schedules[1]);
@@ -309,14 +309,14 @@ static void threads_split_the_caches(void **state)
     ADD_THREAD(*state, {FREE, .instructions = 30});
     ADD_THREAD(*state, {FREE, .instructions = 20});
     ADD_THREAD(*state, {FREE, .instructions = 10});
-    struct bf_machine machine = board(4, 0);
+    struct bf_topology machine = board(4, 0);
     machine.clusters->crowd = 3;
     assert_exact(play(*state, machine).schedule.seconds, 10 * 2 + 10 * 1.5 + 10);
 }
 
 static void a_thread_slows_by_its_own_traffic(void **state)
 {
-    struct bf_machine machine = board(4, 0);
+    struct bf_topology machine = board(4, 0);
     machine.dram_bytes_per_second = 2;
     ADD_THREAD(*state, {FREE, .instructions = 100});
     ADD_THREAD(*state, {FREE, .instructions = 100, .far_lines = {100}});
@@ -390,7 +390,7 @@ static void a_group_of_iterations_takes_its_chain_or_its_share_of_the_cores(void
 {
     struct bf_trace *trace = *state;
     ADD_THREAD(trace, {FREE, .instructions = 1000});
-    g_array_append_vals(trace->iterations, &(struct bf_iteration_group){0, 9, 25, 5, 75}, 1);
+    g_array_append_vals(trace->iterations, &(struct bf_iteration_group){0, 9, 24, 6, 76}, 1);
     assert_exact(play(trace, board(4, 0)).iterations.worst_seconds, 30);
     assert_exact(play(trace, board(2, 0)).iterations.worst_seconds, 50);
     assert_exact(play(trace, shared(2, 4)).iterations.worst_seconds, 200);
@@ -438,7 +438,7 @@ static void any_log_ends_with_all_its_work_done(void **state G_GNUC_UNUSED)
             }
             add_thread(trace, stretches, G_N_ELEMENTS(stretches))->cut_off = BELOW(2);
         }
-        struct bf_machine machine = shared(1 + BELOW(4), 1 + BELOW(2));
+        struct bf_topology machine = shared(1 + BELOW(4), 1 + BELOW(2));
         struct bf_schedule schedule = play(trace, machine).schedule;
         assert_near(schedule.core_seconds, work, 1e-6);
         double busy_seconds = schedule.seconds - schedule.sleep_seconds - schedule.outside_seconds;

@@ -10,7 +10,7 @@ enum { MOST_PROGRAMS = 4, BUFFERED_BYTES = 10 };
 struct program {
     struct bf_trace *trace;
     struct bf_effort *efforts;
-    struct bf_machine machine;
+    struct bf_topology machine;
     struct bf_prices prices;
     struct bf_schedule schedule;
     struct bf_part part;
@@ -89,7 +89,7 @@ static void play_alone(struct program *own, unsigned cores, unsigned instances)
         for (unsigned each = 0; each < stretches->len; each++)
             own->efforts[next++].seconds = (double)g_array_index(stretches, struct bf_stretch, each).instructions;
     }
-    own->machine = (struct bf_machine){{{cores, 1}}, 1, cores, instances, INFINITY};
+    own->machine = (struct bf_topology){{{cores, 1}}, 1, cores, instances, INFINITY};
     own->part =
         (struct bf_part){.trace = trace, .machine = &own->machine, .prices = &own->prices, .schedule = &own->schedule};
     for (int grade = 0; grade < BF_GRADE_COUNT; grade++)

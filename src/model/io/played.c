@@ -35,7 +35,7 @@ static double busy_seconds(const struct bf_profile *profile, const struct bf_io_
 }
 
 void bf_io_play_grades(struct bf_estimate *estimate, const struct bf_profile *profile,
-                       const struct bf_platform *platform, const struct bf_machine *machine, struct bf_prices prices,
+                       const struct bf_platform *platform, const struct bf_topology *machine, struct bf_prices prices,
                        const struct bf_schedule *typical)
 {
     const double worst_seconds = estimate->rhythm.iterations.worst_seconds;

@@ -11,5 +11,5 @@ void bf_io_price(struct bf_prices *prices, const struct bf_profile *profile, con
 struct bf_io_outcome bf_io_outcome_of(const struct bf_schedule *schedule, double worst_iteration_seconds);
 /* Plays the log again with cheap devices and with good ones, where they could matter, and widens the range to both. */
 void bf_io_play_grades(struct bf_estimate *estimate, const struct bf_profile *profile,
-                       const struct bf_platform *platform, const struct bf_machine *machine, struct bf_prices prices,
+                       const struct bf_platform *platform, const struct bf_topology *machine, struct bf_prices prices,
                        const struct bf_schedule *typical);

@@ -11,7 +11,7 @@ struct bf_sketch {
 };
 
 struct bf_cast {
-    const struct bf_machine *machine;
+    const struct bf_topology *machine;
     GArray *players;
     GPtrArray *sketches;
     struct bf_schedule *schedules; /* NULL until it is played */
@@ -28,7 +28,7 @@ static void free_sketch(void *data)
     g_free(sketch);
 }
 
-struct bf_cast *bf_cast_new(const struct bf_machine *machine)
+struct bf_cast *bf_cast_new(const struct bf_topology *machine)
 {
     struct bf_cast *cast = g_new(struct bf_cast, 1);
     *cast = (struct bf_cast){machine, g_array_new(FALSE, FALSE, sizeof(struct bf_player)),

@@ -7,7 +7,7 @@ struct bf_cast;
 struct bf_sketch;
 
 /* Borrows the machine. Those that are added first get the fastest cores. */
-struct bf_cast *bf_cast_new(const struct bf_machine *machine);
+struct bf_cast *bf_cast_new(const struct bf_topology *machine);
 void bf_cast_free(struct bf_cast *cast);
 
 /* Borrows its log and prices. Returns its index. */

@@ -94,7 +94,7 @@ static void add_turn(struct bf_outline *outline, const struct bf_stretch *stretc
  * Among others, work takes longer the fewer threads it has, so their mean is a harmonic one. */
 static double threads_of(const struct bf_outline *outline, const struct bf_crew *crew, struct tally tally)
 {
-    const struct bf_machine *machine = outline->part->machine;
+    const struct bf_topology *machine = outline->part->machine;
     double seconds = outline->busy_seconds / BF_PHASES;
     double cpus = crew->cpus ? fmin(__builtin_popcountll(crew->cpus), machine->cores) : machine->cores;
     bool saturated = tally.core_seconds * machine->instances >= saturation * cpus * seconds;

@@ -19,7 +19,7 @@ enum { EVENTS_FOR_TICKS = 2000 };
 struct company {
     struct bf_actor *actors;
     unsigned count;
-    const struct bf_machine *machine;
+    const struct bf_topology *machine;
 };
 
 /* What the others add to one program's figures. */

@@ -42,7 +42,7 @@ struct runner {
 
 /* What all programs share. */
 struct stage {
-    const struct bf_machine *machine;
+    const struct bf_topology *machine;
     struct bf_sharing *sharing;
     struct bf_queues queues;
     struct play *plays;
@@ -628,7 +628,7 @@ static void run_to_the_end(struct stage *stage, unsigned threads)
     }
 }
 
-void bf_schedules_of(const struct bf_player *players, unsigned count, const struct bf_machine *machine,
+void bf_schedules_of(const struct bf_player *players, unsigned count, const struct bf_topology *machine,
                      uint64_t most_events, struct bf_schedule *schedules)
 {
     unsigned threads = 0, awaited = 0;
@@ -681,7 +681,7 @@ void bf_schedules_of(const struct bf_player *players, unsigned count, const stru
     bf_sharing_free(stage.sharing);
 }
 
-struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_machine *machine,
+struct bf_schedule bf_schedule_of(const struct bf_trace *trace, const struct bf_topology *machine,
                                   const struct bf_prices *prices)
 {
     struct bf_player player = {trace, .tenant = {.prices = prices, .instances = machine->instances, .slowness = 1}};

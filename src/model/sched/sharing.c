@@ -29,7 +29,7 @@ struct user {
 };
 
 struct bf_sharing {
-    const struct bf_machine *machine;
+    const struct bf_topology *machine;
     const struct bf_queues *queues;
     uint64_t all_cpus;
     struct pools by_cluster, by_cpu; /* the first is quicker, and serves while no job is pinned */
@@ -38,7 +38,7 @@ struct bf_sharing {
     unsigned user_room;
 };
 
-struct bf_sharing *bf_sharing_new(const struct bf_machine *machine, const struct bf_queues *queues)
+struct bf_sharing *bf_sharing_new(const struct bf_topology *machine, const struct bf_queues *queues)
 {
     struct bf_sharing *sharing = g_new0(struct bf_sharing, 1);
     sharing->machine = machine;

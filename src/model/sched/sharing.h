@@ -68,7 +68,7 @@ struct bf_sharing;
 struct bf_queues;
 
 /* Borrows both. */
-struct bf_sharing *bf_sharing_new(const struct bf_machine *machine, const struct bf_queues *queues);
+struct bf_sharing *bf_sharing_new(const struct bf_topology *machine, const struct bf_queues *queues);
 void bf_sharing_free(struct bf_sharing *sharing);
 /* The CPUs of this machine that a stretch's mask stands for. */
 uint64_t bf_sharing_cpus(const struct bf_sharing *sharing, uint64_t mask);

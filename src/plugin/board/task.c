@@ -23,6 +23,8 @@ enum {
     SLOW_LOOK = 20 * MILLISECOND,
     RARE_LOOK = 1000 * MILLISECOND
 };
+/* A thread that can only tell by trying again costs the others a turn, so while they work it skips most looks. */
+enum { LOOKS_PER_TRY = 10 };
 enum { DYING_MILLISECONDS = 5000 };
 
 _Thread_local struct bf_task *bf_own_task;
@@ -121,6 +123,12 @@ int64_t bf_task_time(const struct bf_task *task)
     return task->actor->time + uncharged_time(task);
 }
 
+int64_t bf_task_busy_time(const struct bf_task *task)
+{
+    const struct bf_turns *turns = bf_task_turns(task);
+    return turns->has_host_clock ? bf_task_time(task) - turns->idle_time : task->process->record->usage.cpu_time;
+}
+
 static void spend(struct bf_task *task, int64_t time)
 {
     task->process->record->usage.cpu_time += time;
@@ -158,6 +166,8 @@ int64_t bf_task_settle(struct bf_task *task)
     }
     bf_task_turns(task)->instructions += position - task->log.position;
     spend(task, time);
+    if (task->log.series.open)
+        bf_log_note_stop(&task->log, &bf_task_hub(task)->last_stop);
     bf_log_advance(&task->log, position, time);
     return bf_task_is_on_board(task) ? task->actor->time : bf_task_time(task);
 }
@@ -176,7 +186,7 @@ void bf_task_expire_timers(struct bf_task *task, int64_t time)
         int64_t length = time - timer.armed_at;
         bf_hub_lock(hub);
         if (!timer.interval && timer.kind != BF_TIMER_DESCRIPTOR && !task->log.paused)
-            hub->limited_time += bf_limit_of_timer(length, cpu_time - timer.armed_cpu_time);
+            hub->limited_time += bf_limit_of_timer(length, bf_task_busy_time(task) - timer.armed_busy_time);
         bf_turns_announce(&process->board, timer.kind == BF_TIMER_DESCRIPTOR ? BF_EVENT_OTHER_FILE : 0,
                           process->record->pid, time,
                           &(struct bf_prod){.deadline = timer.counts_cpu_time ? time : timer.expired_at,
@@ -239,6 +249,7 @@ static void begin_turn(struct bf_task *task)
     struct bf_turns *turns = bf_task_turns(task);
     task->has_turn = true;
     task->actor->poked = false;
+    task->looks = 0;
     if (turns->dying)
         await_death(turns->dying);
     turns->dying = 0;
@@ -288,8 +299,8 @@ static void doze(struct bf_task *task, uint32_t bell, const struct bf_lookout *l
             return;
         timeout = (struct timespec){0};
     }
-    if (looks && (turns->holder < 0 || actor->may_be_outside) &&
-        (lookout->is_blind || ppoll(lookout->files, lookout->count, &timeout, NULL) > 0))
+    bool is_due = turns->holder < 0 || actor->may_be_outside || ++task->looks % LOOKS_PER_TRY == 0;
+    if (looks && is_due && (lookout->is_blind || ppoll(lookout->files, lookout->count, &timeout, NULL) > 0))
         bf_turns_poke(turns, actor);
     if (time == RARE_LOOK && kill(turns->watcher, 0) < 0 && errno == ESRCH)
         bf_turns_release(turns);
@@ -313,9 +324,9 @@ bool bf_task_await_turn(struct bf_task *task, enum bf_place place, const struct 
             bf_hub_lock(bf_task_hub(task));
             if (actor->state == BF_ACTOR_AWAY && actor->whereabouts != BF_IN_EXEC)
                 come_back(task, lookout != NULL);
-            if (turns->holder < 0)
-                bf_turns_pass(&task->process->board);
+            struct bf_actor *next = turns->holder < 0 ? bf_turns_pass(&task->process->board) : NULL;
             bf_hub_unlock(bf_task_hub(task));
+            bf_turns_ring(next == actor ? NULL : next);
         }
         if (!bf_turns_is_holder(turns, actor))
             doze(task, bell, lookout);
@@ -332,10 +343,10 @@ bool bf_task_await_turn(struct bf_task *task, enum bf_place place, const struct 
 void bf_task_pass(struct bf_task *task)
 {
     struct bf_turns *turns = bf_task_turns(task);
-    if (bf_turns_is_holder(turns, task->actor))
-        bf_turns_pass(&task->process->board);
+    struct bf_actor *next = bf_turns_is_holder(turns, task->actor) ? bf_turns_pass(&task->process->board) : NULL;
     task->has_turn = bf_turns_is_holder(turns, task->actor);
     bf_hub_unlock(bf_task_hub(task));
+    bf_turns_ring(next);
 }
 
 void bf_task_attend(struct bf_task *task, enum bf_place place, int64_t slack)
@@ -369,6 +380,7 @@ void bf_task_enter_host(struct bf_task *task)
     if (!task->actor)
         return;
     task->actor->calls++;
+    task->actor->host_alarm = task->process->timers.alarm;
     task->actor->whereabouts = BF_IN_HOST;
 }
 
@@ -389,6 +401,7 @@ void bf_task_leave_host(struct bf_task *task)
     task->has_turn = false;
     bf_hub_unlock(bf_task_hub(task));
     bf_task_await_turn(task, BF_BETWEEN_BLOCKS, NULL);
+    task->process->timers.alarm_was_sent |= left.had_alarm;
     bf_task_follow_region(task);
     if (others_acted)
         bf_log_depend(&task->log, &cause, BF_LINK_WAKE, turns->instructions - left.instructions);

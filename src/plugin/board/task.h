@@ -21,9 +21,9 @@ struct bf_live_process {
     struct bf_guest guest; /* its base is known from the first translation on */
     struct bf_blocks *blocks;
     struct bf_memory *memory;
-    struct bf_sharing *sharing;
+    struct bf_shared_data *sharing;
     struct bf_timers timers;
-    struct bf_readings readings;
+    struct bf_clock_readings readings;
     GPtrArray *tasks; /* under the hub's lock */
     const struct bf_task *last_runner;
     _Atomic unsigned exclusive_waits; /* QEMU is waiting for every thread to finish its block */
@@ -38,6 +38,7 @@ struct bf_task {
     struct bf_log log;
     bool has_turn;
     _Atomic bool is_parked_in_block;
+    unsigned looks;       /* round, in real time, since its last turn */
     uint64_t resumptions; /* how often another thread of the process has run since it last did */
 
     /* How far its work has been charged. */
@@ -104,6 +105,8 @@ int64_t bf_task_settle(struct bf_task *task);
 struct bf_moment bf_task_moment(struct bf_task *task);
 /* Its time with the work that is still to be charged, and nothing else. */
 int64_t bf_task_time(const struct bf_task *task);
+/* How long its process has worked, by the clock that it is shown. */
+int64_t bf_task_busy_time(const struct bf_task *task);
 /* For time that is no instruction's, on a CPU. */
 void bf_task_charge(struct bf_task *task, double nanoseconds);
 /* Makes the process's timers expire that are due by `time`. */

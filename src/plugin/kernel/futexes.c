@@ -56,8 +56,9 @@ static struct bf_actor *first_waiter(struct bf_turns *turns, const struct futex 
     return first;
 }
 
-/* For as long as any thread has waited, the lock has been held or on its way to a new holder. */
-static void log_hold(struct bf_task *task, const struct futex *futex, int64_t now)
+/* For as long as any thread has waited, the lock has been held or on its way to a new holder. False if the
+ * hold was too long for the log, or took in a wait, so that the next holder must depend on this one. */
+static bool log_hold(struct bf_task *task, const struct futex *futex, int64_t now)
 {
     struct bf_turns *turns = bf_task_turns(task);
     int64_t since = now;
@@ -71,7 +72,9 @@ static void log_hold(struct bf_task *task, const struct futex *futex, int64_t no
     /* The number must not depend on the process's id, which differs from run to run. */
     uint64_t lock = futex->key & SHARED_KEY ? futex->key : futex->address ^ task->thread->record->process;
     uint32_t number = bf_hash_index(lock, 31) + 1;
-    bf_log_hold(&task->log, number, MAX(now - since - bf_spin_watch_mutex(task, futex->address, number), 0));
+    int64_t logged_time = bf_spin_watch_mutex(task, futex->address, number);
+    bf_log_hold(&task->log, number, MAX(now - since - logged_time, 0));
+    return bf_log_spans(&task->log, now - since - 2 * (int64_t)bf_task_cluster(task)->kernel_ns[BF_KERNEL_WAKEUP]);
 }
 
 static long wake(struct bf_task *task, const struct futex *futex, long most, uint32_t bits)
@@ -83,10 +86,8 @@ static long wake(struct bf_task *task, const struct futex *futex, long most, uin
     for (struct bf_actor *actor; woken < MAX(most, 1) && (actor = first_waiter(turns, futex, bits));) {
         /* It has a waiter, so it is mapped, unless the program has gone wrong. */
         bool frees_lock = most == 1 && actor->futex.value == CONTENDED && task->thread && compare(futex, 0) == 0;
-        if (frees_lock)
-            log_hold(task, futex, prod.moment.time);
+        actor->futex.was_lock = frees_lock && log_hold(task, futex, prod.moment.time);
         actor->futex.woken = true;
-        actor->futex.was_lock = frees_lock;
         actor->prodded_at = BF_NEVER;
         bf_turns_prod(&task->process->board, actor, prod.moment.time, &prod);
         /* One at another address may wait for another word, and will then only look again. */
@@ -192,7 +193,8 @@ long bf_futex_call(struct bf_host_call *call)
     struct timespec *time = (struct timespec *)a[3];
     struct bf_task *task = call->task;
     if (!task->actor) {
-        if (command == FUTEX_WAIT_BITSET || command == FUTEX_LOCK_PI || command == FUTEX_LOCK_PI2)
+        if (command == FUTEX_WAIT_BITSET || command == FUTEX_WAIT_REQUEUE_PI || command == FUTEX_LOCK_PI ||
+            command == FUTEX_LOCK_PI2)
             bf_deadline_to_host(task, clock, time);
         return bf_host_call_make(call);
     }
@@ -222,6 +224,17 @@ long bf_futex_call(struct bf_host_call *call)
             return result;
         result += wake(task, &futex, (int)a[2], bits);
         return result + wake(task, &other, (int)a[3], bits);
+    case FUTEX_WAIT_REQUEUE_PI:
+        other = futex_at(task, a[4], is_private);
+        if (!bf_host_call_set_deadline(call, clock, time))
+            return -EINVAL;
+        if ((result = compare(&futex, a[2])) < 0 || (result = await_waking(call, &futex, a[2], bits)) < 0)
+            return result;
+        call->wait = (struct bf_wait){.deadline = BF_NEVER};
+        return lock(call, &other, false);
+    case FUTEX_CMP_REQUEUE_PI:
+        /* Each waiter goes on to take the lock by itself. */
+        return (result = compare(&futex, a[5])) < 0 ? result : wake(task, &futex, 1L + (int)a[3], bits);
     case FUTEX_LOCK_PI:
     case FUTEX_LOCK_PI2:
     case FUTEX_TRYLOCK_PI:

@@ -47,7 +47,7 @@ struct bf_signal_word {
     int64_t held_time; /* that has been logged since a thread last waited or was woken */
 };
 
-struct bf_sharing {
+struct bf_shared_data {
     GPtrArray *spinners; /* struct bf_sharer */
     uint32_t lines_taken[BF_CONTENDERS];
     struct bf_shared_line lines[1 << BF_SHARED_LINE_BITS];
@@ -71,7 +71,10 @@ struct bf_spin {
     unsigned word_count, block_count;
     struct bf_live_block *blocks[BF_SPIN_BLOCKS];
     uint64_t executions[BF_SPIN_BLOCKS];
-    int64_t start_time, run_ps;
+    bool counts;   /* its rounds, so that it may be a loop of a set length */
+    bool is_hasty; /* it runs for only a part of its time */
+    bool owes_step;
+    int64_t start_time, run_ps;  /* the second is since its last step */
     uint64_t start_instructions; /* the board's */
     uint64_t end_position;
     bool is_unexplained; /* it has ended with no store, so that `executions` may have been work */
