@@ -2,6 +2,8 @@
 
 #include "plugin/accounts/accounts.h"
 #include "plugin/accounts/charge.h"
+#include "plugin/accounts/descriptors.h"
+#include "plugin/accounts/uses.h"
 #include "plugin/board/world.h"
 #include "plugin/image.h"
 #include "plugin/incidents.h"
@@ -119,7 +121,8 @@ static void end(struct bf_task *task, enum bf_call_kind kind)
 static void before_close(struct bf_runner *runner, int descriptor)
 {
     struct bf_task *task = runner->task;
-    runner->closes_file = task->actor && bf_file_identify(task, descriptor).events;
+    runner->closes_file = task->actor && bf_file_identify(task, descriptor).events &&
+                          bf_descriptor_of(descriptor).peer != BF_PEER_OUTSIDE;
     if (runner->closes_file) {
         bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_LEAST_SLACK);
         bf_timers_hand_over_descriptor(&task->process->timers, descriptor, bf_task_time(task));
@@ -183,16 +186,27 @@ static void after_mapping(struct bf_live_process *process, enum bf_call_kind kin
         bf_pages_set(process->setting.pages, start, start + call->arguments[1], true);
 }
 
-static void tell_others(struct bf_runner *runner, enum bf_call_kind kind)
+/* Such a call ends no wait of the program's own, though the peer's answer may come at that moment. */
+static bool reaches_only_outside(const struct bf_system_call *call, enum bf_call_kind kind)
+{
+    bool uses_first = (kind == BF_CALL_SPLICE && bf_use_of(call->number).use == BF_USE_SENDFILE) ||
+                      (kind == BF_CALL_DISTURB && call->number == bf_call_number("shutdown"));
+    return uses_first && bf_descriptor_of((int)call->arguments[0]).peer == BF_PEER_OUTSIDE;
+}
+
+static void tell_others(struct bf_runner *runner, const struct bf_system_call *call, enum bf_call_kind kind)
 {
     struct bf_task *task = runner->task;
     struct bf_turns *turns = bf_task_turns(task);
     bool closes = kind == BF_CALL_CLOSE || kind == BF_CALL_REPLACE;
     if (!task->actor || turns->count == 1 || kind == BF_CALL_WAIT || kind == BF_CALL_CLOCK ||
-        kind == BF_CALL_TIME_OF_DAY || kind >= BF_CALL_MMAP)
+        kind == BF_CALL_TIME_OF_DAY || kind >= BF_CALL_MMAP || reaches_only_outside(call, kind))
         return;
     turns->events++;
     turns->last_event = bf_task_moment(task);
+    /* What a server's threads then find by looking again is far more likely to be the load's doing. */
+    if (turns->has_load)
+        turns->last_event.thread = 0;
     if (kind == BF_CALL_SPLICE || kind == BF_CALL_DISTURB || (closes && runner->closes_file))
         bf_task_announce(task, BF_EVENT_ANY_FILE | BF_EVENT_ROOM | BF_EVENT_LOCK, BF_NO_PROCESS);
     else if (closes)
@@ -226,6 +240,6 @@ void bf_runner_return(struct bf_runner *runner, const struct bf_system_call *cal
     }
     if (kind != BF_CALL_TIME_OF_DAY)
         bf_accounts_leave(task, call, result);
-    tell_others(runner, kind);
+    tell_others(runner, call, kind);
     bf_task_attend(task, BF_BETWEEN_BLOCKS, BF_NEVER);
 }

@@ -57,11 +57,12 @@ static void serve_clients(void)
         serve((void *)client);
 }
 
+/* None is joined or detached, since taking over a stack would make one follow another. */
 MODE(thread_for_each)
 {
     open_door(SOCK_STREAM);
     pthread_t thread;
-    for (intptr_t client; (client = accept(door, NULL, NULL)) >= 0; pthread_detach(thread))
+    for (intptr_t client; (client = accept(door, NULL, NULL)) >= 0;)
         REQUIRE(pthread_create(&thread, NULL, serve, (void *)client) == 0);
 }
 

@@ -1,5 +1,6 @@
 #include "plugin/kernel/transfers.h"
 
+#include "plugin/accounts/descriptors.h"
 #include "plugin/kernel/files.h"
 
 #include <errno.h>
@@ -71,6 +72,13 @@ static bool may_block(const struct transfer *transfer, int wrong_mode)
            (mode & O_ACCMODE) != wrong_mode && bytes_of(&transfer->message) > 0;
 }
 
+/* A thread whose input came from outside at the same moment would seem to have waited for this one. */
+static void announce(struct bf_task *task, const struct transfer *transfer, uint64_t events)
+{
+    if (!transfer->file.is_socket || bf_descriptor_of(transfer->watched.fd).peer != BF_PEER_OUTSIDE)
+        bf_task_announce(task, events, BF_NO_PROCESS);
+}
+
 /* A reader that empties a pipe has needed all that was written. */
 static void depend_on_writer(struct bf_task *task, const struct transfer *transfer)
 {
@@ -103,7 +111,7 @@ long bf_read_call(struct bf_host_call *call)
         bf_task_take_tick(task, timer->expired_at);
     task->arrival.bytes += transfer.file.may_be_outside ? result : 0;
     depend_on_writer(task, &transfer);
-    bf_task_announce(task, BF_EVENT_ROOM, BF_NO_PROCESS);
+    announce(task, &transfer, BF_EVENT_ROOM);
     return result;
 }
 
@@ -121,8 +129,9 @@ static void skip(struct transfer *transfer, size_t bytes)
     }
 }
 
-static void note_write(struct bf_task *task, const struct bf_file *file)
+static void note_write(struct bf_task *task, const struct transfer *transfer)
 {
+    const struct bf_file *file = &transfer->file;
     struct bf_channel *channel = bf_file_channel(task, file);
     if (channel)
         *channel = (struct bf_channel){file->pipe, bf_task_moment(task)};
@@ -130,7 +139,7 @@ static void note_write(struct bf_task *task, const struct bf_file *file)
         bf_task_hub(task)->outside_writes++;
     else
         bf_log_signal(&task->log);
-    bf_task_announce(task, file->events, BF_NO_PROCESS);
+    announce(task, transfer, file->events);
 }
 
 static bool write_some(struct bf_wait *wait)
@@ -155,7 +164,7 @@ static bool write_some(struct bf_wait *wait)
     if (bytes <= 0)
         return call->result != -EAGAIN;
     transfer->done += bytes;
-    note_write(call->task, &transfer->file);
+    note_write(call->task, transfer);
     if ((size_t)bytes == bytes_of(message))
         return true;
     skip(transfer, bytes);
@@ -177,7 +186,7 @@ long bf_write_call(struct bf_host_call *call)
     if (!is_own || !may_block(&transfer, O_RDONLY)) {
         long result = bf_host_call_make(call);
         if (result >= 0)
-            note_write(task, &transfer.file);
+            note_write(task, &transfer);
         return result;
     }
     call->wait.attempt = write_some;
