@@ -48,7 +48,7 @@ static double seconds_at_work(struct run *run, const struct bf_platform *platfor
     for (unsigned i = 0; i < machine.cluster_count && unplaced > 0; unplaced -= machine.clusters[i++].cores) {
         if (i == 0 && machine.clusters[i].crowd == 1)
             continue;
-        struct bf_memory_system memory = bf_crowded_memory(platform, &machine, i);
+        struct bf_memory_system memory = bf_crowded_memory(platform, &machine, i, 0);
         struct bf_cost cost = cost_on(run, clusters + i, &memory);
         crowded[i] = (struct bf_effort){cost.total_cycles / memory.hertz, cost.dram_bytes};
         if (i == 0)
@@ -149,7 +149,7 @@ static struct bf_effort *made_up_efforts(const struct made_up_log *log, unsigned
 static const struct bf_effort *crowded_efforts(void *context, unsigned cluster)
 {
     struct made_up_log *log = context;
-    struct bf_memory_system memory = bf_crowded_memory(log->platform, &log->machine, cluster);
+    struct bf_memory_system memory = bf_crowded_memory(log->platform, &log->machine, cluster, 0);
     if (!log->crowded[cluster])
         log->crowded[cluster] = made_up_efforts(log, cluster, &memory);
     return log->crowded[cluster];

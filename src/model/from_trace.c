@@ -136,6 +136,7 @@ static struct bf_cost run_on(const struct bf_trace_estimator *estimator, const s
     for (unsigned i = 0; i < trace->threads->len; i++) {
         threads[i].all *= correction;
         threads[i].far *= correction;
+        threads[i].dram_bytes /= memory->users_per_fetch;
         kernel += bf_kernel_thread_cycles(&g_array_index(trace->threads, struct bf_thread, i), &run.kernel);
     }
     time.cycles[BF_CAUSE_KERNEL] += kernel;
@@ -166,7 +167,12 @@ static const struct bf_effort *crowded_efforts(void *context, unsigned cluster)
     struct run *run = context;
     if (run->crowded[cluster])
         return run->crowded[cluster];
-    struct bf_memory_system memory = bf_crowded_memory(run->platform, &run->machine, cluster);
+    /* Instances, and other programs, have no lines in common with it. */
+    const struct bf_platform *platform = run->platform;
+    double common_share = platform->instances > 1 || platform->neighbours > 0
+                              ? 0
+                              : run->estimator->profile->trace->world.common_line_share;
+    struct bf_memory_system memory = bf_crowded_memory(platform, &run->machine, cluster, common_share);
     const struct bf_cluster *cores = run->platform->target.cluster + cluster;
     g_autofree struct bf_cost *rates = run->is_kept
                                            ? bf_replay_rough_rates(run->replay, cores, &memory, run->lone_rates)

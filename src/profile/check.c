@@ -72,9 +72,10 @@ static const char *stretch_fault(const struct bf_trace *trace, const struct bf_s
 
 static const char *world_fault(const struct bf_world *world)
 {
-    const double figures[] = {world->ram_bytes,      world->seconds,      world->idle_seconds,
-                              world->clock_readings, world->missed_ticks, world->distinct_loaded_bytes};
-    if (!are_figures(figures, G_N_ELEMENTS(figures)) || (*world->board && !world->cpus))
+    const double figures[] = {world->ram_bytes,        world->seconds,      world->idle_seconds,
+                              world->clock_readings,   world->missed_ticks, world->distinct_loaded_bytes,
+                              world->common_line_share};
+    if (!are_figures(figures, G_N_ELEMENTS(figures)) || world->common_line_share > 1 || (*world->board && !world->cpus))
         return "a figure of its board is out of range";
     return NULL;
 }

@@ -191,6 +191,7 @@ static void read_world(struct bf_reader *reader, struct bf_world *world)
         world->clock_readings = bf_reader_real(reader, 8);
         world->missed_ticks = bf_reader_real(reader, 9);
         world->distinct_loaded_bytes = bf_reader_real(reader, 10);
+        world->common_line_share = bf_reader_real(reader, 11);
     }
 }
 

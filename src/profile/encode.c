@@ -201,13 +201,14 @@ static void write_functions(struct writer *writer, const GArray *functions)
 
 static void write_world(struct writer *writer, const struct bf_world *world)
 {
-    sqlite3_stmt *row = start_table(writer, "world", "?11, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10");
+    sqlite3_stmt *row = start_table(writer, "world", "?12, ?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11");
     bind_integers(row, (uint64_t[]){world->cpus, world->asked, world->has_board_clock, world->has_time_limit}, 4);
-    const double figures[] = {world->ram_bytes,      world->seconds,      world->idle_seconds,
-                              world->clock_readings, world->missed_ticks, world->distinct_loaded_bytes};
+    const double figures[] = {world->ram_bytes,        world->seconds,      world->idle_seconds,
+                              world->clock_readings,   world->missed_ticks, world->distinct_loaded_bytes,
+                              world->common_line_share};
     for (size_t i = 0; i < G_N_ELEMENTS(figures); i++)
         sqlite3_bind_double(row, 5 + (int)i, figures[i]);
-    sqlite3_bind_text(row, 11, world->board, -1, SQLITE_STATIC);
+    sqlite3_bind_text(row, 12, world->board, -1, SQLITE_STATIC);
     end_row(writer);
 }
 

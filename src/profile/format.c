@@ -33,7 +33,7 @@ const struct bf_format_table bf_format_tables[] = {
      .since = 2},
     {.statement = "CREATE TABLE world (board TEXT, cpus INTEGER, asked INTEGER, has_board_clock INTEGER, "
                   "has_time_limit INTEGER, ram_bytes REAL, seconds REAL, idle_seconds REAL, clock_readings REAL, "
-                  "missed_ticks REAL, distinct_loaded_bytes REAL)",
+                  "missed_ticks REAL, distinct_loaded_bytes REAL, common_line_share REAL)",
      .since = 2},
     {.statement = "CREATE TABLE iterations (thread INTEGER, count INTEGER, own_instructions INTEGER, "
                   "awaited_instructions INTEGER, "

@@ -96,4 +96,5 @@ struct bf_world {
     double clock_readings; /* of the time of day, or of a monotonic clock */
     double missed_ticks;   /* of a regular pace, that had passed before the program waited for them */
     double distinct_loaded_bytes; /* at most: the sum, over files, of the lesser of the size and the bytes read */
+    double common_line_share;     /* the chance that a line which one working thread fetches is wanted by another */
 };

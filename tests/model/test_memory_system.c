@@ -115,11 +115,24 @@ static void threads_split_only_the_caches_that_they_share(void **state)
     struct bf_cluster cluster;
     struct bf_memory_system alone = written_memory(&cluster, 1000, 1);
     for (cluster.cores_per_l2 = 1; cluster.cores_per_l2 <= 4; cluster.cores_per_l2 *= 2) {
-        struct bf_memory_system shared = bf_memory_system_shared(alone, &cluster, 4);
+        struct bf_memory_system shared = bf_memory_system_shared(alone, &cluster, 4, 0);
         assert_true(shared.capacity_bytes[BF_LEVEL_L1] == 32 * KIB);
         assert_near(shared.capacity_bytes[BF_LEVEL_L2], (double)MIB / cluster.cores_per_l2, 1e-9);
         assert_near(shared.capacity_bytes[BF_LEVEL_L3] - shared.capacity_bytes[BF_LEVEL_L2], 2 * MIB, 1e-9);
     }
+}
+
+static void lines_that_all_threads_want_take_room_once_and_are_fetched_once(void **state)
+{
+    (void)state;
+    struct bf_cluster cluster;
+    struct bf_memory_system alone = written_memory(&cluster, 1000, 1);
+    cluster.cores_per_l2 = 4;
+    struct bf_memory_system all = bf_memory_system_shared(alone, &cluster, 4, 1);
+    assert_near(all.capacity_bytes[BF_LEVEL_L3], alone.capacity_bytes[BF_LEVEL_L3], 1e-9);
+    assert_near(all.read_cycles_per_byte, alone.read_cycles_per_byte / 4, 1e-9);
+    /* Each line is wanted by one of the three others. */
+    assert_near(bf_memory_system_shared(alone, &cluster, 4, 1.0 / 3).capacity_bytes[BF_LEVEL_L2], MIB / 2.0, 1e-9);
 }
 
 static void a_walk_grows_dearer_as_page_tables_leave_the_caches(void **state)
@@ -141,6 +154,7 @@ int main(void)
         cmocka_unit_test(caches_follow_the_clock_and_dram_does_not),
         cmocka_unit_test(faster_dram_leaves_the_caches_as_they_are),
         cmocka_unit_test(threads_split_only_the_caches_that_they_share),
+        cmocka_unit_test(lines_that_all_threads_want_take_room_once_and_are_fetched_once),
         cmocka_unit_test(a_walk_grows_dearer_as_page_tables_leave_the_caches),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

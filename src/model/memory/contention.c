@@ -26,10 +26,10 @@ struct bf_topology bf_topology_among(const struct bf_platform *platform, double 
 }
 
 struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, const struct bf_topology *machine,
-                                          unsigned cluster)
+                                          unsigned cluster, double common_share)
 {
     return bf_memory_system_shared(platform->memory[cluster], platform->target.cluster + cluster,
-                                   machine->clusters[cluster].crowd);
+                                   machine->clusters[cluster].crowd, common_share);
 }
 
 /* A soft limit, because queues lengthen before a channel is full. One core's own were measured with its speed. */

@@ -26,7 +26,7 @@ struct bf_topology bf_topology_among(const struct bf_platform *platform, double 
 
 /* What each of a crowd is left of the memory system of the machine's Nth cluster. */
 struct bf_memory_system bf_crowded_memory(const struct bf_platform *platform, const struct bf_topology *machine,
-                                          unsigned cluster);
+                                          unsigned cluster, double common_share);
 
 /* On the fastest cluster, effort grows from `alone` to `crowded` as more of its cores are busy. */
 static inline struct bf_effort bf_effort_among(struct bf_effort alone, struct bf_effort crowded, double busy_cores,

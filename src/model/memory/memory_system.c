@@ -100,7 +100,7 @@ struct bf_memory_system bf_memory_system_from_fit(const struct bf_cluster *clust
                                                   double mhz, double dram_speed)
 {
     const struct bf_measured_memory *measured = &cluster->memory;
-    struct bf_memory_system memory = {.fit = fit, .hertz = mhz * 1e6, .dram_speed = dram_speed};
+    struct bf_memory_system memory = {.fit = fit, .hertz = mhz * 1e6, .dram_speed = dram_speed, .users_per_fetch = 1};
     nominal_capacities(cluster, fit.last_level_scale, memory.capacity_bytes);
 
     /* Caches run with the core's clock. DRAM keeps its own time. */
@@ -122,15 +122,19 @@ struct bf_memory_system bf_memory_system_of(const struct bf_cluster *cluster, do
 }
 
 struct bf_memory_system bf_memory_system_shared(struct bf_memory_system alone, const struct bf_cluster *cluster,
-                                                unsigned threads)
+                                                unsigned threads, double common_share)
 {
     struct bf_memory_system shared = alone;
     double *capacity = shared.capacity_bytes;
     double l3_bytes = capacity[BF_LEVEL_L3] - capacity[BF_LEVEL_L2];
     /* The kernel spreads threads over the L2 caches. */
     double per_l2 = fmax(1, (double)MIN(threads, cluster->cores) * cluster->cores_per_l2 / cluster->cores);
-    capacity[BF_LEVEL_L2] = fmax(capacity[BF_LEVEL_L1], capacity[BF_LEVEL_L2] / per_l2);
-    capacity[BF_LEVEL_L3] = capacity[BF_LEVEL_L2] + l3_bytes / threads;
+    /* A line that several want takes its room once, and is fetched once. */
+    double l2_users = 1 + common_share * (per_l2 - 1), l3_users = 1 + common_share * (threads - 1);
+    capacity[BF_LEVEL_L2] = fmax(capacity[BF_LEVEL_L1], capacity[BF_LEVEL_L2] * l2_users / per_l2);
+    capacity[BF_LEVEL_L3] = capacity[BF_LEVEL_L2] + l3_bytes * l3_users / threads;
+    shared.users_per_fetch = l3_bytes > 0 ? l3_users : l2_users;
+    shared.read_cycles_per_byte /= shared.users_per_fetch;
     return shared;
 }
 

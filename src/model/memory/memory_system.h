@@ -31,6 +31,7 @@ struct bf_memory_system {
     double extra_cycles[BF_LEVEL_COUNT];  /* latency beyond an L1 hit */
     double walk_cycles, far_walk_cycles;  /* after a miss in the last TLB */
     double read_cycles_per_byte, write_cycles_per_byte; /* one core streaming from and to DRAM */
+    double users_per_fetch;                             /* how many threads a line from DRAM serves */
 };
 
 /* DRAM has `dram_speed` times its measured bandwidth, and its latency is divided by as much. */
@@ -38,9 +39,10 @@ struct bf_memory_system bf_memory_system_from_fit(const struct bf_cluster *clust
                                                   double mhz, double dram_speed);
 /* Fits the curve anew, and leaves DRAM as it was measured. */
 struct bf_memory_system bf_memory_system_of(const struct bf_cluster *cluster, double mhz);
-/* What is left of it for each of `threads` that run at once on the cluster. */
+/* What is left of it for each of `threads` that run at once on the cluster. `common_share` is the chance
+ * that a line which one of them fetches is wanted by another. */
 struct bf_memory_system bf_memory_system_shared(struct bf_memory_system alone, const struct bf_cluster *cluster,
-                                                unsigned threads);
+                                                unsigned threads, double common_share);
 /* What all of a board's cores together can move to and from DRAM. */
 double bf_board_bytes_per_second(const struct bf_board *board);
 /* The mean TLB cost of an access, given how many other pages were touched since its own. */

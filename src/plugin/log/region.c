@@ -24,7 +24,7 @@ void bf_region_begin(struct bf_run_record *run, struct bf_instant now)
     if (hub->turns > 0)
         return;
     hub->began = true;
-    hub->clock_readings = hub->missed_ticks = 0;
+    hub->clock_readings = hub->missed_ticks = hub->fetched_lines = hub->common_lines = 0;
     hub->limited_time = hub->vigil = 0;
     /* The windows are spread over the regions alone. */
     run->instructions = 0;

@@ -92,6 +92,20 @@ static void warm(struct bf_sharer *sharer, struct bf_shared_line *line, struct b
         *hot = (struct bf_hot_line){.number = line->number, .last_cpu = cpu, .last_time = now};
 }
 
+/* How many threads use a line before it leaves the table says how well they would share a cache. */
+static void count_user(const struct bf_task *task, struct bf_shared_line *line)
+{
+    const struct bf_turns *turns = bf_task_turns(task);
+    const unsigned own = 1U << (task->actor - turns->actors) % BF_CONTENDERS;
+    if ((line->users & own) || !turns->others_work || task->log.paused)
+        return;
+    if (line->users)
+        bf_task_hub(task)->common_lines++;
+    else
+        bf_task_hub(task)->fetched_lines++;
+    line->users |= own;
+}
+
 bool bf_lines_access(struct bf_sharer *sharer, const struct bf_shared_access *access)
 {
     struct bf_shared_data *sharing = sharer->task->process->sharing;
@@ -121,6 +135,7 @@ bool bf_lines_access(struct bf_sharer *sharer, const struct bf_shared_access *ac
             bf_lines_order_block(sharer, access->block);
         warm(sharer, line, hot, cpu);
     }
+    count_user(sharer->task, line);
     if (!(line->holders & own) || line->last_cpu != cpu)
         line->stamp = ++sharing->lines_taken[cpu];
     line->holders = access->writes ? own : line->holders | own;

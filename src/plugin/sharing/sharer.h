@@ -17,6 +17,7 @@ struct bf_shared_line {
     uint32_t number;
     uint32_t stamp;   /* how many lines the last CPU to take it had taken by then */
     uint16_t holders; /* a bit for each CPU that has it */
+    uint16_t users;   /* and for each thread that has used it beside others */
     uint8_t last_cpu;
     bool is_dirty;
     int8_t heat; /* how often running it has changed hands between threads that were both at work */

@@ -72,10 +72,11 @@ struct bf_hub {
     int64_t measured_time, measured_idle_time; /* in the regions that have ended */
     /* What the program has done with the clock, in the measured part. */
     uint64_t clock_readings, missed_ticks;
-    _Atomic uint64_t unseen_waits; /* by threads that are not on the board, counted in readings of the clock */
-    int64_t limited_time;          /* of work that a timer or the clock ended, or that was only to watch the clock */
-    int64_t vigil_end, vigil;      /* the latest long sleep that others worked through: its end, and its length */
-    _Atomic unsigned asked;        /* enum bf_question_asked */
+    uint64_t fetched_lines, common_lines; /* by threads that work at once: first uses, and those by further threads */
+    _Atomic uint64_t unseen_waits;        /* by threads that are not on the board, counted in readings of the clock */
+    int64_t limited_time;     /* of work that a timer or the clock ended, or that was only to watch the clock */
+    int64_t vigil_end, vigil; /* the latest long sleep that others worked through: its end, and its length */
+    _Atomic unsigned asked;   /* enum bf_question_asked */
     uint64_t own_bytes, peak_bytes;
     uint64_t peak_kept_bytes;                      /* without the pages of files that the kernel may drop */
     _Atomic uint64_t mapped_bytes, reserved_bytes; /* the most in one process: that it could access, and in all */
