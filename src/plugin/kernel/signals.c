@@ -12,7 +12,9 @@ static void on_signal(int number, siginfo_t *info, void *context)
 {
     struct bf_task *task = bf_own_task;
     const int cause = errno;
-    if (task && task->actor) {
+    /* A fault never comes while a thread waits, but the same signal from `kill` may. */
+    const bool is_fault = (number == SIGSEGV || number == SIGBUS) && info->si_code > 0;
+    if (task && task->actor && !is_fault) {
         task->signal_restarts = of_qemu[number].sa_flags & SA_RESTART;
         task->signals++;
         bf_turns_poke(bf_task_turns(task), task->actor);
@@ -22,11 +24,10 @@ static void on_signal(int number, siginfo_t *info, void *context)
     of_qemu[number].sa_sigaction(number, info, context);
 }
 
-/* QEMU's handler may never return from a fault, and none comes while a thread waits. */
 static int own_sigaction(int number, const struct sigaction *action, struct sigaction *old)
 {
-    if (!action || number <= 0 || number >= _NSIG || number == SIGSEGV || number == SIGBUS ||
-        !(action->sa_flags & SA_SIGINFO) || action->sa_handler == SIG_IGN || action->sa_handler == SIG_DFL)
+    if (!action || number <= 0 || number >= _NSIG || !(action->sa_flags & SA_SIGINFO) ||
+        action->sa_handler == SIG_IGN || action->sa_handler == SIG_DFL)
         return sigaction(number, action, old);
     struct sigaction own = of_qemu[number] = *action;
     own.sa_sigaction = on_signal;
