@@ -131,6 +131,7 @@ struct made_up_log {
     struct bf_prices prices;
     struct bf_effort *alone, *crowded[BF_MAX_CLUSTERS];
     struct bf_schedule schedule;
+    struct bf_stretch device_totals[BF_GRADE_COUNT];
 };
 
 static struct bf_effort *made_up_efforts(const struct made_up_log *log, unsigned cluster,
@@ -187,7 +188,10 @@ void bf_part_from_counts(const struct bf_profile *profile, const struct bf_sourc
     log->prices = (struct bf_prices){.alone = log->alone, .crowded = crowded_efforts, .context = log};
     bf_io_price(&log->prices, profile, log->platform, BF_GRADE_TYPICAL);
     log->schedule = bf_schedule_of(log->trace, &log->machine, &log->prices);
-    part->uncounted_syncs = bf_io_most_syncs(profile);
+    for (int grade = 0; grade < BF_GRADE_COUNT; grade++)
+        log->device_totals[grade] = bf_io_native_totals(profile, grade);
+    log->device_totals[BF_GRADE_CHEAP].syncs = (uint64_t)fmin(bf_io_most_syncs(profile), UINT32_MAX);
+    part->device_totals = log->device_totals;
     part->trace = log->trace;
     part->machine = &log->machine;
     part->prices = &log->prices;

@@ -14,7 +14,8 @@ struct bf_part {
     void *owner; /* of those four */
     GDestroyNotify free_owner;
     struct bf_io_prices io[BF_GRADE_COUNT];
-    double uncounted_syncs; /* that the slow end allows for, and the log lacks */
+    /* What a made-up log's first stretch asks of devices of each grade, since totals leave that in doubt; else NULL. */
+    const struct bf_stretch *device_totals;
 };
 
 static inline void bf_part_free(struct bf_part *part)

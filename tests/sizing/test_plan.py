@@ -192,3 +192,13 @@ def test_check_needs_a_board_and_a_requirement(boardfit, made):
     assert "give a program a deadline" in boardfit("plan", "plan.csv", "--board", PI4, "--check", status=2).stderr
     write(boardfit, "profile,deadline", f"{made.second},1h")
     assert "give --board" in boardfit("plan", "plan.csv", "--check", status=2).stderr
+
+
+def test_a_loop_that_syncs_waits_for_a_logger_whatever_its_priority(boardfit, build):
+    loop, logger = (boardfit.record(build("uses_devices.c", "aarch64"), mode, 20, name=f"{mode}.bfp")
+                    for mode in ("log_each_tick", "log_records"))
+    alone = estimate(boardfit, loop, PI4)
+    if alone["storage"]["busy_seconds"] == 0:
+        pytest.skip("the tests' folder is on a tmpfs")
+    row = plan(boardfit, "profile,deadline,instances,priority", f"{loop},1s,1,realtime", f"{logger},,3,normal", board=PI4)
+    assert row["programs"][0]["judged_seconds"] == pytest.approx(4 * alone["iterations"]["median_seconds"], rel=0.25)

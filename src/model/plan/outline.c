@@ -24,17 +24,30 @@ static double phase_at(const struct bf_outline *outline, struct bf_run_clocks mo
     return phase > 0 ? fmin(phase, BF_PHASES) : 0;
 }
 
-/* Fills in a demand for each grade. False if there is none. */
-static bool price_devices(const struct bf_part *part, struct bf_stretch stretch, struct bf_io_demand *demands)
+static const struct bf_stretch *asked_by(const struct bf_part *part, const struct bf_stretch *stretch,
+                                         enum bf_grade grade)
 {
-    if (!bf_io_uses(&stretch, BF_DEVICE_STORAGE) && !bf_io_uses(&stretch, BF_DEVICE_NETWORK))
+    const GArray *first = g_array_index(part->trace->threads, struct bf_thread, 0).stretches;
+    return part->device_totals && stretch == (const void *)first->data ? &part->device_totals[grade] : stretch;
+}
+
+/* Fills in a demand for each grade. False if there is none. */
+static bool price_devices(const struct bf_part *part, const struct bf_stretch *stretch, struct bf_io_demand *demands)
+{
+    const struct bf_stretch *most = asked_by(part, stretch, BF_GRADE_CHEAP);
+    if (!bf_io_uses(most, BF_DEVICE_STORAGE) && !bf_io_uses(most, BF_DEVICE_NETWORK))
         return false;
-    for (int grade = 0; grade < BF_GRADE_COUNT; grade++) {
-        struct bf_stretch own = stretch;
-        own.syncs += grade == BF_GRADE_CHEAP ? (uint64_t)fmin(part->uncounted_syncs, UINT32_MAX) : 0;
-        demands[grade] = bf_io_demand_of(&part->io[grade], &own);
-    }
+    for (int grade = 0; grade < BF_GRADE_COUNT; grade++)
+        demands[grade] = bf_io_demand_of(&part->io[grade], asked_by(part, stretch, grade));
     return true;
+}
+
+/* How many times it blocks on storage. A sync waits for all of its scattered pages at once. */
+static double requests_of(const struct bf_part *part, const struct bf_stretch *stretch, enum bf_grade grade)
+{
+    const struct bf_stretch *asked = asked_by(part, stretch, grade);
+    const double writes = (double)(asked->syncs ? asked->syncs : asked->write_seeks);
+    return fmax(writes + (double)asked->direct_reads + (double)asked->read_seeks * part->io[grade].missed_share, 1);
 }
 
 static void add_device_use(struct bf_outline *outline, const struct bf_thread *thread)
@@ -42,8 +55,7 @@ static void add_device_use(struct bf_outline *outline, const struct bf_thread *t
     struct bf_io_demand laps[BF_GRADE_COUNT] = {0}, demands[BF_GRADE_COUNT];
     for (unsigned i = 0; i < thread->stretches->len; i++) {
         const struct bf_stretch *stretch = &g_array_index(thread->stretches, struct bf_stretch, i);
-        const double syncs = fmax((double)stretch->syncs + outline->part->uncounted_syncs, 1);
-        const bool uses = price_devices(outline->part, *stretch, demands);
+        const bool uses = price_devices(outline->part, stretch, demands);
         for (int grade = 0; grade < BF_GRADE_COUNT; grade++) {
             struct bf_device_use *use = &outline->devices[grade];
             if (stretch->flags & BF_STRETCH_BEGINS_ITERATION)
@@ -51,7 +63,8 @@ static void add_device_use(struct bf_outline *outline, const struct bf_thread *t
             if (uses) {
                 bf_io_demand_add(&use->run, &demands[grade], 1);
                 bf_io_demand_add(&laps[grade], &demands[grade], 1);
-                use->longest_sync_seconds = fmax(use->longest_sync_seconds, demands[grade].blocked / syncs);
+                use->longest_sync_seconds = fmax(use->longest_sync_seconds,
+                                                 demands[grade].blocked / requests_of(outline->part, stretch, grade));
             }
             if (!stretch->iterations)
                 continue;
@@ -75,7 +88,7 @@ static void add_turn(struct bf_outline *outline, const struct bf_stretch *stretc
     outline->dram_bytes += effort.dram_bytes;
 
     struct bf_io_demand demands[BF_GRADE_COUNT];
-    const bool uses_devices = price_devices(outline->part, *stretch, demands);
+    const bool uses_devices = price_devices(outline->part, stretch, demands);
     double from = phase_at(outline, turn->work_began), to = phase_at(outline, turn->work_ended);
     double present_seconds = turn->work_ended.seconds - turn->work_began.seconds - turn->inner_idle_seconds;
     double slice = present_seconds > turn->core_seconds ? turn->core_seconds / present_seconds : 1;
