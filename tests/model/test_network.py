@@ -5,6 +5,7 @@ import threading
 
 import pytest
 
+from plans import each, plan
 from traces import estimate, tracer
 
 MIB = 1 << 20
@@ -45,6 +46,15 @@ def test_a_stream_takes_the_wired_port_or_else_wifi(boardfit, trace, sink):
     assert run.estimate("vague")["seconds_high"] == pytest.approx(8 * MIB / FAST_ETHERNET, rel=0.1)
     verdict, warnings = run.judge("mute", "--deadline", "1min")
     assert verdict == "unknown" and "no-network-port" in warnings
+
+
+def test_streams_of_a_plan_share_the_port(boardfit, trace, sink):
+    profile = trace("send_mibs", 8, "arm", sink, board="cubieboard2").profile
+    lines = "profile,rate,items", *[f"{profile},7/s,8"] * 2
+    assert plan(boardfit, *lines[:2])["verdict"] == "fits"
+    row = plan(boardfit, *lines)
+    assert row["verdict"] == "too-slow" and row["load"]["network"] == pytest.approx(14 * MIB / FAST_ETHERNET, rel=0.05)
+    assert each(row, "items_per_second") == pytest.approx([FAST_ETHERNET / MIB / 2] * 2, rel=0.05)
 
 
 def test_each_datagram_has_its_headers(trace):

@@ -20,4 +20,6 @@ def test_the_guide_leads_to_its_boards(boardfit):
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"^cubieboard2: (marginal|too-slow)", done.stdout, re.M)
     assert "requests in" in done.stdout and "Non-2xx" not in done.stdout
+    assert re.search(r"^raspberry-pi-zero-2w: (marginal|too-slow), since for web", done.stdout, re.M)
+    assert "Cheapest that fits them all" in done.stdout
     assert max(map(len, done.stdout.splitlines())) <= 100

@@ -25,8 +25,8 @@ def made(tmp_path_factory, build):
 
 
 @pytest.mark.parametrize("name, column, value", [
-    ("loop", "deadline", "3ms"), ("loop", "realtime", "0.2s"), ("batch", "deadline", "1ms"), ("fails", "deadline", "1s"),
-    ("second", "deadline", "5s")])
+    ("loop", "deadline", "3ms"), ("loop", "realtime", "0.2s"), ("batch", "deadline", "1ms"),
+    ("fails", "deadline", "1s"), ("second", "deadline", "5s")])
 def test_a_plan_of_one_program_is_its_estimate(boardfit, made, name, column, value):
     profile = getattr(made, name)
     alone = estimate(boardfit, profile, TWO_CORES, f"--{column}", value, "--instances", 3, "--margin", 10)
@@ -158,8 +158,8 @@ def test_every_kind_of_evidence_takes_its_turn(boardfit, made):
 
 
 def test_the_iterations_of_a_released_trace_are_held_up_too(boardfit, made):
-    row = plan(boardfit, "profile,deadline,instances", f"{FIXTURES / 'profiles' / 'trace-v1.bfp'},1s", f"{made.second},,7")
-    old = row["programs"][0]
+    released = FIXTURES / "profiles" / "trace-v1.bfp"
+    old = plan(boardfit, "profile,deadline,instances", f"{released},1s", f"{made.second},,7")["programs"][0]
     assert old["judged"] == "iteration" and old["judged_seconds"] > 2 * old["judged_seconds_alone"]
 
 
@@ -200,5 +200,6 @@ def test_a_loop_that_syncs_waits_for_a_logger_whatever_its_priority(boardfit, bu
     alone = estimate(boardfit, loop, PI4)
     if alone["storage"]["busy_seconds"] == 0:
         pytest.skip("the tests' folder is on a tmpfs")
-    row = plan(boardfit, "profile,deadline,instances,priority", f"{loop},1s,1,realtime", f"{logger},,3,normal", board=PI4)
+    row = plan(boardfit, "profile,deadline,instances,priority", f"{loop},1s,1,realtime", f"{logger},,3,normal",
+               board=PI4)
     assert row["programs"][0]["judged_seconds"] == pytest.approx(4 * alone["iterations"]["median_seconds"], rel=0.25)

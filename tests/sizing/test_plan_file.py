@@ -6,7 +6,8 @@ import pytest
 from conftest import Boardfit
 from plans import PI4, each, timed, write
 
-CLEAN = 'profile,deadline,rate,items,instances,priority,cpus\na.bfp,1.5s,,,2,realtime,"0,2"\nb é.bfp,,25/s,1200,1,normal,\n'
+CLEAN = ('profile,deadline,rate,items,instances,priority,cpus\n'
+         'a.bfp,1.5s,,,2,realtime,"0,2"\nb é.bfp,,25/s,1200,1,normal,\n')
 MEANT = {"profile": ["a.bfp", "b é.bfp"], "deadline_seconds": [1.5, 48], "instances": [2, 1],
          "priority_level": [50, 0], "cpus": ["0,2", None]}
 TYPED = {
