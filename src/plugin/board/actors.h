@@ -115,7 +115,7 @@ struct bf_turns {
     uint64_t events;                        /* how many calls may have affected another thread */
     struct bf_moment last_event, last_turn; /* the second is where the last working thread gave way */
     double bytes_per_ns;                    /* of the threads on other CPUs */
-    bool others_work;                       /* on other CPUs */
+    unsigned others_at_work;                /* on other CPUs */
     pid_t dying;                            /* a process whose end the next holder must wait for */
 
     struct bf_device_times devices;

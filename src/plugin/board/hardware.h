@@ -5,7 +5,7 @@
 #include "model/io/devices.h"
 #include "profile/shared/arena.h"
 
-enum { BF_MAX_CPUS = 1024 };
+enum { BF_MAX_CPUS = 1024, BF_COMMON_STEPS = 10 };
 #define BF_FREE_RAM_SHARE 0.9 /* assumed: what a program is told is free */
 
 /* In the board's folder, beside its proc and sys. The first is followed by the name of an architecture. */
@@ -24,9 +24,12 @@ struct bf_virtual_cluster {
 struct bf_hardware {
     unsigned cpus, cluster_count;
     struct bf_virtual_cluster clusters[BF_MAX_CLUSTERS]; /* fastest first */
-    double dram_bytes_per_ns;                            /* for all cores together */
-    unsigned reach;                                      /* which of bf_reach_bytes its last cache holds */
-    uint64_t ram_bytes;                                  /* that Linux would report */
+    /* The fastest core while all of its cluster work, by the square root of the share of lines that they have in
+     * common. */
+    struct bf_core_model crowded[BF_COMMON_STEPS + 1];
+    double dram_bytes_per_ns; /* for all cores together */
+    unsigned reach;           /* which of bf_reach_bytes its last cache holds */
+    uint64_t ram_bytes;       /* that Linux would report */
     unsigned features;
     struct bf_devices devices;
     enum bf_isa userlands[BF_ISA_COUNT]; /* what the code of each architecture is timed as */

@@ -260,7 +260,7 @@ static bool give_turn(struct bf_turns *turns, struct bf_actor *holder)
     turns->limit = MIN(MIN(turns->skip_time, turns->stop_time), bf_cpus_slice_end(turns, holder));
     turns->next_event = BF_NEVER;
     turns->bytes_per_ns = 0;
-    turns->others_work = false;
+    turns->others_at_work = 0;
     for (unsigned i = 0; i < turns->count; i++) {
         const struct bf_actor *actor = bf_turns_actor(turns, i);
         int64_t time = actor == holder ? BF_NEVER : due(actor);
@@ -270,7 +270,7 @@ static bool give_turn(struct bf_turns *turns, struct bf_actor *holder)
         turns->limit = MIN(turns->limit, is_ready ? time + turns->quantum : time);
         if (!actor->spinning)
             turns->next_event = MIN(turns->next_event, time);
-        turns->others_work |= is_ready && !actor->spinning;
+        turns->others_at_work += is_ready && !actor->spinning;
         turns->bytes_per_ns += is_ready && !actor->spinning ? actor->bytes_per_ns : 0;
     }
     turns->waits = false;

@@ -47,3 +47,10 @@ void bf_hub_retire(struct bf_hub *hub, struct bf_usage_record *process)
     bf_hub_set_resident(hub, process, 0, 0);
     process->exited = true;
 }
+
+double bf_hub_common_share(const struct bf_hub *hub, unsigned cpus)
+{
+    if (hub->fetched_lines == 0 || cpus < 2)
+        return 0;
+    return MIN((double)hub->common_lines / (double)hub->fetched_lines / (cpus - 1), 1);
+}

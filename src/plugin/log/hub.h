@@ -15,3 +15,5 @@ void bf_hub_retire(struct bf_hub *hub, struct bf_usage_record *process);
 
 /* The host's monotonic clock, in nanoseconds. */
 int64_t bf_host_time(void);
+/* The chance that a line which one working thread fetches is wanted by another. */
+double bf_hub_common_share(const struct bf_hub *hub, unsigned cpus);

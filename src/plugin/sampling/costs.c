@@ -125,12 +125,16 @@ static void time_window(struct bf_costs *costs, const struct bf_live_window *win
     if (!costs->pipeline)
         costs->pipeline = bf_pipeline_new();
     struct bf_op_stream stream = stream_of(costs, window, resident_pages);
-    struct bf_cost cost = bf_pipeline_run(costs->pipeline, &clusters[0].model, &stream);
+    const struct bf_core_model *model =
+        pace->is_crowded ? &costs->hardware->crowded[lround(sqrt(pace->common_share) * BF_COMMON_STEPS)]
+                         : &clusters[0].model;
+    struct bf_cost cost = bf_pipeline_run(costs->pipeline, model, &stream);
     double ps = cycles_of(&cost) * costs->cycle_ps;
     charge_blocks(costs, window, &stream);
     if (!is_loop && stream.measured_instructions > BF_WINDOW_INSTRUCTIONS / 2)
         costs->cold_ps = blend(costs->cold_ps, ps / stream.measured_instructions);
-    pace->dram_bytes_per_ns = blend(pace->dram_bytes_per_ns, 1000 * cost.dram_bytes / ps);
+    double users = pace->is_crowded ? 1 + pace->common_share * (clusters[0].cpus - 1) : 1;
+    pace->dram_bytes_per_ns = blend(pace->dram_bytes_per_ns, 1000 * cost.dram_bytes / users / ps);
     if (pace->cluster > 0) {
         cost = bf_pipeline_run(costs->pipeline, &clusters[pace->cluster].model, &stream);
         double own_ps = cycles_of(&cost) * 1e12 / clusters[pace->cluster].hertz;

@@ -16,6 +16,10 @@ struct bf_pace {
     unsigned cluster;                 /* that it runs on */
     double slowdown[BF_MAX_CLUSTERS]; /* beside the fastest cluster, or 0 if it has not been timed there */
     double dram_bytes_per_ns;
+    /* Set by the board: whether most of the fastest cluster is at work, and the share of lines that threads have in
+     * common. */
+    bool is_crowded;
+    double common_share;
 };
 
 struct bf_costs *bf_costs_new(const struct bf_hardware *hardware, enum bf_isa isa);

@@ -97,7 +97,7 @@ static void count_user(const struct bf_task *task, struct bf_shared_line *line)
 {
     const struct bf_turns *turns = bf_task_turns(task);
     const unsigned own = 1U << (task->actor - turns->actors) % BF_CONTENDERS;
-    if ((line->users & own) || !turns->others_work || task->log.paused)
+    if ((line->users & own) || !turns->others_at_work || task->log.paused)
         return;
     if (line->users)
         bf_task_hub(task)->common_lines++;

@@ -128,8 +128,7 @@ void bf_board_time_describe(const struct bf_live_board *board, const struct bf_r
     world->idle_seconds = (double)CLAMP(idle_time, 0, MAX(time, 0)) * nanosecond;
     world->clock_readings = (double)hub->clock_readings;
     world->missed_ticks = (double)hub->missed_ticks;
-    if (hub->fetched_lines > 0 && world->cpus > 1)
-        world->common_line_share = fmin((double)hub->common_lines / (double)hub->fetched_lines / (world->cpus - 1), 1);
+    world->common_line_share = bf_hub_common_share(hub, world->cpus);
     world->distinct_loaded_bytes = (double)board->run->ledger.distinct_loaded_bytes[hub->began];
     if (turns->was_refused && (hub->unseen_waits >= BF_READINGS_PER_WAIT || profile->trace->threads->len > 1))
         bf_warn(profile->warnings, BF_WARNING_NO_BOARD_TIME);

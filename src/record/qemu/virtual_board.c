@@ -77,6 +77,12 @@ static void describe_hardware(const struct bf_target *target, const struct bf_bo
         hardware->clusters[i].first_cpu = hardware->cpus;
         hardware->cpus += hardware->clusters[i].cpus;
     }
+    const struct bf_memory_system alone = bf_memory_system_of(target->cluster, used->clusters->mhz);
+    for (int step = 0; step <= BF_COMMON_STEPS; step++) {
+        const struct bf_memory_system shared = bf_memory_system_shared(alone, target->cluster, target->cluster->cores,
+                                                                       pow((double)step / BF_COMMON_STEPS, 2));
+        hardware->crowded[step] = bf_core_model_of(target->cluster, &shared);
+    }
     enum bf_isa widest = bf_isa_widest(used->userlands ? used->userlands : bf_isa_targets());
     BF_FOR_EACH_ISA (isa)
         hardware->userlands[isa] = bf_board_runs(used, userland) ? userland : bf_board_runs(used, isa) ? isa : widest;
