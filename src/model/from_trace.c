@@ -169,9 +169,8 @@ static const struct bf_effort *crowded_efforts(void *context, unsigned cluster)
         return run->crowded[cluster];
     /* Instances, and other programs, have no lines in common with it. */
     const struct bf_platform *platform = run->platform;
-    double common_share = platform->instances > 1 || platform->neighbours > 0
-                              ? 0
-                              : run->estimator->profile->trace->world.common_line_share;
+    double common_share =
+        platform->instances > 1 || run->is_kept ? 0 : run->estimator->profile->trace->world.common_line_share;
     struct bf_memory_system memory = bf_crowded_memory(platform, &run->machine, cluster, common_share);
     const struct bf_cluster *cores = run->platform->target.cluster + cluster;
     g_autofree struct bf_cost *rates = run->is_kept
