@@ -179,6 +179,16 @@ CREATE TABLE kernel_costs (
     CHECK (instructions IS NOT NULL OR nanoseconds IS NOT NULL)
 ) STRICT;
 
+CREATE TABLE kernel_delays (
+    line INTEGER PRIMARY KEY,
+    soc TEXT NOT NULL REFERENCES socs (soc),
+    operation TEXT NOT NULL REFERENCES operations,
+    cycles REAL NOT NULL CHECK (cycles BETWEEN 1 AND 1e7),
+    basis TEXT NOT NULL REFERENCES bases,
+    source TEXT NOT NULL,
+    UNIQUE (soc, operation)
+) STRICT;
+
 CREATE TABLE slow_clocks (
     line INTEGER PRIMARY KEY,
     soc TEXT NOT NULL UNIQUE REFERENCES socs (soc),

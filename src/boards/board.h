@@ -68,7 +68,10 @@ struct bf_cluster {
     double peak_per_second[BF_PEAK_COUNT], work_seconds[BF_WORK_COUNT];
     enum bf_isa work_userland;
     double probe_seconds[BF_GROUP_COUNT]; /* of its kernel */
-    bool has_slow_clock;                  /* Linux lets no program read the timer of this SoC by itself */
+    struct bf_soc_kernel {
+        bool has_slow_clock;                       /* Linux lets no program read the SoC's timer by itself */
+        double delay_cycles[BF_KERNEL_COST_COUNT]; /* beyond what the same core takes elsewhere */
+    } kernel;
     struct bf_origin origins[BF_CLUSTER_FIGURE_COUNT];
 };
 

@@ -57,6 +57,7 @@ struct bf_origin {
     X(LINE_TRANSFER, "line_transfer", 20, 1000)                                                                        \
     X(ENTRY_CYCLES_PER_INSTRUCTION, "entry_cycles_per_instruction", 0.4, 12)                                           \
     X(KERNEL_CYCLES_PER_INSTRUCTION, "kernel_cycles_per_instruction", 0.4, 12)                                         \
+    X(LONG_PATH_CYCLES_PER_INSTRUCTION, "long_path_cycles_per_instruction", 0.4, 12)                                   \
     X(COPY_CYCLES_PER_INSTRUCTION, "copy_cycles_per_instruction", 0.2, 12)                                             \
     X(SWITCH_CYCLES_PER_INSTRUCTION, "switch_cycles_per_instruction", 0.4, 24)                                         \
     X(PAGING_CYCLES_PER_INSTRUCTION, "paging_cycles_per_instruction", 0.2, 12)                                         \

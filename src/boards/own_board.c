@@ -66,7 +66,8 @@ static struct bf_cluster *inherit_cluster(const struct build *b, const struct bf
     const bool same_soc = similar->core == core && g_str_equal(similar->board->soc, b->board->soc);
     for (int figure = 0; figure < BF_CLUSTER_BANDWIDTH && !same_soc; figure++)
         cluster->origins[figure] = assumed_from(b, similar->board);
-    cluster->has_slow_clock &= same_soc;
+    if (!same_soc)
+        cluster->kernel = (struct bf_soc_kernel){0};
     cluster->memory.reads = NULL;
     cluster->memory.read_count = 0;
     cluster->origins[BF_CLUSTER_READS] = (struct bf_origin){0};

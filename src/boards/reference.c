@@ -137,8 +137,17 @@ static bool read_kernel_path(struct reader *r)
 static bool read_slow_clock(struct reader *r)
 {
     if (r->cluster)
-        r->cluster->has_slow_clock = true;
+        r->cluster->kernel.has_slow_clock = true;
     return r->cluster != NULL;
+}
+
+static bool read_kernel_delay(struct reader *r)
+{
+    const int operation = bf_name_index(bf_operation_names, BF_KERNEL_COST_COUNT, text(r, "operation"));
+    if (!r->cluster || operation < 0)
+        return false;
+    r->cluster->kernel.delay_cycles[operation] = figure(r, "cycles");
+    return true;
 }
 
 static bool read_board(struct reader *r)
@@ -280,6 +289,9 @@ static const struct step {
     {read_address_space, NULL, "SELECT board, a.* FROM boards JOIN address_spaces a USING (soc)"},
     {read_io, "board_io.csv", "SELECT * FROM board_io WHERE board != '*'"},
     {read_slow_clock, NULL, "SELECT board, core FROM boards JOIN clusters USING (soc) JOIN slow_clocks USING (soc)"},
+    {read_kernel_delay, NULL,
+     "SELECT DISTINCT board, core, operation, cycles FROM boards JOIN clusters USING (soc) JOIN kernel_delays USING "
+     "(soc)"},
     {read_reading_speed, NULL, "SELECT * FROM memory_reads ORDER BY size_kib"},
     {read_memory_from, NULL,
      "SELECT DISTINCT board, core, memory_from FROM boards JOIN clusters USING (soc) WHERE memory_from IS NOT NULL"},

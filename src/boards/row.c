@@ -61,6 +61,7 @@ const struct bf_column_rule bf_column_rules[BF_COLUMN_COUNT] = {
     [BF_COLUMN_WORK_VERSION] = {"work_version", NUMBERS(1, 999, UNIT("")), .whole = true},
     [BF_COLUMN_PROBE + BF_GROUP_ENTRY] = {"kernel_call_ns", NUMBERS(5, 1e6, UNIT("ns"))},
     [BF_COLUMN_PROBE + BF_GROUP_CALL] = {"kernel_pipe_ns", NUMBERS(20, 1e7, UNIT("ns"))},
+    [BF_COLUMN_PROBE + BF_GROUP_LONG] = {"kernel_tcp_ns", NUMBERS(200, 1e8, UNIT("ns"))},
     [BF_COLUMN_PROBE + BF_GROUP_COPY] = {"kernel_copy_ns", NUMBERS(200, 1e8, UNIT("ns"))},
     [BF_COLUMN_PROBE + BF_GROUP_SWITCH] = {"kernel_switch_ns", NUMBERS(100, 1e8, UNIT("ns"))},
     [BF_COLUMN_PROBE + BF_GROUP_MEMORY] = {"kernel_fault_ns", NUMBERS(20, 1e7, UNIT("ns"))},

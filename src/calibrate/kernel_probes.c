@@ -4,7 +4,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <stdbool.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <time.h>
@@ -33,6 +34,12 @@ static bool pass(const struct circuit *circuit, ssize_t bytes)
 static bool pass_byte(const struct circuit *circuit)
 {
     return pass(circuit, 1);
+}
+
+/* The answer carries the acknowledgement, as a server's does. */
+static bool pass_both_ways(const struct circuit *circuit)
+{
+    return pass(circuit, 1) && pass(&(struct circuit){.out = circuit->in, .in = circuit->out}, 1);
 }
 
 static bool pass_block(const struct circuit *circuit)
@@ -84,23 +91,25 @@ static bool read_clock(const struct circuit *circuit)
     return clock_gettime(CLOCK_MONOTONIC, &now) == 0;
 }
 
-/* A repeat takes about a millisecond on a slow board, so that some escape every interruption. */
-static const struct probe {
-    bool (*run)(const struct circuit *circuit);
-    int runs, rounds_per_run;
-} probes[BF_GROUP_COUNT] = {[BF_GROUP_ENTRY] = {call_trivially, 2000, 1},
-                            [BF_GROUP_CALL] = {pass_byte, 300, 1},
-                            [BF_GROUP_COPY] = {pass_block, 20, 1},
-                            [BF_GROUP_SWITCH] = {pass_byte, 50, 1},
-                            [BF_GROUP_MEMORY] = {touch_pages, 1, BF_PROBE_PAGES},
-                            [BF_GROUP_PROCESS] = {fork_and_wait, 2, 1},
-                            [BF_GROUP_CLOCK] = {read_clock, 2000, 1}};
+static bool open_pipe_with(struct circuit *circuit, int flags)
+{
+    int ends[2] = {-1, -1};
+    const bool opened = pipe2(ends, flags) == 0;
+    *circuit = (struct circuit){.out = ends[1], .in = ends[0]};
+    return opened;
+}
 
-/* Puts a process into the circuit, which ends when `out` is closed. */
-static bool start_echo(struct circuit *circuit)
+/* A user with many pipes gets small ones, and a lone process would then wait for itself. */
+static bool open_pipe(struct circuit *circuit)
+{
+    return open_pipe_with(circuit, O_NONBLOCK);
+}
+
+/* The process ends when `out` is closed. */
+static bool open_echo(struct circuit *circuit)
 {
     int back[2];
-    if (pipe(back) != 0)
+    if (!open_pipe_with(circuit, 0) || pipe(back) != 0)
         return false;
     circuit->echo = fork();
     if (circuit->echo == 0) {
@@ -114,6 +123,46 @@ static bool start_echo(struct circuit *circuit)
     circuit->in = back[0];
     return circuit->echo > 0;
 }
+
+/* A firewall may drop packets even on the loopback. */
+static int prepared(int end)
+{
+    const struct timeval patience = {.tv_sec = 2};
+    setsockopt(end, SOL_SOCKET, SO_SNDTIMEO, &patience, sizeof patience);
+    setsockopt(end, SOL_SOCKET, SO_RCVTIMEO, &patience, sizeof patience);
+    setsockopt(end, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
+    return end;
+}
+
+static bool open_connection(struct circuit *circuit)
+{
+    struct sockaddr_in own = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    struct sockaddr *address = (struct sockaddr *)&own;
+    const int listener = prepared(socket(AF_INET, SOCK_STREAM, 0));
+    if (listener < 0)
+        return false;
+    circuit->out = prepared(socket(AF_INET, SOCK_STREAM, 0));
+    if (circuit->out >= 0 && bind(listener, address, sizeof own) == 0 && listen(listener, 1) == 0 &&
+        getsockname(listener, address, &(socklen_t){sizeof own}) == 0 &&
+        connect(circuit->out, address, sizeof own) == 0)
+        circuit->in = prepared(accept(listener, NULL, NULL));
+    close(listener);
+    return circuit->in >= 0;
+}
+
+/* A repeat takes about a millisecond on a slow board, so that some escape every interruption. */
+static const struct probe {
+    bool (*open)(struct circuit *circuit); /* may be NULL */
+    bool (*run)(const struct circuit *circuit);
+    int runs, rounds_per_run;
+} probes[BF_GROUP_COUNT] = {[BF_GROUP_ENTRY] = {NULL, call_trivially, 2000, 1},
+                            [BF_GROUP_CALL] = {open_pipe, pass_byte, 300, 1},
+                            [BF_GROUP_LONG] = {open_connection, pass_both_ways, 20, 2},
+                            [BF_GROUP_COPY] = {open_pipe, pass_block, 20, 1},
+                            [BF_GROUP_SWITCH] = {open_echo, pass_byte, 50, 1},
+                            [BF_GROUP_MEMORY] = {NULL, touch_pages, 1, BF_PROBE_PAGES},
+                            [BF_GROUP_PROCESS] = {NULL, fork_and_wait, 2, 1},
+                            [BF_GROUP_CLOCK] = {NULL, read_clock, 2000, 1}};
 
 static double best_seconds(const struct probe *probe, const struct circuit *circuit, double budget_seconds)
 {
@@ -133,17 +182,15 @@ static double best_seconds(const struct probe *probe, const struct circuit *circ
 
 double bf_kernel_probe_seconds(enum bf_pace_group group, double budget_seconds)
 {
-    /* A user with many pipes gets small ones, and a lone process would then wait for itself. */
-    const bool echoes = group == BF_GROUP_SWITCH;
-    int ends[2];
-    if (pipe2(ends, echoes ? 0 : O_NONBLOCK) != 0)
-        return BF_UNKNOWN;
-    struct circuit circuit = {.out = ends[1], .in = ends[0]};
+    const struct probe *probe = &probes[group];
+    struct circuit circuit = {.out = -1, .in = -1};
     const double seconds =
-        !echoes || start_echo(&circuit) ? best_seconds(&probes[group], &circuit, budget_seconds) : BF_UNKNOWN;
-    close(circuit.out);
+        !probe->open || probe->open(&circuit) ? best_seconds(probe, &circuit, budget_seconds) : BF_UNKNOWN;
+    if (circuit.out >= 0)
+        close(circuit.out);
     if (circuit.echo > 0)
         reap(circuit.echo);
-    close(circuit.in);
+    if (circuit.in >= 0)
+        close(circuit.in);
     return seconds;
 }

@@ -5,6 +5,7 @@
 enum bf_pace_group {
     BF_GROUP_ENTRY,
     BF_GROUP_CALL,
+    BF_GROUP_LONG, /* paths that outgrow the L1 cache */
     BF_GROUP_COPY,
     BF_GROUP_SWITCH,
     BF_GROUP_MEMORY,
@@ -22,21 +23,21 @@ enum { BF_PROBE_BYTES = 32 << 10, BF_PROBE_PAGES = 256 };
     X(HEAVY_CALL, "heavy_call", CALL)   /* any that has no other kind */                                               \
     X(PATH, "path", CALL)               /* looks one up */                                                             \
     X(OPEN, "open", CALL)               /* makes a descriptor, and frees it later */                                   \
-    X(NAME_CHANGE, "name_change", CALL) /* in a folder */                                                              \
+    X(NAME_CHANGE, "name_change", LONG) /* in a folder */                                                              \
     X(FILE_ACCESS, "file_access", CALL) /* a read, or a write to a file in RAM */                                      \
     X(FILE_BYTE, "file_byte", COPY)                                                                                    \
-    X(FILE_WRITE, "file_write", CALL)                                                                                  \
+    X(FILE_WRITE, "file_write", LONG)                                                                                  \
     X(WRITTEN_BYTE, "written_byte", MEMORY)                                                                            \
-    X(SYNC, "sync", CALL)                                                                                              \
+    X(SYNC, "sync", LONG)                                                                                              \
     X(PIPE_CALL, "pipe_call", CALL) /* also of a device, or an event's descriptor */                                   \
     X(PIPE_BYTE, "pipe_byte", COPY)                                                                                    \
     X(SOCKET_CALL, "socket_call", CALL) /* any receipt, or a sending that is not by IP */                              \
     X(SOCKET_BYTE, "socket_byte", COPY)                                                                                \
-    X(UDP_SEND, "udp_send", CALL) /* these two take the packet down the stack, and one up it */                        \
-    X(TCP_SEND, "tcp_send", CALL)                                                                                      \
+    X(UDP_SEND, "udp_send", LONG) /* these two take the packet down the stack, and one up it */                        \
+    X(TCP_SEND, "tcp_send", LONG)                                                                                      \
     X(NETWORK_BYTE, "network_byte", COPY)                                                                              \
-    X(CONNECTION, "connection", CALL) /* one end of it, from the handshake to the close */                             \
-    X(PACKET, "packet", CALL)         /* through a port */                                                             \
+    X(CONNECTION, "connection", LONG) /* one end of it, from the handshake to the close */                             \
+    X(PACKET, "packet", LONG)         /* through a port */                                                             \
     X(POLL, "poll", CALL)                                                                                              \
     X(POLLED_DESCRIPTOR, "polled_descriptor", CALL)                                                                    \
     X(SWITCH, "switch", SWITCH) /* off a CPU, or back on */                                                            \
@@ -45,7 +46,7 @@ enum { BF_PROBE_BYTES = 32 << 10, BF_PROBE_PAGES = 256 };
     X(MAPPING, "mapping", MEMORY)                                                                                      \
     X(THREAD, "thread", PROCESS) /* these three include the end of what they start */                                  \
     X(FORK, "fork", PROCESS)                                                                                           \
-    X(EXEC, "exec", CALL)                                                                                              \
+    X(EXEC, "exec", LONG)                                                                                              \
     X(FORKED_PAGE, "forked_page", MEMORY)                                                                              \
     X(RANDOM_BYTE, "random_byte", NONE)                                                                                \
     X(CLOCK_CALL, "clock_call", CALL)        /* reads a clock in the kernel */                                         \

@@ -8,6 +8,7 @@ enum { MILLION = 1000 * 1000 };
 const struct bf_probe_name bf_probe_names[BF_GROUP_COUNT] = {
     [BF_GROUP_ENTRY] = {"kernel_call_seconds", "trivial system call"},
     [BF_GROUP_CALL] = {"kernel_pipe_seconds", "a byte through a pipe"},
+    [BF_GROUP_LONG] = {"kernel_tcp_seconds", "a byte through TCP"},
     [BF_GROUP_COPY] = {"kernel_copy_seconds", "32 KiB through a pipe"},
     [BF_GROUP_SWITCH] = {"kernel_switch_seconds", "round trip to a process"},
     [BF_GROUP_MEMORY] = {"kernel_fault_seconds", "page fault"},

@@ -123,6 +123,10 @@ static void add_recorded_threads(cJSON *array, const struct bf_trace *trace)
         bf_json_figure(object, "process", thread->process);
         bf_json_figure(object, "instructions", (double)thread->instructions);
         bf_json_figure(object, "system_calls", (double)thread->system_calls);
+        cJSON *operations = bf_json_object(object, "kernel_operations");
+        for (int operation = 0; operation < BF_OPERATION_COUNT; operation++)
+            if (thread->operations[operation])
+                bf_json_figure(operations, bf_operation_names[operation], (double)thread->operations[operation]);
         bf_json_figures(bf_json_object(object, "mix"), bf_mix_names, tallies[i].mix, BF_MIX_COUNT);
     }
 }

@@ -14,6 +14,7 @@ static const enum bf_pace_group groups[BF_KERNEL_COST_COUNT] = {BF_OPERATIONS(GR
 static const enum bf_core_parameter paces[BF_GROUP_COUNT] = {
     [BF_GROUP_ENTRY] = BF_CORE_ENTRY_CYCLES_PER_INSTRUCTION,
     [BF_GROUP_CALL] = BF_CORE_KERNEL_CYCLES_PER_INSTRUCTION,
+    [BF_GROUP_LONG] = BF_CORE_LONG_PATH_CYCLES_PER_INSTRUCTION,
     [BF_GROUP_COPY] = BF_CORE_COPY_CYCLES_PER_INSTRUCTION,
     [BF_GROUP_SWITCH] = BF_CORE_SWITCH_CYCLES_PER_INSTRUCTION,
     [BF_GROUP_MEMORY] = BF_CORE_PAGING_CYCLES_PER_INSTRUCTION,
@@ -24,6 +25,7 @@ static const enum bf_core_parameter paces[BF_GROUP_COUNT] = {
 static const double probes[BF_GROUP_COUNT][BF_KERNEL_COST_COUNT] = {
     [BF_GROUP_ENTRY] = {[BF_KERNEL_CALL] = 1},
     [BF_GROUP_CALL] = {[BF_KERNEL_CALL] = 2, [BF_KERNEL_PIPE_CALL] = 2},
+    [BF_GROUP_LONG] = {[BF_KERNEL_CALL] = 2, [BF_KERNEL_SOCKET_CALL] = 1, [BF_KERNEL_TCP_SEND] = 1},
     [BF_GROUP_COPY] = {[BF_KERNEL_CALL] = 2, [BF_KERNEL_PIPE_CALL] = 2, [BF_KERNEL_PIPE_BYTE] = 2 * BF_PROBE_BYTES},
     [BF_GROUP_SWITCH] = {[BF_KERNEL_CALL] = 4, [BF_KERNEL_PIPE_CALL] = 4, [BF_KERNEL_SWITCH] = 4},
     [BF_GROUP_MEMORY] = {[BF_KERNEL_PAGE_FAULT] = 1, [BF_KERNEL_MAPPING] = 2.0 / BF_PROBE_PAGES},
@@ -44,18 +46,18 @@ static struct bf_kernel_costs typical_costs(const struct bf_cluster *cluster, co
     double *each = costs.each;
     for (int i = 0; i < BF_KERNEL_COST_COUNT; i++)
         each[i] = core->kernel_paths[i].instructions * cycles_per_instruction(core, groups[i]) +
-                  core->kernel_paths[i].nanoseconds * 1e-9 * hertz;
-    /* The page cache and new pages are in DRAM. The other side of a copy is likely to be cached. */
+                  core->kernel_paths[i].nanoseconds * 1e-9 * hertz + cluster->kernel.delay_cycles[i];
+    /* New pages are in DRAM. */
     const double scale = hertz / memory->hertz;
-    each[BF_KERNEL_FILE_BYTE] = fmax(each[BF_KERNEL_FILE_BYTE], memory->read_cycles_per_byte * scale);
     each[BF_KERNEL_WRITTEN_BYTE] += memory->write_cycles_per_byte * scale;
     each[BF_KERNEL_PAGE_FAULT] += BF_PAGE_BYTES * memory->write_cycles_per_byte * scale;
-    if (cluster->has_slow_clock || !core->parameters[BF_CORE_GENERIC_TIMER])
+    if (cluster->kernel.has_slow_clock || !core->parameters[BF_CORE_GENERIC_TIMER])
         each[BF_KERNEL_CLOCK_READING] = each[BF_KERNEL_CALL] + each[BF_KERNEL_CLOCK_CALL] + each[BF_KERNEL_SLOW_TIMER];
     return costs;
 }
 
-struct bf_kernel_costs bf_kernel_costs_of(const struct bf_cluster *cluster, const struct bf_memory_system *memory)
+/* With the bytes of a copy in the cache, as a probe has them. */
+static struct bf_kernel_costs calibrated_costs(const struct bf_cluster *cluster, const struct bf_memory_system *memory)
 {
     const double measured_hertz = cluster->mhz * 1e6;
     struct bf_kernel_costs costs = typical_costs(cluster, memory, memory->hertz);
@@ -75,10 +77,23 @@ struct bf_kernel_costs bf_kernel_costs_of(const struct bf_cluster *cluster, cons
     return costs;
 }
 
+struct bf_kernel_costs bf_kernel_costs_of(const struct bf_cluster *cluster, const struct bf_memory_system *memory)
+{
+    struct bf_kernel_costs costs = calibrated_costs(cluster, memory);
+    /* The page cache is in DRAM. A byte that goes to another process passes through it once, and counts at both ends.
+     */
+    const double passage = (memory->read_cycles_per_byte + memory->write_cycles_per_byte) / 2;
+    costs.each[BF_KERNEL_FILE_BYTE] += memory->read_cycles_per_byte;
+    costs.each[BF_KERNEL_PIPE_BYTE] += passage;
+    costs.each[BF_KERNEL_SOCKET_BYTE] += passage;
+    costs.each[BF_KERNEL_NETWORK_BYTE] += passage;
+    return costs;
+}
+
 double bf_kernel_round_seconds(const struct bf_cluster *cluster, enum bf_pace_group group)
 {
     const struct bf_memory_system memory = bf_memory_system_of(cluster, cluster->mhz);
-    const struct bf_kernel_costs costs = bf_kernel_costs_of(cluster, &memory);
+    const struct bf_kernel_costs costs = calibrated_costs(cluster, &memory);
     double cycles = 0;
     for (int i = 0; i < BF_KERNEL_COST_COUNT; i++)
         cycles += probes[group][i] * costs.each[i];
