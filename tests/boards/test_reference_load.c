@@ -118,6 +118,8 @@ static void a_bad_row_is_named_by_file_and_line(void **state G_GNUC_UNUSED)
         {"board_facts.csv", NULL, "helios4,,1|2,,,,,,,assumed,s", "gives a figure twice"},
         {"board_facts.csv", "helios4,,2048,", "helios4,,1|2,,,,,,,assumed,s", "column ram_mib"},
         {"board_facts.csv", NULL, "helios4,,,4096,,,,,,measured,s", "seen_ram_mib is not one of the sizes"},
+        {"kernel_costs.csv", NULL, "nonesuch,100,,assumed,s", "operation"},
+        {"kernel_delays.csv", NULL, "nonesuch,fork,100,assumed,s", "soc"},
         {"address_spaces.csv", NULL, "nonesuch,armhf,2048,assumed,s", "unknown soc"},
         {"memory_bandwidth.csv", NULL, "helios4,cortex-a7,1000,900,900,measured,s", "helios4 has no cortex-a7"},
         {"memory_latency.csv", NULL, "helios4,cortex-a7,16,0,0,,,,,measured,s", "unknown board and core"},

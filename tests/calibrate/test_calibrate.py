@@ -28,6 +28,7 @@ def test_calibrate_import_and_estimate_work_in_a_row(boardfit, mock_machine):
         chase = numbers(row["chase_ns"])
         assert len(chase) == len(numbers(row["latency_kib"])) and chase == sorted(chase) and chase[0] < chase[-1]
         assert min(float(row[column]) for column in ("integer_mops", "float_mflops", "simd_mflops", "copy_mb_s")) > 0
+        assert len([column for column, cell in row.items() if column.startswith("kernel_") and float(cell) > 0]) == 8
 
     boardfit("boards", "import", "my desk.csv")
     assert len(boardfit("boards", "export", "my-desk").stdout.splitlines()) == 1 + len(rows)

@@ -1,6 +1,7 @@
 """A trace counts the program's own memory, page faults and system calls."""
 
 import signal
+from collections import Counter
 
 import pytest
 
@@ -37,3 +38,32 @@ def test_only_a_clock_of_cpu_time_enters_the_kernel(trace):
 @pytest.mark.parametrize("isa", [long("aarch64"), "arm"])
 def test_many_messages_in_one_call_count_by_their_bytes(trace, isa):
     assert trace("many_messages", isa=isa).total("kernel_bytes") == pytest.approx(3000, abs=100)
+
+
+def operations(run):
+    return sum((Counter(thread["kernel_operations"]) for thread in run.show()["by_thread"]), Counter())
+
+
+@pytest.mark.parametrize("isa", ["arm", long("aarch64"), long("x86_64")])
+def test_calls_and_bytes_are_counted_by_what_the_descriptor_leads_to(trace, isa):
+    # Each round is a write and a read: 10 of 1 byte by a pipe, 20 of 2 by a local socket, 30 of 3 by UDP, 40 of 4 by
+    # TCP, and 50 of 5 on a file in RAM.
+    expected = {"pipe_call": 20, "pipe_byte": 20, "socket_call": 40 + 30 + 40, "socket_byte": 80, "udp_send": 30,
+                "tcp_send": 40, "network_byte": 180 + 320, "connection": 2, "file_access": 100, "file_byte": 500,
+                "packet": 0, "written_byte": 0}
+    counted = operations(trace("each_medium", isa=isa))
+    assert {name: counted[name] for name in expected} == expected
+
+
+@pytest.mark.parametrize("isa", ["aarch64", long("arm"), long("x86_64")])
+def test_other_calls_are_counted_by_their_kind(trace, isa):
+    expected = {"signal": 3, "fork": 3, "thread": 6, "random_byte": 600, "poll": 3, "polled_descriptor": 21, "timer": 3}
+    counted = operations(trace("other_calls", isa=isa))
+    assert {name: counted[name] for name in expected} == expected
+    assert counted["switch"] >= 2 * 3
+
+
+def test_a_sleep_runs_over_by_the_threads_timer_slack(trace):
+    said = trace("naps").said
+    assert said["usual"] - said["tight"] == pytest.approx(50e-6, abs=5e-6)
+    assert said["loose"] - said["tight"] == pytest.approx(2e-3, abs=5e-6)

@@ -1,6 +1,10 @@
 /* kernel_work.c: has the kernel do known amounts of work. Sizes are `number` MiB. */
 #include "modes.h"
 
+#include <netinet/in.h>
+#include <sys/prctl.h>
+#include <sys/random.h>
+
 MODE(cpu_clocks)
 {
     struct timespec time;
@@ -74,4 +78,106 @@ MODE(read_zeroes)
     for (long i = 0; i < number << 20; i += 4096)
         if (read(fileno(zeroes), memory + i, 4096) < 0)
             exit(1);
+}
+
+/* Closes both ends, so that the next medium gets the same numbers. */
+static void pass_and_close(int out, int in, int times, ssize_t bytes)
+{
+    static char text[100];
+    while (times-- > 0)
+        REQUIRE(write(out, text, bytes) == bytes && read(in, text, bytes) == bytes);
+    close(out);
+    close(in);
+}
+
+static void pass_by_loopback(int type, int times, ssize_t bytes)
+{
+    struct sockaddr_in own = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
+    const int bound = socket(AF_INET, type, 0), out = socket(AF_INET, type, 0);
+    REQUIRE(bind(bound, (struct sockaddr *)&own, sizeof own) == 0 && (type == SOCK_DGRAM || listen(bound, 1) == 0));
+    REQUIRE(getsockname(bound, (struct sockaddr *)&own, &(socklen_t){sizeof own}) == 0);
+    REQUIRE(connect(out, (struct sockaddr *)&own, sizeof own) == 0);
+    pass_and_close(out, type == SOCK_DGRAM ? bound : accept(bound, NULL, NULL), times, bytes);
+}
+
+MODE(each_medium)
+{
+    int ends[2];
+    BOARDFIT_BEGIN();
+    REQUIRE(pipe(ends) == 0);
+    pass_and_close(ends[1], ends[0], 10, 1);
+    REQUIRE(socketpair(AF_UNIX, SOCK_STREAM, 0, ends) == 0);
+    pass_and_close(ends[1], ends[0], 20, 2);
+    pass_by_loopback(SOCK_DGRAM, 30, 3);
+    pass_by_loopback(SOCK_STREAM, 40, 4);
+    const int in_ram = memfd_create("file", 0);
+    REQUIRE(ftruncate(in_ram, 1000) == 0);
+    pass_and_close(in_ram, dup(in_ram), 50, 5);
+}
+
+static void do_nothing(void)
+{
+}
+
+MODE(other_calls)
+{
+    static char bytes[200];
+    struct pollfd watched[7] = {0};
+    handle(SIGUSR1, ignore, 0);
+    BOARDFIT_BEGIN();
+    for (int i = 0; i < 3; i++) {
+        raise(SIGUSR1);
+        reap(in_child(do_nothing));
+        in_threads(2, do_nothing);
+        REQUIRE(getrandom(bytes, sizeof bytes, 0) == sizeof bytes && poll(watched, 7, 0) >= 0);
+        sleep_for(MILLISECOND);
+    }
+}
+
+/* A few dozen instructions of its own. */
+MODE(random_region)
+{
+    static char bytes[1 << 20];
+    BOARDFIT_BEGIN();
+    for (long i = 0; i < number; i++)
+        syscall(SYS_getrandom, bytes, sizeof bytes, 0);
+    BOARDFIT_END();
+}
+
+MODE(read_time)
+{
+    BOARDFIT_BEGIN();
+    const int64_t began = now();
+    for (long i = 0; i < number; i++)
+        now();
+    say_time("each", (now() - began) / number);
+}
+
+static void nap(void)
+{
+    sleep_for(1000);
+}
+
+MODE(naps)
+{
+    say_time_of("usual", nap);
+    REQUIRE(prctl(PR_SET_TIMERSLACK, 1) == 0);
+    say_time_of("tight", nap);
+    REQUIRE(prctl(PR_SET_TIMERSLACK, 2 * MILLISECOND) == 0);
+    say_time_of("loose", nap);
+}
+
+MODE(chat_by_tcp)
+{
+    BOARDFIT_BEGIN();
+    const int64_t began = now();
+    pass_by_loopback(SOCK_STREAM, (int)number, 1);
+    say_time("seconds", now() - began);
+}
+
+MODE(call_trivially)
+{
+    BOARDFIT_BEGIN();
+    for (long i = 0; i < number; i++)
+        getppid();
 }
