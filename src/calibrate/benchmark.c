@@ -134,12 +134,9 @@ static void measure_final_clock(struct bf_buffer *buffer G_GNUC_UNUSED, struct b
 static const struct {
     const char *name;
     void (*measure)(struct bf_buffer *, struct bf_machine_cluster *);
-} steps[] = {{"clock and sample work", measure_work},
-             {"integer, floating-point and SIMD throughput", measure_peaks},
-             {"memory bandwidth", measure_bandwidth},
-             {"memory latency", measure_latency},
-             {"the kernel", measure_kernel},
-             {"clock, once warm", measure_final_clock}};
+} steps[] = {{"clock and sample work", measure_work}, {"integer, floating-point and SIMD throughput", measure_peaks},
+             {"memory bandwidth", measure_bandwidth}, {"memory latency", measure_latency},
+             {"the kernel", measure_kernel},          {"clock, once warm", measure_final_clock}};
 
 /* At most half of what is free, so that nothing is swapped out. Pages are small, as most programs have them. */
 static int map_buffer(struct bf_buffer *buffer, struct bf_error *err)

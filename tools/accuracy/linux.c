@@ -245,13 +245,16 @@ static void exec_itself(void)
         MUST(execv(arguments[0], (char *[]){arguments[0], arguments[1], "0", block, NULL}));
 }
 
-#define JOB(function) {#function, function}
+#define JOB(function)                                                                                                  \
+    {                                                                                                                  \
+#function, function                                                                                            \
+    }
 static const struct job {
     const char *name;
     void (*run)(void);
-} jobs[] = {JOB(null_call),     JOB(five_calls),        JOB(read_zero),      JOB(path_status),     JOB(file_status),
-            JOB(select_many),   JOB(read_file),         JOB(copy_file),      JOB(pipe_to_itself),  JOB(pipe_stream),
-            JOB(socket_stream), JOB(socket_round_trip), JOB(tcp_stream),     JOB(pipe_round_trip), JOB(tcp_connect),
+} jobs[] = {JOB(null_call),     JOB(five_calls),        JOB(read_zero),  JOB(path_status),     JOB(file_status),
+            JOB(select_many),   JOB(read_file),         JOB(copy_file),  JOB(pipe_to_itself),  JOB(pipe_stream),
+            JOB(socket_stream), JOB(socket_round_trip), JOB(tcp_stream), JOB(pipe_round_trip), JOB(tcp_connect),
             JOB(catch_signal),  JOB(fork_and_exit),     JOB(exec_itself)};
 
 int main(int argc, char **argv)

@@ -20,6 +20,14 @@ static double counted_cycles(const struct bf_profile *profile, const struct bf_k
            fmax(figure_or_none(profile, BF_FIGURE_THREADS) - processes, 0) * each[BF_KERNEL_THREAD];
 }
 
+/* Nothing says what the rest of the system time was for, so it is taken for some calls of each common kind. */
+static double mixed_cycles(const struct bf_kernel_costs *costs)
+{
+    const double *each = costs->each;
+    return 4 * each[BF_KERNEL_CALL] + each[BF_KERNEL_HEAVY_CALL] + each[BF_KERNEL_PATH] + each[BF_KERNEL_FILE_ACCESS] +
+           each[BF_KERNEL_TCP_SEND];
+}
+
 /* `core` only lends the lengths of the paths. */
 static struct bf_kernel_costs desktop_costs(const struct bf_core *core)
 {
@@ -47,5 +55,5 @@ double bf_kernel_native_cycles(const struct bf_profile *profile, const struct bf
     double explained = counted_cycles(profile, &on_host);
     if (explained > host_cycles)
         return counted * host_cycles / explained;
-    return counted + (host_cycles - explained) * costs.each[BF_KERNEL_HEAVY_CALL] / on_host.each[BF_KERNEL_HEAVY_CALL];
+    return counted + (host_cycles - explained) * mixed_cycles(&costs) / mixed_cycles(&on_host);
 }
