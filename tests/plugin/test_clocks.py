@@ -61,7 +61,7 @@ def test_all_clocks_move_together(trace, isa):
 
 @one_of_isas("aarch64")
 def test_cpu_time_is_the_boards_and_leaves_out_sleeps(trace, isa):
-    said = trace("cpu_times", 30, isa).said
+    said = trace("cpu_times", 60, isa).said
     assert said.pop("ITIMER_PROF") == pytest.approx(0.005, abs=LATE)
     shares = {"share": 1, "thread": 1, "RUSAGE_THREAD": 1, "process": 3, "RUSAGE_SELF": 3, "RUSAGE_CHILDREN": 2,
               "wait4": 2}

@@ -9,6 +9,8 @@ from traces import FOUR_CORES, TWO_CORES, tracer
 
 trace = tracer("threads.c")
 UNITS = 20
+# These get more work, so that a fork or a hundred wake-ups are small beside it.
+MULTIPLES = {"pipeline": 3, "half_lock": 3}
 # One core at one clock.
 TWO_A7S, FOUR_A7S = f"{TWO_CORES}@1000", "orange-pi-pc-plus@1000"
 shares = {}
@@ -21,12 +23,13 @@ def in_shares(trace):
     The unit is the time that one thread takes there for one share of the work.
     """
     def measure(mode, isa, *boards):
-        run = trace(mode, UNITS, isa, board=boards[0])
+        multiple = MULTIPLES.get(mode, 1)
+        run = trace(mode, multiple * UNITS, isa, board=boards[0])
         for board in boards:
             if (isa, board) not in shares:
                 shares[isa, board] = trace("share", UNITS, isa).estimate(board)["user_seconds"]
         lengths = [run.estimate(board)["seconds"] / shares[isa, board] for board in boards]
-        return [run.total("seconds", "world") / shares[isa, boards[0]], *lengths]
+        return [length / multiple for length in (run.total("seconds", "world") / shares[isa, boards[0]], *lengths)]
     return measure
 
 
