@@ -177,7 +177,7 @@ void bf_part_from_counts(const struct bf_profile *profile, const struct bf_sourc
                                 .parallelism = fmin(bf_parallelism_from_counts(profile), most_threads),
                                 .trace = bf_trace_new()};
     for (unsigned i = 0; i < log->parallelism; i++) {
-        struct bf_stretch stretch = i ? (struct bf_stretch){0} : bf_io_totals(profile);
+        struct bf_stretch stretch = i ? (struct bf_stretch){0} : bf_io_totals_with_syncs(profile, BF_GRADE_TYPICAL);
         stretch.after_thread = BF_NONE;
         stretch.instructions = 1;
         stretch.outside_seconds = i ? 0 : bf_profile_waiting_seconds(profile);
@@ -189,8 +189,7 @@ void bf_part_from_counts(const struct bf_profile *profile, const struct bf_sourc
     bf_io_price(&log->prices, profile, log->platform, BF_GRADE_TYPICAL);
     log->schedule = bf_schedule_of(log->trace, &log->machine, &log->prices);
     for (int grade = 0; grade < BF_GRADE_COUNT; grade++)
-        log->device_totals[grade] = bf_io_native_totals(profile, grade);
-    log->device_totals[BF_GRADE_CHEAP].syncs = (uint64_t)fmin(bf_io_most_syncs(profile), UINT32_MAX);
+        log->device_totals[grade] = bf_io_totals_with_syncs(profile, grade);
     part->device_totals = log->device_totals;
     part->trace = log->trace;
     part->machine = &log->machine;

@@ -160,6 +160,7 @@ static void add_usage(struct rusage *total, const struct rusage *usage)
     timeradd(&total->ru_stime, &usage->ru_stime, &total->ru_stime);
     total->ru_minflt += usage->ru_minflt;
     total->ru_majflt += usage->ru_majflt;
+    total->ru_nvcsw += usage->ru_nvcsw;
     total->ru_maxrss = MAX(total->ru_maxrss, usage->ru_maxrss);
 }
 

@@ -66,7 +66,8 @@ static void write_storage(const GPtrArray *fits, const struct bf_stretch *totals
     }
     bf_page_table(page, table);
     bf_page_legend(page, "These are of a typical card or drive, and each range reaches from a good one to a cheap one. "
-                         "--storage chooses another kind.");
+                         "The slow end also has the smallest size of RAM that will do, to cache files in. --storage "
+                         "chooses another kind.");
 }
 
 static void write_network(const GPtrArray *fits, const struct bf_stretch *totals, bool knows_directions,

@@ -146,6 +146,15 @@ static double median_required_mips(const struct bf_answer *answer, enum bf_isa u
     return figures->len ? g_array_index(figures, double, figures->len / 2) : BF_UNKNOWN;
 }
 
+/* Then better evidence of the program's code would not narrow any range. */
+static bool devices_limit_all(const struct bf_answer *answer)
+{
+    for (const struct bf_fit *fit = answer->fits; fit < answer->fits + answer->count; fit++)
+        if (!fit->estimate.io.is_bottleneck)
+            return false;
+    return true;
+}
+
 static void widen_idle_range(struct bf_idle_range *range, double seconds, double run_seconds)
 {
     range->least_seconds = fmin(range->least_seconds, seconds);
@@ -221,6 +230,8 @@ struct bf_answer *bf_answer_new(const struct bf_profile *profile, const struct b
     for (int userland = 0; userland < BF_ISA_COUNT; userland++)
         answer->required_mips[userland] = median_required_mips(answer, userland);
     answer->evidence = bf_model_evidence(model);
+    if (answer->evidence.next == BF_NEXT_CROSS_BUILD && devices_limit_all(answer))
+        answer->evidence.next = BF_NEXT_MEASURE;
     make_shortlist(answer);
     explain(answer);
     return answer;

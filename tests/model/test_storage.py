@@ -43,7 +43,7 @@ def test_syncs_take_time_in_the_estimate_and_on_the_programs_clock(trace):
     assert usual["storage"]["kind"] == "sd" and run.estimate("raspberry-pi-cm5")["storage"]["kind"] == "emmc"
     assert run.estimate("raspberry-pi-5", "--storage", "nvme")["seconds"] < usual["seconds"] / 2
     report = run.boardfit("estimate", run.profile, "--board", "cubieboard2", "--storage", "nvme").stdout
-    assert "200 syncs" in report and "NVMe drive over USB" in report
+    assert "200 syncs" in report and "NVMe drive on USB" in report
 
 
 def test_a_loop_that_syncs_is_judged_by_the_card(trace):
@@ -52,6 +52,11 @@ def test_a_loop_that_syncs_is_judged_by_the_card(trace):
     verdicts = [run.estimate("raspberry-pi-4b", "--deadline", time)["verdict"] for time in ("1ms", "20ms", "50ms")]
     assert verdicts == ["too-slow", "marginal", "fits"]
     assert run.estimate("known", "--realtime", "2s")["realtime_factor"] == pytest.approx(0.1, rel=0.1)
+
+
+def test_a_cross_build_is_not_advised_where_the_card_decides(trace):
+    run = trace("log_records", 50, "x86_64")
+    assert "--measured" in run.boardfit.json("estimate", run.profile, "--board", "known")["evidence"]["next_step"]
 
 
 def test_a_tmpfs_takes_no_time(trace):
@@ -86,6 +91,13 @@ def test_a_native_run_has_its_writes_and_its_large_files(calibrated, build):
     assert busy(written) == pytest.approx(32 * WRITTEN_MIB_SECONDS, rel=0.1)
     read = estimate(calibrated, calibrated.record(program, "scan_mibs", 300, method="time"), "known")
     assert busy(read) == pytest.approx((300 - FREE_MIB) * READ_MIB_SECONDS, rel=0.1)
+
+
+def test_a_native_run_that_stores_more_than_it_writes_has_synced(calibrated, build):
+    profile = calibrated.record(build("uses_devices.c"), "log_slowly", 100, method="time")
+    row = estimate(calibrated, profile, "known")
+    # The file system's own writes may add to them.
+    assert busy(row) > 0.9 * 100 * 0.01 and row["bottleneck"] == "storage" and "syncs-uncounted" in row["warning_ids"]
 
 
 def test_an_import_that_writes_and_waits_may_have_synced(boardfit):

@@ -56,8 +56,21 @@ static const struct bf_stretch sample_stretch = {1,
                                                  14,
                                                  15,
                                                  16,
+                                                 {[0] = 37, [BF_OPERATION_COUNT - 1] = 38},
                                                  17,
                                                  18,
+                                                 25,
+                                                 26,
+                                                 27,
+                                                 28,
+                                                 29,
+                                                 30,
+                                                 31,
+                                                 32,
+                                                 33,
+                                                 34,
+                                                 35,
+                                                 36,
                                                  19,
                                                  20,
                                                  21,
@@ -91,11 +104,13 @@ static struct bf_profile *sample(void)
     bf_trace_add_block(trace, &(struct bf_code){BF_ISA_X86_64, false, 3, (const uint8_t *)"efg"}, BF_NONE, UINT64_MAX);
     for (unsigned i = 0; i < 2; i++) {
         struct bf_thread *thread = bf_trace_add_thread(trace);
-        *thread = (struct bf_thread){i, 1ULL << 40, 3, 4, 5, 6, i, thread->counts, thread->stretches};
+        *thread = (struct bf_thread){
+            i, 1ULL << 40, 3, 4, 5, 6, .cut_off = i, .counts = thread->counts, .stretches = thread->stretches};
         g_array_append_vals(thread->counts, &(struct bf_block_count){i, 1ULL << 33}, 1);
         g_array_append_vals(thread->stretches, &sample_stretch, 1);
+        bf_thread_sum_stretches(thread);
     }
-    trace->world = (struct bf_world){"a-board@900", 6, 1e9, BF_ASKED_RAM, true, false, 2.5, 1.5, 30, NAN};
+    trace->world = (struct bf_world){"a-board@900", 6, 1e9, BF_ASKED_RAM, true, false, 2.5, 1.5, 30, NAN, 4096, 0.5};
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     for (unsigned steps = 0; steps < 60; steps += 20)
         add_window(trace, random, steps);

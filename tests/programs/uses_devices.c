@@ -31,6 +31,16 @@ MODE(log_records)
     say_time("seconds", now() - began);
 }
 
+/* It waits even where the host's own syncs take no time. */
+MODE(log_slowly)
+{
+    const int file = open_file(O_DSYNC);
+    for (long i = 0; i < number; i++) {
+        put(file, 1, 20);
+        sleep_for(MILLISECOND);
+    }
+}
+
 MODE(log_each_tick)
 {
     const int file = open_file(O_DSYNC);

@@ -8,7 +8,7 @@
 #include <sys/uio.h>
 
 /* What an Ethernet frame holds of a TCP stream, and of a datagram with its header. */
-enum { TCP_PAYLOAD = 1448, IP_PAYLOAD = 1480, UDP_HEADER = 8 };
+enum { TCP_PAYLOAD = BF_FRAME_PAYLOAD_BYTES, IP_PAYLOAD = 1480, UDP_HEADER = 8 };
 /* Each way, to open a connection and to close it. */
 enum { CONNECTION_PACKETS = 3 };
 

@@ -53,11 +53,12 @@ static double bytes_in(pid_t pid, const char *file, const char *key)
     return 1024 * bf_field_number(text, key);
 }
 
-/* A process's figures include those of the children that it has waited for. */
+/* A process's figures include those of the children that it has waited for, and a thread's do not. */
 static struct io_totals own_io(void)
 {
-    g_autofree char *io = bf_kernel_text("/proc/self/io");
-    return (struct io_totals){bf_field_number(io, "rchar") + bf_field_number(io, "wchar"),
+    g_autofree char *io = bf_kernel_text("/proc/self/io"), *polling = bf_kernel_text("/proc/thread-self/io");
+    const double polled_bytes = bf_known_or(bf_field_number(polling, "rchar") + bf_field_number(polling, "wchar"), 0);
+    return (struct io_totals){bf_field_number(io, "rchar") + bf_field_number(io, "wchar") - polled_bytes,
                               bf_field_number(io, "write_bytes") - bf_field_number(io, "cancelled_write_bytes"),
                               bf_field_number(io, "read_bytes")};
 }
@@ -295,6 +296,9 @@ void bf_monitor_finish(struct bf_monitor *monitor, const struct rusage *usage, s
     if (usage) {
         const struct io_totals io = own_io();
         figures[BF_FIGURE_IO_BYTES] = io.moved_bytes - monitor->io_before.moved_bytes;
+        /* The two readings include each other. */
+        if (figures[BF_FIGURE_IO_BYTES] < 0)
+            figures[BF_FIGURE_IO_BYTES] = 0;
         /* Deleting what another program wrote cancels writes too. */
         const double stored_bytes = io.stored_bytes - monitor->io_before.stored_bytes;
         figures[BF_FIGURE_STORED_BYTES] = stored_bytes < 0 ? 0 : stored_bytes;
