@@ -74,7 +74,7 @@ def test_traffic_inside_the_recording_crosses_no_port(trace):
 def test_a_native_run_is_given_the_machines_traffic_if_it_has_a_peer(calibrated, build, sink):
     """Other programs' traffic may add to it."""
     def native(*arguments):
-        profile = calibrated.record(build("uses_devices.c"), *arguments, 700, method="time")
+        profile = calibrated.record(build("uses_devices.c"), *arguments, 1200, method="time")
         return estimate(calibrated, profile, "cubieboard2", "--deadline", "5s")
 
     outside, inside = native("send_mibs", 100, sink), native("send_to_itself", 100, 0)

@@ -97,7 +97,7 @@ MODE(scan_mibs)
 {
     const int file = open_file(0), nowhere = open("/dev/null", O_WRONLY);
     REQUIRE(ftruncate(file, number * MIB) == 0);
-    sleep_for(100 * MILLISECOND);
+    sleep_for(SECOND); /* so that a native recording sees the file */
     while (sendfile(nowhere, file, NULL, MIB) > 0)
         continue;
 }
