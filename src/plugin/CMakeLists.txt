@@ -1,3 +1,7 @@
+if(BOARDFIT_STATIC) # which cannot trace
+  return()
+endif()
+
 # QEMU aborts on a plugin built with sanitizers, so the plugin compiles its own copy of the stages that it calls.
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c ../arch/*.c ../diag/*.c ../elf/*.c ../profile/shared/*.c
      ../util/error.c)
