@@ -4,7 +4,6 @@
 
 #include "boards/sheet.h"
 #include "profile/file.h"
-#include "sizing/plan_row.h"
 #include "util/input.h"
 #include "util/names.h"
 #include "util/number.h"

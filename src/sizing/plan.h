@@ -1,18 +1,9 @@
 /* plan.h: programs that are to share a board, and what each must achieve. */
 #pragma once
 
-#include "sizing/requirement.h"
+#include "sizing/plan_row.h"
 
 enum { BF_MAX_PLAN_PROGRAMS = 256 };
-
-struct bf_plan_program {
-    unsigned line;
-    char *name; /* for people, and like no other's */
-    char *file; /* the profile, as the plan gives it */
-    const struct bf_profile *profile;
-    struct bf_requirement requirement; /* with no demand, it is only a load on the others */
-    struct bf_placement placement;
-};
 
 struct bf_plan {
     char *path;

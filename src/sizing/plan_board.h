@@ -1,7 +1,7 @@
 /* plan_board.h: a plan on one board. */
 #pragma once
 
-#include "sizing/plan_answer.h"
+#include "sizing/plan_result.h"
 
 /* Estimates each program beside the others. There is no verdict yet. */
 struct bf_plan_fit bf_plan_fit_of(const struct bf_plan_answer *answer, const struct bf_target *target);

@@ -1,7 +1,16 @@
 /* plan_row.h: the columns of a plan, and what the cells of one row ask for. */
 #pragma once
 
-#include "sizing/plan.h"
+#include "sizing/requirement.h"
+
+struct bf_plan_program {
+    unsigned line;
+    char *name; /* for people, and like no other's */
+    char *file; /* the profile, as the plan gives it */
+    const struct bf_profile *profile;
+    struct bf_requirement requirement; /* with no demand, it is only a load on the others */
+    struct bf_placement placement;
+};
 
 enum bf_plan_column {
     BF_PLAN_PROFILE,

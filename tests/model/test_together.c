@@ -301,7 +301,9 @@ static void outlines_take_about_as_long_as_whole_logs(void **state)
         struct bf_schedule whole[MOST_PROGRAMS];
         for (int i = 0; i < MOST_PROGRAMS; i++) {
             draw_job(ADD(plan, JOB), lots);
-            players[i] = (struct bf_player){plan->programs[i].trace, .tenant = {&plan->programs[i].prices, 1, 1}};
+            players[i] =
+                (struct bf_player){plan->programs[i].trace,
+                                   .tenant = {.prices = &plan->programs[i].prices, .instances = 1, .slowness = 1}};
         }
         play(plan, 1U << round % 3);
         bf_schedules_of(players, MOST_PROGRAMS, &plan->programs->machine, UINT64_MAX, whole);

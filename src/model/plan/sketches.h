@@ -5,34 +5,34 @@
 #include "model/plan/cast.h"
 #include "model/plan/role.h"
 
-struct bf_actor {
+struct bf_performer {
     const struct bf_role *role;
     struct bf_outline outline;
     struct bf_bursts *bursts;      /* NULL until they are needed */
     double slowness[BF_END_COUNT]; /* that makes its work on the cores take what its estimate says */
 };
 
-struct bf_actor bf_actor_of(const struct bf_role *role);
-void bf_actor_clear(struct bf_actor *actor);
+struct bf_performer bf_performer_of(const struct bf_role *role);
+void bf_performer_clear(struct bf_performer *performer);
 /* With no log yet. */
-struct bf_player bf_actor_player(const struct bf_actor *actor, enum bf_end end);
+struct bf_player bf_performer_player(const struct bf_performer *performer, enum bf_end end);
 
-const struct bf_device_use *bf_actor_devices(const struct bf_actor *actor, enum bf_end end);
+const struct bf_device_use *bf_performer_devices(const struct bf_performer *performer, enum bf_end end);
 /* The share of a channel's time that all of its instances ask for: a job's while it runs, and any other's for good. */
-double bf_actor_channel_load(const struct bf_actor *actor, enum bf_end end, enum bf_io_channel channel);
-bool bf_actor_iteration_uses_storage(const struct bf_actor *actor, enum bf_end end);
+double bf_performer_channel_load(const struct bf_performer *performer, enum bf_end end, enum bf_io_channel channel);
+bool bf_performer_iteration_uses_storage(const struct bf_performer *performer, enum bf_end end);
 /* How long its instances may keep storage from another program: each for its longest sync, and at the slow end while
  * the kernel writes out what they left in the page cache. */
-double bf_actor_storage_hold_seconds(const struct bf_actor *actor, enum bf_end end);
+double bf_performer_storage_hold_seconds(const struct bf_performer *performer, enum bf_end end);
 
 /* Its whole run, phase by phase. This is one player. */
-void bf_sketch_run(struct bf_cast *cast, struct bf_actor *actor, enum bf_end end, struct bf_player player);
+void bf_sketch_run(struct bf_cast *cast, struct bf_performer *performer, enum bf_end end, struct bf_player player);
 /* Its worst iteration, without its idling. It waits for what it leaves in the buffers of the channels that are `full`,
  * a bit for each. This is one player, whose priority is returned. */
-unsigned bf_sketch_iteration(struct bf_cast *cast, struct bf_actor *actor, enum bf_end end, struct bf_player player,
-                             unsigned full);
+unsigned bf_sketch_iteration(struct bf_cast *cast, struct bf_performer *performer, enum bf_end end,
+                             struct bf_player player, unsigned full);
 /* A backdrop that lasts for `seconds`: a job in its busiest phase, and any other at its mean load. */
-void bf_sketch_steady(struct bf_cast *cast, struct bf_actor *actor, enum bf_end end, double seconds);
+void bf_sketch_steady(struct bf_cast *cast, struct bf_performer *performer, enum bf_end end, double seconds);
 
 /* How a burst meets an iteration. A thread of the iteration's own priority gets in first: with all of its work if that
  * is a real-time one, and else for a slice. */
@@ -42,7 +42,8 @@ struct bf_collision {
     double slice_seconds;
 };
 /* A backdrop that has all of that work at once. */
-void bf_sketch_burst(struct bf_cast *cast, struct bf_actor *actor, enum bf_end end, struct bf_collision collision);
+void bf_sketch_burst(struct bf_cast *cast, struct bf_performer *performer, enum bf_end end,
+                     struct bf_collision collision);
 
 /* How many of the fastest cores it would keep busy in its busiest phase. */
-double bf_actor_peak_cores(const struct bf_actor *actor);
+double bf_performer_peak_cores(const struct bf_performer *performer);
