@@ -71,6 +71,16 @@ def test_children_that_come_and_go_count_once(recorder, running, build, awkward)
 
 
 @timed
+def test_a_zombie_is_not_running(recorder):
+    with subprocess.Popen(["sleep", "600"]) as sleeper:
+        wait_until(lambda: ") S " in Path(f"/proc/{sleeper.pid}/stat").read_text())
+        sleeper.kill()
+        wait_until(lambda: ") Z " in Path(f"/proc/{sleeper.pid}/stat").read_text())
+        process = recorder.start(flags=["--pid", sleeper.pid])
+        assert f"no process {sleeper.pid} is running" in process.communicate()[1] and process.returncode == 2
+
+
+@timed
 def test_an_idle_process_is_an_error(recorder, running):
     pid = running("sleep", 600)
     wait_until(lambda: ") S " in Path(f"/proc/{pid}/stat").read_text())

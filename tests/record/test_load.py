@@ -44,6 +44,7 @@ def test_start_up_is_left_out_on_both_sides_of_listening(recorder, server):
     assert profile["instructions"] == pytest.approx(10 * UNIT, rel=0.3)
 
 
+@pytest.mark.long
 @timed
 def test_neither_start_up_nor_the_load_adds_to_a_native_time(recorder, server, awkward):
     alone = recorder(server, "plain", flags=["--load", f"{server} ask 10"])

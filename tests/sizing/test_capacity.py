@@ -1,7 +1,7 @@
 """--items alone, and a server's capacity."""
 
 import pytest
-from conftest import ROOT
+from conftest import ROOT, long
 
 PI4, A20 = "raspberry-pi-4b", "cubieboard2"
 REQUESTS = 40
@@ -41,7 +41,7 @@ def test_one_thread_serves_as_many_requests_as_its_cpu_time_allows_at_any_rate(s
         assert (row["items_per_second"], row["verdict"]) == (capacity, verdict)
 
 
-@pytest.mark.parametrize("mode", ["plain", "restless"])
+@pytest.mark.parametrize("mode", [long("plain"), "restless"])
 def test_a_slow_load_gives_the_same_capacity_whatever_fills_its_gaps(served, mode):
     slow = served(mode, f"ask {REQUESTS} 5")()
     assert slow["items_per_second"] == pytest.approx(served("plain")()["items_per_second"], rel=0.25)

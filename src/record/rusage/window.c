@@ -104,6 +104,9 @@ static int measure_process(struct window *window, struct bf_error *err)
         return -1;
     close_window(window);
     const double *figures = window->profile->figures;
+    if (figures[BF_FIGURE_CPU_SECONDS] == 0 && bf_process_activity(window->options->pid) == BF_ACTIVITY_ENDED)
+        return bf_error_set(err, "process %d ended before any of its work was measured; start it under boardfit",
+                            window->options->pid);
     if (figures[BF_FIGURE_CPU_SECONDS] == 0)
         return bf_error_set(err,
                             "process %d did no work in the %.3g s that it was measured; record it while it is busy, "
