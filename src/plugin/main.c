@@ -146,7 +146,7 @@ __attribute__((noinline)) static void on_other_access(uint32_t kind, uint64_t ad
     const uint32_t line = (uint32_t)(address / BF_LINE_BYTES);
     const bool repeats = (address == sharer->recent[0]) | (address == sharer->recent[1]);
     sharer->repeats = (sharer->repeats + 1) & -(int)repeats;
-    sharer->recent[1] = address == sharer->recent[0] ? sharer->recent[1] : sharer->recent[0];
+    sharer->recent[1] = sharer->recent[0];
     sharer->recent[0] = address;
     if (G_UNLIKELY(runner == &nobody))
         return;

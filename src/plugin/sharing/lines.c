@@ -37,6 +37,24 @@ static bool keeps_on(const struct bf_contender *contender, int64_t last_time, do
     return (double)(contender->actor->time - last_time) < 4 * contender->interval + BF_CONTENDERS * transfer_ns;
 }
 
+/* The others stand still for as long as this thread has the turn. */
+static const struct bf_rivalry *rivalry_for(const struct bf_task *task, struct bf_hot_line *line, bool is_writer)
+{
+    struct bf_rivalry *rivalry = &line->rivalries[is_writer];
+    const double transfer_ns = bf_task_cluster(task)->transfer_ns;
+    if (rivalry->turn == bf_task_turns(task)->turn_count)
+        return rivalry;
+    *rivalry = (struct bf_rivalry){.turn = bf_task_turns(task)->turn_count};
+    for (const struct bf_contender *other = line->contenders; other < line->contenders + BF_CONTENDERS; other++) {
+        if (other->actor != task->actor && is_at_work(other->actor) &&
+            keeps_on(other, is_writer ? other->last_visit : other->last_write, transfer_ns)) {
+            rivalry->rate += 1 / other->interval;
+            rivalry->rivals++;
+        }
+    }
+    return rivalry;
+}
+
 static void visit(struct bf_sharer *sharer, struct bf_hot_line *line, unsigned cpu, bool writes)
 {
     const struct bf_task *task = sharer->task;
@@ -48,24 +66,20 @@ static void visit(struct bf_sharer *sharer, struct bf_hot_line *line, unsigned c
         own->last_write = now;
     if (own->actor == task->actor && interval < hold_share * transfer_ns)
         return;
-    own->interval = own->actor == task->actor ? (3 * own->interval + fmin(interval, BF_QUANTUM)) / 4 : BF_QUANTUM;
+    own->interval = own->actor == task->actor ? (3 * own->interval + MIN(interval, BF_QUANTUM)) / 4 : BF_QUANTUM;
     own->actor = task->actor;
     bool is_writer = own->last_write >= own->last_visit - (int64_t)(BF_CONTENDERS * transfer_ns);
-    double rate = 0, rivals = 0;
-    for (const struct bf_contender *other = line->contenders; other < line->contenders + BF_CONTENDERS; other++) {
-        if (other->actor != task->actor && is_at_work(other->actor) &&
-            keeps_on(other, is_writer ? other->last_visit : other->last_write, transfer_ns)) {
-            rate += 1 / other->interval;
-            rivals++;
-        }
-    }
+    const struct bf_rivalry *rivalry = rivalry_for(task, line, is_writer);
+    const double rate = rivalry->rate, rivals = rivalry->rivals;
     /* The chance that another has taken the line since, times the length of the queue for it. */
-    double transfers = fmin(rate * interval, 1) * CLAMP(rate * transfer_ns, 1, fmax(rivals, 1));
-    stall(sharer, rivals > 0 ? transfers : line->last_cpu != cpu);
+    double transfers =
+        rivals > 0 ? MIN(rate * interval, 1) * CLAMP(rate * transfer_ns, 1, rivals) : line->last_cpu != cpu;
+    if (transfers > 0)
+        stall(sharer, transfers);
     line->visits++;
     line->handovers += line->last_cpu != cpu;
     line->last_cpu = cpu;
-    line->last_time = own->last_visit = bf_task_time(task);
+    line->last_time = own->last_visit = now + (int64_t)(transfers * transfer_ns);
 }
 
 /* A line that is seldom visited twice in a turn has all its transfers seen anyway. */

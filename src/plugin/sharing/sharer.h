@@ -28,6 +28,10 @@ struct bf_hot_line {
     uint32_t number; /* or 0 */
     unsigned visits, handovers, last_cpu;
     int64_t last_time;
+    struct bf_rivalry {
+        uint64_t turn;       /* for which it was worked out */
+        double rate, rivals; /* how often others want the line, and how many they are */
+    } rivalries[2];          /* for a thread that only reads it, and for one that writes */
     struct bf_contender {
         const struct bf_actor *actor;
         int64_t last_visit, last_write;
