@@ -1,5 +1,6 @@
 """Syncs, writes and reads take the time that a board's storage needs."""
 
+import re
 import subprocess
 import tempfile
 
@@ -78,11 +79,17 @@ def test_one_run_may_leave_a_little_unwritten_but_a_stream_may_not(trace):
     ("write_directly", 100, "arm", 100 * (2e-3 + 1e-3)), long("write_directly", 100, "x86_64", 100 * (2e-3 + 1e-3)),
     ("update_pages", 100, "arm", 0.01 + 100 * 2e-3), long("update_pages", 100, "aarch64", 0.01 + 100 * 2e-3),
     ("fill_mapping", 8, "aarch64", 0.01 + 8 * WRITTEN_MIB_SECONDS),
+    ("update_mapping", 50, "arm", 50 * (0.01 + 0.1e-3)),
     ("look_up_pages", 500, "arm", 500 * 1e-3 * (1 - FREE_MIB / 2000)),
-    ("scan_mibs", 100, "aarch64", 0),
+    long("scan_mibs", 100, "aarch64", 0),
     ("scan_mibs", 300, "aarch64", (300 - FREE_MIB) * READ_MIB_SECONDS)])
 def test_what_reaches_the_card(trace, mode, number, isa, seconds):
     assert busy(trace(mode, number, isa).estimate("known")) == pytest.approx(seconds, rel=0.05)
+
+
+def test_a_listed_boards_storage_and_ports_pass_to_one_that_is_based_on_it(boardfit):
+    shown = boardfit("boards", "show", "known").stdout
+    assert re.search(r"one sync +10 ms", shown) and re.search(r"Ethernet, over TCP +939 Mbit/s", shown)
 
 
 def test_a_native_run_has_its_writes_and_its_large_files(calibrated, build):

@@ -92,6 +92,17 @@ MODE(fill_mapping)
     REQUIRE(msync(memory, 64 * MIB, MS_SYNC) == 0);
 }
 
+MODE(update_mapping)
+{
+    const int file = open_file(0);
+    put(file, 8, MIB);
+    char *memory = mmap(NULL, 8 * MIB, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+    for (long i = 0; i < number; i++) {
+        memory[i * 37 * PAGE % (8 * MIB)]++;
+        REQUIRE(msync(memory, 8 * MIB, MS_SYNC) == 0);
+    }
+}
+
 /* The file is a hole, and nothing is copied, so this costs the host little. */
 MODE(scan_mibs)
 {

@@ -15,9 +15,31 @@ static _Atomic unsigned mappings_made;
 static _Atomic uint64_t dirty_bytes; /* of them all */
 static _Thread_local long sectors_seen = -1;
 
-void bf_mapped_files_note(const struct bf_guest *guest, uint64_t start, uint64_t bytes,
-                          const struct bf_descriptor *file)
+static bool is_mapped(const struct bf_descriptor *file)
 {
+    for (unsigned i = 0; i < MIN(mappings_made, KEPT); i++)
+        if (mappings[i].file == file->file)
+            return true;
+    return false;
+}
+
+/* The host may cache a file in folios of megabytes, and counts a whole one when a byte of it is written. So it is made
+ * to drop them, and to read the file back a page at a time. */
+static void cache_by_page(const struct bf_descriptor *file, void *memory, uint64_t bytes)
+{
+    madvise(memory, bytes, MADV_RANDOM);
+    if (is_mapped(file))
+        return;
+    sync_file_range(file->number, 0, 0,
+                    SYNC_FILE_RANGE_WAIT_BEFORE | SYNC_FILE_RANGE_WRITE | SYNC_FILE_RANGE_WAIT_AFTER);
+    posix_fadvise(file->number, 0, 0, POSIX_FADV_DONTNEED);
+}
+
+void bf_mapped_files_note(const struct bf_guest *guest, uint64_t start, uint64_t bytes,
+                          const struct bf_descriptor *file, bool is_writable)
+{
+    if (file && is_writable)
+        cache_by_page(file, bf_guest_pointer(guest, start), bytes);
     for (unsigned i = 0; i < MIN(mappings_made, KEPT); i++) {
         if (mappings[i].range.start >= start && mappings[i].range.end <= start + bytes) {
             mappings[i].range = (struct bf_range){0};
@@ -29,8 +51,6 @@ void bf_mapped_files_note(const struct bf_guest *guest, uint64_t start, uint64_t
     const unsigned place = mappings_made++ % KEPT;
     mappings[place].range = (struct bf_range){start, start + bytes};
     mappings[place].file = file->file;
-    /* Else the host reads ahead into large folios, and counts a whole one when a byte of it is written. */
-    madvise(bf_guest_pointer(guest, start), bytes, MADV_RANDOM);
     bf_mapped_files_resume();
 }
 
@@ -52,10 +72,7 @@ uint64_t bf_mapped_files_collect(void)
 
 uint64_t bf_mapped_files_flush(const struct bf_descriptor *file)
 {
-    for (unsigned i = 0; i < MIN(mappings_made, KEPT); i++)
-        if (!file || mappings[i].file == file->file)
-            return atomic_exchange(&dirty_bytes, 0);
-    return 0;
+    return !file || is_mapped(file) ? atomic_exchange(&dirty_bytes, 0) : 0;
 }
 
 void bf_mapped_files_sync(uint64_t address, uint64_t bytes, struct bf_device_request *request)

@@ -6,7 +6,7 @@
 
 /* `file` is NULL unless the mapping is shared, and of a file on storage. */
 void bf_mapped_files_note(const struct bf_guest *guest, uint64_t start, uint64_t bytes,
-                          const struct bf_descriptor *file);
+                          const struct bf_descriptor *file, bool is_writable);
 /* Call these as a thread enters a system call, and as it leaves. The first gives the bytes that it has dirtied between.
  */
 uint64_t bf_mapped_files_collect(void);
