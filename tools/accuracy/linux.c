@@ -1,5 +1,7 @@
 /* linux.c: asks of the kernel what lmbench, UnixBench and iperf3 time. Usage: linux JOB COPIES ROUNDS. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
+#include "../../include/boardfit.h"
+
 #include <arpa/inet.h>
 #include <err.h>
 #include <fcntl.h>
@@ -268,7 +270,7 @@ int main(int argc, char **argv)
     arguments = argv;
     rounds = strtol(argv[3], NULL, 10);
     if (copies > 0)
-        access("/boardfit/begin", F_OK);
+        BOARDFIT_BEGIN();
     while (--copies > 0 && MUST(fork()) > 0)
         continue;
     job->run();

@@ -1,5 +1,5 @@
 /* The only process of a virtual machine. It prints the kernel's instructions for one round of each probe. */
-#define _GNU_SOURCE
+#define _GNU_SOURCE 1
 #include <arpa/inet.h>
 #include <fcntl.h>
 #include <linux/futex.h>

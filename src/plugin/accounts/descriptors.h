@@ -20,12 +20,11 @@ enum bf_medium {
 enum bf_peer { BF_PEER_UNKNOWN, BF_PEER_INSIDE, BF_PEER_OUTSIDE };
 
 struct bf_descriptor {
+    uint64_t file; /* the same in every process */
     int number;
-    bool is_known;
     enum bf_medium medium;
     enum bf_peer peer; /* of a connected socket, once it has been asked for */
-    bool syncs_writes, is_direct;
-    uint64_t file; /* the same in every process */
+    bool is_known, syncs_writes, is_direct;
 };
 
 /* The answer is kept until the descriptor is forgotten. */
