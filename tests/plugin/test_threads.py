@@ -10,7 +10,7 @@ from traces import FOUR_CORES, TWO_CORES, tracer
 trace = tracer("threads.c")
 UNITS = 20
 # These get more work, so that a fork or a hundred wake-ups are small beside it.
-MULTIPLES = {"pipeline": 3, "half_lock": 3}
+MULTIPLES = {"pipeline": 3, "half_lock": 2}
 # One core at one clock.
 TWO_A7S, FOUR_A7S = f"{TWO_CORES}@1000", "orange-pi-pc-plus@1000"
 shares = {}
