@@ -1,6 +1,7 @@
 #include "model/estimators.h"
 
 #include "model/io/played.h"
+#include "model/io/range.h"
 #include "model/stretch_costs.h"
 
 /* For a run that is all translated: the spreads of the held-out programs in the docs on translation, rounded up. */

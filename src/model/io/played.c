@@ -1,5 +1,7 @@
 #include "model/io/played.h"
 
+#include "model/io/range.h"
+
 /* Cheap devices that work for less than this share of the shortest time that is judged are not worth two more plays. */
 static const double negligible_share = 0.002;
 

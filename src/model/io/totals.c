@@ -1,6 +1,7 @@
 #include "model/io/totals.h"
 
 #include "model/io/demand.h"
+#include "model/io/range.h"
 
 /* All assumed. No machine syncs sooner than this. Fewer waits, or a smaller share of the CPU time, are in any run. */
 static const double quickest_sync_seconds = 50e-6, least_syncs = 20, least_waiting_share = 0.1;

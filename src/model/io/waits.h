@@ -33,9 +33,3 @@ static inline enum bf_device bf_io_busiest(const struct bf_io_waits *waits)
 
 /* For a measurement, which cannot say whether the cores or the devices were misjudged. */
 void bf_io_scale_waits(struct bf_io_waits *waits, double factor);
-
-struct bf_estimate;
-
-/* Call the first before the estimate is given the range of its work on the cores, and the second after. */
-void bf_io_set_waits(struct bf_estimate *estimate, struct bf_io_outcome typical);
-void bf_io_widen_range(struct bf_estimate *estimate, const struct bf_io_outcome outcomes[BF_GRADE_COUNT]);
