@@ -1,7 +1,7 @@
 /* queues.h: storage and the network port, as resources that all threads of all programs share. */
 #pragma once
 
-#include "model/sched/sharing.h"
+#include "model/sched/job.h"
 
 /* In seconds of each channel's work. */
 struct bf_queues {
