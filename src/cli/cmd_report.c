@@ -157,7 +157,7 @@ const struct bf_command bf_command_run = {
     .examples = "  boardfit run -- ./encode clip.wav\n"
                 "  boardfit run --deadline 8s -o encode.bfp -- ./encode clip.wav\n"
                 "  boardfit run --board cubieboard2 --format json --report answer.json -- ./encode clip.wav\n",
-    .options = BF_RECORD_OPTIONS | BF_ESTIMATE_OPTIONS,
+    .options = BF_RECORD_OPTIONS | BF_ESTIMATE_OPTIONS, /* NOLINT(misc-redundant-expression): both have --storage */
     .min_operands = 1,
     .max_operands = UINT_MAX,
     .runs_operands = true,

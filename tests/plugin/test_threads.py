@@ -10,7 +10,7 @@ from traces import FOUR_CORES, TWO_CORES, tracer
 trace = tracer("threads.c")
 UNITS = 20
 # These get more work, so that a fork or a hundred wake-ups are small beside it.
-MULTIPLES = {"pipeline": 3, "half_lock": 2}
+MULTIPLES = {"pipeline": 3, "half_lock": 3}
 # One core at one clock.
 TWO_A7S, FOUR_A7S = f"{TWO_CORES}@1000", "orange-pi-pc-plus@1000"
 shares = {}
@@ -35,9 +35,9 @@ def in_shares(trace):
 
 @pytest.mark.parametrize("mode, isa, on_four, on_two", [
     ("equal", "arm", 1, 2), ("big_lock", "arm", 4, 4), ("spin_lock", "arm", 4, 4), ("uneven_barriers", "arm", 4, 4),
-    ("semaphore_turns", "arm", 2, 2), ("pipeline", "arm", 1, 1), ("inheriting_lock", "x86_64", 4, 4),
-    ("small_lock", "x86_64", 1, 2), ("barriers", "arm", 1, 2), long("crowd", "arm", 3, 6),
-    ("long_lock", "arm", 4, 4), long("phases", "arm", 3, 4), long("child", "arm", 2, 2),
+    ("semaphore_turns", "arm", 2, 2), ("long_lock", "arm", 4, 4), long("pipeline", "arm", 1, 1),
+    long("inheriting_lock", "x86_64", 4, 4), long("small_lock", "x86_64", 1, 2), long("barriers", "arm", 1, 2),
+    long("crowd", "arm", 3, 6), long("phases", "arm", 3, 4), long("child", "arm", 2, 2),
     long("socket_turns", "arm", 2, 2), long("big_lock", "x86_64", 4, 4), long("spin_lock", "x86_64", 4, 4),
     long("inheriting_lock", "arm", 4, 4)])
 def test_a_run_is_as_long_as_its_cores_and_dependencies_allow(in_shares, mode, isa, on_four, on_two):
@@ -55,7 +55,7 @@ def test_a_recording_on_two_cores_shows_the_gain_from_four(in_shares):
 
 
 @pytest.mark.parametrize("mode, isa", [
-    ("spin", "aarch64"), ("spin", "x86_64"), ("spin", "arm"), ("yield", "aarch64"), ("poll_flag", "aarch64"),
+    ("spin", "aarch64"), ("yield", "aarch64"), ("poll_flag", "aarch64"), long("spin", "x86_64"), long("spin", "arm"),
     long("yield", "arm"), long("poll_child", "aarch64"), long("timed_join", "aarch64"), long("background", "aarch64")])
 def test_waiting_for_a_thread_ends_when_its_work_does_on_any_board(in_shares, mode, isa):
     # The second board is several times as fast, so a wait that was taken for work or for sleep would show.

@@ -25,17 +25,20 @@
 #define INSTRUCTION ".arch armv8-a+crypto; aese v0.16b, v1.16b"
 #endif
 
+/* NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): GCC alone builds this */
+#define APART __attribute__((noipa))
+
 enum { STEPS = 300000 };
 static volatile uint8_t data[256];
 static volatile uint32_t result;
 
-__attribute__((noipa)) static void with_feature(void)
+APART static void with_feature(void)
 {
     for (int step = 0; step < STEPS; step++)
         __asm__ volatile(INSTRUCTION);
 }
 
-__attribute__((noipa)) static void without_feature(void)
+APART static void without_feature(void)
 {
     uint32_t state = 0;
     for (int step = 0; step < STEPS; step++) {
@@ -50,7 +53,7 @@ __attribute__((noipa)) static void without_feature(void)
     result = state;
 }
 
-__attribute__((noipa)) static void count_zeros(void)
+APART static void count_zeros(void)
 {
     for (int step = 0; step < STEPS; step++)
         if (data[step & 255] == 0)

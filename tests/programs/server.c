@@ -196,6 +196,24 @@ static int call(int type)
     return server;
 }
 
+static void ask_backend(void)
+{
+    static int backend;
+    if (!backend) {
+        const struct sockaddr_in address = loopback(number);
+        backend = socket(AF_INET, SOCK_STREAM, 0);
+        REQUIRE(connect(backend, (const void *)&address, sizeof address) == 0);
+    }
+    REQUIRE(write(backend, "?", 1) == 1 && read(backend, reply, 1) == 1);
+}
+
+/* Each reply comes from another server, on the port NUMBER. */
+MODE(proxy)
+{
+    before_replying = ask_backend;
+    plain();
+}
+
 /* Makes NUMBER requests on one connection. Then come the milliseconds between two, and the bytes of a reply. */
 MODE(ask)
 {

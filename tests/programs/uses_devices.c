@@ -124,7 +124,7 @@ MODE(look_up_pages)
 
 static struct sockaddr_in loopback(int port)
 {
-    return (struct sockaddr_in){AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}};
+    return (struct sockaddr_in){AF_INET, htons(port), {htonl(INADDR_LOOPBACK)}, {0}};
 }
 
 /* The pause lets a native recording see the connection. */

@@ -1,5 +1,9 @@
 """--items alone, and a server's capacity."""
 
+import socket
+import threading
+import time
+
 import pytest
 from conftest import ROOT, long
 
@@ -57,6 +61,19 @@ def test_a_sleep_within_each_answer_limits_the_capacity(served):
     row = served("pausing")("--rate", "100/s")
     assert 1 / row["items_per_second"] == pytest.approx(0.02 + 1 / served("plain")()["items_per_second"], rel=0.05)
     assert row["verdict"] == "too-slow"
+
+
+def test_a_wait_for_a_backend_outside_limits_the_capacity(served):
+    def answer_slowly():
+        with backend.accept()[0] as connection:
+            while connection.recv(1):
+                time.sleep(0.02)
+                connection.sendall(b"!")
+
+    with socket.create_server(("127.0.0.1", 0)) as backend:
+        threading.Thread(target=answer_slowly, daemon=True).start()
+        row = served(f"proxy {backend.getsockname()[1]}")("--rate", "100/s")
+    assert row["items_per_second"] < 1 / 0.015 and row["verdict"] == "too-slow"
 
 
 def test_workers_share_the_cores_and_the_range_allows_for_those_that_a_load_left_idle(served):

@@ -252,5 +252,7 @@ def test_the_manual_has_every_field(boardfit, loops):
         return set().union(*map(names, value)) if isinstance(value, list) else set()
 
     documented = set(re.findall(r"`([\w-]+)`", (ROOT / "docs" / "commands.md").read_text()))
+    # The manual leaves the names within `kernel_operations` to the header that it links to.
+    documented |= set(re.findall(r'"(\w+)"', (ROOT / "src" / "profile" / "operations.h").read_text()))
     for words in (["estimate", loops[0], *PI4, "--by", "soc"], ["compare", *loops, *PI4], ["show", loops[0]]):
         assert names(boardfit.json(*words)) - documented == set()

@@ -16,6 +16,7 @@ enum { MEMORY_DEVICES = 1, ZERO_DEVICE = 5, RANDOM_DEVICE = 8, URANDOM_DEVICE = 
 
 /* Threads that run freely may race for an entry, which at worst misprices a call. */
 static struct bf_descriptor kept[KEPT];
+static uint64_t dialled[KEPT]; /* files */
 
 static bool is_in_ram(int number)
 {
@@ -79,6 +80,17 @@ void bf_descriptor_set_peer(int number, enum bf_peer peer)
 {
     if (kept[(unsigned)number % KEPT].number == number)
         kept[(unsigned)number % KEPT].peer = peer;
+}
+
+void bf_descriptor_set_dialled(int number)
+{
+    dialled[(unsigned)number % KEPT] = bf_descriptor_of(number).file;
+}
+
+bool bf_descriptor_was_dialled(int number)
+{
+    const uint64_t file = dialled[(unsigned)number % KEPT];
+    return file && file == bf_descriptor_of(number).file;
 }
 
 void bf_descriptors_forget(unsigned first, unsigned last)

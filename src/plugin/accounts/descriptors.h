@@ -30,5 +30,8 @@ struct bf_descriptor {
 /* The answer is kept until the descriptor is forgotten. */
 struct bf_descriptor bf_descriptor_of(int number);
 void bf_descriptor_set_peer(int number, enum bf_peer peer);
+/* Whether this process opened the connection, as a client does. Only the latest thousand or so are known. */
+void bf_descriptor_set_dialled(int number);
+bool bf_descriptor_was_dialled(int number);
 /* Once a call has closed or changed these. */
 void bf_descriptors_forget(unsigned first, unsigned last);

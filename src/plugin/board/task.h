@@ -52,6 +52,9 @@ struct bf_task {
     unsigned signals_at_call; /* how many had, as the host call that is under way began */
     bool signal_restarts;     /* the latest one's handler has SA_RESTART */
     bool is_cloning;
+    bool has_asked; /* its last write went outside, on a connection that the program opened, and it has not waited since
+                     */
+    int asked_descriptor;
     struct bf_yielding {
         uint64_t position, count;
         int64_t since;

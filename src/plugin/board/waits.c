@@ -96,6 +96,21 @@ static void log_outside(struct bf_task *task, const struct bf_wait *wait, const 
     bf_log_wait_outside(&task->log, idle_time, is_steady ? task->arrival.host_time - last.host_time : 0);
 }
 
+/* A server that can do nothing until its backend answers would wait as long under any load. */
+static bool awaited_backend(const struct bf_task *task, const struct bf_wait *wait)
+{
+    return bf_task_turns(task)->has_load && task->has_asked && wait->lookout.count == 1 &&
+           wait->lookout.files->fd == task->asked_descriptor;
+}
+
+static void log_backend(struct bf_task *task, const struct start *start)
+{
+    const struct bf_hub *hub = bf_task_hub(task);
+    int64_t now = task->actor->time, time = MAX(now - MAX(start->time, hub->start_time), 0);
+    bf_log_sleep(&task->log, &(struct bf_nap){.end = now, .time = time, .idle_time = time});
+    bf_log_signal(&task->log);
+}
+
 static void log_wait(struct bf_task *task, const struct bf_wait *wait, const struct start *start, enum bf_wait_end end)
 {
     const struct bf_hub *hub = bf_task_hub(task);
@@ -118,9 +133,12 @@ static void log_wait(struct bf_task *task, const struct bf_wait *wait, const str
     } else if (prod->deadline) {
         timeout.repeats = prod->repeats;
         log_timeout(task, &(struct bf_wait){.may_be_outside = wait->may_be_outside}, start, &timeout, now);
+    } else if (awaited_backend(task, wait)) {
+        log_backend(task, start);
     } else {
         log_outside(task, wait, start);
     }
+    task->has_asked = false;
 }
 
 static struct start block(struct bf_task *task, const struct bf_wait *wait)

@@ -57,7 +57,7 @@ static struct bf_actor *first_waiter(struct bf_turns *turns, const struct futex 
 }
 
 /* For as long as any thread has waited, the lock has been held or on its way to a new holder. False if the
- * hold was too long for the log, or took in a wait, so that the next holder must depend on this one. */
+ * hold took in a wait, so that the next holder must depend on this one. */
 static bool log_hold(struct bf_task *task, const struct futex *futex, int64_t now)
 {
     struct bf_turns *turns = bf_task_turns(task);

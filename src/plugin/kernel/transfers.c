@@ -139,6 +139,8 @@ static void note_write(struct bf_task *task, const struct transfer *transfer)
         bf_task_hub(task)->outside_writes++;
     else
         bf_log_signal(&task->log);
+    task->has_asked = file->may_be_outside && bf_descriptor_was_dialled(transfer->watched.fd);
+    task->asked_descriptor = transfer->watched.fd;
     announce(task, transfer, file->events);
 }
 
@@ -205,6 +207,7 @@ long bf_connect_call(struct bf_host_call *call)
         return bf_host_call_make(call);
     bf_task_attend(call->task, BF_BETWEEN_BLOCKS, BF_LEAST_SLACK);
     long result = bf_host_call_make(call);
+    bf_descriptor_set_dialled((int)call->arguments[0]);
     bf_task_hub(call->task)->outside_writes += result == 0 || result == -EINPROGRESS;
     bf_task_announce(call->task, BF_EVENT_SOCKET, BF_NO_PROCESS);
     return result;

@@ -7,6 +7,8 @@
 enum { FIRST_CAPACITY = 8, GROWTH = 8, MOST_STRETCHES = 4096 };
 /* Enough for an interpreter to check a flag and draw a progress bar. */
 enum { POLL_INSTRUCTIONS = 300000 };
+/* The thread that was polled for may be a turn behind, and has yet to wind up. */
+enum { LATE_STOP_INSTRUCTIONS = 5 * POLL_INSTRUCTIONS };
 /* Long work is cut, so that each of its phases can have a cost of its own. */
 enum { SHORTEST_CUT_INSTRUCTIONS = 2000000, CUTS_PER_LIFE = 16 };
 static const double nanosecond = 1e-9;
@@ -52,6 +54,7 @@ static void cut(struct bf_log *log)
 {
     struct bf_log_record *record = log->record;
     const struct bf_stretch next = {.cpus = last(log)->stretch.cpus, .priority = last(log)->stretch.priority};
+    last(log)->busy_time = log->busy_time;
     log->open_position = log->position;
     log->busy_time = log->locked_time = 0;
     if (record->length == MOST_STRETCHES)
@@ -118,6 +121,11 @@ static void end_series(struct bf_log *log)
     series->open = false;
 }
 
+static bool has_worked_since_series(const struct bf_log *log, uint64_t instructions)
+{
+    return log->position - log->series.last_position > instructions;
+}
+
 void bf_log_set_paused(struct bf_log *log, bool paused)
 {
     log->series.open = log->in_iteration = false;
@@ -130,8 +138,10 @@ void bf_log_advance(struct bf_log *log, uint64_t position, int64_t busy_time)
         return;
     log->position = MAX(position, log->position);
     log->busy_time += busy_time;
+    log->unbroken_time += busy_time;
     update(log);
-    if (log->series.open && log->position - log->series.last_position > POLL_INSTRUCTIONS)
+    if (log->series.open &&
+        has_worked_since_series(log, log->series.stop.thread ? POLL_INSTRUCTIONS : LATE_STOP_INSTRUCTIONS))
         end_series(log);
     if (log->position - log->open_position > MAX(SHORTEST_CUT_INSTRUCTIONS, log->position / CUTS_PER_LIFE))
         cut(log);
@@ -139,12 +149,30 @@ void bf_log_advance(struct bf_log *log, uint64_t position, int64_t busy_time)
 
 bool bf_log_spans(const struct bf_log *log, int64_t time)
 {
-    return time <= log->busy_time;
+    return time <= log->unbroken_time;
+}
+
+/* For the part of a hold that came before the open stretch. */
+static void hold_earlier(struct bf_log *log, uint32_t lock, int64_t time)
+{
+    for (uint32_t i = log->record->length - 1; i-- > 0 && time > 0; time -= log->stretches[i].busy_time) {
+        struct bf_stretch *stretch = &log->stretches[i].stretch;
+        double share = fmin((double)time / (double)MAX(log->stretches[i].busy_time, 1), 1);
+        uint64_t locked = (uint64_t)(share * (double)stretch->instructions);
+        if (stretch->lock == lock)
+            locked = MIN(stretch->locked_instructions + locked, stretch->instructions);
+        if (locked > stretch->locked_instructions) {
+            stretch->lock = lock;
+            stretch->locked_instructions = locked;
+        }
+    }
 }
 
 void bf_log_hold(struct bf_log *log, uint32_t lock, int64_t time)
 {
     struct bf_stretch *open = bf_log_open(log);
+    if (!log->paused)
+        hold_earlier(log, lock, MIN(time, log->unbroken_time) - log->busy_time);
     time = MIN(time, log->busy_time);
     if (log->paused || (open->lock != lock && time <= log->locked_time))
         return;
@@ -189,7 +217,7 @@ void bf_log_depend(struct bf_log *log, const struct bf_moment *moment, enum bf_l
     if (log->paused || !is_of_another(log, moment) ||
         (link == BF_LINK_ORDER && known->thread == moment->thread && known->position >= moment->position))
         return;
-    if (!has_polled_for(&log->series, moment))
+    if (!has_polled_for(&log->series, moment) || has_worked_since_series(log, POLL_INSTRUCTIONS))
         end_series(log);
     else if (drop_covered_sleeps(log))
         crowd_instructions += log->series.crowd_instructions;
@@ -199,12 +227,16 @@ void bf_log_depend(struct bf_log *log, const struct bf_moment *moment, enum bf_l
     if (log->position > log->open_position || open->after_thread || (open->flags & BF_STRETCH_BEGINS_ITERATION))
         cut(log);
     set_dependency(log, moment, link, crowd_instructions);
+    if (link != BF_LINK_ORDER)
+        log->unbroken_time = 0;
 }
 
 void bf_log_sleep(struct bf_log *log, const struct bf_nap *nap)
 {
     if (log->paused)
         return;
+    if (has_worked_since_series(log, POLL_INSTRUCTIONS))
+        end_series(log);
     struct bf_stretch_record *open = last(log);
     if (nap->period > 0) {
         open->stretch.ticks = 1;
@@ -218,6 +250,7 @@ void bf_log_sleep(struct bf_log *log, const struct bf_nap *nap)
         open->stretch.covered_seconds = (double)(nap->time - nap->idle_time) * nanosecond;
     }
     log->rest_time = nap->time;
+    log->unbroken_time = 0;
     cut(log);
     if (nap->may_start_period || nap->anchored)
         last(log)->stretch.flags |= BF_STRETCH_ANCHORED;
@@ -240,6 +273,7 @@ void bf_log_wait_outside(struct bf_log *log, int64_t idle_time, int64_t since_ar
         return;
     log->series.open = false;
     log->rest_time = idle_time;
+    log->unbroken_time = 0;
     if (since_arrival > 0)
         last(log)->stretch.arrival_seconds = (double)since_arrival * nanosecond;
     else

@@ -18,6 +18,7 @@ struct bf_log {
     uint64_t position, open_position; /* the thread's instructions: now, and where the open stretch began */
     uint64_t awaited_instructions;    /* that other threads have added to its chain */
     int64_t busy_time, locked_time;   /* in the open stretch */
+    int64_t unbroken_time;            /* of work since its last wait, other than for a lock */
     struct bf_moment last_dependency;
     struct bf_series {
         bool open, awaits_something;
@@ -50,7 +51,7 @@ void bf_log_set_paused(struct bf_log *log, bool paused);
 struct bf_stretch *bf_log_open(struct bf_log *log);
 /* The thread has got to `position`, by `busy_time` more of work. */
 void bf_log_advance(struct bf_log *log, uint64_t position, int64_t busy_time);
-/* Whether the open stretch has had that much work. A longer hold of a lock cannot be told as a share of it. */
+/* Whether it has done that much work since its last wait. A longer hold of a lock cannot be told as work. */
 bool bf_log_spans(const struct bf_log *log, int64_t time);
 void bf_log_hold(struct bf_log *log, uint32_t lock, int64_t time);
 void bf_log_place(struct bf_log *log, uint64_t cpus, int priority);

@@ -160,6 +160,7 @@ static void absorb(struct bf_stretch_record *first, const struct bf_stretch_reco
     sum->arrival_seconds += more->arrival_seconds;
     sum->iterations = more->iterations;
     first->tick_idle_seconds += second->tick_idle_seconds;
+    first->busy_time += second->busy_time;
     first->iteration_time = second->iteration_time;
 }
 

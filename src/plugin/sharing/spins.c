@@ -301,7 +301,7 @@ static void time_hold(struct bf_task *task, struct bf_signal_word *word)
         word->taken_at = word->taken_at ? word->taken_at : bf_task_time(task);
     } else if (word->taken_at) {
         int64_t time = MAX(bf_task_time(task) - word->taken_at, 0);
-        if (!bf_log_spans(&task->log, time))
+        if (time > task->log.busy_time)
             bf_task_settle(task);
         bf_log_hold(&task->log, word->mutex, time);
         word->held_time += time;

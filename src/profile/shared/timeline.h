@@ -19,6 +19,7 @@ struct bf_stretch_record {
     /* What the wait for that thread comes to, if the dependency cannot be kept. */
     uint64_t handoff_instructions, crowd_instructions;
     double tick_idle_seconds; /* of its waits for ticks, the part in which no other thread worked */
+    int64_t busy_time;        /* of its work, once it is closed */
     int64_t iteration_time;   /* how long the iteration that it ends took */
 };
 
