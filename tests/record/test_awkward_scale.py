@@ -72,7 +72,9 @@ def test_four_gigabytes_of_memory(recorder, awkward):
 
 @LONG
 def test_ten_minutes_of_work(recorder, awkward):
-    _, small = cost(recorder, awkward, "work", 10_000)
-    profile, large = cost(recorder, awkward, "work", 600_000)
+    # The work goes by the program's clock, which in a trace is the board's, and falls far behind the host's.
+    milliseconds = int(600_000 / max(cost(recorder, awkward, "work", 1000)[1]["seconds"], 1))
+    _, small = cost(recorder, awkward, "work", milliseconds // 60)
+    profile, large = cost(recorder, awkward, "work", milliseconds)
     recorder.assert_saw_the_work(profile, 1)
     assert large["memory"] <= 2 * small["memory"] and large["file"] <= 3 * small["file"]
