@@ -31,7 +31,7 @@ def test_a_region_takes_in_other_threads(trace):
 
 @pytest.mark.parametrize("case, number, units, parallelism", [
     ("regions_in_a_loop", 1, 3 * 2, 1), long("regions_in_turn", 1, 4 * 2, 1), long("brief_regions", 0, 2, 1),
-    long("overlapping_regions", 2, 4 * 2, 4), ("pool_regions", 1, 5 * 4, 4)])
+    long("overlapping_regions", 10, 4 * 10, 4), ("pool_regions", 1, 5 * 4, 4)])
 def test_regions_add_up(trace, case, number, units, parallelism):
     unit = trace("region").estimate()
     found = trace(case, number).estimate()
@@ -73,7 +73,7 @@ def test_iterations_give_median_p99_and_worst(boardfit, trace):
 
 @pytest.mark.long
 def test_an_iteration_shares_its_threads_among_the_cores(trace):
-    run = trace("parallel_iterations", 2)
+    run = trace("parallel_iterations", 10)
     for board, cores in (TWO_CORES, 2), (FOUR_CORES, 4):
         each = run.estimate(board)["iterations"]
         assert each["count"] == 5

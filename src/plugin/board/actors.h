@@ -112,6 +112,7 @@ struct bf_turns {
     int64_t latest_time, latest_idle_time;  /* the same, as of the latest work */
     int64_t last_reading;                   /* of the clock, by any thread */
     uint64_t instructions;                  /* of all threads, without spinning */
+    int64_t busy_time;                      /* that those took, with the kernel */
     uint64_t events;                        /* how many calls may have affected another thread */
     struct bf_moment last_event, last_turn; /* the second is where the last working thread gave way */
     double bytes_per_ns;                    /* of the threads on other CPUs */

@@ -136,6 +136,7 @@ static void spend(struct bf_task *task, int64_t time)
         return;
     struct bf_turns *turns = bf_task_turns(task);
     task->actor->cpu_time += time;
+    turns->busy_time += time;
     task->actor->time = turns->has_host_clock ? bf_task_time(task) : task->actor->time + time;
     turns->latest_time = MAX(turns->latest_time, task->actor->time);
     turns->latest_idle_time = turns->idle_time;

@@ -96,6 +96,18 @@ static void log_outside(struct bf_task *task, const struct bf_wait *wait, const 
     bf_log_wait_outside(&task->log, idle_time, is_steady ? task->arrival.host_time - last.host_time : 0);
 }
 
+/* A merged log prices the chain of others' work at the run's mean for an instruction. That mean has the kernel's work
+ * in it, some of which overlaps this thread's, so the chain is cut to what the wait had room for. */
+static void log_handoff(struct bf_task *task, struct bf_moment cause, const struct start *start)
+{
+    const struct bf_turns *turns = bf_task_turns(task);
+    if (!turns->has_host_clock && turns->busy_time > 0) {
+        double room = (double)MAX(cause.time - start->time, 0) * (double)turns->instructions / (double)turns->busy_time;
+        cause.chain = MIN(cause.chain, task->log.position + task->log.awaited_instructions + (uint64_t)room);
+    }
+    bf_log_depend(&task->log, &cause, BF_LINK_WAKE, turns->instructions - start->instructions);
+}
+
 /* A server that can do nothing until its backend answers would wait as long under any load. */
 static bool awaited_backend(const struct bf_task *task, const struct bf_wait *wait)
 {
@@ -129,7 +141,7 @@ static void log_wait(struct bf_task *task, const struct bf_wait *wait, const str
         log_timeout(task, wait, start, &timeout, now);
     } else if (cause->thread) {
         if (!wait->is_for_lock)
-            bf_log_depend(&task->log, cause, BF_LINK_WAKE, bf_task_turns(task)->instructions - start->instructions);
+            log_handoff(task, *cause, start);
     } else if (prod->deadline) {
         timeout.repeats = prod->repeats;
         log_timeout(task, &(struct bf_wait){.may_be_outside = wait->may_be_outside}, start, &timeout, now);
