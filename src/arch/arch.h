@@ -98,8 +98,9 @@ struct bf_arch {
     uint16_t elf_machine;
     uint16_t compat_elf_machine; /* of the 32-bit programs that its kernels also run, or 0 */
     uint32_t ifunc_relocation;   /* R_*_IRELATIVE */
-    const char *atomics_prefix;  /* of the compiler's atomic routines, which choose their code by the CPU; or NULL */
-    const char *atomics_flag;    /* the variable by which they choose */
+    const char *atomics_flag;    /* the variable by which the compiler's atomic routines choose their code; or NULL */
+    /* Whether a function's first block is that of such a routine, whose name may have been stripped. May be NULL. */
+    bool (*begins_atomic_routine)(const uint8_t *code, size_t size);
 
     uint32_t syscall_abi;         /* AUDIT_ARCH_*, by which libseccomp knows its system calls */
     unsigned stat64_inode_offset; /* of st_ino in struct stat64, if it has one */

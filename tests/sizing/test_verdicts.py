@@ -130,3 +130,14 @@ def test_a_plain_build_runs_on_every_board(boardfit):
     for isa in ("aarch64", "arm"):
         rows = boardfit.json("estimate", record_extension(boardfit, isa=isa, link="dynamic"))["estimates"]
         assert {row["verdict"] for row in rows} == {None}
+
+
+def test_a_stripped_program_that_chooses_its_atomics_runs_on_a_core_without_them(boardfit):
+    """It sets their flag with no call of getauxval, as the loader does."""
+    source = ("_Bool __aarch64_have_lse_atomics = 1;"
+              "int main(void) { static _Atomic int count; while (++count < 1000) continue; }")
+    subprocess.run(["aarch64-linux-gnu-gcc", "-O2", "-s", "-moutline-atomics", "-xc", "-", "-o", "count"],
+                   input=source, text=True, cwd=boardfit.folder, check=True)
+    profile = boardfit.record("./count", options=["--for", "raspberry-pi-5", "--sysroot", "/usr/aarch64-linux-gnu"])
+    found = boardfit.json("estimate", profile, "--board", "raspberry-pi-4b", "--deadline", "1s")["estimates"][0]
+    assert found["verdict"] == "fits"

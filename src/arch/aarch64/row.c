@@ -26,6 +26,14 @@ static bool call_target(const uint8_t *code, size_t size, G_GNUC_UNUSED bool thu
     return word >> 26 == 0x25;
 }
 
+/* ADRP, LDRB and CBZ of the flag, in register 16, which no ordinary function reads so. */
+static bool begins_atomic_routine(const uint8_t *code, size_t size)
+{
+    return (size == 12 || size == 16) && (bf_code_word(code + size - 12) & 0x9F00001F) == 0x90000010 &&
+           (bf_code_word(code + size - 8) & 0xFFC003FF) == 0x39400210 &&
+           (bf_code_word(code + size - 4) & 0xFF00001F) == 0x34000010;
+}
+
 /* B and BL. */
 static unsigned count_branches_to(const uint8_t *code, size_t size, uint64_t target)
 {
@@ -66,8 +74,8 @@ const struct bf_arch bf_aarch64_row = {
     .elf_machine = EM_AARCH64,
     .compat_elf_machine = EM_ARM,
     .ifunc_relocation = R_AARCH64_IRELATIVE,
-    .atomics_prefix = "__aarch64_",
     .atomics_flag = "__aarch64_have_lse_atomics",
+    .begins_atomic_routine = begins_atomic_routine,
 
     .syscall_abi = AUDIT_ARCH_AARCH64,
     /* Only "max" runs everything, but its `dc zva` clears 512 bytes where real cores clear 64. */

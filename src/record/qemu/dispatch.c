@@ -63,10 +63,9 @@ enum bf_dispatch bf_dispatch_of_file(const struct bf_symbols *symbols, const cha
     return !symbols || asks_for_features(symbols) ? BF_DISPATCH_UNSURE : BF_DISPATCH_FIXED;
 }
 
-enum bf_dispatch bf_dispatch_of_function(enum bf_dispatch of_file, enum bf_isa isa, const char *name)
+enum bf_dispatch bf_dispatch_of_function(enum bf_dispatch of_file, const struct bf_code *first, const char *name)
 {
-    const char *atomics = bf_arch(isa)->atomics_prefix;
-    bool chosen =
-        name && ((atomics && g_str_has_prefix(name, atomics)) || (name[0] == '_' && is_string_function(name)));
-    return chosen ? BF_DISPATCH_CHOSEN : of_file;
+    const struct bf_arch *arch = bf_arch(first->isa);
+    bool is_atomic = arch->begins_atomic_routine && arch->begins_atomic_routine(first->bytes, first->size);
+    return is_atomic || (name && name[0] == '_' && is_string_function(name)) ? BF_DISPATCH_CHOSEN : of_file;
 }

@@ -6,5 +6,5 @@
 
 /* What holds for every function of a file. `symbols` is NULL if the file could not be read. */
 enum bf_dispatch bf_dispatch_of_file(const struct bf_symbols *symbols, const char *path);
-/* `name` is as linked, and may be NULL. */
-enum bf_dispatch bf_dispatch_of_function(enum bf_dispatch of_file, enum bf_isa isa, const char *name);
+/* `name` is as linked, and may be NULL. `first` is the function's first block that ran. */
+enum bf_dispatch bf_dispatch_of_function(enum bf_dispatch of_file, const struct bf_code *first, const char *name);

@@ -150,12 +150,13 @@ static void inspect_module(struct namer *namer, uint32_t module, struct block_ra
         if (hot)
             g_array_append_val(hot_functions, ran);
         g_autofree char *source = hot ? bf_symbols_source_at(symbols, symbol.offset) : NULL;
-        struct bf_function function = {.module = module,
-                                       .offset = symbol.offset,
-                                       .bytes = symbol.bytes,
-                                       .name = readable_name(namer, symbol.name),
-                                       .source = keep_text(namer, source),
-                                       .dispatch = bf_dispatch_of_function(dispatch, isa, symbol.name)};
+        struct bf_function function = {
+            .module = module,
+            .offset = symbol.offset,
+            .bytes = symbol.bytes,
+            .name = readable_name(namer, symbol.name),
+            .source = keep_text(namer, source),
+            .dispatch = bf_dispatch_of_function(dispatch, &block_at(trace, *ran.first)->code, symbol.name)};
         g_array_append_val(trace->functions, function);
     }
     if (symbols && dispatch != BF_DISPATCH_FIXED)
