@@ -1,7 +1,9 @@
 """The guide's commands, run as they are written."""
 
+import os
 import re
 import subprocess
+import tempfile
 
 import pytest
 from conftest import ROOT
@@ -15,8 +17,12 @@ def test_the_guide_leads_to_its_boards(boardfit):
     for folder in ("profiles", "include"):
         (checkout / folder).symlink_to(ROOT / folder)
     script = "".join(re.findall(r"```sh\n(.*?)```", (ROOT / "docs" / "guide.md").read_text(), re.S))
-    done = subprocess.run(["bash", "-ex", "-c", script], cwd=checkout, capture_output=True, text=True,
-                          env={**boardfit.env, "TMPDIR": str(boardfit.folder)})
+    # Under root, nginx's workers become another user, who may not enter pytest's folders.
+    with tempfile.TemporaryDirectory() as scratch:
+        os.chmod(scratch, 0o711)
+        done = subprocess.run(["bash", "-ex", "-c", script], cwd=checkout, capture_output=True, text=True,
+                              env={**boardfit.env, "TMPDIR": scratch})
+    (boardfit.folder / "output").write_text(done.stdout)
     assert done.returncode == 0, done.stdout + done.stderr
     assert re.search(r"^cubieboard2: (marginal|too-slow)", done.stdout, re.M)
     assert "requests in" in done.stdout and "Non-2xx" not in done.stdout
