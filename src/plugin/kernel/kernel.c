@@ -114,7 +114,8 @@ static long own_syscall(long number, long a, long b, long c, long d, long e, lon
     g_autofree char *stand_in = number == SYS_statx ? bf_world_path((const char *)b) : NULL;
     result = syscall(number, a, stand_in ? (long)stand_in : b, c, d, e, f);
     const int cause = errno;
-    if (number == SYS_futex && !task->thread && b == FUTEX_WAKE)
+    /* QEMU wakes those who join a thread either before it has done with the thread or after, by its version. */
+    if (number == SYS_futex && b == FUTEX_WAKE && task->log.record->exited)
         bf_futex_wake_joiners(task, (const uint32_t *)a);
     else if (number == SYS_rt_sigqueueinfo || number == SYS_rt_tgsigqueueinfo || number == SYS_pidfd_send_signal)
         bf_signals_note_sent(task, number == SYS_pidfd_send_signal ? 0 : (pid_t)a);
