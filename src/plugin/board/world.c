@@ -173,6 +173,12 @@ ON_BOARD_PATH(ssize_t, readlinkat, (int folder, const char *path, char *target, 
 ON_BOARD_PATH(int, chdir, (const char *path), path)
 
 /* uname is left alone: QEMU already gives the machine that the board's kernel would. */
+/* For a QEMU that was built against a C library before 2.33, as conda-forge's is. */
+static int own_fxstatat64(G_GNUC_UNUSED int version, int folder, const char *path, struct stat64 *status, int flags)
+{
+    return own_fstatat64(folder, path, status, flags);
+}
+
 void bf_world_start(struct bf_arena *arena, const struct bf_hardware *hardware, enum bf_isa isa,
                     _Atomic unsigned *asked)
 {
@@ -193,10 +199,11 @@ void bf_world_start(struct bf_arena *arena, const struct bf_hardware *hardware, 
         const char *name;
         void (*replacement)(void);
     } imports[] = {
-        IMPORT("sysinfo", own_sysinfo),   IMPORT("access", own_access),         IMPORT("faccessat", own_faccessat),
-        IMPORT("stat64", own_stat64),     IMPORT("stat", own_stat64),           IMPORT("lstat64", own_lstat64),
-        IMPORT("lstat", own_lstat64),     IMPORT("fstatat64", own_fstatat64),   IMPORT("fstatat", own_fstatat64),
-        IMPORT("readlink", own_readlink), IMPORT("readlinkat", own_readlinkat), IMPORT("chdir", own_chdir)};
+        IMPORT("sysinfo", own_sysinfo),        IMPORT("access", own_access),         IMPORT("faccessat", own_faccessat),
+        IMPORT("stat64", own_stat64),          IMPORT("stat", own_stat64),           IMPORT("lstat64", own_lstat64),
+        IMPORT("lstat", own_lstat64),          IMPORT("fstatat64", own_fstatat64),   IMPORT("fstatat", own_fstatat64),
+        IMPORT("readlink", own_readlink),      IMPORT("readlinkat", own_readlinkat), IMPORT("chdir", own_chdir),
+        IMPORT("__fxstatat64", own_fxstatat64)};
     for (size_t i = 0; i < G_N_ELEMENTS(imports); i++)
         bf_qemu_replace_import(imports[i].name, imports[i].replacement);
 }

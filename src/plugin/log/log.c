@@ -200,8 +200,8 @@ struct bf_moment bf_log_now(struct bf_log *log, int64_t time)
 /* Sleeps that went on after the moment, or were over long before it, were not for it. */
 static bool has_polled_for(const struct bf_series *series, const struct bf_moment *moment)
 {
-    int64_t leeway = MAX(series->end - series->last_start, (series->end - series->start) / 10);
-    return series->open && moment->time >= series->last_start &&
+    int64_t leeway = MAX(series->end - series->last_look, (series->end - series->start) / 10);
+    return series->open && moment->time >= series->last_look &&
            (series->awaits_something || moment->time <= series->end + leeway);
 }
 
@@ -260,7 +260,7 @@ void bf_log_sleep(struct bf_log *log, const struct bf_nap *nap)
                                      .first_position = before->open ? before->first_position : log->position,
                                      .last_position = log->position,
                                      .start = before->open ? before->start : nap->end - nap->time,
-                                     .last_start = nap->end - nap->time,
+                                     .last_look = before->open ? before->end : nap->end - nap->time,
                                      .end = nap->end,
                                      .crowd_instructions =
                                          nap->crowd_instructions + (before->open ? before->crowd_instructions : 0),

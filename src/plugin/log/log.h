@@ -23,7 +23,7 @@ struct bf_log {
     struct bf_series {
         bool open, awaits_something;
         uint64_t first_position, last_position; /* of its sleeps */
-        int64_t start, last_start, end;         /* of the first, and of the last */
+        int64_t start, last_look, end;          /* the second is when the one before the last ended */
         uint64_t crowd_instructions;            /* that others executed during them */
         struct bf_moment stop;                  /* of another thread, during the last */
     } series;
