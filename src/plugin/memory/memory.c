@@ -326,8 +326,10 @@ struct bf_range bf_memory_call(struct bf_memory *memory, enum bf_call_kind kind,
     pthread_mutex_lock(&memory->lock);
     struct bf_range range = bf_address_space_releases(&memory->space, kind, call);
     bool releases = measure(memory, range, &gone) && total_bytes(&gone) > 0;
-    if (releases && has_grown(memory, MIN(memory->peak_bytes - total_bytes(&memory->now),
-                                          memory->peak_kept_bytes - kept_bytes(&memory->now))))
+    /* Most of the memory has just been walked anyway, so the peak before its release can be exact. */
+    bool releases_most = releases && 2 * total_bytes(&gone) > total_bytes(&memory->now);
+    if (releases_most || (releases && has_grown(memory, MIN(memory->peak_bytes - total_bytes(&memory->now),
+                                                            memory->peak_kept_bytes - kept_bytes(&memory->now)))))
         scan(memory);
     bf_address_space_call(&memory->space, kind, call);
     if (releases) {
