@@ -24,14 +24,6 @@ MODE(many_messages)
         exit(1);
 }
 
-static char *touch(void)
-{
-    char *memory = mmap(NULL, (number + 100) << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    for (long i = 0; i < number << 20; i += 4096)
-        memory[i] = 1;
-    return memory;
-}
-
 MODE(touch_thrice)
 {
     for (int i = 0; i < 3; i++)

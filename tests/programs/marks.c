@@ -37,14 +37,6 @@ MODE(regions_in_a_loop)
         region();
 }
 
-static char *touch(void)
-{
-    char *memory = mmap(NULL, (number + 100) << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    for (long i = 0; i < number << 20; i += 4096)
-        memory[i] = 1;
-    return memory;
-}
-
 /* Each pass has a unit of work, a sleep, 1 MiB of page faults and 50 system calls inside its region, and as much
  * outside. */
 MODE(mixed_regions)

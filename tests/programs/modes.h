@@ -108,6 +108,15 @@ static inline void *shared_memory(size_t bytes)
     return memory;
 }
 
+/* Touches `number` MiB of a mapping that is 100 MiB larger. */
+static inline char *touch(void)
+{
+    char *memory = mmap(NULL, (number + 100) << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    for (long i = 0; i < number << 20; i += 4096)
+        memory[i] = 1;
+    return memory;
+}
+
 static inline int64_t read_clock(clockid_t clock)
 {
     struct timespec time;

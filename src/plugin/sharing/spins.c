@@ -281,13 +281,14 @@ static void release(struct bf_task *task, struct bf_sharer *spinner, struct bf_s
     spin->released_address = address;
     spin->release = now;
     if (word->is_lock && !word->mutex) {
+        const uint32_t number = bf_hash_index(address, 31) + 1;
         int64_t held_time = now.time - MAX(spin->start_time, word->held_until);
         spin->was_for_lock = bf_log_spans(&task->log, held_time);
-        bf_log_hold(&task->log, bf_hash_index(address, 31) + 1, held_time);
+        bf_log_hold(&task->log, number, held_time);
         word->held_until = now.time;
         /* One that is free while it is 0 can be timed from now on, whether or not anyone waits. */
         if (address % 4 == 0 && *(const volatile uint32_t *)bf_guest_pointer(&task->process->guest, address) == 0)
-            word->mutex = bf_hash_index(address, 31) + 1;
+            word->mutex = number;
     }
     bf_log_signal(&task->log);
     /* It may have spun on ahead, to no purpose. */

@@ -4,6 +4,7 @@
 #include "boards/catalog.h"
 #include "elf/executable.h"
 #include "model/kernel/kernel.h"
+#include "model/stretch_costs.h"
 #include "profile/shared/records.h"
 #include "record/qemu/board_files.h"
 #include "record/qemu/sweeper.h"
@@ -68,7 +69,7 @@ static void describe_hardware(const struct bf_target *target, const struct bf_bo
 {
     *hardware = (struct bf_hardware){.cluster_count = used->cluster_count,
                                      .dram_bytes_per_ns = bf_board_bytes_per_second(target->board) / 1e9,
-                                     .reach = fmax(target->cluster->l2_bytes, target->cluster->l3_bytes) >= 2 * BF_MIB,
+                                     .reach = bf_reach_of(target->cluster),
                                      .ram_bytes = reported_ram_bytes(used),
                                      .features = used->features,
                                      .devices = bf_devices_of(target, BF_GRADE_TYPICAL, 0)};
